@@ -1,0 +1,9 @@
+//! Small pieces that every layer may use. They know nothing of drafts or items.
+
+pub mod config;
+pub mod id;
+pub mod origin;
+pub mod process;
+pub mod signals;
+pub mod text;
+pub mod time;

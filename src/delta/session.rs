@@ -1,0 +1,91 @@
+//! A pi session's messages as records of its thread.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{flush, flush_in_background, old_extension};
+use crate::{
+    base::{id::Id, text},
+    store::{Action, Arrival, Record, Role, Store},
+};
+
+/// What these tools carry is in Delta already, and may be another thread's.
+const OWN_TOOLS: [&str; 3] = ["delta_store", "delta_read", "delta_db"];
+
+/// One finalized message of a pi session.
+pub struct Message<'a> {
+    pub session: &'a str,
+    pub session_file: Option<&'a str>,
+    /// Names the event, which is sent again if its first delivery was not acknowledged.
+    pub event: &'a str,
+    pub at: Timestamp,
+    pub body: &'a Value,
+}
+
+/// Carries over a "no" from pi-delta-db, and retries what earlier sessions left unsent.
+pub fn start(store: &Store, session: &str) -> Result<()> {
+    keep_old_refusal(store, session)?;
+    flush_in_background(store);
+    flush::prune(store)
+}
+
+fn keep_old_refusal(store: &Store, session: &str) -> Result<()> {
+    if store.recording_choice(session)?.is_none() && old_extension::was_turned_off(session) {
+        store.write(Action::UPKEEP, |tx| tx.set_recording(session, false))?;
+    }
+    Ok(())
+}
+
+pub fn record(store: &Store, message: &Message) -> Result<()> {
+    let Message { session, body, .. } = *message;
+    keep_old_refusal(store, session)?;
+    // An event can wait a long time for the bridge, and what happened while recording was off stays unsent.
+    let was_on =
+        store.recording_choice(session)?.is_some() || store.recording_since()?.is_some_and(|since| since <= message.at);
+    if was_on && store.is_recording(session)? {
+        let title = (body["role"] == "user").then(|| text::of_blocks(&body["content"]));
+        let arrival = Arrival::of(&[session, message.event]);
+        store.write(Action::UPKEEP, |tx| {
+            if tx.arrived(arrival)?.is_none() {
+                tx.note_arrival(arrival, Id(0))?;
+                records(body)
+                    .into_iter()
+                    .try_for_each(|record| tx.record(session, title.as_deref(), record).map(drop))?;
+            }
+            message.session_file.map_or(Ok(()), |file| tx.set_session_file(session, file))
+        })?;
+    }
+    flush_in_background(store);
+    Ok(())
+}
+
+fn records(message: &Value) -> Vec<Record> {
+    let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let id = |value: &Value| {
+        Some(text::head(&string(value), 1024).to_owned()).filter(|id| !id.is_empty()).unwrap_or("call".into())
+    };
+    let is_own = |name: &Value| OWN_TOOLS.iter().any(|own| name.as_str().is_some_and(|name| name.ends_with(own)));
+    let block = |block: &Value| match block["type"].as_str()? {
+        "text" => Some(Record::Message(Role::Assistant, string(&block["text"]))),
+        "thinking" => Some(Record::Message(Role::Thought, string(&block["thinking"]))),
+        "toolCall" => {
+            let input = if is_own(&block["name"]) { Value::Null } else { block["arguments"].clone() };
+            Some(Record::ToolCall { id: id(&block["id"]), name: string(&block["name"]), input })
+        }
+        _ => None,
+    };
+    match message["role"].as_str() {
+        Some("user") => vec![Record::Message(Role::User, text::of_blocks(&message["content"]))],
+        Some("assistant") => message["content"].as_array().into_iter().flatten().filter_map(block).collect(),
+        Some("toolResult") => {
+            let output = if is_own(&message["toolName"]) {
+                "(not recorded)".to_owned()
+            } else {
+                text::of_blocks(&message["content"])
+            };
+            vec![Record::ToolResult { id: id(&message["toolCallId"]), output, failed: message["isError"] == true }]
+        }
+        _ => Vec::new(),
+    }
+}

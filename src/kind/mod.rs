@@ -1,0 +1,164 @@
+//! The kinds of item. Each is one file that fills in a [`Spec`]; all else treats kinds alike.
+
+pub mod bookmark;
+mod fields;
+pub mod form;
+pub mod job;
+mod operation;
+pub mod source;
+pub mod todo;
+
+use std::{fmt, ops::Deref, str::FromStr};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use schemars::{Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+pub use self::{
+    fields::{Fields, FieldsExt, SIZE_LIMIT, display, from_value, to_fields},
+    operation::{Op, Operation},
+};
+use crate::base::{config::Config, origin::Origin};
+
+static SPECS: [&Spec; 4] = [&source::SPEC, &todo::SPEC, &bookmark::SPEC, &job::SPEC];
+
+/// All that is particular to a kind. Start from [`Spec::PLAIN`] and set what differs.
+pub struct Spec {
+    pub name: &'static str,
+    /// When a model should propose one.
+    pub purpose: &'static str,
+    /// The field of Markdown that is shown as the body.
+    pub body: &'static str,
+    /// A long body is left out of lists.
+    pub long_body: bool,
+    /// The field that holds its address.
+    pub url: Option<&'static str>,
+    /// Items form a tree through `parentId`, and a create may bring `children`.
+    pub nests: bool,
+    /// Fields whose values in use are shown to the model, so that it reuses them.
+    pub vocabulary: &'static [&'static str],
+    /// The same thing in another project is a duplicate too.
+    pub spans_projects: bool,
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    /// Validates fields and gives them back complete and tidy. An error starts with the field's name.
+    pub check: fn(Fields) -> Result<Fields>,
+    /// Equal for two items that are the same thing.
+    pub identity: fn(&Fields) -> Option<blake3::Hash>,
+    /// Merges a new duplicate into the saved item, or gives `None` to keep both.
+    pub absorb: fn(&Fields, &Fields) -> Option<Fields>,
+    /// Sets the fields that follow from a change, given the fields before it.
+    pub settle: fn(Option<&Fields>, &mut Fields, Timestamp),
+    /// Given an item before and after a change, the new fields of one of its descendants.
+    pub cascade: fn(&Fields, &Fields, &Fields) -> Option<Fields>,
+    /// A reason to ask before a change is accepted.
+    pub doubt: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
+    /// Rows for the preview that are worked out from the fields.
+    pub explain: fn(&Fields, &Setting) -> Vec<(&'static str, String)>,
+    /// A symbol for its state, in lists and trees.
+    pub mark: fn(&Fields) -> &'static str,
+    /// Still current, so the model hears of it without a search.
+    pub is_open: fn(&Fields) -> bool,
+    /// Makes an imported item safe.
+    pub disarm: fn(&mut Fields),
+}
+
+/// What a preview may depend on beside the fields.
+pub struct Setting<'a> {
+    pub now: Timestamp,
+    pub config: &'a Config,
+    pub origin: &'a Origin,
+}
+
+impl Spec {
+    const PLAIN: Self = Self {
+        name: "",
+        purpose: "",
+        body: "description",
+        long_body: false,
+        url: None,
+        nests: false,
+        vocabulary: &[],
+        spans_projects: false,
+        schema: |_| Schema::default(),
+        check: Ok,
+        identity: |_| None,
+        absorb: |_, _| None,
+        settle: |_, _, _| {},
+        cascade: |_, _, _| None,
+        doubt: |_, _, _| None,
+        explain: |_, _| Vec::new(),
+        mark: |_| "",
+        is_open: |_| false,
+        disarm: |_| {},
+    };
+}
+
+#[derive(Clone, Copy)]
+pub struct Kind(&'static Spec);
+
+impl Kind {
+    pub fn all() -> impl Iterator<Item = Self> {
+        SPECS.into_iter().map(Self)
+    }
+
+    pub fn url_of(self, fields: &Fields) -> Option<&str> {
+        fields.get(self.url?)?.as_str()
+    }
+
+    /// The JSON Schema of its input, with the definitions that it refers to.
+    pub fn input_schema(self) -> serde_json::Value {
+        let mut generator = SchemaGenerator::default();
+        let mut schema = (self.schema)(&mut generator).to_value();
+        schema["$defs"] = generator.take_definitions(true).into();
+        schema
+    }
+}
+
+impl Deref for Kind {
+    type Target = Spec;
+
+    fn deref(&self) -> &Spec {
+        self.0
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name)
+    }
+}
+
+impl fmt::Debug for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::all()
+            .find(|kind| kind.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| format!("unknown kind `{name}`; the kinds are {}", SPECS.map(|spec| spec.name).join(", ")))
+    }
+}
+
+impl Serialize for Kind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Kind {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+    }
+}

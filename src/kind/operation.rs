@@ -1,0 +1,106 @@
+//! A proposed create, update or delete, as scripts and models write it.
+
+use std::fmt;
+
+use anyhow::{Result, bail, ensure};
+use schemars::SchemaGenerator;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Fields, Kind, from_value};
+use crate::base::id::Id;
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Op {
+    #[default]
+    Create,
+    Update,
+    Delete,
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(deny_unknown_fields, expecting = "an operation: an object with kind and input")]
+pub struct Operation {
+    pub kind: Kind,
+    #[serde(default)]
+    pub op: Op,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Id>,
+    /// All fields for a create, the changed ones for an update, none for a delete.
+    #[serde(default)]
+    pub input: Fields,
+}
+
+impl Operation {
+    pub fn create(kind: Kind, input: Fields) -> Self {
+        Self { kind, op: Op::Create, target: None, input }
+    }
+
+    pub fn update(kind: Kind, target: Id, input: Fields) -> Self {
+        Self { kind, op: Op::Update, target: Some(target), input }
+    }
+
+    pub fn delete(kind: Kind, target: Id) -> Self {
+        Self { kind, op: Op::Delete, target: Some(target), input: Fields::new() }
+    }
+
+    /// Reads the envelope. The input is checked later, against the library.
+    pub fn parse(mut value: Value) -> Result<Self> {
+        if let Some(members) = value.as_object_mut() {
+            members.retain(|_, value| !value.is_null());
+        }
+        let operation: Self = from_value(value)?;
+        match (operation.op, operation.target) {
+            (Op::Create, Some(_)) => bail!("target: a create has none; did you mean \"op\":\"update\"?"),
+            (Op::Update | Op::Delete, None) => bail!("target: an update or delete needs the id of its item"),
+            _ => ensure!(operation.op != Op::Delete || operation.input.is_empty(), "input: a delete takes none"),
+        }
+        Ok(operation)
+    }
+
+    /// The JSON Schema of `{"drafts": [operation, …]}` for these kinds and operations.
+    pub fn reply_schema(kinds: &[Kind], ops: &[Op]) -> Value {
+        let mut generator = SchemaGenerator::default();
+        let mut shapes = Vec::new();
+        for kind in kinds {
+            let whole = (kind.schema)(&mut generator).to_value();
+            for op in ops {
+                let mut properties = json!({"kind": {"const": kind}, "op": {"const": op}});
+                if *op != Op::Create {
+                    properties["target"] = json!({"type": "integer"});
+                }
+                match op {
+                    Op::Create => properties["input"] = whole.clone(),
+                    Op::Update => properties["input"] = patch_schema(&whole),
+                    Op::Delete => {}
+                }
+                let required: Vec<&String> = properties.as_object().into_iter().flat_map(Fields::keys).collect();
+                shapes.push(json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false}));
+            }
+        }
+        json!({
+            "type": "object",
+            "properties": {"drafts": {"type": "array", "items": {"anyOf": shapes}}},
+            "required": ["drafts"],
+            "additionalProperties": false,
+            "$defs": generator.take_definitions(true),
+        })
+    }
+}
+
+/// In an update every field is optional, and the descriptions have been given once already.
+fn patch_schema(whole: &Value) -> Value {
+    let mut properties = whole["properties"].as_object().cloned().unwrap_or_default();
+    properties.shift_remove("children");
+    for property in properties.values_mut().filter_map(Value::as_object_mut) {
+        property.retain(|keyword, _| keyword != "description" && keyword != "default");
+    }
+    json!({"type": "object", "properties": properties, "additionalProperties": false})
+}

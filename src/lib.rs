@@ -1,0 +1,11 @@
+pub mod base;
+pub mod delta;
+pub mod jobs;
+pub mod kind;
+pub mod model;
+pub mod redact;
+pub mod review;
+pub mod search;
+pub mod store;
+pub mod top_of_mind;
+pub mod transfer;

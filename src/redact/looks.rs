@@ -1,0 +1,142 @@
+//! What a value looks like: a placeholder, words, or something random.
+
+const PLACEHOLDER_PARTS: &[&str] = &[
+    "redacted",
+    "xxxx",
+    "****",
+    "...",
+    "…",
+    "${",
+    "{{",
+    "$(",
+    "#{",
+    "%s",
+    "%(",
+    "your_",
+    "your-",
+    "your ",
+    "yourp",
+    "_here",
+    "-here",
+    "placeholder",
+    "changeme",
+    "change_me",
+    "change-me",
+    "replace_me",
+    "replace-me",
+    "••",
+];
+
+/// What documentation and code put where a secret would go.
+const STAND_INS: &[&str] = &[
+    "password",
+    "passwd",
+    "pass",
+    "passphrase",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "string",
+    "true",
+    "false",
+    "null",
+    "none",
+    "nil",
+    "undefined",
+    "required",
+    "optional",
+    "example",
+    "value",
+    "text",
+    "hidden",
+    "default",
+    "boolean",
+    "disabled",
+    "enabled",
+    "incorrect",
+    "include",
+    "omit",
+    "same-origin",
+    "prompt",
+    "empty",
+    "unknown",
+    "bytes",
+];
+
+pub fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    let wrapped = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
+    let variable = value.strip_prefix('$').is_some_and(|name| is_words(name) || is_constant(name) || name.len() < 3);
+    variable
+        || [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%'), ('(', ')')]
+            .iter()
+            .any(|(open, close)| wrapped(*open, *close))
+        || STAND_INS.contains(&lower.as_str())
+        || PLACEHOLDER_PARTS.iter().any(|part| lower.contains(part))
+        || value.bytes().all(|byte| Some(byte) == value.bytes().next())
+}
+
+fn is_constant(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+/// The words of a name such as `AWS_SECRET`, `clientSecret` or `x-api-key`.
+pub fn words(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for piece in name.split(|character: char| !character.is_ascii_alphanumeric()) {
+        let bytes = piece.as_bytes();
+        let mut start = 0;
+        for at in 1..bytes.len() {
+            let ends_acronym = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+            if bytes[at].is_ascii_uppercase() && (!bytes[at - 1].is_ascii_uppercase() || ends_acronym) {
+                words.push(&piece[start..at]);
+                start = at;
+            }
+        }
+        words.extend(Some(&piece[start..]).filter(|word| !word.is_empty()));
+    }
+    words
+}
+
+/// True for identifiers, paths and prose: pieces that can be read aloud, with at most a small number after each.
+pub fn is_words(value: &str) -> bool {
+    if !value.chars().all(|character| character.is_alphanumeric() || "_-./: >&*".contains(character)) {
+        return false;
+    }
+    let words = words(value);
+    let readable = |word: &&str| {
+        let letters = word.trim_end_matches(|character: char| character.is_ascii_digit());
+        let vowels = letters.bytes().filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase())).count();
+        letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && word.len() - letters.len() <= 3
+            && letters.len() <= 18
+            && (letters.len() <= 5 || vowels * 6 >= letters.len())
+    };
+    let case_changes = words.len().saturating_sub(value.split(|character: char| !character.is_alphanumeric()).count());
+    let numbered = words.iter().filter(|word| word.ends_with(|character: char| character.is_ascii_digit())).count();
+    words.iter().all(readable) && case_changes * 9 <= value.len() * 2 && numbered <= 1
+}
+
+pub fn is_number(value: &str) -> bool {
+    let hex =
+        value.strip_prefix("0x").is_some_and(|hex| hex.len() <= 16 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    hex || value.bytes().all(|byte| byte.is_ascii_digit() || b"._-".contains(&byte))
+}
+
+/// True for a value of at least `length` that a generator, not a writer, would have made.
+pub fn is_random(value: &str, length: usize) -> bool {
+    value.len() >= length
+        && value.bytes().all(|byte| byte.is_ascii_graphic())
+        && !is_words(value)
+        && !is_number(value)
+        && !is_placeholder(value)
+}
+
+pub fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
+}
+
+pub fn is_token(byte: u8) -> bool {
+    is_base64(byte) || b"-_.~%|:".contains(&byte)
+}

@@ -1,0 +1,86 @@
+//! Removes secrets from text. Each finder gives the byte ranges of whole secrets.
+
+mod blocks;
+mod looks;
+mod named;
+mod tokens;
+mod web;
+
+use std::{borrow::Cow, ops::Range};
+
+use serde_json::Value;
+
+pub const MARKER: &str = "[REDACTED]";
+
+/// Where the secrets are: in order, and not overlapping.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for finder in [tokens::find, blocks::find, web::find, named::find] {
+        finder(text, &mut found);
+    }
+    found.sort_by_key(|range| range.start);
+    found.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    found
+}
+
+pub fn text(text: &str) -> Cow<'_, str> {
+    let secrets = find(text);
+    if secrets.is_empty() {
+        return text.into();
+    }
+    let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        clean.push_str(&text[copied..secret.start]);
+        clean.push_str(MARKER);
+        copied = secret.end;
+    }
+    (clean + &text[copied..]).into()
+}
+
+/// Redacts every string in a JSON value, and the values that sit under a secret's name.
+pub fn json(value: &mut Value) {
+    match value {
+        Value::String(string) => {
+            if let Cow::Owned(clean) = text(string) {
+                *string = clean;
+            }
+        }
+        Value::Array(values) => values.iter_mut().for_each(json),
+        Value::Object(members) => {
+            for (name, value) in members {
+                if value.as_str().is_some_and(|value| named::is_secret_member(name, value)) {
+                    *value = MARKER.into();
+                }
+                json(value);
+            }
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+/// How many values have been redacted in a JSON value.
+pub fn markers(value: &Value) -> usize {
+    match value {
+        Value::String(string) => memchr::memmem::find_iter(string.as_bytes(), MARKER).count(),
+        Value::Array(values) => values.iter().map(markers).sum(),
+        Value::Object(members) => members.values().map(markers).sum(),
+        Value::Null | Value::Bool(_) | Value::Number(_) => 0,
+    }
+}
+
+/// The end of the run of bytes from `start` that `belongs` allows. Finders judge a bounded
+/// look first and only then take a whole run, which keeps them linear on any input.
+fn run_end(text: &str, start: usize, limit: usize, belongs: impl Fn(u8) -> bool) -> usize {
+    let rest = text.as_bytes().get(start..).unwrap_or_default();
+    let end = start + rest.iter().take(limit).take_while(|byte| belongs(**byte)).count();
+    (start..=end).rev().find(|end| text.is_char_boundary(*end)).unwrap_or(start)
+}
+
+/// How far a finder looks before it judges.
+const LOOK: usize = 256;

@@ -1,0 +1,196 @@
+//! The indexed words that a query's word stands for: its inflections, its completions and its likely corrections.
+//!
+//! The index holds words unstemmed, so that one dictionary serves all three, and phrases are exact.
+
+use std::{cmp::Reverse, collections::HashMap, sync::LazyLock};
+
+use anyhow::Result;
+use frostem::{Algorithm, Stemmer};
+use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
+use tantivy::{Term, schema::Field};
+use tantivy_fst::Automaton;
+
+use super::{
+    corpus::Corpus,
+    schema::{TEXT, TITLE},
+};
+
+const COMPLETIONS: usize = 8;
+const CORRECTIONS: usize = 4;
+/// A word that is in more documents than this is taken to be spelled as meant.
+const SURELY_MEANT: u32 = 20;
+
+#[derive(Clone, Debug)]
+pub struct Spelling {
+    pub word: String,
+    /// What one occurrence counts for.
+    pub weight: f32,
+    /// The word itself or an inflection of it, and no guess.
+    pub exact: bool,
+    pub titles_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leeway {
+    Inflections,
+    /// Guess only if the word is rare or unknown.
+    Typos,
+    /// The word may be unfinished.
+    Completions,
+}
+
+impl Spelling {
+    pub fn exact(word: &str, weight: f32) -> Self {
+        Self { word: word.to_owned(), weight, exact: true, titles_only: false }
+    }
+}
+
+pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spelling>> {
+    let letters = word.chars().count();
+    let inflections = inflections(corpus, word)?;
+    let own: u32 = inflections.iter().map(|(_, documents)| documents).sum();
+    let mut spellings = vec![Spelling::exact(word, 1.0)];
+    spellings
+        .extend(inflections.iter().filter(|(other, _)| other != word).map(|(other, _)| Spelling::exact(other, 0.8)));
+    let mut guess = |found: Vec<(String, u32)>, most: usize, weight: f32, titles_only: bool| {
+        let new: Vec<_> = found
+            .into_iter()
+            .filter(|(word, _)| spellings.iter().all(|known| known.word != *word))
+            .take(most)
+            .collect();
+        spellings.extend(new.iter().map(|(word, _)| Spelling {
+            word: word.clone(),
+            weight,
+            exact: false,
+            titles_only,
+        }));
+        new.iter().map(|(_, documents)| documents).sum::<u32>()
+    };
+    let mut known = own;
+    if leeway == Leeway::Completions || (leeway == Leeway::Typos && own == 0 && letters >= 3) {
+        let completions = |field: Field| {
+            commonest(corpus, field, &Prefix { start: word, longest: usize::MAX, letters_only: false }, |_| true)
+        };
+        known += guess(completions(TITLE)?, COMPLETIONS, 0.5, letters < 3);
+        if letters >= 3 {
+            known += guess(completions(TEXT)?, COMPLETIONS, 0.5, false);
+        }
+    }
+    if leeway != Leeway::Inflections && known < SURELY_MEANT && letters >= 4 && word.chars().all(char::is_alphabetic) {
+        static ONE: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
+        static TWO: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
+        let mut near = commonest(corpus, TEXT, &Near(ONE.build_dfa(word)), |_| true)?;
+        if near.is_empty() && known == 0 && (8..=20).contains(&letters) {
+            near = commonest(corpus, TEXT, &Near(TWO.build_dfa(word)), |_| true)?;
+        }
+        // Real text holds typos too, so a word that was found still yields to a much commoner neighbour.
+        near.retain(|(_, documents)| *documents > 4 * known);
+        guess(near, CORRECTIONS, 0.4, false);
+    }
+    Ok(spellings)
+}
+
+/// The indexed words with the same stem, and in how many documents each is.
+fn inflections(corpus: &Corpus, word: &str) -> Result<Vec<(String, u32)>> {
+    let algorithm = match word {
+        _ if word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_lowercase()) => Algorithm::English,
+        _ if word.len() >= 6 && word.chars().all(|letter| ('а'..='я').contains(&letter)) => Algorithm::Russian,
+        _ => {
+            let term = Term::from_field_text(TEXT, word);
+            let counts =
+                corpus.segments.iter().map(|segment| Ok(segment.reader.inverted_index(TEXT)?.doc_freq(&term)?));
+            return Ok(vec![(word.to_owned(), counts.sum::<Result<u32>>()?)]);
+        }
+    };
+    let stemmer = Stemmer::new(algorithm);
+    let stem = stemmer.stem(word);
+    // A stem's last letter may differ in its words: `retri` for `retry`, `cache` for `caching`.
+    let root = stem.strip_suffix(['i', 'e']).unwrap_or(&stem);
+    let start = if word.starts_with(root) { root } else { word };
+    let endings = Prefix { start, longest: word.len().max(start.len() + 9), letters_only: true };
+    commonest(corpus, TEXT, &endings, |other| {
+        let first_added = other.as_bytes().get(start.len());
+        let could_be_ending = !word.is_ascii()
+            || first_added.is_none_or(|byte| b"aeiouyslmnf".contains(byte) || start.as_bytes().last() == Some(byte));
+        other == word || (could_be_ending && stemmer.stem(other) == stem)
+    })
+}
+
+/// The words of a field that the automaton and `keep` accept, those in most documents first.
+fn commonest<A>(corpus: &Corpus, field: Field, automaton: &A, keep: impl Fn(&str) -> bool) -> Result<Vec<(String, u32)>>
+where
+    A: Automaton<State: Clone>,
+{
+    let mut counts: HashMap<String, Option<u32>> = HashMap::new();
+    for segment in &corpus.segments {
+        let index = segment.reader.inverted_index(field)?;
+        let mut terms = index.terms().search(automaton).into_stream()?;
+        while terms.advance() {
+            let word = str::from_utf8(terms.key())?;
+            match counts.get_mut(word) {
+                Some(count) => *count = count.map(|count| count + terms.value().doc_freq),
+                None => drop(counts.insert(word.to_owned(), keep(word).then_some(terms.value().doc_freq))),
+            }
+        }
+    }
+    let mut words: Vec<(String, u32)> = counts.into_iter().filter_map(|(word, count)| Some((word, count?))).collect();
+    let order = |a: &(String, u32), b: &(String, u32)| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0));
+    if words.len() > 64 {
+        words.select_nth_unstable_by(64, order);
+        words.truncate(64);
+    }
+    words.sort_unstable_by(order);
+    Ok(words)
+}
+
+/// Accepts the words that begin with `start`. Its state is the number of bytes read.
+struct Prefix<'a> {
+    start: &'a str,
+    longest: usize,
+    letters_only: bool,
+}
+
+impl Automaton for Prefix<'_> {
+    type State = Option<usize>;
+
+    fn start(&self) -> Self::State {
+        Some(0)
+    }
+
+    fn is_match(&self, read: &Self::State) -> bool {
+        *read >= Some(self.start.len())
+    }
+
+    fn can_match(&self, read: &Self::State) -> bool {
+        read.is_some()
+    }
+
+    fn accept(&self, read: &Self::State, byte: u8) -> Self::State {
+        let read = (*read)?;
+        let free = read < self.longest && !(self.letters_only && byte.is_ascii_digit());
+        self.start.as_bytes().get(read).map_or(free, |wanted| *wanted == byte).then_some(read + 1)
+    }
+}
+
+/// Accepts the words within an edit distance.
+struct Near(DFA);
+
+impl Automaton for Near {
+    type State = u32;
+
+    fn start(&self) -> u32 {
+        self.0.initial_state()
+    }
+
+    fn is_match(&self, state: &u32) -> bool {
+        matches!(self.0.distance(*state), Distance::Exact(_))
+    }
+
+    fn can_match(&self, state: &u32) -> bool {
+        *state != SINK_STATE
+    }
+
+    fn accept(&self, state: &u32, byte: u8) -> u32 {
+        self.0.transition(*state, byte)
+    }
+}

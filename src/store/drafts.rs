@@ -1,0 +1,306 @@
+//! Drafts, their revisions, and the review sessions that hold them.
+
+use std::fmt;
+
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+use serde::{Deserialize, Serialize};
+
+use super::{Bodies, Content, Digest, Store, Tx, content, recording_is_forbidden, rows};
+use crate::{
+    base::{id::Id, origin::Origin},
+    kind::{Fields, FieldsExt, Op, Operation},
+    redact,
+};
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pending,
+    Accepted,
+    Declined,
+}
+
+/// Who wrote a revision.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    Proposer,
+    Model,
+    Person,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl fmt::Display for Author {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// The part of a draft that verdicts, revisions and undo change.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    pub status: Status,
+    pub skipped: bool,
+    pub revision: u32,
+    /// The item that accepting it made or changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item_id: Option<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Draft {
+    pub id: Id,
+    #[serde(flatten)]
+    pub operation: Operation,
+    /// The input's title, or the target's.
+    pub title: String,
+    pub session_id: i64,
+    pub original_prompt: String,
+    pub created_at: Timestamp,
+    #[serde(flatten)]
+    pub standing: Standing,
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The target as it was when the current revision was written.
+    #[serde(skip)]
+    pub base: Option<Digest>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Revision {
+    pub number: u32,
+    /// The revision that this one was made from.
+    pub previous: Option<u32>,
+    pub author: Author,
+    /// What the person told the model, or a note on what they did by hand.
+    pub correction: Option<String>,
+    pub model: Option<String>,
+    pub created_at: Timestamp,
+    pub input: Fields,
+}
+
+pub struct NewRevision<'a> {
+    pub content: &'a Content,
+    /// The fields that name the draft in lists: its input, over its target's.
+    pub heading: &'a Fields,
+    pub base: Option<Digest>,
+    pub previous: Option<u32>,
+    pub author: Author,
+    pub correction: Option<&'a str>,
+    pub model: Option<&'a str>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Copy)]
+pub struct NewSession<'a> {
+    pub prompt: &'a str,
+    pub origin: &'a Origin,
+    /// Proposals with the same key share a session for as long as it has pending drafts.
+    pub run: Option<&'a str>,
+}
+
+impl Draft {
+    pub fn is_pending(&self) -> bool {
+        self.standing.status == Status::Pending
+    }
+}
+
+impl Store {
+    fn select_drafts(&self, condition: &str, params: impl Params) -> Result<Vec<Draft>> {
+        // `compact` removes the revisions of decided drafts.
+        let sql = format!(
+            "SELECT d.id, kind, op, target, session_id, prompt, d.created_at, status, skipped, revision, item, base,
+                coalesce(title, ''), project, folder, session, session_name, s.model, coalesce(fields, '{{}}'), size, data
+             FROM drafts d JOIN sessions s ON s.id = session_id
+             LEFT JOIN revisions ON draft = d.id AND number = revision LEFT JOIN texts ON texts.id = text
+             WHERE {condition} ORDER BY d.id"
+        );
+        self.all(&sql, params, |row| {
+            let kind = row.get(1)?;
+            Ok(Draft {
+                id: row.get(0)?,
+                operation: Operation {
+                    kind,
+                    op: row.get(2)?,
+                    target: row.get(3)?,
+                    input: content::read_fields(kind, row, 18)?,
+                },
+                session_id: row.get(4)?,
+                original_prompt: row.get(5)?,
+                created_at: rows::time(row, 6)?,
+                standing: read_standing(row, 7)?,
+                base: row.get(11)?,
+                title: row.get(12)?,
+                origin: rows::origin(row, 13)?,
+            })
+        })
+    }
+
+    /// A draft, pending or decided.
+    pub fn draft(&self, id: Id) -> Result<Option<Draft>> {
+        Ok(self.select_drafts("d.id = ?", [id])?.pop())
+    }
+
+    pub fn existing_draft(&self, id: Id) -> Result<Draft> {
+        match self.draft(id)? {
+            Some(draft) => Ok(draft),
+            None if self.item(id, Bodies::Without)?.is_some() => {
+                Err(anyhow!("{id} is in the library; it is not a draft"))
+            }
+            None => Err(self.absence(id)?),
+        }
+    }
+
+    /// Says why an id names no item.
+    pub fn absence(&self, id: Id) -> Result<anyhow::Error> {
+        let was_used = self.one("SELECT 1 FROM ids WHERE id = ?", [id], |_| Ok(()))?.is_some();
+        Ok(match self.standing(id)? {
+            Some(Standing { status: Status::Pending, .. }) => {
+                anyhow!("{id} is still a draft; it is not in the library")
+            }
+            Some(Standing { status: Status::Declined, .. }) => anyhow!("{id} was declined"),
+            Some(Standing { item_id: Some(item), .. }) if item != id => {
+                anyhow!("{id} was a draft, accepted into {item}")
+            }
+            _ if was_used => anyhow!("{id} was deleted"),
+            _ => anyhow!("{id} was not found: no draft or item has that id"),
+        })
+    }
+
+    /// The ids of the latest drafts that an agent session proposed, oldest first.
+    pub fn drafts_by_agent(&self, session: &str, limit: usize) -> Result<Vec<Id>> {
+        let sql = "SELECT * FROM (SELECT d.id FROM drafts d JOIN sessions s ON s.id = session_id
+            WHERE session = ? ORDER BY d.id DESC LIMIT ?) ORDER BY id";
+        self.all(sql, params![session, limit], |row| row.get(0))
+    }
+
+    /// The pending draft in a project that is exactly this operation.
+    pub fn pending_twin(&self, op: Op, target: Option<Id>, content: &Content, project: &str) -> Result<Option<Draft>> {
+        let condition = "d.id IN (SELECT draft FROM revisions WHERE digest = ?1)
+            AND digest = ?1 AND +status = 'pending' AND op = ?2 AND target IS ?3 AND project = ?4";
+        let twins = self.select_drafts(condition, params![content.digest(), op, target, project])?;
+        Ok(twins.into_iter().find(|twin| twin.operation.input == *content.fields()))
+    }
+
+    pub fn revision(&self, draft: &Draft, number: u32) -> Result<Option<Revision>> {
+        Ok(self.select_revisions(draft, Some(number), Bodies::With)?.pop())
+    }
+
+    /// Every revision that a draft has had, oldest first.
+    pub fn revisions(&self, draft: &Draft, bodies: Bodies) -> Result<Vec<Revision>> {
+        self.select_revisions(draft, None, bodies)
+    }
+
+    fn select_revisions(&self, draft: &Draft, number: Option<u32>, bodies: Bodies) -> Result<Vec<Revision>> {
+        let sql = "SELECT number, previous, author, correction, model, created_at, fields, size, data FROM revisions
+            LEFT JOIN texts ON ?3 AND id = text WHERE draft = ?1 AND number = coalesce(?2, number) ORDER BY number";
+        self.all(sql, params![draft.id, number, bodies == Bodies::With], |row| {
+            Ok(Revision {
+                number: row.get(0)?,
+                previous: row.get(1)?,
+                author: row.get(2)?,
+                correction: row.get(3)?,
+                model: row.get(4)?,
+                created_at: rows::time(row, 5)?,
+                input: content::read_fields(draft.operation.kind, row, 6)?,
+            })
+        })
+    }
+
+    /// The corrections that led to a draft's current revision, oldest first.
+    pub fn corrections(&self, draft: &Draft) -> Result<Vec<String>> {
+        let mut wanted = Some(draft.standing.revision);
+        let mut corrections = Vec::new();
+        for revision in self.revisions(draft, Bodies::Without)?.into_iter().rev() {
+            if wanted == Some(revision.number) {
+                wanted = revision.previous;
+                corrections.extend(revision.correction.filter(|_| revision.author == Author::Model));
+            }
+        }
+        corrections.reverse();
+        Ok(corrections)
+    }
+
+    pub fn standing(&self, id: Id) -> Result<Option<Standing>> {
+        self.one("SELECT status, skipped, revision, item FROM drafts WHERE id = ?", [id], |row| read_standing(row, 0))
+    }
+}
+
+/// Reads `status, skipped, revision, item`.
+pub(super) fn read_standing(row: &rusqlite::Row, first: usize) -> rusqlite::Result<Standing> {
+    Ok(Standing {
+        status: row.get(first)?,
+        skipped: row.get(first + 1)?,
+        revision: row.get(first + 2)?,
+        item_id: row.get(first + 3)?,
+    })
+}
+
+impl Tx<'_> {
+    /// Starts a review session, or joins the open one of the same run.
+    pub fn open_session(&self, session: NewSession, created_at: Timestamp) -> Result<i64> {
+        let Origin { project, folder, session: agent, session_name, model } = rows::redacted_origin(session.origin);
+        let open = "SELECT id FROM sessions s WHERE run = ? AND project = ?
+            AND EXISTS (SELECT 1 FROM drafts WHERE session_id = s.id AND status = 'pending')";
+        if let Some(id) = self.one(open, params![session.run, project], |row| row.get(0))? {
+            return Ok(id);
+        }
+        let (prompt, at) = (redact::text(session.prompt), created_at.as_millisecond());
+        self.insert(
+            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![prompt, session.run, recording_is_forbidden(), at, project, folder, agent, session_name, model],
+        )
+    }
+
+    pub fn insert_draft(&self, id: Id, session: i64, op: Op, target: Option<Id>, first: &NewRevision) -> Result<()> {
+        self.log_draft(id, None)?;
+        let values = params![id, session, first.content.kind, op, target, first.created_at.as_millisecond()];
+        self.execute("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, 'pending', 0, 1, NULL)", values)?;
+        self.add_revision(id, first).map(drop)
+    }
+
+    /// Stores a revision and gives its number. It does not become the current one by itself.
+    pub fn add_revision(&self, id: Id, new: &NewRevision) -> Result<u32> {
+        let last = self.one("SELECT max(number) FROM revisions WHERE draft = ?", [id], |row| row.get(0))?;
+        let number = last.flatten().map_or(1, |last: u32| last + 1);
+        let (heading, content) = (new.heading, new.content);
+        let values = params![
+            id,
+            number,
+            new.previous,
+            new.author,
+            rows::redacted(new.correction),
+            rows::redacted(new.model),
+            new.created_at.as_millisecond(),
+            content.digest(),
+            new.base,
+            redact::text(heading.title()),
+            rows::redacted(Some(&heading.list("tags").join(","))),
+            heading.text("sourceType"),
+            self.put_body(content)?,
+            content.outline(),
+        ];
+        self.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+        Ok(number)
+    }
+
+    pub fn set_standing(&self, id: Id, standing: Standing) -> Result<()> {
+        self.log_draft(id, self.standing(id)?)?;
+        self.put_standing(id, standing)
+    }
+
+    pub(super) fn put_standing(&self, id: Id, standing: Standing) -> Result<()> {
+        let values = params![standing.status, standing.skipped, standing.revision, standing.item_id, id];
+        self.execute("UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?", values).map(drop)
+    }
+}

@@ -1,0 +1,93 @@
+//! Counting, checking and compacting the store.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::{Action, Store};
+use crate::base::id::Id;
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stats {
+    pub items: usize,
+    pub pending_drafts: usize,
+    pub by_kind: BTreeMap<String, usize>,
+    pub by_source_type: BTreeMap<String, usize>,
+    pub by_project: BTreeMap<String, usize>,
+    pub disk_bytes: u64,
+}
+
+const FORGET: &str = "
+    UPDATE changes SET before = NULL, standing = iif(standing = 1, 0, standing) WHERE before IS NOT NULL OR standing = 1;
+    DELETE FROM revisions WHERE draft IN (SELECT id FROM drafts WHERE status != 'pending');
+    UPDATE sessions SET prompt = '', session_name = NULL
+        WHERE id NOT IN (SELECT session_id FROM drafts WHERE status = 'pending');
+    DELETE FROM unsent WHERE id != 0 AND id NOT IN (SELECT id FROM drafts WHERE status = 'pending')
+        AND (purpose != 'edit' OR id NOT IN (SELECT id FROM items));
+    DELETE FROM runs WHERE job NOT IN (SELECT id FROM items);
+    DELETE FROM texts WHERE id NOT IN (
+        SELECT text FROM items WHERE text IS NOT NULL UNION SELECT text FROM revisions WHERE text IS NOT NULL);";
+
+impl Store {
+    pub fn stats(&self) -> Result<Stats> {
+        let mut stats =
+            Stats { pending_drafts: self.pending_ids()?.len(), disk_bytes: self.disk_bytes(), ..Stats::default() };
+        let sql = "SELECT kind, project, fields ->> 'sourceType' FROM items";
+        self.all(sql, [], |row| {
+            stats.items += 1;
+            for (column, counts) in
+                [&mut stats.by_kind, &mut stats.by_project, &mut stats.by_source_type].into_iter().enumerate()
+            {
+                if let Some(name) = row.get(column)? {
+                    *counts.entry(name).or_default() += 1;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(stats)
+    }
+
+    pub fn has_items(&self) -> Result<bool> {
+        Ok(self.one("SELECT 1 FROM items LIMIT 1", [], |_| Ok(()))?.is_some())
+    }
+
+    /// The size of the bodies under these ids, whether items or drafts.
+    pub fn body_bytes(&self, ids: &[Id]) -> Result<usize> {
+        let sql = "SELECT size FROM texts WHERE id = coalesce(
+            (SELECT text FROM items WHERE id = ?1), (SELECT max(text) FROM revisions WHERE draft = ?1))";
+        ids.iter().map(|id| Ok(self.one(sql, [id], |row| row.get::<_, usize>(0))?.unwrap_or(0))).sum()
+    }
+
+    pub fn disk_bytes(&self) -> u64 {
+        let entries = walkdir::WalkDir::new(&self.folder).into_iter().flatten();
+        entries.filter_map(|entry| entry.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
+    }
+
+    /// Reads every page, and fails with SQLite's first complaint.
+    pub fn verify(&self) -> Result<()> {
+        let verdict: String = self.one("PRAGMA quick_check(1)", [], |row| row.get(0))?.unwrap_or_default();
+        ensure!(verdict == "ok", "the database is damaged: {verdict}");
+        Ok(())
+    }
+
+    /// Erases all text that is neither in the library nor pending, and shrinks the file.
+    /// Gives false when an open reader kept old pages in the write-ahead log.
+    pub fn erase_the_past(&self) -> Result<bool> {
+        self.write(Action::UPKEEP, |tx| {
+            tx.set_setting("compacted", &tx.now.to_string())?;
+            Ok(tx.connection.execute_batch(FORGET)?)
+        })?;
+        self.connection.execute_batch("VACUUM")?;
+        // A connection of its own, since this one would wait a minute for the reader.
+        let patient = rusqlite::Connection::open(self.folder.join(super::FILE_NAME))?;
+        patient.busy_timeout(std::time::Duration::from_secs(3))?;
+        Ok(!patient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+    }
+
+    /// Gives a long run of writes a larger page cache.
+    pub fn expect_bulk_writes(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("PRAGMA cache_size = -32768")?)
+    }
+}
