@@ -1,4 +1,17 @@
+//! drafts-tui: an agent proposes, you decide, and nothing that it found is forgotten.
+//!
+//! ```text
+//! front ends   tui  cli  agent
+//! operations   review  model  search  transfer  delta  top_of_mind  jobs
+//! data         store  kind  redact
+//! shared       base
+//! ```
+//!
+//! Imports point down. `docs/architecture.md` has the reasons. The library serves the program and its tests, and is not a stable API.
+
+pub mod agent;
 pub mod base;
+pub mod cli;
 pub mod delta;
 pub mod jobs;
 pub mod kind;
@@ -9,3 +22,4 @@ pub mod search;
 pub mod store;
 pub mod top_of_mind;
 pub mod transfer;
+pub mod tui;

@@ -1,6 +1,7 @@
 //! Small pieces that every layer may use. They know nothing of drafts or items.
 
 pub mod config;
+pub mod file;
 pub mod id;
 pub mod origin;
 pub mod process;

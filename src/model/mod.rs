@@ -71,12 +71,23 @@ impl Model {
     pub fn name(&self) -> String {
         let name = self.config.name.clone();
         match &self.backend {
-            Backend::Command(line) => name.unwrap_or_else(|| {
-                let program = shlex::Shlex::new(line).find(|word| !word.contains('=')).unwrap_or_default();
-                origin::project_name(&program).to_owned()
-            }),
+            Backend::Command(line) => name.unwrap_or_else(|| origin::project_name(&program_of(line)).to_owned()),
             Backend::OpenAi(url) => name.unwrap_or_else(|| redact::text(url).into_owned()),
             Backend::Pi(_) => name.unwrap_or_else(|| "pi".to_owned()),
+        }
+    }
+
+    /// Looks for what would make every call fail, without making one.
+    pub fn check(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Command(line) => {
+                let program = program_of(line);
+                let is_found = which::which(origin::expand_tilde(&program)).is_ok();
+                ensure!(is_found, "the model command `{program}` was not found; mend `command` in config.toml");
+                Ok(())
+            }
+            Backend::OpenAi(url) => openai::key(url, self.config.key_env.as_deref()).map(drop),
+            Backend::Pi(_) => Ok(()),
         }
     }
 
@@ -101,4 +112,9 @@ impl Model {
         ensure!(!answer.text.trim().is_empty(), "the model ({}) gave an empty reply", self.name());
         Ok(answer)
     }
+}
+
+/// The program in a command line, past any variables that it sets.
+fn program_of(line: &str) -> String {
+    shlex::Shlex::new(line).find(|word| !word.contains('=')).unwrap_or_default()
 }

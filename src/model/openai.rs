@@ -58,7 +58,7 @@ pub fn call(base: &str, model: &Model, prompt: &Prompt, cancel: &Cancel) -> Resu
 }
 
 /// `OPENAI_API_KEY` goes to OpenAI alone, unless the user names it for another server.
-fn key(url: &str, named: Option<&str>) -> Result<Option<String>> {
+pub fn key(url: &str, named: Option<&str>) -> Result<Option<String>> {
     let host = url::Url::parse(url).context("model.url is not a web address")?.host_str().map(str::to_owned);
     match named {
         Some(name) => {

@@ -43,6 +43,18 @@ pub fn text(text: &str) -> Cow<'_, str> {
     (clean + &text[copied..]).into()
 }
 
+/// Text that is being typed at `cursor`, without the word there if more typing could turn it into a secret.
+pub fn unfinished(typed: &str, cursor: usize) -> String {
+    const MORE: &str = "Q7x2Lm9Zk4Rv8Tb3Wn6Yc1Hd5Jf0Gs7Pq2Ux9Ke4Va8Nr3Bt6Mz1Cw5";
+    let (before, after) = typed.split_at_checked(cursor).unwrap_or((typed, ""));
+    let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+    let grown = find(&format!("{word}{MORE}"))
+        .pop()
+        .filter(|secret| secret.start < word.len() && find(typed).iter().all(|whole| !whole.contains(&(cursor - 1))));
+    let kept = grown.map_or(before.len(), |secret| before.len() - word.len() + secret.start);
+    format!("{}{after}", &before[..kept])
+}
+
 /// Redacts every string in a JSON value, and the values that sit under a secret's name.
 pub fn json(value: &mut Value) {
     match value {

@@ -13,6 +13,8 @@ use crate::{
     store::{Actor, NewSession, Store, Unsent},
 };
 
+const KEPT_BOUNDARY: &str = "\n\u{1c}edited\u{1c}\n";
+
 /// An edit in progress. Only the fields that the person changes are written.
 #[derive(Clone, Debug)]
 pub struct Edit {
@@ -41,9 +43,27 @@ impl Edit {
         })
     }
 
-    /// Where the text is kept until it is saved.
-    pub fn unsent(&self) -> Unsent {
+    fn unsent(&self) -> Unsent {
         self.id.map_or(Unsent::Blank(self.kind.name), Unsent::Edit)
+    }
+
+    /// Keeps text that is not saved yet, with the text that it was made from.
+    pub fn keep(&self, store: &Store, text: &str) -> Result<()> {
+        let kept =
+            if text == self.original { String::new() } else { format!("{}{KEPT_BOUNDARY}{text}", self.original) };
+        store.keep_unsent(self.unsent(), &kept)
+    }
+
+    /// The text to show: what the person left unsaved, else the original.
+    /// Unsaved text is compared with what it was made from, so it cannot take back a change made since.
+    pub fn resume(&mut self, store: &Store) -> Result<String> {
+        let kept = store.unsent(self.unsent())?.unwrap_or_default();
+        let Some((original, text)) = kept.split_once(KEPT_BOUNDARY) else { return Ok(self.original.clone()) };
+        for name in changes(&form::read(self.kind, original)?, &form::read(self.kind, &self.original)?).keys() {
+            self.known.insert(name.clone(), Value::Object(Fields::new()));
+        }
+        self.original = original.to_owned();
+        Ok(text.to_owned())
     }
 
     /// The values that saving this text would redact.

@@ -3,6 +3,7 @@
 mod apply;
 pub mod card;
 mod check;
+pub mod demo;
 pub mod diff;
 mod edit;
 mod library;

@@ -1,6 +1,6 @@
 //! Making drafts: from a script, from an agent, or by asking the model.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
 use super::{Checked, Desk};
@@ -85,6 +85,7 @@ impl Desk {
         if sorted.valid.is_empty() && !sorted.problems.is_empty() {
             bail!("the model's reply was invalid, also after a repair round: {}", sorted.problems.join("; "));
         }
+        ensure!(!sorted.valid.is_empty(), "the model proposed no drafts; try saying more");
         let origin = Origin { model: Some(sorted.model), ..self.here.clone() };
         let session = NewSession { prompt: &request.text, origin: &origin, run: None };
         Ok(Asked { drafts: self.propose_as(Actor::Agent, session, &sorted.valid)?, rejected: sorted.problems })

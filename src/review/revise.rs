@@ -37,7 +37,7 @@ impl Desk {
         self.store.write(action, |tx| {
             let draft = Seen::at(draft.id, draft.standing.revision).confirm(tx)?;
             let (correction, model) = (Some(correction), Some(sorted.model.as_str()));
-            tx.keep_unsent(Unsent::Correction(draft.id), "")?;
+            tx.forget_unsent(Unsent::Correction(draft.id), correction.unwrap_or_default())?;
             advance(tx, &draft, NewRevision { base, correction, model, ..checked.as_revision(Author::Model, tx.now) })
         })
     }
@@ -63,7 +63,7 @@ pub(super) fn advance_by_hand(tx: &Tx, draft: &Draft, checked: &Checked, note: &
     )
 }
 
-fn advance(tx: &Tx, draft: &Draft, new: NewRevision) -> Result<Draft> {
+pub(super) fn advance(tx: &Tx, draft: &Draft, new: NewRevision) -> Result<Draft> {
     let revision = tx.add_revision(draft.id, &NewRevision { previous: Some(draft.standing.revision), ..new })?;
     tx.set_standing(draft.id, Standing { revision, ..draft.standing })?;
     tx.record_review(draft, format!("Revised {} {}: {}", draft.id, draft.title, new.correction.unwrap_or_default()))?;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::{Desk, card::Record};
+use super::Desk;
 use crate::{
     base::{id::Id, origin, text},
     kind::FieldsExt,
@@ -41,7 +41,7 @@ impl Desk {
         };
         ids.dedup();
         let subject = match ids[..] {
-            [id] => format!("{id} {}", text::clip(&title(store, id)?, 60)),
+            [id] => format!("{id} {}", text::clip(&self.title_of(id)?, 60)),
             _ => text::count(
                 ids.len(),
                 if store.standing(event.id)?.is_some_and(|_| is_verdict(&event)) { "draft" } else { "item" },
@@ -51,6 +51,19 @@ impl Desk {
         let question = (event.project != self.here.project)
             .then(|| format!("The {description} was in another project, {}. Undo it?", origin::tilde(&event.project)));
         Ok(Undo { action_id: event.action_id, action: event.action, ids, description, question })
+    }
+
+    /// The title that an id has, or last had.
+    pub fn title_of(&self, id: Id) -> Result<String> {
+        let item = self
+            .store
+            .item(id, Bodies::Without)?
+            .map_or_else(|| self.store.earlier_states(id), |item| Ok(vec![item]))?
+            .pop();
+        match item {
+            Some(item) => Ok(item.fields.title().to_owned()),
+            None => Ok(self.store.draft(id)?.map(|draft| draft.title).unwrap_or_default()),
+        }
     }
 
     /// Undoes all of it or none.
@@ -64,13 +77,6 @@ impl Desk {
 
 fn is_verdict(event: &Event) -> bool {
     ["accept", "decline", "skip", "propose"].contains(&event.action.as_str())
-}
-
-fn title(store: &Store, id: Id) -> Result<String> {
-    Ok(match (store.item(id, Bodies::Without)?, store.earlier_states(id)?.pop(), store.draft(id)?) {
-        (Some(item), ..) | (_, Some(item), _) => Record::Item(item).title().to_owned(),
-        (.., draft) => draft.map(|draft| draft.title).unwrap_or_default(),
-    })
 }
 
 fn latest_on(store: &Store, id: Id) -> Result<Event> {

@@ -56,6 +56,11 @@ impl Verdict {
 }
 
 impl Seen {
+    /// Whichever revision is current.
+    pub fn current(id: Id) -> Self {
+        Self { id, revision: None, consent: Consent::None }
+    }
+
     pub fn at(id: Id, revision: u32) -> Self {
         Self { id, revision: Some(revision), consent: Consent::None }
     }

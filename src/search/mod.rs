@@ -62,6 +62,13 @@ pub struct Hit {
     pub created_at: Timestamp,
 }
 
+impl Hit {
+    /// Its source type, or else its kind.
+    pub fn nature(&self) -> &str {
+        if self.source_type.is_empty() { self.kind.name } else { &self.source_type }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub hits: Vec<Hit>,

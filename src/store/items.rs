@@ -112,6 +112,12 @@ impl Store {
         )
     }
 
+    /// The id after which only the newest `count` items remain.
+    pub fn id_before_newest(&self, kind: Option<Kind>, count: usize) -> Result<Id> {
+        let sql = "SELECT id FROM items WHERE kind = coalesce(?, kind) ORDER BY id DESC LIMIT 1 OFFSET ?";
+        Ok(self.one(sql, params![kind, i64::try_from(count).unwrap_or(i64::MAX)], |row| row.get(0))?.unwrap_or(Id(0)))
+    }
+
     pub fn items(&self, kind: Kind, bodies: Bodies) -> Result<Vec<Item>> {
         self.items_after(Some(kind), Id(0), usize::MAX, bodies)
     }

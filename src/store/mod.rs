@@ -47,6 +47,7 @@ const LOCK_ATTEMPTS: i32 = 55_000;
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
+    queued_records: Cell<bool>,
 }
 
 /// One synced transaction. It can read all that the store can.
@@ -72,7 +73,8 @@ impl Store {
             // drop its locks, so the file is made under another name.
             let _ = tempfile::NamedTempFile::new_in(folder)?.into_temp_path().persist_noclobber(&path);
         }
-        let mut store = Self { connection: Connection::open(&path)?, folder: folder.to_owned() };
+        let mut store =
+            Self { connection: Connection::open(&path)?, folder: folder.to_owned(), queued_records: Cell::new(false) };
         store.connection.busy_handler(Some(|attempts| {
             thread::sleep(Duration::from_millis(1));
             attempts < LOCK_ATTEMPTS

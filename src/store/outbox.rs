@@ -78,6 +78,11 @@ pub fn recording_is_forbidden() -> bool {
 }
 
 impl Store {
+    /// Whether this connection has queued a record since it was last asked.
+    pub fn has_queued_records(&self) -> bool {
+        self.queued_records.take()
+    }
+
     pub fn records_by_default(&self) -> Result<bool> {
         Ok(self.recording_since()?.is_some() && !recording_is_forbidden())
     }
@@ -222,6 +227,7 @@ impl Tx<'_> {
         if let Some(id) = update.get_mut("messageId") {
             *id = format!("m{sequence}").into();
         }
+        self.queued_records.set(true);
         let record = json!({"schemaVersion": 1, "sequence": sequence, "update": update}).to_string();
         self.execute("INSERT INTO outbox VALUES (?, ?, ?)", params![key, sequence, record]).map(drop)
     }

@@ -6,7 +6,7 @@ use rusqlite::params;
 
 use super::{Standing, Status, Store, drafts::read_standing, rows};
 use crate::{
-    base::{id::Id, origin::Origin},
+    base::{id::Id, origin::Origin, text},
     kind::{Kind, Op},
     redact,
 };
@@ -33,6 +33,13 @@ pub struct Entry {
     pub tags: String,
     pub source_type: String,
     pub standing: Standing,
+}
+
+impl Session {
+    /// What a list calls it.
+    pub fn name(&self) -> String {
+        if self.prompt.trim().is_empty() { "proposed".to_owned() } else { text::clip(&self.prompt, 80) }
+    }
 }
 
 impl Entry {
@@ -111,6 +118,12 @@ impl Store {
 
     pub fn unsent(&self, purpose: Unsent) -> Result<Option<String>> {
         self.one("SELECT text FROM unsent WHERE purpose = ? AND id = ?", purpose.key(), |row| row.get(0))
+    }
+
+    /// Forgets text that has been sent, unless the person has typed something else since.
+    pub fn forget_unsent(&self, purpose: Unsent, sent: &str) -> Result<()> {
+        let is_same = self.unsent(purpose)?.is_some_and(|kept| kept.trim() == redact::text(sent).trim());
+        if is_same { self.keep_unsent(purpose, "") } else { Ok(()) }
     }
 
     /// Keeps typed text. Blank text forgets it.

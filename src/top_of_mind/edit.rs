@@ -1,12 +1,15 @@
 //! Changing the settings, keeping the keys that we do not know.
 
-use std::{fs, io::Write, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{Field, Level, TopOfMind, Trust, approval, project_root, read_settings, resolve, settings_file};
-use crate::{base::origin, store::Store};
+use crate::{
+    base::{self, origin},
+    store::Store,
+};
 
 #[derive(Clone, Debug)]
 pub enum Change {
@@ -40,8 +43,7 @@ pub fn change(store: &Store, folder: &Path, trust: Trust, change: &Change) -> Re
     let real = file.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
     let stays_inside = *level == Level::Global || root == origin::home() || real.starts_with(root.canonicalize()?);
     ensure!(stays_inside, "{} leads out of the project; nothing was changed", origin::tilde(&file));
-    replace(&file, &format!("{:#}\n", Value::Object(settings)))
-        .with_context(|| format!("cannot write {}", file.display()))?;
+    base::file::replace(&file, &format!("{:#}\n", Value::Object(settings)))?;
     if *field == Field::File && value.is_some() {
         store.set_setting(&approval(root, &resolve(typed, root)), "")?;
     }
@@ -54,19 +56,4 @@ pub fn change(store: &Store, folder: &Path, trust: Trust, change: &Change) -> Re
         report.push_str(&format!(" The {winner} value of {} overrides it.", field.name()));
     }
     Ok(now.problems.iter().fold(report, |report, problem| format!("{report} Note: {problem}.")))
-}
-
-/// Writes the file whole or not at all, through a link if it is one.
-fn replace(file: &Path, content: &str) -> Result<()> {
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let folder = file.parent().context("it has no folder")?;
-    fs::create_dir_all(folder)?;
-    let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
-    temporary.write_all(content.as_bytes())?;
-    if let Ok(old) = fs::metadata(&file) {
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    temporary.as_file().sync_all()?;
-    temporary.persist(file)?;
-    Ok(())
 }

@@ -96,8 +96,8 @@ impl std::fmt::Display for Report {
 }
 
 impl Importer<'_> {
-    /// Imports and indexes everything under the paths. It never changes what it reads.
-    pub fn run(&self, paths: &[PathBuf], mut progress: impl FnMut(&Report)) -> Result<Report> {
+    /// Imports and indexes everything under the paths. It never changes what it reads. An error from `progress` stops it.
+    pub fn run(&self, paths: &[PathBuf], mut progress: impl FnMut(&Report) -> Result<()>) -> Result<Report> {
         let action = Action { actor: Actor::Import, name: "import", project: &self.here.project };
         let (mut report, mut restorer) = (Report::default(), Restorer::new(self.restore_deleted));
         let (sender, batches) = mpsc::sync_channel(1);
@@ -107,7 +107,7 @@ impl Importer<'_> {
         let reading = thread::spawn(move || read(&paths, &here, &config, &sender));
         for batch in batches {
             self.store.write(action, |tx| self.write(tx, batch, &mut restorer, &mut report))?;
-            progress(&report);
+            progress(&report)?;
         }
         reading.join().map_err(|_| anyhow::anyhow!("reading stopped early; what was read so far is imported"))?;
         self.store.write(action, |tx| restorer.finish(tx, &mut report))?;

@@ -138,6 +138,22 @@ impl Card {
         self.parts.insert(after_title, Part::Warning(warning));
     }
 
+    /// The warning about the item that search found to be much the same, unless an exact duplicate is flagged already.
+    pub fn duplicate_warning(&self, id: Id, title: &str) -> Option<String> {
+        let is_flagged =
+            self.parts.iter().any(|part| matches!(part, Part::Warning(warning) if warning.starts_with("duplicate")));
+        (!is_flagged).then(|| format!("likely a duplicate of {id} {}", text::clip(title, 60)))
+    }
+
+    /// Whether any of it is shown against what it was.
+    pub fn has_changes(&self) -> bool {
+        self.parts.iter().any(|part| match part {
+            Part::Title(text) | Part::Markdown(text) => text.old.is_some(),
+            Part::Rows(rows) => rows.iter().any(|(_, text)| text.old.is_some()),
+            Part::Warning(_) | Part::Heading(_) | Part::Verbatim(_) => false,
+        })
+    }
+
     fn note_redactions(&mut self, fields: &Fields) {
         let redacted: usize = fields.values().map(redact::markers).sum();
         if redacted > 0 {

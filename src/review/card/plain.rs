@@ -3,27 +3,14 @@
 use std::fmt;
 
 use super::{Card, Part, Text};
-use crate::{
-    base::{id::Id, text},
-    review::diff::{self, Side},
-};
-
-impl Card {
-    /// Flags the item that search found to be much the same, unless an exact duplicate is flagged already.
-    pub fn flag_likely_duplicate(&mut self, id: Id, title: &str) {
-        if !self.parts.iter().any(|part| matches!(part, Part::Warning(warning) if warning.contains("duplicate"))) {
-            self.warn(format!("likely a duplicate of {id} {}", text::clip(title, 60)));
-        }
-    }
-}
+use crate::review::diff::{self, Side};
 
 impl Text {
     /// A short value reads better as `old → new` than as a diff.
     pub fn short_change(&self) -> Option<(&str, &str)> {
         let is_short = |text: &str| text.len() <= 40 && !text.contains('\n') && text.split(' ').count() <= 1;
         let old = self.old.as_deref().filter(|old| is_short(old) && is_short(&self.new))?;
-        let or_none = |text| if text == "" { "(none)" } else { text };
-        Some((or_none(old), or_none(&self.new)))
+        Some([old, &self.new].map(|text| if text.is_empty() { "(none)" } else { text }).into())
     }
 }
 

@@ -1,0 +1,286 @@
+// The pi extension of drafts-tui. `drafts-tui pi install` writes this file; edits to it are lost then.
+// It forwards events to one `drafts-tui bridge` child as JSON lines, and holds no rules of its own.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+
+const PROGRAM: string = "drafts-tui";
+const NAME = "drafts-tui";
+const PLACEMENT_ENTRY = "drafts-tui-top-of-mind";
+/** How long pi may be kept waiting, in milliseconds. */
+const PATIENCE = { hello: 2000, context: 1000, tool: 10_000, delta: 125_000, command: 600_000, exit: 3000 };
+/** An event that is unanswered this long is worth telling the user about. */
+const SLOW_EVENT = 5000;
+const BACKLOG_LIMIT = 2000;
+
+type Body = { type: string } & Record<string, unknown>;
+type Reply = { id?: string; result?: unknown; error?: string; notice?: string; status?: string };
+type Placement = { digest: string; after: number[] };
+type Reminder = { placement: Placement; text: string };
+type CommandResult = { text?: string; question?: string; review?: boolean };
+type Greeting = {
+  tools: Omit<ToolDefinition, "execute">[];
+  commands: { name: string; description: string }[];
+  captured: string[];
+};
+
+class Bridge {
+  /** Names the agent's run, whose drafts form one review session. */
+  run: string = randomUUID();
+  private child: ChildProcess | undefined;
+  private failures = 0;
+  private restartAt = 0;
+  private closing = false;
+  private readonly waiting = new Map<string, (reply: Reply) => void>();
+  /** Events not yet acknowledged. A new child is sent them again. */
+  private readonly backlog = new Map<string, string>();
+  private readonly told = new Set<string>();
+  private readonly ctx: ExtensionContext;
+  private readonly taken: string[];
+  private readonly greet: (greeting: Greeting) => void;
+
+  constructor(ctx: ExtensionContext, taken: string[], greet: (greeting: Greeting) => void) {
+    this.ctx = ctx;
+    this.taken = taken;
+    this.greet = greet;
+  }
+
+  /** Starts the child unless it runs or failed a moment ago. Only a first start is worth waiting for. */
+  async start(): Promise<void> {
+    if (this.child || Date.now() < this.restartAt) return;
+    // Detached, so that Ctrl-C in pi does not stop it half way through a save.
+    const child = spawn(PROGRAM, ["bridge"], { cwd: this.ctx.cwd, detached: true, stdio: "pipe" });
+    this.child = child;
+    let [unread, complaint] = ["", ""];
+    child.on("error", (error) => this.lose(child, error.message));
+    child.on("close", () => this.lose(child, complaint.trim() || "it stopped"));
+    child.stdin?.on("error", () => {});
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      complaint = (complaint + text).slice(-500);
+    });
+    child.stdout?.setEncoding("utf8").on("data", (text: string) => {
+      const lines = (unread + text).split("\n");
+      unread = lines.pop() ?? "";
+      for (const line of lines) this.receive(line);
+    });
+    const greeting = this.ask<Greeting>({ type: "hello", taken: this.taken }, PATIENCE.hello);
+    for (const line of this.backlog.values()) child.stdin?.write(line);
+    await greeting.then(this.greet).catch((error: Error) => this.lose(child, error.message));
+  }
+
+  ask<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+    this.restart();
+    return new Promise((resolve, reject) => {
+      const [id, line] = this.encode(body);
+      const settle = (reply: Reply): void => {
+        clearTimeout(timer);
+        this.waiting.delete(id);
+        if (reply.error === undefined) resolve(reply.result as T);
+        else reject(new Error(reply.error));
+      };
+      const timer = setTimeout(() => settle({ error: `${NAME} did not answer in time` }), patience);
+      signal?.addEventListener("abort", () => settle({ error: "cancelled" }), { once: true });
+      this.waiting.set(id, settle);
+      if (this.child) this.child.stdin?.write(line);
+      else settle({ error: `${NAME} is not running` });
+    });
+  }
+
+  /** Sends an event that pi does not wait for. */
+  forward(body: Body): void {
+    this.restart();
+    const [id, line] = this.encode(body);
+    if (this.backlog.size < BACKLOG_LIMIT) this.backlog.set(id, line);
+    this.child?.stdin?.write(line);
+    setTimeout(() => this.backlog.has(id) && this.tellOfDelay(), SLOW_EVENT).unref();
+  }
+
+  /** Gives the child time to save what it has. If it needs longer, it goes on after pi has gone. */
+  async close(): Promise<void> {
+    if (this.backlog.size > 0) this.restartAt = 0;
+    if (this.backlog.size > 0) await this.start();
+    const child = this.child;
+    this.closing = true;
+    if (!child) return;
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, PATIENCE.exit);
+      child.on("close", () => resolve(clearTimeout(timer)));
+      child.stdin?.end();
+    });
+    if (this.backlog.size > 0) this.tellOfDelay();
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+    child.unref();
+  }
+
+  /** Gives up on a child that is dead or hung. The next event starts another, sooner after a first failure. */
+  lose(child: ChildProcess | undefined = this.child, reason = "it does not answer"): void {
+    if (!child || child !== this.child) return;
+    this.child = undefined;
+    child.kill("SIGKILL");
+    for (const stream of child.stdio) stream?.destroy();
+    this.restartAt = Date.now() + Math.min(this.failures++ * 5000, 30_000);
+    for (const settle of this.waiting.values()) settle({ error: `${NAME} is not running: ${reason}` });
+    if (!this.closing) this.tell(`${reason}. pi goes on without it until it restarts; see \`${NAME} doctor\`.`, "trouble");
+  }
+
+  tell(notice: string, topic: string = notice): void {
+    if (this.told.has(topic)) return;
+    this.told.add(topic);
+    show(this.ctx, `${NAME}: ${notice}`, "warning");
+  }
+
+  private tellOfDelay(): void {
+    this.tell("the store is locked or busy; what pi found is saved once it is free.", "trouble");
+  }
+
+  private restart(): void {
+    if (!this.closing) this.start().catch((error: Error) => this.tell(error.message, "trouble"));
+  }
+
+  private encode(body: Body): [string, string] {
+    const { cwd, model, sessionManager } = this.ctx;
+    const scene = {
+      cwd,
+      session: sessionManager.getSessionId(),
+      sessionFile: sessionManager.getSessionFile(),
+      sessionName: sessionManager.getSessionName(),
+      model: model && `${model.provider}/${model.id}`,
+      trusted: this.ctx.isProjectTrusted(),
+      run: this.run,
+    };
+    const id = randomUUID();
+    // Images are never kept, and would be most of the bytes.
+    const withoutImages = (_: string, value: { type?: unknown } | null): unknown =>
+      value?.type === "image" ? { type: "image" } : value;
+    return [id, `${JSON.stringify({ id, scene, ...body }, withoutImages)}\n`];
+  }
+
+  private receive(line: string): void {
+    try {
+      const reply: Reply = JSON.parse(line);
+      if (reply.notice) this.tell(reply.notice);
+      if (reply.id && this.backlog.delete(reply.id)) {
+        this.failures = 0;
+        if (reply.error) this.tell(reply.error);
+      }
+      if (reply.id) this.waiting.get(reply.id)?.(reply);
+      if (reply.status !== undefined && !this.closing) this.ctx.ui.setStatus(NAME, reply.status || undefined);
+    } catch {
+      // A line that is not ours, or a session that has just been replaced, must not stop pi.
+    }
+  }
+}
+
+/** Print mode has no notifications, and pi keeps stdout for the model's answer. */
+function show(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error"): void {
+  try {
+    if (ctx.hasUI) ctx.ui.notify(text, level);
+    else process.stderr.write(`${text}\n`);
+  } catch {
+    // The session has been replaced, and its context with it.
+  }
+}
+
+/** Where this branch's reminders were put. A compaction starts afresh. */
+function savedPlacement(ctx: ExtensionContext): Placement {
+  const entry = ctx.sessionManager
+    .getBranch()
+    .findLast((entry) => entry.type === "compaction" || (entry.type === "custom" && entry.customType === PLACEMENT_ENTRY));
+  return entry?.type === "custom" ? (entry.data as Placement) : { digest: "", after: [] };
+}
+
+function withReminders(messages: ContextEvent["messages"], reminder: Reminder): ContextEvent["messages"] {
+  const woven = [...messages];
+  for (const after of reminder.placement.after.toReversed()) {
+    woven.splice(after, 0, { role: "custom", customType: NAME, content: reminder.text, display: false, timestamp: 0 });
+  }
+  return woven;
+}
+
+async function review(ctx: ExtensionContext): Promise<void> {
+  if (ctx.mode !== "tui") return show(ctx, `Run \`${NAME}\` in a terminal to review.`, "info");
+  await ctx.ui.custom<void>((tui, _theme, _keys, done) => {
+    tui.stop();
+    const screen = spawn(PROGRAM, ["review"], { cwd: ctx.cwd, stdio: "inherit" });
+    screen.on("error", (error) => show(ctx, error.message, "error"));
+    screen.on("close", () => {
+      tui.start();
+      tui.requestRender(true);
+      done();
+    });
+    return { render: () => [], invalidate: () => {} };
+  });
+}
+
+export default function draftsTui(pi: ExtensionAPI): void {
+  if (process.env.DRAFTS_TUI_IDLE) return;
+  let bridge: Bridge | undefined;
+  let captured: string[] | undefined;
+  let prompt = "";
+  let lastReminder: Reminder | undefined;
+
+  async function runCommand(name: string, typed: string, ctx: ExtensionContext, confirmed = false): Promise<void> {
+    const result = await bridge?.ask<CommandResult>({ type: "command", name, typed, confirmed }, PATIENCE.command);
+    if (result?.review) await review(ctx);
+    else if (result?.text) show(ctx, result.text, "info");
+    else if (result?.question && !ctx.hasUI) show(ctx, `${result.question} Run it in a terminal to answer.`, "info");
+    else if (result?.question && (await ctx.ui.confirm(NAME, result.question))) await runCommand(name, typed, ctx, true);
+  }
+
+  function register(greeting: Greeting): void {
+    if (captured) return;
+    captured = greeting.captured;
+    for (const tool of greeting.tools) {
+      pi.registerTool({
+        ...tool,
+        async execute(_id, input, signal) {
+          const patience = tool.name.startsWith("delta_") ? PATIENCE.delta : PATIENCE.tool;
+          const text = await bridge?.ask<string>({ type: "tool", name: tool.name, arguments: input, prompt }, patience, signal);
+          return { content: [{ type: "text", text: text ?? "" }], details: {} };
+        },
+      });
+    }
+    for (const { name, description } of greeting.commands) {
+      pi.registerCommand(name, {
+        description,
+        handler: (typed, ctx) => runCommand(name, typed, ctx).catch((error: Error) => show(ctx, error.message, "error")),
+      });
+    }
+  }
+
+  // Tools are registered only now, when those of all other extensions are known: a clash while loading stops pi.
+  pi.on("session_start", async (_event, ctx) => {
+    const taken = [...pi.getAllTools(), ...pi.getCommands()].map(({ name }) => name);
+    bridge ??= new Bridge(ctx, taken, register);
+    await bridge.start();
+  });
+
+  pi.on("before_agent_start", (event) => {
+    prompt = event.prompt ?? "";
+    if (!bridge) return;
+    bridge.run = randomUUID();
+    process.env.DRAFTS_TUI_RUN = bridge.run;
+  });
+
+  pi.on("context", async ({ messages }, ctx) => {
+    const placement = savedPlacement(ctx);
+    const request = { type: "context", roles: messages.map(({ role }) => role), placement };
+    const fresh = await bridge?.ask<Reminder>(request, PATIENCE.context).catch(() => bridge?.lose());
+    if (fresh && JSON.stringify(fresh.placement) !== JSON.stringify(placement)) pi.appendEntry(PLACEMENT_ENTRY, fresh.placement);
+    // Without an answer the copies stay where they were, which keeps the prompt cache.
+    lastReminder = fresh ?? (lastReminder && { text: lastReminder.text, placement });
+    return lastReminder?.placement.after.length ? { messages: withReminders(messages, lastReminder) } : undefined;
+  });
+
+  pi.on("tool_result", (event) => {
+    if (captured?.some((name) => event.toolName.endsWith(name)) ?? true) bridge?.forward({ type: "capture", event });
+  });
+
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "system") bridge?.forward({ type: "message", message, at: Date.now() });
+  });
+
+  pi.on("session_shutdown", () => bridge?.close());
+}

@@ -1,0 +1,7 @@
+//! What agents talk to: one table of tools, served to pi through a bridge and to others over MCP.
+
+pub mod bridge;
+pub mod install;
+pub mod mcp;
+mod pi_commands;
+mod tools;

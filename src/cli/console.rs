@@ -1,0 +1,203 @@
+//! All that a command prints or asks. Results go to stdout and the rest to stderr, and both are made safe here.
+
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    path::Path,
+};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    base::{id::Id, origin::variable, text},
+    kind::SIZE_LIMIT,
+    store,
+    top_of_mind::Trust,
+};
+
+/// Ways for a command to end that are not plain failures.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0} There is no terminal to ask on; add --yes to go ahead.")]
+    Unconfirmed(String),
+    /// It failed, and has said why.
+    #[error("failed")]
+    Reported,
+}
+
+enum Sink {
+    Process(BufWriter<Stdout>),
+    /// For pi, which shows results and notes together.
+    Collected(Vec<u8>),
+}
+
+pub struct Console {
+    sink: Sink,
+    pub json: bool,
+    pub yes: bool,
+    /// A person is at stdin and stderr.
+    pub can_ask: bool,
+    /// Stdout is a terminal.
+    pub is_terminal: bool,
+    is_styled: bool,
+    pub trust: Trust,
+}
+
+impl Console {
+    pub fn of_process(json: bool, yes: bool) -> Self {
+        let (is_terminal, can_ask) =
+            (io::stdout().is_terminal(), io::stdin().is_terminal() && io::stderr().is_terminal());
+        let (sink, is_styled) = (
+            Sink::Process(BufWriter::with_capacity(1 << 16, io::stdout())),
+            is_terminal && variable("NO_COLOR").is_none(),
+        );
+        Self { sink, json, yes, can_ask, is_terminal, is_styled, trust: Trust::Unknown }
+    }
+
+    pub fn collecting(trust: Trust, yes: bool) -> Self {
+        Self {
+            sink: Sink::Collected(Vec::new()),
+            json: false,
+            yes,
+            can_ask: false,
+            is_terminal: false,
+            is_styled: false,
+            trust,
+        }
+    }
+
+    pub fn collected(self) -> String {
+        match self.sink {
+            Sink::Collected(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Sink::Process(_) => String::new(),
+        }
+    }
+
+    /// Stdout itself, for bytes that are already safe or must be exact.
+    pub fn raw(&mut self) -> &mut dyn Write {
+        match &mut self.sink {
+            Sink::Process(out) => out,
+            Sink::Collected(bytes) => bytes,
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.raw().flush()?)
+    }
+
+    pub fn say(&mut self, line: impl Display) -> Result<()> {
+        Ok(writeln!(self.raw(), "{}", text::safe(&line.to_string()))?)
+    }
+
+    /// A line whose marked pieces stand out.
+    pub fn say_marked(&mut self, pieces: &[(&str, bool)]) -> Result<()> {
+        for (piece, is_marked) in pieces {
+            let (on, off) = match (is_marked, self.is_styled) {
+                (false, _) => ("", ""),
+                (true, true) => ("\x1b[1;4m", "\x1b[0m"),
+                (true, false) => ("**", "**"),
+            };
+            write!(self.raw(), "{on}{}{off}", text::safe(piece))?;
+        }
+        self.say("")
+    }
+
+    pub fn say_rows<L: Display>(&mut self, rows: impl IntoIterator<Item = (L, String)>) -> Result<()> {
+        rows.into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .try_for_each(|(label, value)| self.say(format!("{label:<11} {value}")))
+    }
+
+    pub fn note(&mut self, line: impl Display) {
+        let _ = match self.sink {
+            Sink::Collected(_) => self.say(line),
+            Sink::Process(_) => {
+                let _ = self.flush();
+                writeln!(io::stderr(), "{}", text::safe(&line.to_string())).map_err(Into::into)
+            }
+        };
+    }
+
+    /// Ends a command with a note in place of a result.
+    pub fn end_with(&mut self, line: impl Display) -> Result<()> {
+        self.note(line);
+        Ok(())
+    }
+
+    pub fn say_json(&mut self, value: &impl Serialize) -> Result<()> {
+        Ok(writeln!(self.raw(), "{}", text::safe_json(&serde_json::to_string(value)?))?)
+    }
+
+    /// Prints `data` under `--json`, else lets `lines` print.
+    pub fn present(&mut self, data: &impl Serialize, lines: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.json { self.say_json(data) } else { lines(self) }
+    }
+
+    pub fn report(&mut self, result: &(impl Serialize + Display)) -> Result<()> {
+        self.present(result, |console| console.say(result))
+    }
+
+    /// Prints a line for each row, or says on stderr that there are none.
+    pub fn list<T: Serialize>(&mut self, rows: &[T], none: &str, line: impl Fn(&T) -> String) -> Result<()> {
+        self.present(&rows, |console| {
+            if rows.is_empty() {
+                console.note(none);
+            }
+            rows.iter().try_for_each(|row| console.say(line(row)))
+        })
+    }
+
+    /// Reports on each id, and fails if any did.
+    pub fn report_each<T: Serialize + Display>(&mut self, ids: &[Id], results: Vec<Result<T>>) -> Result<()> {
+        let mut rows: Vec<Value> = Vec::new();
+        for (id, result) in ids.iter().zip(&results) {
+            match result {
+                Ok(done) if self.json => rows.push(json!(done)),
+                // The work is done, so a closed pipe must not hide a later failure.
+                Ok(done) => drop(self.say(done)),
+                Err(error) => {
+                    self.note(format!("error: {}", store::explain(error)));
+                    rows.push(json!({"id": id, "error": store::explain(error)}));
+                }
+            }
+        }
+        let printed = self.present(&rows, |_| Ok(()));
+        ensure!(results.iter().all(Result::is_ok), Stop::Reported);
+        printed
+    }
+
+    /// Reads one line of the person's, or none at the end of input.
+    pub fn read_line(&mut self, prompt: &str) -> Result<Option<String>> {
+        self.flush()?;
+        write!(io::stderr(), "{}", text::safe(prompt))?;
+        let mut line = String::new();
+        let is_end = io::stdin().read_line(&mut line)? == 0;
+        if is_end || !self.can_ask {
+            writeln!(io::stderr())?;
+        }
+        Ok((!is_end).then(|| line.trim_start_matches('\u{feff}').trim().to_owned()))
+    }
+
+    pub fn read_yes(&mut self, question: &str) -> Result<bool> {
+        Ok(self.yes
+            || self
+                .read_line(&format!("{question} [y/N] "))?
+                .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
+    }
+
+    /// Goes on only if the person agrees.
+    pub fn confirm(&mut self, question: &str) -> Result<()> {
+        ensure!(self.yes || self.can_ask, Stop::Unconfirmed(question.to_owned()));
+        ensure!(self.read_yes(question)?, "nothing was changed");
+        Ok(())
+    }
+}
+
+/// The words as one text, or stdin if they are just `-`.
+pub fn text_argument(words: &[String]) -> Result<String> {
+    if words == ["-"] { text::read_file(Path::new("-"), SIZE_LIMIT) } else { Ok(words.join(" ")) }
+}

@@ -1,0 +1,77 @@
+//! The demo, and setting up pi.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{console::Console, drafts, transfer};
+use crate::{
+    agent::install,
+    base::{config::Config, origin},
+    review::{self, Desk},
+    transfer::{capture, pi_data},
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(clap::Subcommand)]
+pub enum PiCommand {
+    /// Install the extension, or bring it up to date
+    Install,
+    /// Remove the extension. The library stays
+    Uninstall,
+}
+
+pub fn demo(config: Config, console: &mut Console) -> Result<()> {
+    let folder = tempfile::Builder::new().prefix("drafts-tui-demo-").tempdir()?;
+    let desk = review::demo::desk(config, folder.path())?;
+    drafts::review(&desk, console, false, None, Vec::new())
+}
+
+pub fn capture(desk: &Desk, console: &mut Console, switch: Option<Switch>) -> Result<()> {
+    let project = &desk.here.project;
+    if let Some(switch) = switch {
+        desk.require_person("capture")?;
+        capture::turn(&desk.store, project, switch == Switch::On)?;
+    }
+    let on = capture::is_on(&desk.store, project)?;
+    let line = format!("Capture is {} in {}.", if on { "on" } else { "off" }, origin::tilde(project));
+    console.present(&json!({"project": project, "capture": on}), |console| console.say(line))
+}
+
+pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> {
+    let file = install::extension_file();
+    if let PiCommand::Uninstall = command {
+        let removed = install::uninstall()?;
+        let line = if removed {
+            format!("Removed {}. Your library stays.", origin::tilde(&file))
+        } else {
+            "The extension is not installed.".to_owned()
+        };
+        return console.present(&json!({"removed": removed}), |console| console.say(line));
+    }
+    install::install()?;
+    let line = format!("Installed {}. Start pi, or type /reload in it.", origin::tilde(&file));
+    console.present(&json!({"installed": file.to_string_lossy()}), |console| console.say(line))?;
+    for (old, removal) in install::old_extensions(Path::new(&desk.here.folder)) {
+        console.note(format!(
+            "{} is installed too, and {} stays inactive here until you remove it: {removal}",
+            old.name, old.inactive
+        ));
+    }
+    let found = pi_data();
+    if found.is_empty() {
+        return Ok(());
+    }
+    let places: Vec<String> = found.iter().map(origin::tilde).collect();
+    console.note(format!("Your earlier findings are in {}.", places.join(" and ")));
+    if !console.json && (console.yes || console.can_ask) && console.read_yes("Import them now?")? {
+        return transfer::import(desk, console, found, false);
+    }
+    console.end_with("`drafts-tui import` brings them into the library.")
+}

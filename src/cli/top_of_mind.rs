@@ -1,0 +1,90 @@
+//! The `top-of-mind` commands.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::console::{Console, text_argument};
+use crate::{
+    base::origin,
+    kind,
+    review::Desk,
+    top_of_mind::{self, Change, Field, Level, TopOfMind},
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Write your own settings, not this project's
+    #[arg(long, global = true)]
+    global: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Set the text and switch it on, or show the text. '' unsets it
+    Prompt { text: Vec<String> },
+    /// Set the file and switch it on, or show its path. '' unsets it
+    File { path: Option<String> },
+    /// Start sending
+    Start,
+    /// Stop sending
+    Stop,
+    /// Send on every n-th model call, or show n
+    Frequency {
+        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        n: Option<u32>,
+    },
+    /// Show the settings, where each comes from, and the exact text
+    Status,
+    /// Let the file that this project names be sent
+    Approve,
+}
+
+pub fn run(desk: &Desk, console: &mut Console, arguments: Arguments) -> Result<()> {
+    let (folder, trust) = (Path::new(&desk.here.folder), console.trust);
+    let level = if arguments.global { Level::Global } else { Level::Project };
+    let load = || TopOfMind::load(Some(&desk.store), folder, trust);
+    let change = match arguments.command.unwrap_or(Command::Status) {
+        Command::Status => return status(console, &load()),
+        Command::Prompt { text } if text.is_empty() => return show(console, &load(), Field::Text),
+        Command::File { path: None } => return show(console, &load(), Field::File),
+        Command::Frequency { n: None } => return show(console, &load(), Field::Frequency),
+        Command::Prompt { text } => Change::Set(level, Field::Text, text_argument(&text)?),
+        Command::File { path: Some(path) } => Change::Set(level, Field::File, as_saved(&path, folder, level)),
+        Command::Frequency { n: Some(n) } => Change::Set(level, Field::Frequency, n.to_string()),
+        Command::Start => Change::Set(level, Field::Enabled, "true".to_owned()),
+        Command::Stop => Change::Set(level, Field::Enabled, "false".to_owned()),
+        Command::Approve => Change::Approve,
+    };
+    desk.require_person("top-of-mind")?;
+    let report = top_of_mind::change(&desk.store, folder, trust, &change)?;
+    console.present(&load().to_json(), |console| console.say(report))
+}
+
+/// A typed path starts from here, and a saved one from the project's root, whichever project that is.
+fn as_saved(typed: &str, folder: &Path, level: Level) -> String {
+    let full = folder.join(typed);
+    match full.strip_prefix(top_of_mind::project_root(folder)) {
+        _ if typed.is_empty() || !origin::expand_tilde(typed).is_relative() => typed.to_owned(),
+        Ok(inside) if level == Level::Project => inside.display().to_string(),
+        _ => full.display().to_string(),
+    }
+}
+
+fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()> {
+    let (value, _) = settings.value(field);
+    console.present(&value, |console| {
+        if value.is_null() { console.end_with("It is not set.") } else { console.say(kind::display(&value)) }
+    })
+}
+
+fn status(console: &mut Console, settings: &TopOfMind) -> Result<()> {
+    settings.problems.iter().for_each(|problem| console.note(format!("warning: {problem}")));
+    console.present(&settings.to_json(), |console| {
+        console.say(format!("Top of mind is {}.", settings.summary()))?;
+        console.say_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))))?;
+        settings.injected().map_or(Ok(()), |text| console.say(format!("\n{text}")))
+    })
+}

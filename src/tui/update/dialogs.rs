@@ -1,0 +1,157 @@
+//! Keys and pastes while a dialog has the keyboard, and keeping what is typed.
+
+use anyhow::Result;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui_textarea::{DataCursor, TextArea};
+
+use super::Effect;
+use crate::{
+    redact,
+    review::Desk,
+    store::Unsent,
+    tui::state::{App, Dialog, Pane, Prompt, text_area, text_of},
+};
+
+/// A longer text is kept when typing pauses, not after each key.
+const SMALL_TEXT: usize = 16 * 1024;
+
+impl App {
+    /// Opens a prompt, or sends at once the text that came from the palette.
+    pub(super) fn prompt_unless_given(
+        &mut self,
+        given: &str,
+        title: String,
+        initial: &str,
+        unsent: Option<Unsent>,
+        send: impl FnOnce(&mut App, String) + 'static,
+    ) {
+        if !given.is_empty() {
+            return send(self, given.to_owned());
+        }
+        self.dialog = Some(Dialog::Prompt(Prompt {
+            title,
+            area: text_area(initial, true),
+            unsent,
+            is_dirty: false,
+            send: Box::new(send),
+        }));
+    }
+
+    pub(super) fn on_dialog_key(&mut self, dialog: Dialog, key: KeyEvent) {
+        let control = |letter: char| key.code == KeyCode::Char(letter) && key.modifiers == KeyModifiers::CONTROL;
+        let is_enter = key.code == KeyCode::Enter && key.modifiers.is_empty();
+        match dialog {
+            dialog if control('z') => {
+                self.dialog = Some(dialog);
+                self.effects.push_back(Effect::Suspend);
+            }
+            dialog if key.code == KeyCode::Esc || control('c') => self.leave(dialog),
+            Dialog::Message(..) => {}
+            Dialog::Confirm(_, go_ahead) if matches!(key.code, KeyCode::Char('y' | 'Y')) && !self.key_is_held => {
+                go_ahead(self)
+            }
+            Dialog::Confirm(..) if matches!(key.code, KeyCode::Char('n' | 'N' | 'q')) => {}
+            Dialog::Menu(menu) => self.on_menu_key(menu, key),
+            Dialog::Editor(editor) if control('s') => self.save_editor(editor),
+            Dialog::Editor(editor) if control('g') => {
+                let (edit, text) = (editor.edit.clone(), text_of(&editor.area));
+                self.leave(Dialog::Editor(editor));
+                self.edit_externally(edit, text);
+            }
+            Dialog::Editor(editor) if control('x') => {
+                self.with_store(move |desk| editor.edit.keep(&desk.store, &editor.edit.original), |_, ()| {})
+            }
+            Dialog::Prompt(prompt) if is_enter => (prompt.send)(self, text_of(&prompt.area).trim().to_owned()),
+            Dialog::Search(_) | Dialog::Filter(_) if is_enter || key.code == KeyCode::Tab => {}
+            dialog @ (Dialog::Search(_) | Dialog::Filter(_)) if step_of(key) != 0 => {
+                self.select_by(self.focus, step_of(key));
+                self.dialog = Some(dialog);
+            }
+            mut dialog => {
+                let breaks_line = control('j') || control('m') || key.code == KeyCode::Enter;
+                match (dialog.takes_lines(), dialog.area()) {
+                    (takes_lines, Some(area)) if breaks_line => drop(takes_lines.then(|| area.insert_newline())),
+                    (_, Some(area)) if control('u') => drop(area.delete_line_by_head()),
+                    (_, Some(area)) => drop(area.input(key)),
+                    (_, None) => {}
+                }
+                self.on_typed(dialog);
+            }
+        }
+    }
+
+    /// Outside a text field a paste does nothing, so it can never be taken for verdicts.
+    pub(super) fn on_paste(&mut self, text: &str) {
+        let Some(mut dialog) = self.dialog.take() else {
+            return self.say("The paste was ignored: no text field is open");
+        };
+        let line_break = if dialog.takes_lines() { "\n" } else { " " };
+        dialog.area().map(|area| area.insert_str(text.replace("\r\n", "\n").replace(['\r', '\n'], line_break)));
+        self.on_typed(dialog);
+    }
+
+    fn on_typed(&mut self, mut dialog: Dialog) {
+        match &mut dialog {
+            Dialog::Search(area) => self.search.set_query(text_of(area)),
+            Dialog::Filter(area) => self.set_filter(text_of(area)),
+            Dialog::Prompt(prompt) => prompt.is_dirty = true,
+            Dialog::Editor(editor) => editor.is_dirty = true,
+            Dialog::Menu(menu) => menu.at = 0,
+            Dialog::Confirm(..) | Dialog::Message(..) => {}
+        }
+        self.dialog = Some(dialog);
+    }
+
+    /// Esc keeps what was typed.
+    fn leave(&mut self, dialog: Dialog) {
+        match dialog {
+            Dialog::Prompt(Prompt { area, unsent: Some(unsent), .. }) => {
+                self.with_store(move |desk| desk.store.keep_unsent(unsent, &text_of(&area)), |_, ()| {});
+            }
+            Dialog::Editor(editor) => {
+                let text = text_of(&editor.area);
+                if text != editor.edit.original {
+                    self.say("Not saved. Your text is kept for the next time that you edit this.");
+                }
+                self.with_store(move |desk| editor.edit.keep(&desk.store, &text), |_, ()| {});
+            }
+            Dialog::Search(_) if self.search.query.is_empty() => self.focus_on(Pane::Drafts),
+            _ => {}
+        }
+    }
+
+    /// Stores the text being typed, so that a crash cannot lose it. The runtime calls this between keys.
+    pub fn keep_typing(&mut self, desk: &Desk, is_idle: bool) -> Result<()> {
+        let due = |area: &TextArea, is_dirty: &mut bool| {
+            let is_due = *is_dirty && (is_idle || area.lines().iter().map(String::len).sum::<usize>() < SMALL_TEXT);
+            *is_dirty &= !is_due;
+            is_due.then(|| redact::unfinished(&text_of(area), cursor_offset(area)))
+        };
+        match &mut self.dialog {
+            Some(Dialog::Prompt(Prompt { area, unsent: Some(unsent), is_dirty, .. })) => {
+                due(area, is_dirty).map_or(Ok(()), |text| desk.store.keep_unsent(*unsent, &text))
+            }
+            Some(Dialog::Editor(editor)) => {
+                due(&editor.area, &mut editor.is_dirty).map_or(Ok(()), |text| editor.edit.keep(&desk.store, &text))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn cursor_offset(area: &TextArea) -> usize {
+    let DataCursor(row, column) = area.cursor();
+    let above: usize = area.lines()[..row].iter().map(|line| line.len() + 1).sum();
+    above + area.lines()[row].chars().take(column).map(char::len_utf8).sum::<usize>()
+}
+
+/// How far a key moves in a list while a text field has the letters.
+pub(super) fn step_of(key: KeyEvent) -> isize {
+    match (key.code, key.modifiers == KeyModifiers::CONTROL) {
+        (KeyCode::Down, _) | (KeyCode::Char('n'), true) => 1,
+        (KeyCode::Up, _) | (KeyCode::Char('p'), true) => -1,
+        (KeyCode::PageDown, _) => 10,
+        (KeyCode::PageUp, _) => -10,
+        _ => 0,
+    }
+}
