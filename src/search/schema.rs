@@ -45,7 +45,8 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 pub fn tokenizers() -> TokenizerManager {
     let tokenizers = TokenizerManager::new();
-    tokenizers.register("raw", RawTokenizer::default());
+    // tantivy looks up "default" even for a field of numbers.
+    ["raw", "default"].into_iter().for_each(|name| tokenizers.register(name, RawTokenizer::default()));
     tokenizers.register("words", WordTokenizer(Token::default()));
     tokenizers
 }
