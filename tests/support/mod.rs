@@ -104,7 +104,8 @@ impl Sandbox {
     #[track_caller]
     pub fn propose(&self, prompt: &str, operations: &[Value]) -> Vec<String> {
         let lines: String = operations.iter().map(|operation| format!("{operation}\n")).collect();
-        let drafts: Value = serde_json::from_str(&self.run_with(&["propose", "--json", "--prompt", prompt], lines).ok()).unwrap();
+        let drafts: Value =
+            serde_json::from_str(&self.run_with(&["propose", "--json", "--prompt", prompt], lines).ok()).unwrap();
         drafts.as_array().unwrap().iter().map(|draft| draft["id"].to_string()).collect()
     }
 

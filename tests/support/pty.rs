@@ -2,6 +2,7 @@
 
 use std::{
     io::{Read, Write},
+    num::NonZero,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -21,7 +22,8 @@ pub struct Terminal {
 
 impl Sandbox {
     pub fn terminal(&self, args: &[&str], columns: u16, rows: u16) -> Terminal {
-        let pair = portable_pty::native_pty_system().openpty(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
+        let pair =
+            portable_pty::native_pty_system().openpty(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
         let mut command = CommandBuilder::new(PROGRAM);
         command.args(args);
         command.env_clear();
@@ -29,7 +31,7 @@ impl Sandbox {
         self.env.iter().for_each(|(name, value)| command.env(name, value));
         command.cwd(&self.project);
         let child = pair.slave.spawn_command(command).unwrap();
-        let output = Arc::new(Mutex::new((vt100::Parser::new(rows, columns, 0), Vec::new())));
+        let output = Arc::new(Mutex::new((vt100::Parser::new(cells(rows), cells(columns), 0), Vec::new())));
         let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&output));
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
@@ -54,7 +56,7 @@ impl Terminal {
     pub fn text(&self) -> String {
         let output = self.output.lock().unwrap();
         let screen = output.0.screen();
-        screen.rows(0, screen.size().1).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+        screen.rows(0, screen.size().1.get()).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>().join("\n")
     }
 
     pub fn bytes(&self) -> String {
@@ -74,8 +76,7 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        // The emulator cannot wrap in a single row or column, and a larger one reads the same bytes.
-        self.output.lock().unwrap().0.screen_mut().set_size(rows.max(4), columns.max(4));
+        self.output.lock().unwrap().0.screen_mut().set_size(cells(rows), cells(columns));
         self.master.resize(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
         self
     }
@@ -105,4 +106,9 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         let _ = self.child.kill();
     }
+}
+
+/// The emulator cannot wrap in a row or two, and a larger one reads the same bytes.
+fn cells(count: u16) -> NonZero<u16> {
+    NonZero::new(count.max(4)).unwrap()
 }
