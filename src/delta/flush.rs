@@ -106,7 +106,7 @@ impl Sender<'_> {
             && store.is_recording(key)?
         {
             let input: String = batch.iter().flat_map(|(_, record)| [record, "\n"]).collect();
-            let arguments = self.arguments("append", &["--acknowledge", "local", &thread_id]);
+            let arguments = self.arguments("append", &["--acknowledge", "local", "--", &thread_id]);
             let (receipts, outcome) = delta.run(&arguments, input.into_bytes());
             let confirmed = batch
                 .iter()
@@ -148,7 +148,7 @@ impl Sender<'_> {
 
     /// Delta's next number must lie between our oldest unconfirmed one and our next.
     fn check_counter(&mut self, delta: &Delta, thread_id: &str) -> Result<()> {
-        let status = delta.ask(&self.arguments("status", &[thread_id]))?;
+        let status = delta.ask(&self.arguments("status", &["--", thread_id]))?;
         self.delivery.url = status["url"].as_str().map(str::to_owned).or(self.delivery.url.take());
         if status["thread_id"] != thread_id {
             return Err(Failure::passing("Delta's status was not for this thread").into());
