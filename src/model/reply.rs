@@ -48,8 +48,8 @@ fn is_operation(value: &Value) -> bool {
 }
 
 fn opens_reply(json: &str) -> bool {
-    let inside = json.trim_start_matches(['[', '{', ' ', '\n', '\r', '\t']);
-    inside.starts_with("\"drafts\"") || inside.starts_with("\"kind\"")
+    let inside = json.strip_prefix('[').unwrap_or(json).trim_start().strip_prefix('{').unwrap_or_default().trim_start();
+    ["\"drafts\"", "\"kind\"", "\"op\""].iter().any(|key| inside.starts_with(key))
 }
 
 #[cfg(test)]

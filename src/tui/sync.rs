@@ -129,6 +129,7 @@ impl<'a> Loader<'a> {
             let card = self.card(app, &subject).unwrap_or_else(|error| cards::failure(&store::explain(&error)));
             app.preview.show(subject, card);
         }
+        app.preview.settle();
         let areas = Areas::of(app);
         app.follow_selections(&areas);
         let recipe = app.recipe(areas.page().width);

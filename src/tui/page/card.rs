@@ -1,6 +1,7 @@
 //! The parts of a card as rows of a page.
 
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
 use super::{Detail, Form, Margin, Page, Recipe, markdown, styled::Styled};
 use crate::{
@@ -97,7 +98,19 @@ impl Setter {
             self.page.write(&Margin::default(), &Styled::of(label, theme::FAINT), 0);
             return self.page.write(&Margin::default(), &value, 0);
         }
-        self.page.write(&hanging(&format!("{label:0$}", self.label_width), theme::FAINT), &value, 0);
+        let mut start = 0;
+        for line in value.text.split('\n') {
+            // A long line of an outline goes on under its own text.
+            let indent = line.len() - line.trim_start_matches([' ', '☐', '◐', '☑', '☒']).len();
+            let indent = if line[..indent].width() * 2 + self.label_width < self.page.width { indent } else { 0 };
+            let mut lead =
+                Styled::of(&format!("{:1$}", if start == 0 { label } else { "" }, self.label_width), theme::FAINT);
+            lead.append(&value, start..start + indent);
+            let mut rest = Styled::default();
+            rest.append(&value, start + indent..start + line.len());
+            self.page.write(&Margin::hanging(lead), &rest, 0);
+            start += line.len() + 1;
+        }
     }
 
     fn shows_changes(&self, text: &Text) -> bool {
@@ -123,7 +136,10 @@ impl Setter {
         for (side, piece) in diff::words(old.trim_end_matches(['\r', '\n']), new) {
             match side {
                 Side::Both => woven.push(piece, style),
-                Side::New => woven.push(piece, theme::ADDED),
+                Side::New => {
+                    woven.push(if woven.text.ends_with("-]") { " " } else { "" }, style);
+                    woven.push(piece, theme::ADDED);
+                }
                 Side::Old => {
                     let words =
                         Some(piece.trim_end_matches(['\r', '\n'])).filter(|words| !words.is_empty()).unwrap_or("↵");
@@ -139,11 +155,14 @@ impl Setter {
 
 /// A margin with `mark` on the first row and space under it.
 pub(super) fn hanging(mark: &str, style: Style) -> Margin {
-    let first = Styled::of(mark, style);
-    Margin { rest: Styled::of(&" ".repeat(first.width()), theme::PLAIN), first }
+    Margin::hanging(Styled::of(mark, style))
 }
 
 impl Margin {
+    fn hanging(first: Styled) -> Self {
+        Self { rest: Styled::of(&" ".repeat(first.width()), theme::PLAIN), first }
+    }
+
     /// The same mark on every row.
     pub(super) fn repeated(self) -> Self {
         Self { rest: self.first.clone(), ..self }

@@ -55,11 +55,15 @@ impl Preview {
         if !Arc::ptr_eq(&card, &self.card) && card != self.card {
             (self.card, self.is_undrawn) = (card, true);
         }
-        self.expects_surprise &= self.is_undrawn;
     }
 
     pub fn expect_surprise(&mut self) {
         self.expects_surprise = true;
+    }
+
+    /// Called once the card is up to date. If it stayed the same, there was no surprise.
+    pub fn settle(&mut self) {
+        self.expects_surprise &= self.is_undrawn;
     }
 
     pub fn is_undrawn(&self) -> bool {

@@ -184,6 +184,9 @@ impl App {
                 app.say(message);
                 app.drafts.queue.passed.retain(|id| !ids.contains(id));
                 app.drafts.arrange();
+                if ids.first().is_some_and(|id| app.drafts.queue.find(*id).is_some()) && app.focus != Pane::Drafts {
+                    app.focus_on(Pane::Drafts);
+                }
                 let is_pending = |id: &Id| app.drafts.queue.find(*id).is_some();
                 let back = ids.iter().copied().find(is_pending).or(app.drafts.selected.filter(is_pending));
                 app.drafts.select(back.or_else(|| app.drafts.nearest()));

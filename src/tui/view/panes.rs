@@ -96,7 +96,7 @@ fn draft_rows(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     // A narrow list gives the room of the kinds to the titles.
     let columns = (
         widest(|entry| entry.id.to_string().len()),
-        if width >= 40 { widest(|entry| entry.kind.name.len()) } else { 0 },
+        if width >= 38 { widest(|entry| entry.kind.name.len()) } else { 0 },
     );
     let line = |index: usize| match drafts.rows[index] {
         Row::Entry(session, entry) => entry_row(app, &drafts.queue.sessions[session].entries[entry], columns, width),

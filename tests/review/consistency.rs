@@ -1,0 +1,87 @@
+//! Any run of verdicts, changes and undos keeps the store consistent, and undoing it all gives the start back.
+
+use drafts_tui::{
+    base::{config::Config, id::Id, origin::Origin},
+    kind::{FieldsExt, Operation, to_fields, todo},
+    review::{Checked, Consent, Desk, Seen, Verdict},
+    store::{Bodies, Draft, Item, Status, Store},
+};
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::json;
+
+const IDS: i64 = 14;
+
+fn desk(folder: &std::path::Path) -> Desk {
+    let desk = Desk {
+        store: Store::open(folder).unwrap(),
+        config: Config::default(),
+        here: Origin::default(),
+        is_agent: false,
+    };
+    let propose = |operations: &[serde_json::Value]| {
+        let check =
+            |value: &serde_json::Value| Checked::new(&desk.store, Operation::parse(value.clone()).unwrap()).unwrap();
+        desk.propose(None, &operations.iter().map(check).collect::<Vec<_>>()).unwrap();
+    };
+    propose(&[json!({"kind": "todo", "input": {"title": "root", "children": [{"title": "a"}, {"title": "b"}]}})]);
+    desk.decide(Verdict::Accept, &[Seen::current(Id(1))]).unwrap();
+    desk.store.erase_the_past().unwrap();
+    propose(&[
+        json!({"kind": "todo", "input": {"title": "new", "parentId": 2, "children": [{"title": "deep"}]}}),
+        json!({"kind": "todo", "op": "update", "target": 1, "input": {"status": "done"}}),
+        json!({"kind": "todo", "op": "update", "target": 2, "input": {"parentId": 3}}),
+        json!({"kind": "todo", "op": "update", "target": 3, "input": {"parentId": 2}}),
+        json!({"kind": "todo", "op": "delete", "target": 2}),
+        json!({"kind": "source", "input": {"title": "note", "content": "same"}}),
+        json!({"kind": "source", "input": {"title": "twin", "content": "same", "tags": ["t"]}}),
+    ]);
+    desk
+}
+
+fn contents(store: &Store) -> (Vec<Item>, Vec<Draft>) {
+    let drafts = (4..=IDS).filter_map(|id| store.draft(Id(id)).unwrap()).collect();
+    (store.items_after(None, Id(0), usize::MAX, Bodies::With).unwrap(), drafts)
+}
+
+fn step(desk: &Desk, choice: u8, one: Id, other: Id) {
+    let seen = [one, other].map(|id| Seen { consent: Consent::Any, ..Seen::current(id) });
+    let before = contents(&desk.store);
+    let outcome = match choice {
+        0 | 1 => desk.decide(Verdict::Accept, &seen[..=usize::from(choice)]).map(drop),
+        2 => desk.decide(Verdict::Decline, &seen).map(drop),
+        3 => desk.decide(Verdict::Skip, &seen[..1]).map(drop),
+        4 => desk.delete(&[one]).map(drop),
+        5 => desk.submit("move", Operation::update(todo::KIND, one, to_fields(json!({"parentId": other})))).map(drop),
+        _ => desk.plan_undo((choice > 6).then_some(one)).and_then(|undo| desk.undo(&undo)).map(drop),
+    };
+    assert!(outcome.is_ok() || contents(&desk.store) == before, "a refusal changed the store");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+    #[test]
+    fn any_run_is_consistent_and_can_be_undone(steps in prop::collection::vec((0..9u8, 1..IDS, 1..IDS), 0..40)) {
+        let folder = tempfile::tempdir().unwrap();
+        let desk = desk(folder.path());
+        let start = contents(&desk.store);
+        for (choice, one, other) in steps {
+            step(&desk, choice, Id(one), Id(other));
+            let (items, drafts) = contents(&desk.store);
+            for item in &items {
+                prop_assert!(item.fields.parent().is_none_or(|parent| items.iter().any(|other| other.id == parent)));
+                prop_assert!(!desk.store.is_under(item.id, item.id).unwrap());
+                prop_assert!(drafts.iter().all(|draft| draft.id != item.id || draft.standing.status == Status::Accepted));
+            }
+            prop_assert!(drafts.iter().all(|draft| draft.standing.item_id.is_some() == (draft.standing.status == Status::Accepted)));
+        }
+        while let Ok(undo) = desk.plan_undo(None) {
+            // Rescuing out of order can leave a tree in the way, which is refused with its reason.
+            if let Err(refusal) = desk.undo(&undo) {
+                let reason = format!("{refusal:#}");
+                prop_assert!(reason.contains("later"), "{}", reason);
+                return Ok(());
+            }
+        }
+        prop_assert_eq!(contents(&desk.store), start);
+    }
+}
