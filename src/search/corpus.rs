@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tantivy::{
-    SegmentReader, Term,
+    SegmentReader, TERMINATED, Term,
     columnar::Column,
     fieldnorm::FieldNormReader,
     query::{EnableScoring, PhraseQuery, Query},
@@ -17,6 +17,8 @@ use crate::{base::id::Id, store::Store};
 
 /// BM25's usual share of a document's length that counts against it.
 const LENGTH_PENALTY: f32 = 0.75;
+/// An occurrence in the title counts this much on top of its one in the text.
+const TITLE_WEIGHT: f32 = 2.0;
 
 pub struct Segment {
     pub reader: SegmentReader,
@@ -32,7 +34,7 @@ pub struct Corpus {
     pub alive: Vec<bool>,
     pub size: usize,
     pub text_norms: Vec<f32>,
-    pub title_norms: Vec<f32>,
+    title_norms: Vec<f32>,
 }
 
 impl Corpus {
@@ -84,6 +86,11 @@ impl Corpus {
         Ok(norms)
     }
 
+    /// The title, then the text, each with its weight and its norms.
+    pub fn weighted_fields(&self) -> [(Field, f32, &[f32]); 2] {
+        [(TITLE, TITLE_WEIGHT, &self.title_norms), (TEXT, 1.0, &self.text_norms)]
+    }
+
     /// Calls `found` with each live document that has the term, and how often.
     pub fn postings(&self, term: &Term, mut found: impl FnMut(usize, u32)) -> Result<()> {
         let counted = [TEXT, TITLE].contains(&term.field());
@@ -120,6 +127,18 @@ impl Corpus {
             })?;
         }
         Ok(())
+    }
+
+    /// Whether any document has `whole` as an identifier that begins with these two parts.
+    pub fn has_in_parts(&self, whole: &str, head: &str, tail: &str) -> Result<bool> {
+        let terms = [(0, whole), (0, head), (1, tail)].map(|(at, word)| (at, Term::from_field_text(TEXT, word)));
+        let weight = PhraseQuery::new_with_offset(terms.into()).weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        for segment in &self.segments {
+            if weight.scorer(&segment.reader, 1.0)?.doc() != TERMINATED {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn locate(&self, document: usize) -> (&Segment, u32) {

@@ -49,8 +49,8 @@ impl Highlighter {
         self.rarities.push(rarity);
     }
 
-    pub(super) fn add_sequence(&mut self, words: &[String], rarity: f32) {
-        self.add_pattern(words);
+    pub(super) fn add_sequence(&mut self, forms: &[Vec<String>], rarity: f32) {
+        forms.iter().for_each(|words| self.add_pattern(words));
         self.rarities.push(rarity);
     }
 

@@ -4,7 +4,7 @@ use std::{
     fs::{self, DirBuilder, File, Permissions},
     os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::PathBuf,
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use tantivy::{
     Index, IndexSettings, IndexWriter, SegmentMeta, SegmentReader, Term,
     directory::{MmapDirectory, RamDirectory},
+    index::SegmentComponent,
     indexer::NoMergePolicy,
 };
 
@@ -43,6 +44,7 @@ impl Mark {
 pub struct Commit {
     index: Index,
     segments: Vec<SegmentMeta>,
+    pub readers: Vec<SegmentReader>,
     pub change: i64,
 }
 
@@ -68,31 +70,47 @@ pub fn committed_at(store: &Store) -> Option<SystemTime> {
 impl Commit {
     /// The latest commit, if it belongs to this store and looks whole.
     pub fn open(store: &Store) -> Result<Self> {
+        // A merge in another process may have just removed the files of the commit that was read.
+        Self::open_once(store).or_else(|_| Self::open_once(store))
+    }
+
+    fn open_once(store: &Store) -> Result<Self> {
+        let at = committed_at(store);
         let mut index = Index::open_in_dir(folder(store))?;
         index.set_tokenizers(schema::tokenizers());
         let meta = index.load_metas()?;
         let mark: Mark = serde_json::from_str(&meta.payload.context("the index has no commit")?)?;
         ensure!(mark == Mark::at(store, mark.change)? && meta.schema == *SCHEMA, "the index is of another store");
-        let commit = Self { index, segments: meta.segments, change: mark.change };
+        let mut commit = Self { index, segments: meta.segments, readers: Vec::new(), change: mark.change };
         // A segment is written before its commit and never again, so only a file touched since needs reading.
-        commit.verify(store, committed_at(store))?;
+        commit.verify(store, at)?;
+        for meta in &commit.segments {
+            commit.readers.push(SegmentReader::open(&commit.index.segment(meta.clone()))?);
+        }
         Ok(commit)
     }
 
     /// Checks the sums of the files that changed since `trusted`, or of all.
     fn verify(&self, store: &Store, trusted: Option<SystemTime>) -> Result<()> {
         let folder = folder(store);
-        for file in self.index.load_metas()?.list_segment_files() {
-            let modified = fs::metadata(folder.join(&file)).and_then(|file| file.modified()).ok();
-            let is_whole =
-                modified.is_none() || modified < trusted || self.index.directory().validate_checksum(&file)?;
-            ensure!(is_whole, "{} is damaged", file.display());
+        use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Terms};
+        let (commit_file, mut newest) = (File::open(folder.join("meta.json"))?, None);
+        for segment in &self.segments {
+            let parts = [Postings, Positions, Terms, FastFields, FieldNorms, SegmentComponent::Store];
+            let parts = parts.into_iter().chain(segment.has_deletes().then_some(Delete));
+            for file in parts.map(|part| segment.relative_path(part)) {
+                let modified = Some(fs::metadata(folder.join(&file))?.modified()?);
+                if modified >= trusted {
+                    ensure!(self.index.directory().validate_checksum(&file)?, "{} is damaged", file.display());
+                    newest = newest.max(modified);
+                }
+            }
+        }
+        // Every file of a copied store looks touched, and reading them once is enough.
+        if let Some(newest) = newest.filter(|_| trusted.is_some()) {
+            let _ = commit_file.set_modified(newest + Duration::from_nanos(1));
         }
         Ok(())
-    }
-
-    pub fn readers(&self) -> Result<Vec<SegmentReader>> {
-        self.segments.iter().map(|meta| Ok(SegmentReader::open(&self.index.segment(meta.clone()))?)).collect()
     }
 
     pub fn wants_merge(&self) -> bool {
@@ -142,7 +160,7 @@ impl<'a> Lock<'a> {
         DirBuilder::new().mode(0o700).create(folder(self.store))?;
         let mut index = Index::create(MmapDirectory::open(folder(self.store))?, SCHEMA.clone(), settings())?;
         index.set_tokenizers(schema::tokenizers());
-        Ok(Commit { index, segments: Vec::new(), change: 0 })
+        Ok(Commit { index, segments: Vec::new(), readers: Vec::new(), change: 0 })
     }
 
     /// Indexes every change so far. It merges nothing.

@@ -3,6 +3,7 @@
 mod corpus;
 mod highlight;
 mod index;
+mod phrases;
 mod query;
 mod rank;
 mod related;
@@ -144,7 +145,7 @@ impl Engine {
             (at, commit, tail) = look()?;
         }
         commit.iter().for_each(|commit| merge_in_background(store, commit));
-        let readers = commit.map_or(Ok(Vec::new()), |commit| commit.readers())?;
+        let readers = commit.map(|commit| commit.readers).unwrap_or_default();
         Ok((Corpus::new(store, readers, &tail)?, last, at))
     }
 }

@@ -6,8 +6,9 @@ use tantivy::Term;
 use super::{
     corpus::Corpus,
     highlight::Highlighter,
+    phrases,
     query::{Clause, Query},
-    schema::{LABEL, TEXT, TITLE},
+    schema::LABEL,
     spellings::{Leeway, Spelling, spellings},
     words,
 };
@@ -15,8 +16,6 @@ use crate::base::{id::Id, origin::Origin, time};
 
 /// BM25's usual saturation.
 const K1: f32 = 1.2;
-/// An occurrence in the title counts this much on top of its one in the text.
-const TITLE_WEIGHT: f32 = 2.0;
 /// Factors, so that they settle close calls and cannot bury a clearly better hit.
 const SESSION_BOOST: f32 = 1.12;
 const PROJECT_BOOST: f32 = 1.06;
@@ -84,6 +83,10 @@ pub fn rank(corpus: &Corpus, query: &Query, here: &Origin, limit: usize, lenient
     Ok(ranker.finish(query, is_short.then_some(wanted), limit))
 }
 
+fn saturated(frequency: f32) -> f32 {
+    frequency * (K1 + 1.0) / (frequency + K1)
+}
+
 impl Ranker<'_> {
     fn filter(&mut self, query: &Query) -> Result<()> {
         let corpus = self.corpus;
@@ -94,7 +97,7 @@ impl Ranker<'_> {
                 corpus.postings(&Term::from_field_text(LABEL, label), |document, _| {
                     (has[document], is_known) = (true, true)
                 })?;
-                self.ranking.unknown_labels.extend((!is_known).then(|| label.clone()));
+                self.ranking.unknown_labels.extend((!is_known && !filter.negated).then(|| label.clone()));
             }
             self.admitted.iter_mut().zip(has).for_each(|(admitted, has)| *admitted &= has != filter.negated);
         }
@@ -103,7 +106,7 @@ impl Ranker<'_> {
                 [word] if !clause.quoted => {
                     spellings(corpus, word, Leeway::Inflections)?.into_iter().map(|one| vec![one.word]).collect()
                 }
-                words => vec![words.to_vec(), vec![words.concat()]],
+                _ => phrases::forms(corpus, &clause.typed)?,
             };
             sequences.iter().try_for_each(|words| corpus.phrase(words, |document| self.admitted[document] = false))?;
         }
@@ -112,6 +115,7 @@ impl Ranker<'_> {
 
     fn score_clause(&mut self, clause: &Clause, leeway: Leeway, is_short: bool) -> Result<()> {
         let words = &clause.words[..clause.words.len().min(WORD_LIMIT)];
+        let forms = if clause.quoted { phrases::forms(self.corpus, &clause.typed)? } else { vec![words.to_vec()] };
         let is_unspaced = |word: &String| word.starts_with(words::is_unspaced);
         let whole = (words.len() > 1 && !clause.quoted).then(|| words.concat());
         let count = |tally: &mut Tally, exact: bool| {
@@ -124,7 +128,7 @@ impl Ranker<'_> {
             if is_unspaced(word) && words.len() > 1 {
                 // With no dictionary, every pair of neighbours may be a word.
                 if let Some(pair) = words.get(index..index + 2).filter(|pair| is_unspaced(&pair[1])) {
-                    self.score_sequence(pair, 1.0, count)?;
+                    self.score_sequence(&[pair.to_vec()], 1.0, count)?;
                 }
             } else if words.len() == 1 || !words::is_stop_word(word) {
                 let leeway = if words.len() == 1 || (is_last && leeway == Leeway::Completions) {
@@ -149,8 +153,8 @@ impl Ranker<'_> {
         let is_sequence = words.len() > 1 || clause.quoted;
         if is_sequence {
             let mark = |tally: &mut Tally, _: bool| tally.has_sequence = true;
-            self.score_sequence(if clause.quoted { &clause.words } else { words }, 0.5, mark)?;
-            whole.iter().try_for_each(|whole| self.score_sequence(std::slice::from_ref(whole), 0.0, mark))?;
+            let forms: Vec<_> = forms.into_iter().chain(whole.map(|whole| vec![whole])).collect();
+            self.score_sequence(&forms, 0.5, mark)?;
         }
         let needed = if is_short && !words.iter().any(is_unspaced) { needed.max(1) } else { 1 };
         for (tally, admitted) in self.tallies.iter_mut().zip(&mut self.admitted) {
@@ -172,8 +176,7 @@ impl Ranker<'_> {
         let (corpus, frequencies) = (self.corpus, &mut self.frequencies);
         let mut touched = Vec::new();
         for spelling in spellings {
-            let fields = [(TITLE, TITLE_WEIGHT, &corpus.title_norms), (TEXT, 1.0, &corpus.text_norms)];
-            for (field, weight, norms) in &fields[..if spelling.titles_only { 1 } else { 2 }] {
+            for (field, weight, norms) in &corpus.weighted_fields()[..if spelling.titles_only { 1 } else { 2 }] {
                 corpus.postings(&Term::from_field_text(*field, &spelling.word), |document, count| {
                     let before = frequencies[document];
                     if before == 0.0 {
@@ -189,29 +192,36 @@ impl Ranker<'_> {
         for document in touched {
             let frequency = std::mem::take(&mut self.frequencies[document]);
             let rarity = if frequency > 0.0 { rarity } else { guessed_rarity };
-            self.tallies[document].score += rarity * frequency.abs() * (K1 + 1.0) / (frequency.abs() + K1);
+            self.tallies[document].score += rarity * saturated(frequency.abs());
             note(&mut self.tallies[document], frequency > 0.0);
         }
         Ok(guessed_rarity)
     }
 
-    /// Scores words that stand side by side as one more term.
-    fn score_sequence(&mut self, words: &[String], weight: f32, note: impl Fn(&mut Tally, bool)) -> Result<()> {
+    /// Scores words that stand side by side, in any of these forms, as one more term.
+    fn score_sequence(&mut self, forms: &[Vec<String>], weight: f32, note: impl Fn(&mut Tally, bool)) -> Result<()> {
         let mut found = Vec::new();
-        self.corpus.phrase(words, |document| found.push(document))?;
+        forms.iter().try_for_each(|words| self.corpus.phrase(words, |document| found.push(document)))?;
+        found.sort();
+        found.dedup();
         let rarity = self.rarity(found.len());
-        // No positions are kept for titles, so having all the words there stands in for having the sequence.
-        let in_title = &mut self.frequencies;
-        for word in words.iter().filter(|_| !found.is_empty()) {
-            self.corpus.postings(&Term::from_field_text(TITLE, word), |document, _| in_title[document] += 1.0)?;
+        // It occurs no more often than its scarcest word, which stands in for a count.
+        let (corpus, frequencies) = (self.corpus, &mut self.frequencies);
+        let mut scarcest = vec![f32::MAX; found.len()];
+        for word in forms[0].iter().filter(|_| !found.is_empty()) {
+            for (field, weight, norms) in corpus.weighted_fields() {
+                corpus.postings(&Term::from_field_text(field, word), |document, count| {
+                    frequencies[document] += count as f32 * weight * norms[document]
+                })?;
+            }
+            scarcest.iter_mut().zip(&found).for_each(|(least, document)| *least = least.min(frequencies[*document]));
+            frequencies.fill(0.0);
         }
-        for document in found {
-            let bonus = if in_title[document] as usize == words.len() { 1.6 } else { 1.0 };
-            self.tallies[document].score += weight * rarity * bonus;
+        for (document, frequency) in found.into_iter().zip(scarcest) {
+            self.tallies[document].score += weight * rarity * saturated(frequency.max(corpus.text_norms[document]));
             note(&mut self.tallies[document], true);
         }
-        in_title.fill(0.0);
-        self.ranking.highlighter.add_sequence(words, rarity);
+        self.ranking.highlighter.add_sequence(forms, rarity);
         Ok(())
     }
 

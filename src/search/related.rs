@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Engine, Findable, Query, Results, words};
+use super::{Engine, Findable, Query, Results, query::Filter, schema::UNREVIEWED, words};
 use crate::{
     base::{id::Id, text},
     kind::FieldsExt,
@@ -21,14 +21,15 @@ impl Engine {
         let Some(own) = Findable::load(store, id)? else { return Ok(Results::default()) };
         let target = store.draft(id)?.and_then(|draft| draft.operation.target);
         let opening: Vec<&str> = text::head(own.body(), 2000).split_whitespace().take(16).collect();
-        let query = Query::about(&format!(
+        let mut query = Query::about(&format!(
             "{} {} {}",
             own.fields.title(),
             own.fields.list("tags").join(" "),
             opening.join(" ")
         ));
-        let mut results = self.run(store, &query, &own.origin, 3 * RELATED, true)?;
-        results.hits.retain(|hit| !hit.unreviewed && hit.id != id && Some(hit.id) != target);
+        query.filters.push(Filter { labels: vec![UNREVIEWED.to_owned()], negated: true });
+        let mut results = self.run(store, &query, &own.origin, RELATED + 1, true)?;
+        results.hits.retain(|hit| hit.id != id && Some(hit.id) != target);
         let best = results.hits.first().map_or(0.0, |hit| hit.score);
         results.hits.retain(|hit| hit.score >= best / 3.0);
         results.hits.truncate(RELATED);

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Raise it whenever the fields or the cutting of words change: an index of another format is rebuilt.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 pub const ID: Field = Field::from_field_id(0);
 const CREATED: Field = Field::from_field_id(1);
@@ -28,6 +28,8 @@ pub const TEXT: Field = Field::from_field_id(2);
 /// The title and tags once more, for their weight.
 pub const TITLE: Field = Field::from_field_id(3);
 pub const LABEL: Field = Field::from_field_id(4);
+/// The label of a pending draft.
+pub const UNREVIEWED: &str = "unreviewed";
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let text = |tokenizer: &str, option: IndexRecordOption| {
@@ -97,6 +99,9 @@ impl Findable {
             .for_each(|text| document.add_text(TITLE, text));
         for label in query::labels(self.kind, self.fields.text("sourceType"), tags, &self.origin) {
             document.add_text(LABEL, label);
+        }
+        if self.unreviewed {
+            document.add_text(LABEL, UNREVIEWED);
         }
         add_prose(&mut document, &self.fields);
         document

@@ -15,7 +15,9 @@ use super::{
     schema::{TEXT, TITLE},
 };
 
+/// A word stands for this many of its commonest completions, and for more while those are in few documents.
 const COMPLETIONS: usize = 8;
+const FEW_DOCUMENTS: u32 = 2000;
 const CORRECTIONS: usize = 4;
 /// A word that is in more documents than this is taken to be spelled as meant.
 const SURELY_MEANT: u32 = 20;
@@ -52,28 +54,28 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
     let mut spellings = vec![Spelling::exact(word, 1.0)];
     spellings
         .extend(inflections.iter().filter(|(other, _)| other != word).map(|(other, _)| Spelling::exact(other, 0.8)));
-    let mut guess = |found: Vec<(String, u32)>, most: usize, weight: f32, titles_only: bool| {
-        let new: Vec<_> = found
-            .into_iter()
-            .filter(|(word, _)| spellings.iter().all(|known| known.word != *word))
-            .take(most)
-            .collect();
-        spellings.extend(new.iter().map(|(word, _)| Spelling {
-            word: word.clone(),
-            weight,
-            exact: false,
-            titles_only,
-        }));
-        new.iter().map(|(_, documents)| documents).sum::<u32>()
+    let mut guess = |found: Vec<(String, u32)>, (least, few): (usize, u32), weight: f32, titles_only: bool| {
+        let (first, mut sum) = (spellings.len(), 0);
+        for (word, documents) in found {
+            let has_room = spellings.len() - first < least || sum < few;
+            if has_room && spellings.iter().all(|known| known.word != word) {
+                spellings.push(Spelling { word, weight, exact: false, titles_only });
+                sum += documents;
+            }
+        }
+        sum
     };
     let mut known = own;
     if leeway == Leeway::Completions || (leeway == Leeway::Typos && own == 0 && letters >= 3) {
         let completions = |field: Field| {
             commonest(corpus, field, &Prefix { start: word, longest: usize::MAX, letters_only: false }, |_| true)
         };
-        known += guess(completions(TITLE)?, COMPLETIONS, 0.5, letters < 3);
-        if letters >= 3 {
-            known += guess(completions(TEXT)?, COMPLETIONS, 0.5, false);
+        let in_titles = completions(TITLE)?;
+        // A letter or two begin words in nearly every body, so titles alone answer them while they can.
+        let titles_only = letters == 1 || (letters == 2 && in_titles.len() >= COMPLETIONS);
+        known += guess(in_titles, (COMPLETIONS, FEW_DOCUMENTS), 0.5, titles_only);
+        if !titles_only {
+            known += guess(completions(TEXT)?, (COMPLETIONS, FEW_DOCUMENTS), 0.5, false);
         }
     }
     if leeway != Leeway::Inflections && known < SURELY_MEANT && letters >= 4 && word.chars().all(char::is_alphabetic) {
@@ -85,7 +87,7 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
         }
         // Real text holds typos too, so a word that was found still yields to a much commoner neighbour.
         near.retain(|(_, documents)| *documents > 4 * known);
-        guess(near, CORRECTIONS, 0.4, false);
+        guess(near, (CORRECTIONS, 0), 0.4, false);
     }
     Ok(spellings)
 }
@@ -104,8 +106,9 @@ fn inflections(corpus: &Corpus, word: &str) -> Result<Vec<(String, u32)>> {
     };
     let stemmer = Stemmer::new(algorithm);
     let stem = stemmer.stem(word);
-    // A stem's last letter may differ in its words: `retri` for `retry`, `cache` for `caching`.
-    let root = stem.strip_suffix(['i', 'e']).unwrap_or(&stem);
+    // A stem's last letter may differ in its words: `retri` for `retry`, `cache` for `caching`, `probabl` for `probability`.
+    let root = stem.strip_suffix(['i', 'e']).or(stem.strip_suffix('l').filter(|root| root.ends_with('b')));
+    let root = root.unwrap_or(&stem);
     let start = if word.starts_with(root) { root } else { word };
     let endings = Prefix { start, longest: word.len().max(start.len() + 9), letters_only: true };
     commonest(corpus, TEXT, &endings, |other| {

@@ -139,7 +139,12 @@ fn fold(word: &str, folded: &mut String) {
         }
     } else {
         let is_ornament = |character: &char| matches!(u32::from(*character), 0x5f | 0x300..=0x36f | 0x591..=0x5c7 | 0x640 | 0x64b..=0x65f | 0x670 | 0xfe00..=0xfe0f);
-        for character in word.nfkd().flat_map(char::to_lowercase).filter(|character| !is_ornament(character)).nfc() {
+        // Й is a letter of its own, and the stemmer needs it.
+        let mut before = ' ';
+        let is_kept = |character: &char| {
+            (std::mem::replace(&mut before, *character), *character) == ('и', '\u{306}') || !is_ornament(character)
+        };
+        for character in word.nfkd().flat_map(char::to_lowercase).filter(is_kept).nfc() {
             match character {
                 'ß' => folded.push_str("ss"),
                 'æ' => folded.push_str("ae"),
@@ -163,11 +168,23 @@ fn fold(word: &str, folded: &mut String) {
 
 /// The folded words of a text, with identifiers as their parts.
 pub fn parts(text: &str) -> Vec<String> {
-    let (mut words, mut folded, mut parts) = (Words::new(text), String::new(), Vec::new());
+    runs(text).into_iter().flatten().collect()
+}
+
+/// The same, with the parts of each identifier together.
+pub fn runs(text: &str) -> Vec<Vec<String>> {
+    let (mut words, mut folded, mut runs) = (Words::new(text), String::new(), Vec::<Vec<String>>::new());
+    let mut run_end = 0;
     while let Some(word) = words.next(&mut folded) {
-        parts.extend((!word.is_whole).then(|| folded.clone()));
+        if word.range.start >= run_end {
+            run_end = word.range.end;
+            runs.push(Vec::new());
+        }
+        if let Some(run) = runs.last_mut().filter(|_| !word.is_whole) {
+            run.push(folded.clone());
+        }
     }
-    parts
+    runs
 }
 
 pub fn is_stop_word(word: &str) -> bool {
@@ -187,7 +204,7 @@ mod tests {
         let cases = [
             ("parseHTTPHeader read_to_string __init__", "parse http header read to string init"),
             ("C++17, C# and URLs in RFC9110", "c++ 17 c# and urls in rfc 9110"),
-            ("Café ÉTÉ Größe ёлка", "cafe ete grosse елка"),
+            ("Café ÉTÉ Größe ёлка Йод", "cafe ete grosse елка йод"),
             ("注文はOK", "注 文 は ok"),
             ("हिन्दी الكتاب", "हिन्दी كتاب"),
             ("9f86d081 v2", "9f86d081 v2"),
