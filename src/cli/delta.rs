@@ -154,6 +154,9 @@ fn flush(desk: &Desk, console: &mut Console, flush: Flush) -> Result<()> {
     let stuck = status.threads.iter().filter(|thread| thread.recording && thread.queued > 0);
     let errors: Vec<&String> = stuck.filter_map(|thread| thread.delivery.error.as_ref()).collect();
     errors.iter().for_each(|error| console.note(format!("error: {error}")));
+    if status.threads.iter().any(|thread| !thread.recording && thread.queued > 0) {
+        console.note("Records are held while their thread's recording is off.");
+    }
     let line = format!("Sent {}; {} queued.", text::count(sent, "record"), status.queued);
     let printed = console.present(&json!({"sent": sent, "queued": status.queued}), |console| console.say(line));
     ensure!(errors.is_empty(), Stop::Reported);

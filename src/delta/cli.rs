@@ -17,6 +17,7 @@ use crate::base::{
 };
 
 const CONTRACT: i64 = 8;
+const ANOTHER_PROGRAM: &str = "is another program, such as git-delta";
 const INSTALLED_AT: [&str; 4] = [
     "~/.local/delta.app/bin/delta",
     "~/Applications/Delta.app/Contents/MacOS/delta",
@@ -35,13 +36,15 @@ pub struct Delta {
 #[error("{message}")]
 pub struct Failure {
     pub message: String,
+    /// What to do about records that it kept from being sent.
+    pub advice: Option<&'static str>,
     pub retryable: bool,
     pub retry_after: Option<Duration>,
 }
 
 impl Failure {
     pub fn passing(message: impl ToString) -> Self {
-        Self { message: message.to_string(), retryable: true, retry_after: None }
+        Self { message: message.to_string(), advice: None, retryable: true, retry_after: None }
     }
 
     pub fn lasting(message: impl ToString) -> Self {
@@ -56,19 +59,20 @@ impl Failure {
                 "sign in with `delta auth login`, then run `drafts-tui delta flush`"
             }
             "reload_required" => "choose Fork & Restore or Discard Changes in Delta, then run `drafts-tui delta flush`",
-            "incompatible_app" => "update Delta, then run `drafts-tui delta flush`",
+            "incompatible_app" => UPDATE,
             "organization_required" | "organization_not_member" => {
                 "join an organization in Delta, then run `drafts-tui delta flush`"
             }
             _ if retryable => "it will be tried again",
             _ => NEW_THREAD,
         };
-        let message =
-            format!("{} ({code}); {advice}", text::clip(error["message"].as_str().unwrap_or("Delta failed"), 300));
-        Self { message, retryable, retry_after: error["retry_after_ms"].as_u64().map(Duration::from_millis) }
+        let message = format!("{} ({code})", text::clip(error["message"].as_str().unwrap_or("Delta failed"), 300));
+        let retry_after = error["retry_after_ms"].as_u64().map(Duration::from_millis);
+        Self { message, advice: Some(advice), retryable, retry_after }
     }
 }
 
+const UPDATE: &str = "update Delta and drafts-tui, then run `drafts-tui delta flush`";
 pub const NEW_THREAD: &str =
     "`drafts-tui delta flush` tries again, and with --new-thread sends the rest to a new thread";
 
@@ -95,13 +99,16 @@ impl Delta {
                     .collect()
             }
         };
-        let mut reason = None;
+        let mut rejected = Vec::new();
         for program in candidates {
             match identify(&program, patience.min(timeout)) {
                 Ok(()) => return Ok(Self { program, timeout }),
-                Err(why) => reason = reason.or(Some(format!(" ({} {why})", origin::tilde(&program)))),
+                Err(why) => rejected.push((program, why)),
             }
         }
+        // A Delta that needs updating matters more than a git-delta before it.
+        let telling = rejected.iter().min_by_key(|(_, why)| *why == ANOTHER_PROGRAM);
+        let reason = telling.map(|(program, why)| format!(" ({} {why})", origin::tilde(program)));
         Err(anyhow!("Delta is not installed{}", reason.unwrap_or_default()))
     }
 
@@ -117,7 +124,17 @@ impl Delta {
         let values: Vec<Value> = Deserializer::from_str(&output.stdout).into_iter().map_while(Result::ok).collect();
         let reported =
             values.iter().find(|value| value["error"].is_object()).map(|value| Failure::reported(&value["error"]));
-        let crashed = || output.into_stdout().err().map(|error| Failure::passing(format!("delta failed: {error:#}")));
+        // Exit 2 with no JSON is a usage error, which the same command line would meet again.
+        let is_misuse = values.is_empty() && output.status.is_ok_and(|status| status.code() == Some(2));
+        let crashed = || {
+            output.into_stdout().err().map(|error| match is_misuse {
+                true => Failure {
+                    advice: Some(UPDATE),
+                    ..Failure::lasting(format!("delta refused the command: {error:#}"))
+                },
+                false => Failure::passing(format!("delta failed: {error:#}")),
+            })
+        };
         (values, reported.or_else(crashed).map_or(Ok(()), Err))
     }
 
@@ -145,6 +162,6 @@ fn identify(program: &Path, patience: Duration) -> Result<(), &'static str> {
         (Some(_), Some(_)) if answer["operation"] == "contract" => Ok(()),
         _ if output.status.is_err() => Err("does not answer"),
         _ if output.stderr.contains("unrecognized subcommand") => Err("is too old: update it to 0.22 or later"),
-        _ => Err("is another program, such as git-delta"),
+        _ => Err(ANOTHER_PROGRAM),
     }
 }

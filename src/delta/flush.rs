@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::cli::{Delta, Failure, NEW_THREAD};
 use crate::{
-    base::{config::Config, process, time},
+    base::{config::Config, process, text, time},
     store::{Action, Delivery, Store, Thread},
 };
 
@@ -22,13 +22,14 @@ pub enum Flush {
     Due,
     /// Paused ones too.
     All,
-    /// Like `All`, but a paused thread's records go to a new thread.
+    /// Like `All`, but the records of a thread that is refused again go to a new thread.
     ToNewThreads,
 }
 
 fn is_wanted(thread: &Thread, flush: Flush) -> bool {
-    let has_work = thread.queued > 0
-        || (flush != Flush::Due && thread.delivery.thread_id.is_some() && thread.delivery.url.is_none());
+    let Delivery { thread_id, url, error, .. } = &thread.delivery;
+    let is_unsettled = thread_id.is_some() && (url.is_none() || error.is_some());
+    let has_work = thread.queued > 0 || (flush != Flush::Due && is_unsettled);
     // A wait longer than any back-off means that the clock was set back.
     let wait = thread.delivery.retry_at.as_second() - time::now().as_second();
     let is_due = !thread.delivery.paused && (thread.delivery.retry_at <= time::now() || wait > 600);
@@ -51,11 +52,7 @@ pub fn flush_in_background(store: &Store) {
 
 /// Removes the bindings whose pi session is gone and that have been idle for a week.
 pub(super) fn prune(store: &Store) -> Result<()> {
-    store
-        .threads()?
-        .iter()
-        .filter(|thread| is_abandoned(thread))
-        .try_for_each(|thread| store.forget_thread(&thread.key))
+    store.threads()?.iter().filter(|thread| is_abandoned(thread)).try_for_each(|thread| store.forget_thread(thread))
 }
 
 /// Sends what it can and gives the number of records sent. A thread's failure is kept with that thread.
@@ -69,18 +66,26 @@ pub fn flush(store: &Store, config: &Config, flush: Flush) -> Result<usize> {
     drop(next);
     prune(store)?;
     let (mut delta, mut sent) = (None, 0);
-    for mut thread in store.threads()?.into_iter().rev().filter(|thread| is_wanted(thread, flush)) {
-        if flush == Flush::ToNewThreads && thread.delivery.paused {
-            store.write(Action::UPKEEP, |tx| tx.restart_thread(&thread))?;
-            thread = store.thread(&thread.key)?.unwrap_or(thread);
-        }
-        let mut sender = Sender { store, delivery: thread.delivery.clone(), thread: &thread, sent: 0 };
+    let mut attempt = |thread: &Thread| {
+        let mut sender = Sender { store, delivery: thread.delivery.clone(), thread, sent: 0, upload_error: None };
         let outcome = match delta.get_or_insert_with(|| Delta::find(config).map_err(Failure::passing)) {
             Ok(delta) => sender.send(delta),
             Err(failure) => Err(failure.clone().into()),
         };
         sent += sender.sent;
-        sender.finish(outcome)?;
+        sender.finish(outcome)
+    };
+    for thread in store.threads()?.iter().rev().filter(|thread| is_wanted(thread, flush)) {
+        // The threads before it may have taken minutes.
+        if !store.is_recording(&thread.key)? {
+            continue;
+        }
+        attempt(thread)?;
+        let refused = store.thread(&thread.key)?.filter(|thread| thread.delivery.paused && thread.queued > 0);
+        if let Some(refused) = refused.filter(|_| flush == Flush::ToNewThreads) {
+            store.write(Action::UPKEEP, |tx| tx.restart_thread(&refused))?;
+            store.thread(&thread.key)?.iter().try_for_each(&mut attempt)?;
+        }
     }
     Ok(sent)
 }
@@ -90,6 +95,8 @@ struct Sender<'a> {
     thread: &'a Thread,
     delivery: Delivery,
     sent: usize,
+    /// Delta has the records on this computer and could not pass them on.
+    upload_error: Option<String>,
 }
 
 impl Sender<'_> {
@@ -102,9 +109,10 @@ impl Sender<'_> {
         let thread_id = self.delivery.thread_id.clone().map_or_else(|| self.create(delta), Ok)?;
         self.check_counter(delta, &thread_id)?;
         while let batch = store.queued_records(key, BATCH_BYTES)?
-            && !batch.is_empty()
+            && let Some((last, _)) = batch.last()
             && store.is_recording(key)?
         {
+            store.note_offered(self.thread, *last)?;
             let input: String = batch.iter().flat_map(|(_, record)| [record, "\n"]).collect();
             let arguments = self.arguments("append", &["--acknowledge", "local", "--", &thread_id]);
             let (receipts, outcome) = delta.run(&arguments, input.into_bytes());
@@ -117,8 +125,8 @@ impl Sender<'_> {
                 store.release_records(key, *last)?;
                 (self.sent, self.delivery.failures) = (self.sent + confirmed, 0);
             }
-            outcome?;
             if confirmed < batch.len() {
+                outcome?;
                 return Err(Failure::passing("Delta gave no receipt for some records; they will be sent again").into());
             }
         }
@@ -146,19 +154,26 @@ impl Sender<'_> {
         Ok(thread_id.to_owned())
     }
 
-    /// Delta's next number must lie between our oldest unconfirmed one and our next.
+    /// Delta's next number must lie between our oldest unconfirmed one and the first that it was never handed.
+    /// Beyond that it holds other records under our numbers, and might call ours duplicates.
     fn check_counter(&mut self, delta: &Delta, thread_id: &str) -> Result<()> {
         let status = delta.ask(&self.arguments("status", &["--", thread_id]))?;
-        self.delivery.url = status["url"].as_str().map(str::to_owned).or(self.delivery.url.take());
         if status["thread_id"] != thread_id {
             return Err(Failure::passing("Delta's status was not for this thread").into());
         }
+        self.delivery.url = status["url"].as_str().map(str::to_owned).or(self.delivery.url.take());
+        self.upload_error = (status["upload"]["state"] == "failed").then(|| {
+            let why = text::clip(status["upload"]["error"]["message"].as_str().unwrap_or("no reason given"), 300);
+            format!("Delta has the records but could not upload them ({why}); open the thread in Delta")
+        });
         let Some(now) = self.store.thread(&self.thread.key)? else { return Ok(()) };
         let (theirs, oldest) =
             (status["producer"]["next_sequence"].as_i64().unwrap_or(1), now.next_sequence - now.queued as i64);
         let problem = match theirs {
             _ if theirs < oldest => "Delta has lost records that it confirmed",
-            _ if theirs > now.next_sequence => "the thread has records that did not come from this store",
+            _ if theirs > oldest.max(self.store.last_offered(self.thread)? + 1) => {
+                "the thread has records that did not come from this store"
+            }
             _ => return Ok(()),
         };
         Err(Failure::lasting(format!("{problem} (it expects record {theirs}, not {oldest}); {NEW_THREAD}")).into())
@@ -173,8 +188,11 @@ impl Sender<'_> {
             failure.as_ref().map(|failure| failure.retry_after.unwrap_or(back_off).min(Duration::from_secs(300)));
         delivery.retry_at = wait.and_then(|wait| time::now().checked_add(wait).ok()).unwrap_or_default();
         delivery.paused = failure.as_ref().is_some_and(|failure| !failure.retryable);
-        delivery.error =
-            failure.map(|failure| if failure.retryable { failure.message } else { format!("paused: {failure}") });
+        let describe = |failure: Failure| {
+            let advice = failure.advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+            format!("{}{failure}{advice}", if failure.retryable { "" } else { "paused: " })
+        };
+        delivery.error = failure.map(describe).or(self.upload_error);
         self.store.save_delivery(&self.thread.key, delivery)
     }
 }

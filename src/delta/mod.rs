@@ -103,15 +103,18 @@ pub fn store_text(
     content: &str,
 ) -> Result<String> {
     ensure!(!content.trim().is_empty(), "text: must not be empty");
+    let title = title.filter(|title| !title.trim().is_empty());
     let key = session.map_or_else(|| format!("note-{}", time::now().as_millisecond()), str::to_owned);
     // A thread is titled once, so the title also heads the text.
     let message = title.map_or_else(|| content.to_owned(), |title| format!("# {}\n\n{content}", text::one_line(title)));
     let queued =
         store.write(Action::UPKEEP, |tx| tx.record(&key, title.or(Some(content)), Record::Message(role, message)))?;
-    ensure!(
-        queued,
-        "Delta recording is off, so nothing was stored; the user can turn it on with `drafts-tui delta on`"
-    );
+    let remedy = match session {
+        _ if store::recording_is_forbidden() => "PI_DELTA_RECORD=0 keeps it off",
+        Some(_) => "the user can turn it on with `/delta on`",
+        None => "the user can turn it on with `drafts-tui delta on`",
+    };
+    ensure!(queued, "Delta recording is off, so nothing was stored; {remedy}");
     flush_in_background(store);
     Ok("Queued for Delta.".to_owned())
 }

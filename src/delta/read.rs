@@ -54,7 +54,7 @@ impl Delta {
 
     /// Left to itself Delta reads the messages only when no title matches, so both scopes are asked.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Listed>> {
-        let (terms, most) = (query.split_whitespace().collect::<Vec<_>>(), limit.to_string());
+        let (terms, most) = (query.split_whitespace().collect::<Vec<_>>(), limit.max(1).to_string());
         ensure!(!terms.is_empty(), "query: give at least one word");
         let mut found: Vec<Listed> = Vec::new();
         for scope in ["metadata", "messages"] {
@@ -93,7 +93,7 @@ impl Delta {
     /// `db stats`, or `db root` for an id. Neither is part of Delta's contract, so the answer is passed on as it is.
     pub fn database(&self, root: Option<&str>) -> Result<Value> {
         let answer = root.map_or_else(|| self.ask(&["db", "stats"]), |root| self.ask(&["db", "root", "--", root]));
-        answer.context("this Delta does not answer `db` commands")
+        answer.context("cannot inspect Delta's database")
     }
 }
 

@@ -4,10 +4,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{flush, flush_in_background, old_extension};
+use super::{flush, flush_in_background};
 use crate::{
     base::{id::Id, text},
-    store::{Action, Arrival, Record, Role, Store},
+    store::{Action, Arrival, Record, Role, Store, Tx},
 };
 
 /// What these tools carry is in Delta already, and may be another thread's.
@@ -30,8 +30,9 @@ pub fn start(store: &Store, session: &str) -> Result<()> {
     flush::prune(store)
 }
 
+/// Its files may be deleted, so the "no" is copied.
 fn keep_old_refusal(store: &Store, session: &str) -> Result<()> {
-    if store.recording_choice(session)?.is_none() && old_extension::was_turned_off(session) {
+    if store.has_old_refusal(session)? {
         store.write(Action::UPKEEP, |tx| tx.set_recording(session, false))?;
     }
     Ok(())
@@ -41,22 +42,40 @@ pub fn record(store: &Store, message: &Message) -> Result<()> {
     let Message { session, body, .. } = *message;
     keep_old_refusal(store, session)?;
     // An event can wait a long time for the bridge, and what happened while recording was off stays unsent.
-    let was_on =
-        store.recording_choice(session)?.is_some() || store.recording_since()?.is_some_and(|since| since <= message.at);
-    if was_on && store.is_recording(session)? {
+    if store.recording_since(session)?.is_some_and(|since| since <= message.at) {
         let title = (body["role"] == "user").then(|| text::of_blocks(&body["content"]));
         let arrival = Arrival::of(&[session, message.event]);
         store.write(Action::UPKEEP, |tx| {
             if tx.arrived(arrival)?.is_none() {
                 tx.note_arrival(arrival, Id(0))?;
-                records(body)
-                    .into_iter()
-                    .try_for_each(|record| tx.record(session, title.as_deref(), record).map(drop))?;
+                for mut record in records(body) {
+                    distinguish_call(tx, session, &mut record)?;
+                    tx.record(session, title.as_deref(), record)?;
+                }
             }
             message.session_file.map_or(Ok(()), |file| tx.set_session_file(session, file))
         })?;
     }
     flush_in_background(store);
+    Ok(())
+}
+
+/// Some providers reuse a tool call's id, and Delta would merge the later call into the earlier one.
+fn distinguish_call(tx: &Tx, session: &str, record: &mut Record) -> Result<()> {
+    let (id, is_call) = match record {
+        Record::ToolCall { id, .. } => (id, true),
+        Record::ToolResult { id, .. } => (id, false),
+        Record::Message(..) => return Ok(()),
+    };
+    // The count is kept below zero, where it cannot be taken for an item's id.
+    let arrival = Arrival::of(&[session, "tool call", id]);
+    let uses = tx.arrived(arrival)?.map_or(0, |count| -count.0) + i64::from(is_call);
+    if is_call {
+        tx.note_arrival(arrival, Id(-uses))?;
+    }
+    if uses > 1 {
+        *id = format!("{id}#{uses}");
+    }
     Ok(())
 }
 

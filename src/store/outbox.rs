@@ -1,20 +1,20 @@
 //! Delta threads and their outbox: records in their final bytes, numbered, and kept until a receipt releases them.
 
+mod consent;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::consent::recording_is_forbidden;
 use super::{Draft, Store, Tx, rows};
-use crate::{
-    base::{origin::variable, text, time},
-    redact,
-};
+use crate::{base::text, redact};
 
 /// Delta refuses a record over 16 MiB, and JSON escapes can make a text six times longer.
 const PIECE: usize = 2 * text::MIB;
-const DEFAULT_SETTING: &str = "delta.recording";
+const TITLE_CHARACTERS: usize = 200;
 
 /// Something that happened, to be appended to a thread.
 pub enum Record {
@@ -71,41 +71,14 @@ pub struct Delivery {
     pub retry_at: Timestamp,
 }
 
-/// `PI_DELTA_RECORD=0` wins over every setting.
-pub fn recording_is_forbidden() -> bool {
-    variable("PI_DELTA_RECORD")
-        .is_some_and(|value| ["0", "false", "off", "no"].contains(&value.trim().to_lowercase().as_str()))
+fn offered_setting(external_id: &str) -> String {
+    format!("delta.offered.{external_id}")
 }
 
 impl Store {
     /// Whether this connection has queued a record since it was last asked.
     pub fn has_queued_records(&self) -> bool {
         self.queued_records.take()
-    }
-
-    pub fn records_by_default(&self) -> Result<bool> {
-        Ok(self.recording_since()?.is_some() && !recording_is_forbidden())
-    }
-
-    pub fn set_default_recording(&self, on: bool) -> Result<()> {
-        if on && self.recording_since()?.is_some() {
-            return Ok(());
-        }
-        self.set_setting(DEFAULT_SETTING, &if on { time::now().to_string() } else { "off".to_owned() })
-    }
-
-    /// When the default was turned on, if it is on.
-    pub fn recording_since(&self) -> Result<Option<Timestamp>> {
-        Ok(self.setting(DEFAULT_SETTING)?.and_then(|since| since.parse().ok()))
-    }
-
-    /// A session's own choice, if it has made one.
-    pub fn recording_choice(&self, key: &str) -> Result<Option<bool>> {
-        Ok(self.one("SELECT recording FROM threads WHERE key = ?", [key], |row| row.get(0))?.flatten())
-    }
-
-    pub fn is_recording(&self, key: &str) -> Result<bool> {
-        Ok(self.recording_choice(key)?.map_or_else(|| self.records_by_default(), Ok)? && !recording_is_forbidden())
     }
 
     fn select_threads(&self, condition: &str, params: impl Params) -> Result<Vec<Thread>> {
@@ -155,6 +128,22 @@ impl Store {
         self.all(sql, params![key, bytes], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// The highest number that Delta has ever been handed for this thread.
+    pub fn last_offered(&self, thread: &Thread) -> Result<i64> {
+        Ok(self.setting(&offered_setting(&thread.external_id))?.and_then(|last| last.parse().ok()).unwrap_or(0))
+    }
+
+    pub fn note_offered(&self, thread: &Thread, through: i64) -> Result<()> {
+        if through <= self.last_offered(thread)? {
+            return Ok(());
+        }
+        self.set_setting(&offered_setting(&thread.external_id), &through.to_string())
+    }
+
+    fn forget_offered(&self, thread: &Thread) -> Result<()> {
+        self.execute("DELETE FROM settings WHERE name = ?", [offered_setting(&thread.external_id)]).map(drop)
+    }
+
     pub fn release_records(&self, key: &str, through: i64) -> Result<()> {
         self.execute("DELETE FROM outbox WHERE thread = ? AND sequence <= ?", params![key, through]).map(drop)
     }
@@ -167,11 +156,12 @@ impl Store {
     }
 
     /// Removes a binding, unless records or verdicts are still to come, or it remembers a "no".
-    pub fn forget_thread(&self, key: &str) -> Result<()> {
+    pub fn forget_thread(&self, thread: &Thread) -> Result<()> {
         let sql = "DELETE FROM threads WHERE key = ?1 AND recording IS NOT 0
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE thread = ?1)
-            AND NOT EXISTS (SELECT 1 FROM sessions s JOIN drafts ON session_id = s.id WHERE session = ?1 AND status = 'pending')";
-        self.execute(sql, [key]).map(drop)
+            AND NOT EXISTS (SELECT 1 FROM sessions s JOIN drafts ON session_id = s.id
+                WHERE coalesce(session, 'review-' || s.id) = ?1 AND status = 'pending')";
+        if self.execute(sql, [&thread.key])? > 0 { self.forget_offered(thread) } else { Ok(()) }
     }
 }
 
@@ -181,11 +171,6 @@ impl Tx<'_> {
         let sql = "INSERT INTO threads (key, external_id, touched_at) VALUES (?1, lower(hex(randomblob(16))), ?2)
             ON CONFLICT DO UPDATE SET touched_at = ?2";
         self.execute(sql, params![key, self.now.as_millisecond()]).map(drop)
-    }
-
-    pub fn set_recording(&self, key: &str, on: bool) -> Result<()> {
-        self.bind(key)?;
-        self.execute("UPDATE threads SET recording = ? WHERE key = ?", params![on, key]).map(drop)
     }
 
     pub fn set_session_file(&self, key: &str, file: &str) -> Result<()> {
@@ -198,7 +183,9 @@ impl Tx<'_> {
             return Ok(false);
         }
         self.bind(key)?;
-        let title = title.map(|title| text::clip(&redact::text(title), 100)).filter(|title| !title.is_empty());
+        // Combining marks take no column, so a clipped line can still have too many characters.
+        let shorten = |title| text::clip(&redact::text(title), 100).chars().take(TITLE_CHARACTERS).collect::<String>();
+        let title = title.map(shorten).filter(|title| !title.is_empty());
         if self.execute(
             "UPDATE threads SET title = ?1 WHERE key = ?2 AND title IS NULL AND ?1 IS NOT NULL",
             params![title, key],
@@ -238,6 +225,7 @@ impl Tx<'_> {
         let records: Vec<Value> =
             self.all("SELECT record FROM outbox WHERE thread = ? ORDER BY sequence", [key], |row| rows::json(row, 0))?;
         self.release_records(key, i64::MAX)?;
+        self.forget_offered(thread)?;
         self.execute(
             "UPDATE threads SET external_id = lower(hex(randomblob(16))), next_sequence = 1 WHERE key = ?",
             [key],

@@ -85,7 +85,10 @@ fn admit(world: &mut World, arguments: &[String]) -> Result<(Invocation, Option<
         (2, format!("error: {complaint}"))
     })?;
     let place = world.faults.iter().position(|(command, _)| *command == invocation.command);
-    Ok((invocation, place.map(|place| world.faults.remove(place).1)))
+    match place.map(|place| world.faults.remove(place).1) {
+        Some(Fault { then: Mishap::UsageError, .. }) => Err((2, "error: unexpected argument found".into())),
+        fault => Ok((invocation, fault)),
+    }
 }
 
 fn is_compatible(world: &World) -> bool {
@@ -174,9 +177,15 @@ fn find<'a>(world: &'a mut World, invocation: &Invocation) -> Outcome<&'a mut Th
 }
 
 fn status(world: &mut World, invocation: &Invocation) -> Outcome {
-    let offline = world.offline;
+    let (offline, upload_error) = (world.offline, world.upload_error.clone());
     let thread = find(world, invocation)?;
     let is_uploaded = !offline && thread.organization.is_some() && !thread.records.is_empty();
+    let upload = match upload_error {
+        Some(message) => json!({"state": "failed", "organization_id": null, "error": refusal("failed", &message)}),
+        None => {
+            json!({"state": if is_uploaded { "uploaded" } else { "queued" }, "organization_id": null, "error": null})
+        }
+    };
     let producer = json!({"source": thread.source, "external_id": thread.external_id,
         "next_sequence": thread.records.len() + 1, "turn": null});
     Ok(json!({
@@ -185,7 +194,7 @@ fn status(world: &mut World, invocation: &Invocation) -> Outcome {
         "title": thread.title(),
         "url": is_uploaded.then(|| format!("https://delta.example/join/thread_{}", thread.id)),
         "visibility": thread.visibility.as_ref().filter(|_| is_uploaded),
-        "upload": {"state": if is_uploaded { "uploaded" } else { "queued" }, "organization_id": null, "error": null},
+        "upload": upload,
         "access": {"state": if is_uploaded { "granted" } else { "local_only" }, "is_owner": true},
         "producer": invocation.is_producer_of(thread).then_some(producer),
     }))

@@ -16,6 +16,7 @@ pub struct World {
     /// Each id, and whether it is the current one.
     pub organizations: Vec<(String, bool)>,
     pub offline: bool,
+    pub upload_error: Option<String>,
     /// Answers `duplicate` to an old number with new content. Which of the two the real CLI does is unknown.
     pub lenient_resends: bool,
     pub multi_line_json: bool,
@@ -48,6 +49,8 @@ pub enum Mishap {
     Error { code: String, retryable: bool, retry_after_ms: Option<u64> },
     /// Exits with 1 and prints nothing.
     Die,
+    /// Exits with 2 and a complaint on stderr, before any work.
+    UsageError,
     /// Exits without reading stdin or doing any work.
     DieAtOnce,
     /// Prints nothing until it is killed or its caller is.
@@ -89,6 +92,7 @@ impl Default for World {
             account: "signed_in".into(),
             organizations: vec![("org_other".into(), false), ("org_current".into(), true)],
             offline: false,
+            upload_error: None,
             lenient_resends: false,
             multi_line_json: false,
             has_db: true,
