@@ -50,7 +50,8 @@ fn cut_end(text: &str, body: usize, limit: usize) -> Option<usize> {
     let (mut at, mut end) = (body, None);
     while at < limit {
         let run = run_end(text, at, limit - at, looks::is_base64);
-        let ends_key = end == Some(at.saturating_sub(1)) && matches!(text.as_bytes().get(run), None | Some(b'\n'));
+        let ends_line = matches!(text.as_bytes().get(run), None | Some(b'\n' | b'\r' | b'\\' | b'"'));
+        let ends_key = ends_line && end.is_some_and(|end| matches!(&text.as_bytes()[end..at], [_] | b"\r\n"));
         if run - at >= 2 * MATERIAL || (run > at && ends_key) {
             end = Some(run);
         } else if at > end.map_or(body + 160, |end| end + 24) {

@@ -6,12 +6,6 @@ const PLACEHOLDER_PARTS: &[&str] = &[
     "****",
     "...",
     "…",
-    "${",
-    "{{",
-    "$(",
-    "#{",
-    "%s",
-    "%(",
     "your_",
     "your-",
     "your ",
@@ -26,6 +20,9 @@ const PLACEHOLDER_PARTS: &[&str] = &[
     "replace-me",
     "••",
 ];
+
+/// The brackets around a template's variable.
+const TEMPLATES: [(&str, char); 5] = [("${", '}'), ("{{", '}'), ("#{", '}'), ("$(", ')'), ("%(", ')')];
 
 /// What documentation and code put where a secret would go.
 const STAND_INS: &[&str] = &[
@@ -68,7 +65,15 @@ pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_lowercase();
     let wrapped = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
     let variable = value.strip_prefix('$').is_some_and(|name| is_words(name) || is_constant(name) || name.len() < 3);
+    // A bare value ends at a space, so `{{ name }}` comes here as its opening alone.
+    let has_template = |(open, close): &(&str, char)| {
+        let inside = value.split_once(open).map(|(_, rest)| rest);
+        inside.is_some_and(|rest| rest.contains(*close) || (value.starts_with(open) && is_words(rest)))
+    };
     variable
+        || TEMPLATES.iter().any(has_template)
+        || (value.contains("%s") && is_words(&value.replace("%s", "")))
+        || (value.contains('_') && is_constant(value) && is_words(value) && !value.contains(char::is_numeric))
         || [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%'), ('(', ')')]
             .iter()
             .any(|(open, close)| wrapped(*open, *close))
@@ -77,7 +82,7 @@ pub fn is_placeholder(value: &str) -> bool {
         || value.bytes().all(|byte| Some(byte) == value.bytes().next())
 }
 
-fn is_constant(name: &str) -> bool {
+pub fn is_constant(name: &str) -> bool {
     name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
@@ -111,14 +116,19 @@ pub fn is_words(value: &str) -> bool {
         letters.bytes().all(|byte| byte.is_ascii_alphabetic())
             && word.len() - letters.len() <= 3
             && letters.len() <= 18
-            && (letters.len() <= 5 || vowels * 6 >= letters.len())
+            && (letters.len() <= 5 || vowels * 6 + 2 >= letters.len())
     };
     let case_changes = words.len().saturating_sub(value.split(|character: char| !character.is_alphanumeric()).count());
     let numbered = words.iter().filter(|word| word.ends_with(|character: char| character.is_ascii_digit())).count();
-    words.iter().all(readable) && case_changes * 9 <= value.len() * 2 && numbered <= 1
+    let is_spoken = |word: &&str| {
+        word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !word.ends_with(char::is_numeric)
+    };
+    let is_calm = case_changes * 9 <= value.len() * 2 || words.iter().skip(1).all(is_spoken);
+    words.iter().all(readable) && is_calm && numbered <= 1
 }
 
 pub fn is_number(value: &str) -> bool {
+    let value = ["i32", "u32", "i64", "u64"].iter().find_map(|width| value.strip_suffix(width)).unwrap_or(value);
     let hex =
         value.strip_prefix("0x").is_some_and(|hex| hex.len() <= 16 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
     hex || value.bytes().all(|byte| byte.is_ascii_digit() || b"._-".contains(&byte))
@@ -128,7 +138,7 @@ pub fn is_number(value: &str) -> bool {
 pub fn is_random(value: &str, length: usize) -> bool {
     value.len() >= length
         && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && !is_words(value)
+        && !is_words(value.strip_suffix('=').filter(|name| name.contains('_')).unwrap_or(value))
         && !is_number(value)
         && !is_placeholder(value)
 }

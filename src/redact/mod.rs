@@ -1,6 +1,7 @@
 //! Removes secrets from text. Each finder gives the byte ranges of whole secrets.
 
 mod blocks;
+mod judge;
 mod looks;
 mod named;
 mod tokens;
@@ -11,6 +12,8 @@ use std::{borrow::Cow, ops::Range};
 use serde_json::Value;
 
 pub const MARKER: &str = "[REDACTED]";
+/// A bound that keeps contrived text from taking quadratic time.
+const PASSES: usize = 5;
 
 /// Where the secrets are: in order, and not overlapping.
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -29,18 +32,26 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Removing one secret can bring another close to its name, so this goes on until the text is at rest.
 pub fn text(text: &str) -> Cow<'_, str> {
-    let secrets = find(text);
-    if secrets.is_empty() {
-        return text.into();
+    let mut clean = Cow::Borrowed(text);
+    for _ in 0..PASSES {
+        match find(&clean) {
+            secrets if secrets.is_empty() => break,
+            secrets => clean = without(&clean, secrets).into(),
+        }
     }
+    clean
+}
+
+fn without(text: &str, secrets: Vec<Range<usize>>) -> String {
     let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
     for secret in secrets {
         clean.push_str(&text[copied..secret.start]);
         clean.push_str(MARKER);
         copied = secret.end;
     }
-    (clean + &text[copied..]).into()
+    clean + &text[copied..]
 }
 
 /// Text that is being typed at `cursor`, without the word there if more typing could turn it into a secret.

@@ -4,31 +4,11 @@ use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
-use super::{LOOK, looks, run_end};
-
-/// What a name promises, which sets how odd a value must look to be taken for a secret.
-#[derive(Clone, Copy, PartialEq)]
-enum Promise {
-    /// People choose these, so a plain word may be one.
-    Password,
-    /// Machines make these, and parsers use the same names for other things.
-    Token,
-    /// A secret only in a URL or an environment variable, and only when long.
-    Maybe,
-}
-
-/// How the value is joined to its name.
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// `NAME=value`, `--name value`, `?name=value`, `<name>value`: the value is literal.
-    Literal,
-    /// `name: value`, which is YAML or a type.
-    Colon,
-    /// `name = value`, which is a setting or code.
-    Equals,
-    /// `name value` and `name is value`, which is mostly prose.
-    Prose,
-}
+use super::{
+    LOOK,
+    judge::{Form, Promise, is_bare_secret, is_minified, is_quoted_secret},
+    looks, run_end,
+};
 
 const CUES: [&str; 10] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "code", "session"];
 const KEY_OWNERS: &[&str] = &[
@@ -64,13 +44,23 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             continue;
         }
         let before = text.as_bytes()[..cue.start()].iter().rev().take(64).take_while(|byte| is_name(**byte)).count();
-        let name = cue.start() - before..run_end(text, cue.end(), 64, is_name);
+        let name = with_owner(text, cue.start() - before..run_end(text, cue.end(), 64, is_name));
         covered = name.end;
         if let Some(secret) = secret_after(text, name) {
             covered = secret.end;
             found.push(secret);
         }
     }
+}
+
+/// In `API key: …` the name is two words.
+fn with_owner(text: &str, name: Range<usize>) -> Range<usize> {
+    let before = text[..name.start].strip_suffix(' ').filter(|_| text[name.clone()].eq_ignore_ascii_case("key"));
+    let before = before.unwrap_or_default().as_bytes();
+    let word =
+        &before[before.len() - before.iter().rev().take(16).take_while(|byte| byte.is_ascii_alphabetic()).count()..];
+    let is_owner = KEY_OWNERS.iter().any(|owner| word.eq_ignore_ascii_case(owner.as_bytes()));
+    if is_owner { name.start - word.len() - 1..name.end } else { name }
 }
 
 pub fn is_secret_member(name: &str, value: &str) -> bool {
@@ -88,7 +78,7 @@ fn promise(name: &str) -> Option<Promise> {
     match last {
         _ if ends(&["password", "passwd", "passphrase", "secret"]) => Some(Promise::Password),
         "pass" | "pwd" if owner.is_some() && !name.contains(char::is_lowercase) => Some(Promise::Password),
-        "token" if owner.is_some_and(|owner| ["page", "next", "continuation"].contains(&owner)) => None,
+        "token" if owner.is_some_and(|owner| ["page", "next", "continuation", "key", "lock"].contains(&owner)) => None,
         "pass" | "pwd" | "auth" | "authorization" | "credential" | "credentials" => Some(Promise::Token),
         _ if ends(&["token", "apikey", "secretkey", "accesskey", "privatekey", "authkey"]) => Some(Promise::Token),
         "key" if owner.is_some_and(|owner| KEY_OWNERS.contains(&owner)) => Some(Promise::Token),
@@ -99,8 +89,13 @@ fn promise(name: &str) -> Option<Promise> {
 }
 
 fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
-    let previous = text.as_bytes()[..name.start].last().copied();
+    let before = &text[..name.start];
+    let previous = if before.ends_with("&amp;") { Some(b'&') } else { before.bytes().last() };
     let (form, start) = separator(text, &name, previous)?;
+    // `Service::ApiKey` and `arn:…:secret:name` are paths.
+    if before.ends_with("::") && form == Form::Tight || previous == Some(b':') && text[..start].ends_with(':') {
+        return None;
+    }
     let in_url = matches!(previous, Some(b'?' | b'&' | b'#')) && form == Form::Literal;
     let closer = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| text[start..].starts_with(quote));
     let bare = |byte: u8| {
@@ -112,22 +107,49 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         return None;
     }
     let promise = promise(&text[name.clone()])?;
-    let is_variable = form == Form::Literal && text[name.clone()].ends_with("_KEY");
+    let is_long =
+        || run_end(text, start + closer.map_or(0, str::len), 24, |byte| byte.is_ascii_alphanumeric()) >= start + 24;
+    let is_variable = text[name.clone()].ends_with("_KEY") && (form == Form::Literal || is_long());
     if promise == Promise::Maybe && !in_url && !is_variable {
         return None;
     }
     if let Some(closer) = closer {
         let value = quoted(text, start + closer.len(), closer)?;
-        let promise = if form == Form::Prose { Promise::Maybe } else { promise };
-        return is_quoted_secret(promise, &text[value.clone()]).then_some(value);
+        let is_secret = match form {
+            Form::Prose => is_bare_secret(promise, form, &text[value.clone()], ""),
+            _ => is_quoted_secret(promise, &text[value.clone()]),
+        };
+        return is_secret.then_some(value);
     }
     let line = &text[start..run_end(text, start, LOOK, |byte| byte != b'\n')];
-    if form == Form::Colon && matches!(line.trim_end(), "|" | "|-" | ">" | ">-") {
+    if form == Form::Tight && matches!(line.trim_end(), "|" | "|-" | ">" | ">-") {
         return block_scalar(text, start + line.len());
     }
-    let look = trim_punctuation(&text[start..run_end(text, start, LOOK, bare)], form);
-    is_bare_secret(promise, form, look, line[look.len().min(line.len())..].trim())
-        .then(|| start..start + trim_punctuation(&text[start..run_end(text, start, usize::MAX, bare)], form).len())
+    let value = |limit: usize| trim_punctuation(&text[start..bare_end(text, start, limit, bare)], form);
+    let (look, line_start) = (value(LOOK), before.bytes().rev().take(LOOK).take_while(|byte| *byte != b'\n').count());
+    let is_secret = is_bare_secret(promise, form, look, line[look.len().min(line.len())..].trim())
+        && !(line_start + line.len() >= LOOK && is_minified(look));
+    is_secret.then(|| start..start + value(usize::MAX).len())
+}
+
+/// The end of an unquoted value. A quote, `<` or `\` inside a word belongs to it, unless it starts a tag or an escape.
+fn bare_end(text: &str, start: usize, limit: usize, bare: impl Fn(u8) -> bool) -> usize {
+    let mut end = run_end(text, start, limit, &bare);
+    loop {
+        let goes_on = match &text.as_bytes()[end..] {
+            [b'\\', b'n' | b'r' | b't' | b'u', ..] | [b'<', b'b', b'r', ..] => false,
+            [b'<', next, ..] => {
+                next.is_ascii_alphanumeric() && !text[end..run_end(text, end, 64, |byte| byte != b'\n')].contains('>')
+            }
+            [b'"' | b'\'' | b'`' | b'\\', next, ..] => next.is_ascii_alphanumeric(),
+            _ => false,
+        };
+        // `b"…"` and `token="…"` open a string.
+        if !goes_on || end < start + 2 || end - start >= limit || text[..end].ends_with(['=', '(', '[', ':', ',']) {
+            return end;
+        }
+        end = run_end(text, end + 1, limit - (end - start), &bare);
+    }
 }
 
 /// The form of what follows a name, and where the value starts.
@@ -136,6 +158,12 @@ fn separator(text: &str, name: &Range<usize>, previous: Option<u8>) -> Option<(F
     let closed = skip(name.end, b"\\\"']*");
     let at = skip(closed, b" \t");
     let is_flag = text[name.clone()].starts_with("--");
+    // Kubernetes and its like write `name: DB_PASSWORD`, and then `value: …`.
+    let next = skip(closed, b", \t\r\n\\\"");
+    if next > name.end + 1 && text[next..].starts_with("value") && !text[name.clone()].contains(char::is_lowercase) {
+        let colon = skip(next + "value".len(), b"\\\"");
+        return text[colon..].starts_with(':').then(|| (Form::Literal, skip(colon + 1, b" ")));
+    }
     let (form, length) = match &text.as_bytes()[at..] {
         [b'=', b'=' | b'~', ..] | [b':', b':', ..] => return None,
         [b':', b'=', ..] | [b'=', b'>', ..] => (Form::Equals, 2),
@@ -143,7 +171,7 @@ fn separator(text: &str, name: &Range<usize>, previous: Option<u8>) -> Option<(F
         [b'=', ..] if at == closed => {
             let is_shouted = !text[name.clone()].contains(char::is_lowercase);
             let is_literal = is_flag || is_shouted || matches!(previous, Some(b'?' | b'&' | b'#' | b';'));
-            (if is_literal { Form::Literal } else { Form::Equals }, 1)
+            (if is_literal { Form::Literal } else { Form::Tight }, 1)
         }
         [b'=', ..] => (Form::Equals, 1),
         [b':', ..] => {
@@ -152,22 +180,30 @@ fn separator(text: &str, name: &Range<usize>, previous: Option<u8>) -> Option<(F
             if text[typed..].starts_with("= ") && text[..typed].ends_with(' ') {
                 return Some((Form::Equals, typed + 2));
             }
-            return Some((Form::Colon, skip(skip(at + 1, b"*"), b" \t")));
+            return Some((Form::Tight, skip(skip(at + 1, b"*"), b" \t")));
         }
         [b'>', ..] if previous == Some(b'<') => {
             let end = run_end(text, at + 1, LOOK, |byte| byte != b'<' && byte != b'\n');
             return text[end..].starts_with("</").then_some((Form::Literal, at + 1));
         }
         [b'i', b's', b' ', ..] if at > closed => (Form::Prose, 3),
+        // `define('DB_PASSWORD', '…')`
+        [b',', ..] if closed > name.end => (Form::Prose, 1),
         [b'-', ..] => return None,
         _ if at == name.end + 1 && closed == name.end => (if is_flag { Form::Literal } else { Form::Prose }, 0),
         _ => return None,
     };
     // `--password prompts for one` is a manual's sentence.
     let start = skip(at + length, b" \t");
-    let word = &text[start..run_end(text, start, 16, |byte| byte.is_ascii_graphic())];
-    let is_sentence = length == 0 && word.len() < 12 && looks::is_words(word) && !word.contains(char::is_numeric);
-    (!is_sentence).then_some((form, start))
+    let word = &text[start..run_end(text, start, 16, |byte| !byte.is_ascii_whitespace())];
+    let is_plain = length == 0
+        && word.len() < 16
+        && looks::is_words(word.trim_end_matches([',', ')', ';']))
+        && !word.contains(char::is_numeric);
+    let ends_command =
+        matches!(&text.as_bytes()[start + word.len()..], [] | [b'\n' | b'\r', ..] | [b' ', b'-' | b'\\', ..]);
+    let is_argument = is_flag && ends_command && word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    (!is_plain || is_argument).then_some((form, start))
 }
 
 fn quoted(text: &str, start: usize, closer: &str) -> Option<Range<usize>> {
@@ -203,70 +239,5 @@ fn trim_punctuation(value: &str, form: Form) -> &str {
         Form::Literal => value.trim_end_matches([',', ';']),
         _ if balanced => value.trim_end_matches([',', ';', '.']),
         _ => value.trim_end_matches([',', ';', '.', ')', '}', ']', ':']),
-    }
-}
-
-fn is_location(value: &str) -> bool {
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
-        && looks::is_words(value.trim_start_matches('~'));
-    is_path || value.contains("://")
-}
-
-fn is_quoted_secret(promise: Promise, value: &str) -> bool {
-    match promise {
-        _ if is_location(value) => false,
-        Promise::Maybe => looks::is_random(value, 16),
-        Promise::Token => looks::is_random(value, 8),
-        Promise::Password => {
-            let lower = value.to_lowercase();
-            // A label, a message or another variable's name; or the code between two strings.
-            let names_it = ["password", "passphrase", "passwd", "secret"].iter().any(|word| lower.contains(word));
-            let is_label =
-                names_it && (value.contains(' ') || (looks::is_words(value) && !value.contains(char::is_numeric)));
-            let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
-            value.len() >= 4 && !is_label && !is_gap && !looks::is_placeholder(value)
-        }
-    }
-}
-
-/// True for a call, an index, a generic type, a member of something, or a reference.
-fn is_code(value: &str) -> bool {
-    let plain = value.trim_start_matches(['&', '*', '!', '(', '$', '@', '-', '+', '[', '{', ':', '~', '%', '.']);
-    let name_end = plain.find(|character: char| !character.is_alphanumeric() && !"_.:->?$".contains(character));
-    let (name, rest) = plain.split_at(name_end.unwrap_or(plain.len()));
-    let is_member = ["::", "->", ".", "_"].iter().any(|joint| name.contains(joint));
-    let is_name = name.is_empty() || looks::is_words(&name.replace(['?', '$'], ""));
-    let is_applied = rest.starts_with(['(', '[', '{']) || rest.starts_with("!(") || rest.starts_with("![");
-    let is_whole = rest.is_empty() || rest.starts_with([',', ')', ';', '=', '|', '+']);
-    is_name && (is_applied || (is_whole && (is_member || plain.len() < value.len()))) || (is_member && is_applied)
-}
-
-fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &str) -> bool {
-    let is_expression =
-        if form == Form::Literal { value.contains(['(', '[']) && is_code(value) } else { is_code(value) };
-    if is_expression
-        || is_location(value)
-        || looks::is_placeholder(value)
-        || value.starts_with(['$', '{', '[']) && !looks::is_random(value, 12)
-    {
-        return false;
-    }
-    let has_digit = value.contains(|character: char| character.is_ascii_digit());
-    let ends_line = rest_of_line.is_empty() || rest_of_line.starts_with('#');
-    let is_generic = rest_of_line.starts_with('<') && looks::is_words(value);
-    match (promise, form) {
-        (Promise::Password, Form::Prose) => has_digit && looks::is_random(value, 8),
-        (_, Form::Prose) => has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token),
-        (Promise::Maybe, _) => looks::is_random(value, 16),
-        (Promise::Token, _) => looks::is_random(value, if has_digit { 8 } else { 16 }),
-        (Promise::Password, Form::Literal) => has_digit && value.len() >= 4 || is_quoted_secret(promise, value),
-        (Promise::Password, _) if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit => false,
-        (Promise::Password, _) if looks::is_number(value) => ends_line && !value.starts_with("0x"),
-        (Promise::Password, _) if !looks::is_words(value) => true,
-        (Promise::Password, _) if has_digit => !rest_of_line.starts_with([',', ';', ')']),
-        (Promise::Password, _) => {
-            let is_plain = value.len() >= 8 && !value.contains(char::is_uppercase);
-            form == Form::Colon && ends_line && is_plain && is_quoted_secret(promise, value)
-        }
     }
 }

@@ -71,7 +71,9 @@ fn header(text: &str, cue: Range<usize>) -> Option<Range<usize>> {
         let is_basic = text[cue.clone()].eq_ignore_ascii_case("basic ");
         let secret = credential(text, cue.end, 16)?;
         let value = &text[secret.clone()];
-        let is_encoded = value.len().is_multiple_of(4) && value.bytes().all(looks::is_base64);
+        let is_encoded = value.len().is_multiple_of(4)
+            && value.bytes().all(looks::is_base64)
+            && value[1..].contains(char::is_uppercase);
         (!is_basic || is_encoded).then_some(secret)
     })
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::params;
 
 use super::{Store, Tx};
-use crate::base::id::Id;
+use crate::{base::id::Id, redact};
 
 /// Names one imported or captured thing without holding any of its text.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ impl Store {
 
     pub fn id_of_uid(&self, uid: &str) -> Result<Option<Id>> {
         let own = uid.strip_prefix(&format!("{}-", self.identity()?)).and_then(|number| number.parse::<i64>().ok());
-        self.one("SELECT id FROM ids WHERE uid = ? OR id = ?", params![uid, own], |row| row.get(0))
+        self.one("SELECT id FROM ids WHERE uid = ? OR id = ?", params![redact::text(uid), own], |row| row.get(0))
     }
 }
 
@@ -47,6 +47,6 @@ impl Tx<'_> {
     pub fn adopt_id(&self, uid: &str, old: Option<Id>) -> Result<Id> {
         let sql = "INSERT INTO ids VALUES (CASE WHEN ?1 > (SELECT coalesce(max(id), 0) FROM ids) THEN ?1 END, ?2)";
         let plausible = old.filter(|old| old.0 < 1 << 40);
-        Ok(Id(self.insert(sql, params![plausible, crate::redact::text(uid)])?))
+        Ok(Id(self.insert(sql, params![plausible, redact::text(uid)])?))
     }
 }

@@ -34,7 +34,7 @@ impl Content {
         redact::json(&mut value);
         let fields = if let Value::Object(fields) = value { fields } else { Fields::new() };
         let body = fields.text(kind.body).as_bytes();
-        let pack = || io::Result::Ok((blake3::hash(body), ZSTD.with_borrow_mut(|zstd| zstd.0.compress(body))?));
+        let pack = || io::Result::Ok((blake3::hash(body), compress(body)?));
         let body = (!body.is_empty()).then(pack).transpose()?;
         Ok(Self { kind, identity: (kind.identity)(&fields), body, fields })
     }
@@ -65,6 +65,19 @@ impl Content {
     }
 }
 
+/// SQLite has no checksums, so without this one a damaged text could be read as another.
+fn compress(body: &[u8]) -> io::Result<Vec<u8>> {
+    ZSTD.with_borrow_mut(|(compressor, _)| {
+        compressor.include_checksum(true)?;
+        compressor.compress(body)
+    })
+}
+
+pub(super) fn decompress(packed: &[u8], size: usize) -> Result<String, FromSqlError> {
+    let size = size.min(8 * crate::kind::SIZE_LIMIT);
+    String::from_utf8(ZSTD.with_borrow_mut(|zstd| zstd.1.decompress(packed, size)).map_err(damaged)?).map_err(damaged)
+}
+
 /// The first eight bytes of a hash, for an index.
 pub(super) fn short(hash: blake3::Hash) -> i64 {
     hash.as_bytes().first_chunk().map_or(0, |bytes| i64::from_le_bytes(*bytes))
@@ -88,9 +101,7 @@ impl Tx<'_> {
 pub(super) fn read_fields(kind: Kind, row: &Row, first: usize) -> rusqlite::Result<Fields> {
     let mut fields: Fields = rows::json(row, first)?;
     if let Some(packed) = row.get_ref(first + 2)?.as_blob_or_null()? {
-        let size = row.get::<_, usize>(first + 1)?.min(8 * crate::kind::SIZE_LIMIT);
-        let body = ZSTD.with_borrow_mut(|zstd| zstd.1.decompress(packed, size)).map_err(damaged)?;
-        fields.insert(kind.body.into(), String::from_utf8(body).map_err(damaged)?.into());
+        fields.insert(kind.body.into(), decompress(packed, row.get(first + 1)?)?.into());
     }
     Ok(fields)
 }

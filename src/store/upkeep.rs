@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Action, Store};
+use super::{Action, Store, content};
 use crate::base::id::Id;
 
 #[derive(Debug, Default, Serialize)]
@@ -65,10 +65,13 @@ impl Store {
         entries.filter_map(|entry| entry.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
     }
 
-    /// Reads every page, and fails with SQLite's first complaint.
+    /// Reads every page and every text, and fails at the first that is damaged.
     pub fn verify(&self) -> Result<()> {
         let verdict: String = self.one("PRAGMA quick_check(1)", [], |row| row.get(0))?.unwrap_or_default();
         ensure!(verdict == "ok", "the database is damaged: {verdict}");
+        self.all("SELECT data, size FROM texts", [], |row| {
+            Ok(content::decompress(row.get_ref(0)?.as_blob()?, row.get(1)?).map(drop)?)
+        })?;
         Ok(())
     }
 
@@ -77,13 +80,14 @@ impl Store {
     pub fn erase_the_past(&self) -> Result<bool> {
         self.write(Action::UPKEEP, |tx| {
             tx.set_setting("compacted", &tx.now.to_string())?;
-            Ok(tx.connection.execute_batch(FORGET)?)
+            tx.connection.execute_batch(FORGET).with_context(|| self.cannot_write())
         })?;
-        self.connection.execute_batch("VACUUM")?;
+        self.connection.execute_batch("VACUUM").with_context(|| self.cannot_write())?;
         // A connection of its own, since this one would wait a minute for the reader.
         let patient = rusqlite::Connection::open(self.folder.join(super::FILE_NAME))?;
         patient.busy_timeout(std::time::Duration::from_secs(3))?;
-        Ok(!patient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
+        let is_blocked = patient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        Ok(!is_blocked.with_context(|| self.cannot_write())?)
     }
 
     /// Gives a long run of writes a larger page cache.

@@ -18,6 +18,8 @@ pub struct Incoming {
     pub capture: Capture,
     /// What it is known by from one import to the next.
     pub arrival: Arrival,
+    /// The same, whichever project the import is run from.
+    pub arrival_from_file: Option<Arrival>,
     /// Set for a record from one of our own exports.
     pub export: Option<Exported>,
 }
@@ -54,20 +56,32 @@ impl Incoming {
         let mut fields = (kind.check)(fields)?;
         (kind.disarm)(&mut fields);
         let content = Content::new(kind, fields)?;
-        let fields = content.fields();
-        let sameness = content
-            .identity()
-            .filter(|_| kind.long_body)
-            .map_or_else(|| content.digest().to_string(), |hash| hash.to_string());
-        let (url, tags) = (kind.url_of(fields).unwrap_or_default(), fields.list("tags").join(","));
-        let arrival = Arrival::of(&[&origin.project, &sameness, fields.title(), url, &tags]);
-        Ok(Self { content, origin, created_at, updated_at: created_at, capture: Capture::No, arrival, export: None })
+        let arrival = arrival(&origin.project, &content);
+        let (updated_at, capture) = (created_at, Capture::No);
+        Ok(Self { content, origin, created_at, updated_at, capture, arrival, arrival_from_file: None, export: None })
+    }
+
+    /// Names the file that it came from, so that reading that file from another project is a repeat too.
+    pub fn found_in(self, file: &str) -> Self {
+        Self { arrival_from_file: Some(arrival(file, &self.content)), ..self }
+    }
+
+    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+        std::iter::once(self.arrival).chain(self.arrival_from_file)
     }
 
     pub fn as_new<'a>(&'a self, id: Id, content: &'a Content) -> NewItem<'a> {
         let Self { created_at, updated_at, .. } = *self;
         NewItem { id, content, origin: &self.origin, created_at, updated_at, captured: self.capture != Capture::No }
     }
+}
+
+fn arrival(place: &str, content: &Content) -> Arrival {
+    let (kind, fields) = (content.kind(), content.fields());
+    let identity = content.identity().filter(|_| kind.long_body);
+    let sameness = identity.map_or_else(|| content.digest().to_string(), |hash| hash.to_string());
+    let (url, tags) = (kind.url_of(fields).unwrap_or_default(), fields.list("tags").join(","));
+    Arrival::of(&[place, &sameness, fields.title(), url, &tags])
 }
 
 /// What became of it if it has arrived before.
@@ -93,7 +107,7 @@ pub fn admit(tx: &Tx, incoming: &Incoming) -> Result<Admitted> {
             }
         },
     };
-    tx.note_arrival(incoming.arrival, id)?;
+    incoming.arrivals().try_for_each(|arrival| tx.note_arrival(arrival, id))?;
     Ok(admitted)
 }
 

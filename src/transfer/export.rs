@@ -1,9 +1,10 @@
 //! Export: Markdown with front matter, and a JSON Lines backup of the library and the pending drafts.
 
 use std::{
-    collections::BTreeMap,
-    fs,
-    io::{BufWriter, Write},
+    collections::{BTreeMap, HashSet},
+    fs::DirBuilder,
+    io::{self, BufWriter, Write},
+    os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
@@ -87,7 +88,9 @@ fn item_record(store: &Store, item: &Item) -> Result<Fields> {
 /// Visits the named items, or with none named all of them, a page at a time.
 fn each_item(store: &Store, ids: &[Id], bodies: Bodies, mut visit: impl FnMut(&Item) -> Result<()>) -> Result<()> {
     if !ids.is_empty() {
-        return ids.iter().map(|id| store.existing_item(*id)).collect::<Result<Vec<_>>>()?.iter().try_for_each(visit);
+        let mut seen = HashSet::new();
+        let distinct = ids.iter().filter(|id| seen.insert(**id));
+        return distinct.map(|id| store.existing_item(*id)).collect::<Result<Vec<_>>>()?.iter().try_for_each(visit);
     }
     let mut after = Id(0);
     while let page = store.items_after(None, after, 64, bodies)?
@@ -146,7 +149,8 @@ pub fn markdown_files(store: &Store, ids: &[Id], folder: &Path, overwrite: bool)
     let mut paths = Vec::new();
     store.read(|| {
         each_item(store, ids, Bodies::Without, |item| ensure_free(&folder.join(file_name(item)), overwrite))?;
-        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        made.with_context(|| format!("cannot make {}", folder.display()))?;
         each_item(store, ids, Bodies::With, |item| {
             paths.push(folder.join(file_name(item)));
             put(&folder.join(file_name(item)), overwrite, false, |out| {
@@ -174,7 +178,8 @@ fn put<T>(path: &Path, overwrite: bool, sync: bool, write: impl FnOnce(&mut dyn 
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let file = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
     let mut out = BufWriter::new(file.as_file());
-    let result = write(&mut out)?;
+    let result =
+        write(&mut out).map_err(|error| if error.is::<io::Error>() { error.context(cannot_write()) } else { error })?;
     out.flush().and_then(|()| if sync { file.as_file().sync_all() } else { Ok(()) }).with_context(cannot_write)?;
     drop(out);
     if overwrite { file.persist(path) } else { file.persist_noclobber(path) }.with_context(cannot_write)?;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    admit::{self, Admitted, Capture},
+    admit::{self, Admitted, Capture, Incoming},
     capture,
     read::{Reader, Task, entry::Entry},
     restore::Restorer,
@@ -41,6 +41,8 @@ pub struct Report {
     pub duplicates: usize,
     /// Left out because the person deleted them earlier.
     pub deleted: usize,
+    /// Captures left out because capture is off in their project.
+    pub capture_off: usize,
     /// One line for each broken entry.
     pub failed: Vec<String>,
 }
@@ -86,6 +88,7 @@ impl std::fmt::Display for Report {
             (self.revised, "updated"),
             (self.duplicates, "already here"),
             (self.deleted, "left out because you deleted them (--restore-deleted brings them back)"),
+            (self.capture_off, "left out because capture is off in their project"),
             (self.failed.len(), "failed"),
         ];
         others
@@ -123,17 +126,25 @@ impl Importer<'_> {
                     Entry::Draft(draft) => restorer.draft(tx, &name, *draft)?,
                     Entry::Item(item) if item.export.is_some() => restorer.item(tx, *item)?,
                     Entry::Item(item) if item.capture != Capture::No && !capture::is_on(tx, &item.origin.project)? => {
+                        report.capture_off += 1;
                         None
                     }
-                    Entry::Item(item) => match admit::fate(tx, tx.arrived(item.arrival)?)? {
-                        Some(fate) if fate == Admitted::Known || !self.restore_deleted => Some(fate),
-                        _ => Some(admit::admit(tx, &item)?),
-                    },
+                    Entry::Item(item) => Some(self.admit_once(tx, &item)?),
                 };
                 admitted.into_iter().for_each(|admitted| report.count(admitted));
             }
         }
         Ok(())
+    }
+
+    fn admit_once(&self, tx: &Tx, item: &Incoming) -> Result<Admitted> {
+        for arrival in item.arrivals() {
+            let fate = admit::fate(tx, tx.arrived(arrival)?)?;
+            if let Some(fate) = fate.filter(|fate| *fate == Admitted::Known || !self.restore_deleted) {
+                return Ok(fate);
+            }
+        }
+        admit::admit(tx, item)
     }
 }
 

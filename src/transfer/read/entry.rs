@@ -52,7 +52,8 @@ const ENVELOPE: [&str; 13] = [
     "model",
 ];
 
-pub fn read(value: Value, here: &Origin) -> Result<Entry> {
+/// `file` is the full path of the file that holds it, if one does.
+pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     let Value::Object(mut fields) = value else { bail!("expected one JSON object a line, with title and content") };
     if fields.contains_key("revisions") {
         return Ok(Entry::Draft(from_value(fields.into())?));
@@ -69,7 +70,8 @@ pub fn read(value: Value, here: &Origin) -> Result<Entry> {
     let is_loose_branch = fields.children().next().is_some() || (fields.parent().is_some() && envelope.uid.is_none());
     ensure!(!is_loose_branch, "a tree comes in through an export or through `drafts-tui propose`");
     let mut origin = envelope.origin;
-    if origin.project.is_empty() {
+    let names_no_project = origin.project.is_empty();
+    if names_no_project {
         (origin.project, origin.folder) = (here.project.clone(), here.folder.clone());
     } else if origin.folder.is_empty() {
         origin.folder = origin.project.clone();
@@ -81,6 +83,8 @@ pub fn read(value: Value, here: &Origin) -> Result<Entry> {
         incoming.arrival = Arrival::of(&[&uid]);
         incoming.export =
             Some(Exported { uid, id: envelope.id.and_then(|id| id.as_i64()).map(Id), parent_uid: envelope.parent_uid });
+    } else if let Some(file) = file.filter(|_| names_no_project) {
+        incoming = incoming.found_in(file);
     }
     Ok(Entry::Item(incoming.into()))
 }

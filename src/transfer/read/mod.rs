@@ -5,10 +5,11 @@ mod markdown;
 mod pi_session;
 mod source_drafts;
 
-use std::path::Path;
+use std::{ffi::OsString, path::Path};
 
-use anyhow::{Result, anyhow};
-use walkdir::WalkDir;
+use anyhow::{Result, anyhow, bail};
+use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
 
 use self::entry::Entry;
 use crate::base::{config::CaptureConfig, origin::Origin, text};
@@ -32,6 +33,18 @@ fn has_extension(path: &Path, wanted: &[&str]) -> bool {
     path.extension().is_some_and(|extension| wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
 }
 
+/// A file's one name, however it was reached. Stdin and pipes have none.
+fn full_name(path: &Path) -> Option<String> {
+    let full = path.canonicalize().ok().filter(|full| path != Path::new("-") && full.is_file())?;
+    Some(full.display().to_string())
+}
+
+/// `2-b.md` before `10-a.md`, so that an exported folder gets its ids back.
+fn place_in_folder(found: &DirEntry) -> (Option<u64>, OsString) {
+    let name = found.file_name();
+    (name.to_string_lossy().split(['-', '.']).next().and_then(|number| number.parse().ok()), name.to_owned())
+}
+
 const MARKDOWN: &[&str] = &["md", "markdown", "mdx", "txt"];
 
 impl Reader<'_> {
@@ -48,7 +61,7 @@ impl Reader<'_> {
             return self.file(path, true);
         }
         let is_hidden = |name: &str| name.starts_with('.') || name == "node_modules";
-        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        let walk = WalkDir::new(path).sort_by_key(place_in_folder).into_iter();
         let mut walk =
             walk.filter_entry(|found| found.depth() == 0 || !is_hidden(&found.file_name().to_string_lossy()));
         while let Some(found) = walk.next() {
@@ -81,17 +94,22 @@ impl Reader<'_> {
     }
 
     fn json_lines(&mut self, path: &Path, named: bool) -> Result<()> {
-        let name = text::name_of(path);
-        let mut lines = text::lines(text::open(path)?).peekable();
-        let first =
-            lines.peek().and_then(|(_, line)| text::parse_json_line(line.as_ref().ok()?).ok()).unwrap_or_default();
-        if first["type"] == "session" {
-            self.pi_session(&name, &first, lines);
-        } else if named || first.get("title").is_some() {
-            for (number, line) in lines {
-                let (here, bytes) = (self.here.clone(), line.as_ref().map_or(0, String::len));
+        let (name, file) = (text::name_of(path), full_name(path));
+        let mut lines = text::lines(text::open(path)?);
+        // More than one, so that a broken first line does not hide a file of ours.
+        let head: Vec<_> = lines.by_ref().take(2).collect();
+        let texts = || head.iter().filter_map(|(_, line)| line.as_deref().ok());
+        let parsed: Vec<_> = texts().map(|line| text::parse_json_line(line).unwrap_or_default()).collect();
+        let opening = texts().next().unwrap_or_default().trim();
+        if let Some(header) = parsed.first().filter(|first| first["type"] == "session") {
+            self.pi_session(&name, header, head.into_iter().chain(lines));
+        } else if named && (opening.starts_with('[') || opening == "{") && !parsed.iter().any(Value::is_object) {
+            bail!("it is not JSON Lines, which has one whole object a line; `jq -c '.[]'` turns an array into that");
+        } else if named || parsed.iter().any(|line| line.get("title").is_some()) {
+            for (number, line) in head.into_iter().chain(lines) {
+                let (here, file, bytes) = (self.here.clone(), file.clone(), line.as_ref().map_or(0, String::len));
                 self.task(format!("{name} line {number}"), bytes, move || {
-                    Ok(vec![entry::read(text::parse_json_line(&line?)?, &here)?])
+                    Ok(vec![entry::read(text::parse_json_line(&line?)?, &here, file.as_deref())?])
                 });
             }
         }

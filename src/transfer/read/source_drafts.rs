@@ -83,7 +83,7 @@ impl Reader<'_> {
                     (Ok(found), _) | (Err(_), Some(found)) => found,
                     (Err(error), None) => return Err(error),
                 };
-                Ok(vec![Entry::Item(incoming(meta, content, here)?.into())])
+                Ok(vec![Entry::Item(incoming(meta, content, here)?.found_in(&name).into())])
             });
         }
     }
@@ -94,8 +94,10 @@ fn read_folder(folder: &Path) -> Result<(Meta, String)> {
     let whole = text::read_file(&folder.join("draft.md"), SIZE_LIMIT + 64 * 1024)?;
     // The header ends with the date, any tags, and a `---` that the body follows with no line break.
     let after_date = whole.split_once(&format!("**Date:** {}\n", meta.created_at)).map(|(_, rest)| rest);
-    let body = after_date
-        .and_then(|rest| rest.strip_prefix("---").or(Some(rest.strip_prefix("> **Tags:**")?.split_once("\n---")?.1)));
+    let body = after_date.and_then(|rest| match rest.strip_prefix("> **Tags:**") {
+        Some(tagged) => Some(tagged.split_once("\n---")?.1),
+        None => rest.strip_prefix("---"),
+    });
     anyhow::ensure!(
         body.is_some() || whole.contains("\n---") || !whole.starts_with("# ") || whole.lines().count() > 3,
         "draft.md is cut short"

@@ -1,0 +1,116 @@
+//! Whether the value under a secret's name is a secret, or code, prose or a placeholder.
+
+use super::looks;
+
+/// What a name promises, which sets how odd a value must look to be taken for a secret.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Promise {
+    /// People choose these, so a plain word may be one.
+    Password,
+    /// Machines make these, and parsers use the same names for other things.
+    Token,
+    /// A secret only in a URL or an environment variable, and only when long.
+    Maybe,
+}
+
+/// How the value is joined to its name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// `NAME=value`, `--name value`, `?name=value`, `<name>value`: the value is literal.
+    Literal,
+    /// `name: value` or `name=value`, which is a setting, a type or an argument.
+    Tight,
+    /// `name = value`, which is a setting or code.
+    Equals,
+    /// `name value` and `name is value`, which is mostly prose.
+    Prose,
+}
+
+fn is_location(value: &str) -> bool {
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
+        && looks::is_words(value.trim_start_matches('~'));
+    is_path || value.contains("://") || value.starts_with("arn:")
+}
+
+pub fn is_quoted_secret(promise: Promise, value: &str) -> bool {
+    match promise {
+        _ if is_location(value) => false,
+        Promise::Maybe => looks::is_random(value, 16),
+        Promise::Token => looks::is_random(value, 8),
+        Promise::Password => {
+            let lower = value.to_lowercase();
+            // A label, a message or another variable's name; or the code between two strings.
+            let names_it = ["password", "passphrase", "passwd", "secret"].iter().any(|word| lower.contains(word));
+            let is_label =
+                names_it && (value.contains(' ') || (looks::is_words(value) && !value.contains(char::is_numeric)));
+            let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
+            let is_version = value.contains('.') && looks::is_number(value.trim_start_matches(['^', '~']));
+            value.len() >= 4 && !is_version && !is_label && !is_gap && !looks::is_placeholder(value)
+        }
+    }
+}
+
+/// True for a name or a number that more code follows with no space, as in `token:n},s)=>{`.
+pub fn is_minified(value: &str) -> bool {
+    let (head, rest) = value.split_at(value.find([',', ';', ')', '}', '|', '(', '=', '?', '&']).unwrap_or(value.len()));
+    let is_name = head.len() <= 3 || looks::is_words(&head.replace(['$', '#'], "")) || looks::is_number(head);
+    is_name && rest.trim_matches('=').contains(['(', ')', '{', '}', ';', ':', '='])
+}
+
+/// True for a call, an index, a generic type, a member of something, a constant, a reference or a pattern.
+fn is_code(value: &str, rest_of_line: &str) -> bool {
+    let plain = value.trim_start_matches(['&', '*', '!', '(', '$', '@', '-', '+', '[', '{', ':', '~', '%', '.']);
+    let name_end = plain.find(|character: char| !character.is_alphanumeric() && !"_.:->?$".contains(character));
+    let (name, rest) = plain.split_at(name_end.unwrap_or(plain.len()));
+    let is_member = ["::", "->", ".", "_"].iter().any(|joint| name.contains(joint));
+    let is_constant = looks::is_constant(name) && (is_member || (name.len() < 12 && !name.contains(char::is_numeric)));
+    let is_name =
+        name.is_empty() || is_constant || name.contains("::") || looks::is_words(&name.replace(['?', '$'], ""));
+    // A generated password may hold a bracket too, but it seldom closes it, and has odder company.
+    let arguments = rest.strip_prefix('!').unwrap_or(rest);
+    let closes = [arguments, rest_of_line].iter().any(|part| part.contains([')', ']', '}']));
+    let is_open = arguments.ends_with(['(', '[', '{']) || rest_of_line.ends_with([',', '(', '[', '{']);
+    let is_applied =
+        arguments.starts_with(['(', '[', '{']) && (closes || is_open) && !arguments.contains(['#', '^', '~', '@']);
+    let is_whole = rest.is_empty() || rest.starts_with([',', ')', ']', '}', ';', '=', '|', '+']);
+    let is_marked = is_member || is_constant || plain.len() < value.len();
+    ["this.", "self."].iter().any(|owner| plain.starts_with(owner))
+        || is_pattern(value)
+        || (is_applied && (is_name || is_member || name.chars().all(char::is_alphabetic)))
+        || (is_name && is_whole && is_marked && !name.is_empty())
+}
+
+fn is_pattern(value: &str) -> bool {
+    value.starts_with(['[', '(']) && ["]+", "]*", "]{"].iter().any(|repeat| value.contains(repeat))
+}
+
+pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &str) -> bool {
+    let is_expression = (form != Form::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
+    if is_expression
+        || is_location(value)
+        || looks::is_placeholder(value)
+        || value.starts_with(['$', '{', '[']) && !looks::is_random(value, 12)
+    {
+        return false;
+    }
+    let has_digit = value.contains(|character: char| character.is_ascii_digit());
+    let ends_line = rest_of_line.is_empty() || rest_of_line.starts_with('#');
+    let is_generic = rest_of_line.starts_with('<') && looks::is_words(value);
+    match (promise, form) {
+        (Promise::Password, Form::Prose) => has_digit && looks::is_random(value, 8) && !value.contains(['/', ':']),
+        (_, Form::Prose) => has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token),
+        (Promise::Maybe, _) => looks::is_random(value, 16),
+        (Promise::Token, _) => looks::is_random(value, if has_digit { 8 } else { 16 }),
+        (Promise::Password, Form::Literal) => has_digit && value.len() >= 4 || is_quoted_secret(promise, value),
+        (Promise::Password, _) if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit => false,
+        (Promise::Password, _) if looks::is_number(value) => {
+            ends_line && value.bytes().all(|byte| byte.is_ascii_digit())
+        }
+        (Promise::Password, _) if !looks::is_words(value) => true,
+        (Promise::Password, _) if has_digit => !rest_of_line.starts_with([',', ';', ')']),
+        (Promise::Password, _) => {
+            let is_plain = value.len() >= 8 && !value.contains(char::is_uppercase);
+            form == Form::Tight && ends_line && is_plain && is_quoted_secret(promise, value)
+        }
+    }
+}
