@@ -133,7 +133,7 @@ CREATE TABLE runs (
 CREATE TABLE threads (
     key TEXT PRIMARY KEY,
     external_id TEXT NOT NULL,
-    -- Null follows the default.
+    -- Null follows the default, 0 is off, and anything else is the millisecond since which it is on.
     recording INTEGER,
     session_file TEXT,
     title TEXT,

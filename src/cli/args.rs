@@ -107,7 +107,12 @@ pub enum Command {
         text: Vec<String>,
     },
     /// Edit a draft or an item in $VISUAL or $EDITOR
-    Edit { id: Id },
+    Edit {
+        id: Id,
+        /// Go on with the text that you left unsaved
+        #[arg(long)]
+        resume: bool,
+    },
     /// Bring back an earlier revision of a draft
     Restore { id: Id, revision: u32 },
     /// Undo your latest action, or your latest on one id

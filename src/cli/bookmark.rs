@@ -93,7 +93,7 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
             };
             let saved = desk.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
             let twins = desk.store.duplicates(KIND, (KIND.identity)(saved.record.fields()), &desk.here.project)?;
-            if let Some(twin) = twins.iter().find(|twin| twin.id != saved.record.id()) {
+            if let Some(twin) = twins.iter().find(|twin| twin.id < saved.record.id()) {
                 console.note(format!("{} has the same address and other details, so both are kept", twin.id));
             }
             console.report(&saved)

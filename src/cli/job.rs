@@ -53,7 +53,9 @@ struct Listed {
 }
 
 fn job_line(job: &Listed) -> String {
-    let next = job.next_run_at.map_or("no next run".to_owned(), |next| format!("next {}", time::local(next)));
+    let next = job.next_run_at.map_or("no next run".to_owned(), |next| {
+        format!("next {}", Job::of(&job.item.fields).map_or_else(|_| time::local(next), |job| job.in_zone(next)))
+    });
     let failure = job
         .last_run
         .as_ref()

@@ -127,14 +127,17 @@ fn print_hit(console: &mut Console, hit: &Hit) -> Result<()> {
     console.say_marked(&[vec![("       ", false)], hit.excerpt.pieces()].concat())
 }
 
-/// An edit that cannot be saved opens again, or with no terminal is kept for the next `edit`.
-pub fn edit(desk: &Desk, console: &mut Console, id: Id) -> Result<()> {
+/// An edit that cannot be saved opens again, or with no terminal is kept for `edit --resume`.
+pub fn edit(desk: &Desk, console: &mut Console, id: Id, resume: bool) -> Result<()> {
     desk.require_person("edit")?;
     let mut edit = Edit::open(&desk.store, id)?;
-    let mut text = edit.resume(&desk.store)?;
+    let has_unsaved = edit.clone().resume(&desk.store)? != edit.original;
+    let resume =
+        resume || (has_unsaved && console.can_ask && console.read_yes("Go on with the text that you left unsaved?")?);
+    let mut text = if resume { edit.resume(&desk.store)? } else { edit.original.clone() };
     console.flush()?;
     loop {
-        text = Edit::in_editor(&text)?;
+        text = edit.in_editor(&desk.store, &text)?;
         let secrets = Edit::secrets(&text);
         if !secrets.is_empty() {
             let shown = if console.can_ask { format!(":\n  {}", secrets.join("\n  ")) } else { String::new() };
@@ -154,7 +157,7 @@ pub fn edit(desk: &Desk, console: &mut Console, id: Id) -> Result<()> {
                     && console
                         .read_line("Edit it again? [Y/n] ")?
                         .is_some_and(|answer| !answer.starts_with(['n', 'N']));
-                ensure!(is_again, "nothing was saved; `drafts-tui edit {}` opens your text again", id.0);
+                ensure!(is_again, "nothing was saved; `drafts-tui edit {} --resume` opens your text again", id.0);
             }
         }
     }

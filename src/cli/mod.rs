@@ -103,7 +103,7 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
         Command::Skip { ids } => drafts::decide(desk, console, Verdict::Skip, &ids, None, false),
         Command::Revise { id, text } => drafts::revise(desk, console, id, &text),
         Command::Restore { id, revision } => drafts::restore(desk, console, id, revision),
-        Command::Edit { id } => library::edit(desk, console, id),
+        Command::Edit { id, resume } => library::edit(desk, console, id, resume),
         Command::Undo { id } => library::undo(desk, console, id),
         Command::History { id } => library::history(desk, console, id),
         Command::Add(arguments) => library::add(desk, console, arguments),

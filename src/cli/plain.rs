@@ -7,6 +7,7 @@ use crate::{
     base::{id::Id, process::Cancel},
     review::{Concern, Consent, Desk, Queue, Seen, Verdict, card::Record},
     store::{self, Draft},
+    tui,
 };
 
 const HINT: &str = "a accept  r <text> revise  d decline  s skip  q quit  e edit  u undo";
@@ -25,12 +26,19 @@ pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Resul
     if current.is_none() {
         return console.say(queue.farewell(None));
     }
+    if session.is_some() {
+        tui::discard_typeahead();
+    }
     while let Some(id) = current {
         let draft = desk.store.existing_draft(id)?;
         let next = if draft.is_pending() { offer(desk, console, &draft, &mut queue)? } else { Next::Onward };
         queue.sessions = desk.sessions(session)?;
         current = match next {
-            Next::Draft(id) => Some(id),
+            // What was typed during a model call or an edit was not meant for its result. A pipe is left alone.
+            Next::Draft(id) => {
+                tui::discard_typeahead();
+                Some(id)
+            }
             Next::Quit => {
                 desk.stop_at(Some(id))?;
                 return console.say(queue.farewell(None));
@@ -62,7 +70,7 @@ fn offer(desk: &Desk, console: &mut Console, draft: &Draft, queue: &mut Queue) -
             ("r" | "revise", _) => {
                 return desk.revise(seen, rest.trim(), &Cancel::default()).map(|_| Next::Draft(draft.id));
             }
-            ("e" | "edit", "") => return library::edit(desk, console, draft.id).map(|()| Next::Draft(draft.id)),
+            ("e" | "edit", "") => return library::edit(desk, console, draft.id, false).map(|()| Next::Draft(draft.id)),
             ("u" | "undo", "") => return Ok(Next::Draft(undo(desk, console, queue)?.unwrap_or(draft.id))),
             _ => bail!("that is not one of: {HINT}"),
         };

@@ -54,7 +54,7 @@ pub fn neglect(desk: &Desk, now: Timestamp) -> Result<Option<String>> {
     }
     let advice = || {
         format!(
-            "{} due and not being run. Add this line with crontab -e:\n{}",
+            "{} due and not being run. Add this line, which `drafts-tui job crontab` prints, with crontab -e:\n{}",
             text::count(late, "job"),
             crontab_line(&desk.config)
         )

@@ -56,7 +56,8 @@ pub struct Bookmark {
 fn tidy(bookmark: &mut Bookmark) -> Result<()> {
     fields::tidy_heading(&mut bookmark.title, &mut bookmark.tags)?;
     let url = bookmark.url.trim();
-    let is_bare_host = !url.contains("://") && url.split(['/', ':']).next().is_some_and(|host| host.contains('.'));
+    let is_bare_host = !url.contains("://")
+        && url.split(['/', ':']).next().is_some_and(|host| host.contains('.') && !host.contains('@'));
     bookmark.url = if is_bare_host { format!("https://{url}") } else { url.to_owned() };
     ensure!(plain_address(&bookmark.url).is_some(), "url: is not a web address such as https://example.org/page");
     bookmark.category = bookmark
@@ -86,6 +87,9 @@ fn plain_address(address: &str) -> Option<String> {
 
 /// Two bookmarks become one only when that loses nothing of either.
 fn absorb(saved: &Fields, new: &Fields) -> Option<Fields> {
+    let is_just_address = |fields: &Fields| {
+        fields.text("url").contains(fields.title().trim_end_matches('…')) && fields.title().contains('.')
+    };
     let mut merged = saved.clone();
     for (name, value) in new {
         let old = saved.get(name).unwrap_or(&Value::Null);
@@ -93,6 +97,8 @@ fn absorb(saved: &Fields, new: &Fields) -> Option<Fields> {
         match name.as_str() {
             "tags" => merged.insert(name.clone(), [saved.list(name), new.list(name)].concat().into()),
             _ if name == "url" || is_blank(value) || value == old => None,
+            "title" if is_just_address(new) => None,
+            "title" if is_just_address(saved) => merged.insert(name.clone(), value.clone()),
             _ if is_blank(old) => merged.insert(name.clone(), value.clone()),
             _ => return None,
         };

@@ -48,6 +48,7 @@ impl Form {
         let is = |wanted: &str| *schema == wanted || schema[0] == wanted;
         let word = text.trim();
         Ok(match word.to_lowercase().as_str() {
+            "" if name == "title" => "".into(),
             "" => Value::Null,
             _ if is("array") => vec![word].into(),
             "yes" | "true" if is("boolean") => true.into(),

@@ -19,6 +19,7 @@ pub(super) static SPEC: Spec = Spec {
     name: "job",
     purpose: "work for an agent to do later or repeatedly; give either schedule or runAt",
     body: "prompt",
+    is_markdown: false,
     schema: Job::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     settle,
@@ -92,7 +93,7 @@ impl Job {
     /// The schedule in words, from the expression itself.
     pub fn schedule_in_words(&self) -> String {
         match (self.cron(), self.once()) {
-            (Ok(Some(cron)), _) => cron.describe().trim_end_matches('.').to_owned(),
+            (Ok(Some(cron)), _) => in_words(&cron),
             (_, Some(once)) => format!("Once, on {}", self.in_zone(once)),
             _ => String::new(),
         }
@@ -101,6 +102,26 @@ impl Job {
     pub fn in_zone(&self, time: Timestamp) -> String {
         time.to_zoned_datetime(self.zone().unwrap_or(TimeZone::UTC)).strftime("%a %-d %b %Y %H:%M %Z").to_string()
     }
+}
+
+/// croner's description, with a few fixed times given as a clock shows them.
+fn in_words(cron: &Cron) -> String {
+    let described = |cron: &Cron| cron.describe().trim_end_matches('.').replace("At every", "Every");
+    let by_clock = || {
+        let [minutes, hours, days @ ..] = &cron.as_str().split_whitespace().collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let numbers = |list: &str| list.split(',').map(|number| number.parse::<u8>().ok()).collect::<Option<Vec<_>>>();
+        let minutes = numbers(minutes)?;
+        let times: Vec<String> = numbers(hours)?
+            .iter()
+            .flat_map(|hour| minutes.iter().map(move |minute| format!("{hour:02}:{minute:02}")))
+            .collect();
+        let midnight = described(&format!("0 0 {}", days.join(" ")).parse().ok()?);
+        let days = Some(midnight.strip_prefix("At 00:00")?).filter(|days| !days.is_empty()).unwrap_or(", every day");
+        (times.len() <= 6).then(|| format!("At {}{days}", times.join(" and ")))
+    };
+    by_clock().unwrap_or_else(|| described(cron))
 }
 
 fn tidy(job: &mut Job) -> Result<()> {
@@ -135,7 +156,7 @@ fn settle(before: Option<&Fields>, job: &mut Fields, now: Timestamp) {
 fn doubt(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<String> {
     let job = Job::of(fields).ok()?;
     let passed = job.once().filter(|once| *once <= now && job.enabled && timing_changed(before, fields))?;
-    Some(format!("its time, {}, has passed, so it would run at once", job.in_zone(passed)))
+    Some(format!("its time, {}, has passed, so it runs at once unless it has run already", job.in_zone(passed)))
 }
 
 fn explain(fields: &Fields, setting: &Setting) -> Vec<(&'static str, String)> {

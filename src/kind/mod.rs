@@ -28,8 +28,10 @@ pub struct Spec {
     pub name: &'static str,
     /// When a model should propose one.
     pub purpose: &'static str,
-    /// The field of Markdown that is shown as the body.
+    /// The field that is shown as the body.
     pub body: &'static str,
+    /// The body is prose to render, not an instruction in which every character counts.
+    pub is_markdown: bool,
     /// A long body is left out of lists.
     pub long_body: bool,
     /// The field that holds its address.
@@ -75,6 +77,7 @@ impl Spec {
         name: "",
         purpose: "",
         body: "description",
+        is_markdown: true,
         long_body: false,
         url: None,
         nests: false,

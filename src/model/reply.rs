@@ -17,8 +17,12 @@ pub fn operations(reply: &str) -> Result<Vec<Value>> {
         match values.next() {
             Some(Ok(mut value)) => {
                 match value.get_mut("drafts").map(Value::take) {
-                    // Of several, the last is the model's final word, unless that is an empty example.
-                    Some(Value::Array(drafts)) if envelope.is_none() || !drafts.is_empty() => envelope = Some(drafts),
+                    // Of several, none is dropped: the person declines what the model thought better of.
+                    Some(Value::Array(mut drafts)) => {
+                        let all: &mut Vec<Value> = envelope.get_or_insert_default();
+                        drafts.retain(|draft| !all.contains(draft));
+                        all.extend(drafts);
+                    }
                     _ if is_operation(&value) => loose.push(value),
                     _ => loose.extend(
                         value.as_array().filter(|all| all.iter().any(is_operation)).into_iter().flatten().cloned(),
@@ -27,7 +31,7 @@ pub fn operations(reply: &str) -> Result<Vec<Value>> {
                 rest = &rest[values.byte_offset()..];
             }
             // Taking the whole operations out of a broken reply would drop the others in silence.
-            Some(Err(error)) if envelope.is_none() && opens_reply(rest) => {
+            Some(Err(error)) if opens_reply(rest) && (envelope.is_none() || error.is_eof()) => {
                 ensure!(!error.is_eof(), "the reply was cut off before its JSON ended");
                 let another_follows = rest.matches("\"drafts\"").nth(1).is_some();
                 ensure!(another_follows, "the reply is not valid JSON: {error}");
@@ -70,6 +74,12 @@ mod tests {
         for reply in replies {
             assert_eq!(operations(&reply).unwrap()[0].to_string(), ONE, "{reply}");
         }
+    }
+
+    #[test]
+    fn a_second_object_adds_to_the_first() {
+        let reply = format!(r#"{{"drafts":[{ONE}]}} and {{"drafts":[{ONE},{{"kind":"job"}}]}}"#);
+        assert_eq!(operations(&reply).unwrap().len(), 2);
     }
 
     #[test]

@@ -4,10 +4,11 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::apply::cascade;
 use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Op, Operation},
-    store::{Author, Content, Digest, Draft, Item, NewRevision, Store},
+    store::{Author, Bodies, Content, Digest, Draft, Item, NewRevision, Store},
 };
 
 /// An operation that could be applied as things stand.
@@ -96,10 +97,33 @@ impl Checked {
     }
 
     /// What the person should be asked before this draft is applied.
-    pub(super) fn question(&self, draft: &Draft, now: Timestamp) -> Option<Concern> {
-        let conflict = self.target_id().filter(|_| self.base != draft.base);
-        let conflict = conflict.map(|target| format!("conflict: {target} has changed since this was drafted"));
+    pub(super) fn question(&self, store: &Store, draft: &Draft, now: Timestamp) -> Result<Option<Concern>> {
+        let conflict = self.target.as_ref().map(|item| self.conflict(store, draft, item)).transpose()?.flatten();
         let reasons: Vec<String> = conflict.into_iter().chain(self.doubt(now)).collect();
-        (!reasons.is_empty()).then(|| Concern::Ask(reasons.join(", and "), self.base))
+        Ok((!reasons.is_empty()).then(|| Concern::Ask(reasons.join(", and "), self.base)))
+    }
+
+    fn conflict(&self, store: &Store, draft: &Draft, item: &Item) -> Result<Option<String>> {
+        let mut revisions = store.revisions(draft, Bodies::Without)?.into_iter();
+        let by_model =
+            revisions.rfind(|revision| revision.author != Author::Person && revision.number <= draft.standing.revision);
+        let drafted = by_model.map_or(draft.created_at, |revision| revision.created_at);
+        if self.base != draft.base {
+            let then = store
+                .earlier_states(item.id)?
+                .into_iter()
+                .rfind(|state| state.updated_at <= drafted && item.updated_at > drafted);
+            let differs =
+                |name: &&String| then.as_ref().is_some_and(|then| then.fields.get(*name) != item.fields.get(*name));
+            let names: Vec<&str> = item.fields.keys().filter(differs).map(String::as_str).collect();
+            let what = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+            return Ok(Some(format!("conflict: {} has changed since this was drafted{what}", item.id)));
+        }
+        let followers =
+            self.updated.as_ref().map(|updated| cascade(store, item, updated)).transpose()?.unwrap_or_default();
+        let late = followers.into_iter().find(|(follower, _)| follower.created_at > drafted);
+        Ok(late.map(|(late, _)| {
+            format!("conflict: {} was put under {} since this was drafted, and would change too", late.id, item.id)
+        }))
     }
 }

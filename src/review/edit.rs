@@ -1,13 +1,17 @@
 //! Editing a draft or an item by hand, or filling in a blank draft.
 
-use std::{fs::Permissions, io::Write, os::unix::fs::PermissionsExt};
+use std::{
+    fs::Permissions,
+    io::{self, IsTerminal, Write},
+    os::unix::{fs::PermissionsExt, process::ExitStatusExt},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use super::{Checked, Desk, Seen, card::Record, revise::advance_by_hand};
 use crate::{
-    base::{id::Id, origin::variable, process, text},
+    base::{id::Id, origin::variable, process, signals, text},
     kind::{Fields, FieldsExt, Kind, Op, Operation, SIZE_LIMIT, form},
     redact,
     store::{Actor, NewSession, Store, Unsent},
@@ -111,7 +115,18 @@ impl Edit {
     }
 
     /// Opens the text in `$VISUAL` or `$EDITOR`, which gets the terminal, and gives what was saved.
-    pub fn in_editor(text: &str) -> Result<String> {
+    /// Emptying the file gives up the edit, as it does in git.
+    pub fn in_editor(&self, store: &Store, text: &str) -> Result<String> {
+        let edited = signals::deferring(|| self.run_editor(store, text))?;
+        if edited.trim().is_empty() {
+            self.keep(store, &self.original)?;
+            bail!("the file was emptied, so nothing was saved");
+        }
+        Ok(edited)
+    }
+
+    fn run_editor(&self, store: &Store, text: &str) -> Result<String> {
+        let had_terminal = io::stdin().is_terminal();
         let editor = variable("VISUAL").or(variable("EDITOR")).unwrap_or_else(|| "vi".to_owned());
         // A private folder, since editors leave swap and backup files beside the text.
         let folder =
@@ -120,8 +135,13 @@ impl Edit {
         file.write_all(text.as_bytes())?;
         let mut command = process::shell(&format!("{editor} \"$1\""));
         let status = command.arg("sh").arg(file.path()).status().context("cannot start the editor")?;
+        let edited = text::read_file(file.path(), 2 * SIZE_LIMIT)?;
+        // An editor that fails by itself means "give up". One that lost its terminal does not.
+        if !status.success() && (status.signal().is_some() || had_terminal != io::stdin().is_terminal()) {
+            self.keep(store, &edited)?;
+        }
         ensure!(status.success(), "the editor `{editor}` ended with {status}, so nothing was saved");
-        text::read_file(file.path(), 2 * SIZE_LIMIT)
+        Ok(edited)
     }
 }
 

@@ -150,8 +150,10 @@ fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided>> {
 }
 
 fn vet(tx: &Tx, draft: &Draft, consent: Consent) -> Result<Result<Checked, Concern>> {
-    Ok(Checked::of_draft(tx, draft)?.and_then(|checked| match checked.question(draft, tx.now) {
-        Some(question) if consent != Consent::Any && consent != Consent::To(checked.base) => Err(question),
-        _ => Ok(checked),
-    }))
+    let checked = match Checked::of_draft(tx, draft)? {
+        Ok(checked) => checked,
+        impossible => return Ok(impossible),
+    };
+    let is_answered = consent == Consent::Any || consent == Consent::To(checked.base);
+    Ok(checked.question(tx, draft, tx.now)?.filter(|_| !is_answered).map_or(Ok(checked), Err))
 }

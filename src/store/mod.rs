@@ -13,9 +13,9 @@ mod upkeep;
 
 use std::{
     cell::Cell,
-    fs::{DirBuilder, File, OpenOptions},
+    fs::{self, DirBuilder, File, OpenOptions, Permissions},
     ops::Deref,
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
     thread,
     time::Duration,
@@ -69,6 +69,10 @@ impl Store {
         let path = folder.join(FILE_NAME);
         if !path.exists() {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            // A folder that was made for us by hand becomes private too. One with other things in it is left alone.
+            if folder.read_dir()?.flatten().all(|entry| entry.file_name() == "config.toml") {
+                let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+            }
             // SQLite gives its side files the mode of this one. Closing any handle on an open database would
             // drop its locks, so the file is made under another name.
             let _ = tempfile::NamedTempFile::new_in(folder)?.into_temp_path().persist_noclobber(&path);

@@ -15,7 +15,8 @@ pub struct Action {
     pub help: &'static str,
     /// Its word in the hint line, if it is there.
     pub hint: &'static str,
-    /// It is given what follows its name in the palette.
+    /// It is given what follows its name in the palette. Any other action refuses that, so `:decline 3` cannot decline #2.
+    pub takes_text: bool,
     pub run: fn(&mut App, &str),
 }
 
@@ -85,7 +86,13 @@ const fn action(
     help: &'static str,
     run: fn(&mut App, &str),
 ) -> Action {
-    Action { name, keys, scope, help, hint, run }
+    Action { name, keys, scope, help, hint, takes_text: false, run }
+}
+
+impl Action {
+    const fn with_text(self) -> Self {
+        Self { takes_text: true, ..self }
+    }
 }
 
 use Scope::{Always, Draft, Empty, Hit, In, Matches, Record, Revised, Working};
@@ -96,7 +103,7 @@ const MIND: Scope = In(Pane::TopOfMind);
 #[rustfmt::skip]
 pub static ACTIONS: &[Action] = &[
     action("accept", "a", Draft, "accept", "apply the draft, or the marked ones", |app, _| app.decide(Verdict::Accept)),
-    action("revise", "r", Draft, "revise", "tell the model what to change", App::revise),
+    action("revise", "r", Draft, "revise", "tell the model what to change", App::revise).with_text(),
     action("decline", "d", Draft, "decline", "remove it from the queue", |app, _| app.decide(Verdict::Decline)),
     action("skip", "s", Draft, "skip", "leave it for later", |app, _| app.decide(Verdict::Skip)),
     action("import", "i", Empty, "import", "import your pi data", |app, _| app.import()),
@@ -104,7 +111,7 @@ pub static ACTIONS: &[Action] = &[
     action("previous-match", "N", Matches, "", "go to the previous match", |app, _| app.preview.step_match(-1)),
     action("record", "t", DELTA, "recording", "turn recording on or off", |app, _| app.toggle_recording()),
     action("threads", "l", DELTA, "list", "list the threads", |app, _| app.list_threads(String::new())),
-    action("find-thread", "f", DELTA, "find", "search the threads", App::find_thread),
+    action("find-thread", "f", DELTA, "find", "search the threads", App::find_thread).with_text(),
     action("read-thread", "enter", DELTA, "read", "read the whole thread", |app, _| app.read_thread(false)),
     action("save-thread", "w", DELTA, "save", "save the thread to the library", |app, _| app.read_thread(true)),
     action("retry", "r", DELTA, "retry", "send what is queued now", |app, _| app.retry_delta()),
@@ -122,17 +129,17 @@ pub static ACTIONS: &[Action] = &[
     action("copy-url", "Y", Record, "", "copy its address", |app, _| app.copy(true)),
     action("open", "o", Record, "", "open its address in the browser", |app, _| app.open_address()),
     action("mark-hit", "m", Hit, "mark", "mark it, to act on several", |app, _| app.mark_hit()),
-    action("tag", "t", Hit, "tag", "add tags; -name takes one off", App::tag),
+    action("tag", "t", Hit, "tag", "add tags; -name takes one off", App::tag).with_text(),
     action("delete", "D", Hit, "delete", "delete from the library", |app, _| app.delete()),
-    action("export", "x", Hit, "export", "write as Markdown files", App::export),
-    action("bundle", "B", Hit, "bundle", "combine into one brief", App::bundle),
+    action("export", "x", Hit, "export", "write as Markdown files", App::export).with_text(),
+    action("bundle", "B", Hit, "bundle", "combine into one brief", App::bundle).with_text(),
     action("bookmark", "b", Hit, "bookmark", "draft bookmarks of the addresses", |app, _| app.bookmark()),
-    action("ask-with", "A", Hit, "ask", "give the text to the model for new drafts", App::ask_with_hits),
-    action("undo", "u", Always, "undo", "undo your latest action", App::undo),
-    action("new", "n", Always, "new", "ask the model for new drafts", App::ask),
-    action("blank", "+", Always, "", "write a draft by hand", App::blank),
-    action("search", "/", Always, "search", "search as you type", App::start_search),
-    action("filter", "f", DRAFTS, "filter", "filter by text, kind:, project:, since:, before:", App::start_filter),
+    action("ask-with", "A", Hit, "ask", "give the text to the model for new drafts", App::ask_with_hits).with_text(),
+    action("undo", "u", Always, "undo", "undo your latest action", App::undo).with_text(),
+    action("new", "n", Always, "new", "ask the model for new drafts", App::ask).with_text(),
+    action("blank", "+", Always, "", "write a draft by hand", App::blank).with_text(),
+    action("search", "/", Always, "search", "search as you type", App::start_search).with_text(),
+    action("filter", "f", DRAFTS, "filter", "filter by text, kind:, project:, since:, before:", App::start_filter).with_text(),
     action("mark", "m", DRAFTS, "mark", "mark it, to give several one verdict", |app, _| app.mark_draft()),
     action("mark-all", "M", DRAFTS, "", "mark all that are shown, or none", |app, _| app.mark_all()),
     action("earlier", "[", Revised, "earlier", "view the revision before", |app, _| app.browse(-1)),

@@ -19,7 +19,10 @@ mod worker;
 
 use anyhow::Result;
 
-pub use self::{runtime::run, terminal::restore as restore_terminal};
+pub use self::{
+    runtime::run,
+    terminal::{discard_typeahead, restore as restore_terminal},
+};
 use crate::base::config::Config;
 
 #[derive(Debug, Default)]

@@ -5,13 +5,12 @@ use std::{
         atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, Sender},
     },
-    thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Result, bail};
 use crossterm::event::Event;
-use signal_hook::consts::{SIGINT, SIGQUIT, SIGTSTP};
+use signal_hook::consts::SIGTSTP;
 
 use super::{
     Start,
@@ -26,13 +25,11 @@ use super::{
 use crate::{
     base::{process, signals},
     delta,
-    review::{Desk, Edit},
+    review::Desk,
 };
 
 /// How often the store is asked whether another process has written, and a spinner turns.
 const TICK: Duration = Duration::from_millis(100);
-/// How long an orderly end may take after a signal.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// Set while the stop signal that we sent to our own process group is on its way to us.
 static OWN_STOP: AtomicBool = AtomicBool::new(false);
@@ -79,7 +76,9 @@ pub fn run(desk: &Desk, start: Start) -> Result<String> {
     outcome?;
     desk.stop_at(app.drafts.selected)?;
     app.drafts.queue.sessions = desk.sessions(app.drafts.only)?;
-    Ok(app.drafts.queue.farewell(None))
+    let cancelled: String =
+        app.tasks.iter().map(|task| format!("Cancelled {}; anything that you typed is kept.\n", task.label)).collect();
+    Ok(cancelled + &app.drafts.queue.farewell(None))
 }
 
 fn hear_signals(messages: Sender<Message>) {
@@ -89,11 +88,7 @@ fn hear_signals(messages: Sender<Message>) {
         _ => {
             let _ = messages.send(Message::End);
             // The loop may be waiting for a locked store.
-            thread::spawn(move || {
-                thread::sleep(GRACE);
-                terminal::restore();
-                signals::obey(signal);
-            });
+            signals::obey_after_grace(signal, terminal::restore);
         }
     })));
 }
@@ -162,16 +157,9 @@ impl Runtime<'_> {
                         desk.iter().for_each(flush_records);
                     });
                 }
-                Effect::Editor(text, then) => {
-                    // Ctrl-C belongs to the editor, and when it is suspended we stop with it.
-                    signals::divert(Some(Box::new(|signal| {
-                        if ![SIGINT, SIGQUIT].contains(&signal) {
-                            signals::obey(signal)
-                        }
-                    })));
-                    let edited = self.input.paused(|| self.screen.lend(|| Edit::in_editor(&text)))?;
-                    hear_signals(self.messages.clone());
-                    then(&mut self.app, edited);
+                Effect::Editor(edit, text) => {
+                    let edited = self.input.paused(|| self.screen.lend(|| edit.in_editor(&self.desk.store, &text)))?;
+                    self.app.on_edited(edit, edited);
                 }
                 Effect::Copy(text) => self.screen.copy(&text)?,
                 Effect::Repaint => self.screen.forget_contents()?,

@@ -125,3 +125,11 @@ fn an_imported_job_starts_disabled() {
     other.ok(&["job", "enable", "1"]);
     assert_eq!(runs_at(&other, half_hours("2099-01-01T00:00:00Z", 2)).len(), 2);
 }
+
+#[test]
+fn the_schedule_is_put_in_words() {
+    for (schedule, words) in [("30 8,17 * * *", "At 08:30 and 17:30, every day"), ("0 9 * * 1", "At 09:00, on Monday")]
+    {
+        assert_has!(home_with("", json!({"schedule": schedule})).ok(&["show", "1"]), words);
+    }
+}

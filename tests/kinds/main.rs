@@ -85,3 +85,21 @@ fn the_queue_gives_the_next_bookmark() {
     }
     assert!(home.json(&["bookmark", "next"]).is_null());
 }
+
+#[test]
+fn finishing_asks_about_a_todo_that_was_put_under_it_later() {
+    let home = Sandbox::new();
+    home.ok(&["todo", "add", "root"]);
+    home.propose("", &[json!({"kind": "todo", "op": "update", "target": 1, "input": {"status": "done"}})]);
+    home.ok(&["todo", "add", "late", "--under", "1"]);
+    assert_has!(home.fails(&["accept", "2"]), "#3 was put under #1");
+}
+
+#[test]
+fn one_address_in_two_spellings_is_one_bookmark() {
+    let home = Sandbox::new();
+    home.ok(&["bookmark", "add", "example.org/a"]);
+    home.ok(&["bookmark", "add", "www.example.org/a/"]);
+    home.ok(&["bookmark", "add", "http://example.org/a", "--title", "Named"]);
+    assert_eq!(home.column(&["bookmark", "list"], "title"), ["Named"]);
+}

@@ -88,7 +88,7 @@ fn an_invalid_edit_is_explained_and_kept() {
     home.set("VISUAL", "sed -i -e s/pending/soon/ -e 's/first/Fix #12: crash/'");
     assert_has!(home.fails(&["edit", "1"]), "status: unknown variant");
     home.set("VISUAL", "sed -i s/soon/done/");
-    let input = &home.json(&["edit", "1"])["input"];
+    let input = &home.json(&["edit", "1", "--resume"])["input"];
     assert_eq!((&input["title"], &input["status"]), (&json!("Fix #12: crash"), &json!("done")));
 }
 

@@ -146,7 +146,7 @@ fn with_no_model_the_screen_says_how_to_set_one_up_and_a_blank_draft_works() {
         .sees("New todo draft");
     screen
         .press("\x13")
-        .sees("missing field `title`")
+        .sees("title: must not be empty")
         .press("By hand\x13")
         .sees("Drafted #1")
         .press("a")
@@ -192,4 +192,27 @@ fn remapped_keys_drive_the_hints_and_the_mouse_selects() {
     assert_eq!(home.column(&["list"], "title"), ["two"]);
     home.write("data/config.toml", "[keys]\nacept = \"y\"");
     home.terminal(&[], 100, 24).sees("keys.acept");
+}
+
+#[test]
+fn the_palette_decides_neither_another_draft_nor_an_unseen_revision() {
+    let mut home = home_with(&["one", "two"]);
+    home.set("EDITOR", "sed -i s/one/changed/");
+    let mut screen = home.terminal(&[], 100, 24);
+    screen.sees("1/2").press(":decline 2\r").sees("takes nothing").press(":accept").sees("Run an action");
+    home.ok(&["edit", "1"]);
+    screen.sees("revision 2").press("").press("\r").sees("look again");
+    assert_eq!(home.column(&["drafts"], "id"), [1, 2]);
+    screen.press(":discard\r").sees("Declined #1");
+}
+
+#[test]
+fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
+    let mut home = home_with(&["one"]);
+    home.script_model(&[&reply("unseen")]);
+    let hold = home.write("model/hold", "");
+    let mut screen = home.terminal(&["review", "--plain"], 100, 40);
+    screen.sees("1/1").press("r fix\r").press("a\r");
+    std::fs::remove_file(hold).unwrap();
+    screen.sees("revision 2").press("").press("q\r").sees("1 draft(s) remain");
 }

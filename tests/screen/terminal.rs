@@ -81,3 +81,15 @@ fn content_is_harmless_and_lines_up_and_an_idle_screen_draws_nothing() {
         screen.bytes().len() == before
     }));
 }
+
+#[test]
+fn a_hangup_in_the_editor_keeps_the_text_and_leaves_no_file() {
+    let mut home = Sandbox::new();
+    home.propose("", &[todo("one")]);
+    let script = home.write("editor", "sed -i s/one/typed/ \"$1\"; echo \"$1\" > ~/file; kill -HUP 0");
+    home.set("EDITOR", &format!("sh {}", script.display()));
+    home.terminal(&[], 100, 24).sees("1/1").press("e").exit_code();
+    assert!(!std::path::Path::new(std::fs::read_to_string(home.home.join("file")).unwrap().trim()).exists());
+    home.set("EDITOR", "true");
+    assert_eq!(home.json(&["edit", "1", "--resume"])["title"], "typed");
+}

@@ -52,6 +52,9 @@ impl Desk {
             ("drafted", drafted),
         ]);
         self.add_warnings(&mut card, draft)?;
+        if previous == Some(&shown.input) {
+            card.warn("this revision is the same as the one before".to_owned());
+        }
         card.note_redactions(&shown.input);
         Ok(card)
     }
@@ -80,6 +83,9 @@ impl Desk {
         rows.extend(fields::outline_row("and so", tree(&followers)));
         card.parts.extend([fields::title(old, &new), Part::Rows(rows)]);
         card.parts.extend(fields::body(item.kind, old, &new));
+        if new == item.fields {
+            card.warn(format!("this changes nothing in {}", item.id));
+        }
         if let Some((previous, number)) = previous.map(|previous| item.fields.patched(previous)).zip(shown.previous) {
             card.parts.push(Part::Heading(format!("Since revision {number}")));
             card.push_rows(cause(shown));
@@ -117,9 +123,10 @@ impl Desk {
             return Ok(());
         }
         let checked = Checked::of_draft(&self.store, draft)?;
-        card.concern = checked
-            .as_ref()
-            .map_or_else(|concern| Some(concern.clone()), |checked| checked.question(draft, time::now()));
+        card.concern = match &checked {
+            Ok(checked) => checked.question(&self.store, draft, time::now())?,
+            Err(impossible) => Some(impossible.clone()),
+        };
         if let Some(concern) = card.concern.clone() {
             card.warn(concern.to_string());
         }

@@ -30,7 +30,7 @@ pub(super) fn title(old: Option<&Fields>, new: &Fields) -> Part {
 
 pub(super) fn body(kind: Kind, old: Option<&Fields>, new: &Fields) -> Option<Part> {
     let text = compare(old.map(|old| old.text(kind.body).to_owned()), new.text(kind.body).to_owned());
-    (text != Text::default()).then_some(Part::Markdown(text))
+    (text != Text::default()).then_some(if kind.is_markdown { Part::Markdown(text) } else { Part::Verbatim(text) })
 }
 
 /// `sourceType` reads as `type`, and `maxRuns` as `max runs`.

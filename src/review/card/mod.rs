@@ -50,7 +50,7 @@ pub enum Part {
     /// Labels and values. All the rows of a card line up.
     Rows(Vec<(String, Text)>),
     Markdown(Text),
-    Verbatim(String),
+    Verbatim(Text),
 }
 
 /// A text, with what it was before if that differs.
@@ -148,9 +148,9 @@ impl Card {
     /// Whether any of it is shown against what it was.
     pub fn has_changes(&self) -> bool {
         self.parts.iter().any(|part| match part {
-            Part::Title(text) | Part::Markdown(text) => text.old.is_some(),
+            Part::Title(text) | Part::Markdown(text) | Part::Verbatim(text) => text.old.is_some(),
             Part::Rows(rows) => rows.iter().any(|(_, text)| text.old.is_some()),
-            Part::Warning(_) | Part::Heading(_) | Part::Verbatim(_) => false,
+            Part::Warning(_) | Part::Heading(_) => false,
         })
     }
 

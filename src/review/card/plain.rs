@@ -38,8 +38,10 @@ impl fmt::Display for Card {
                 Part::Title(title) => writeln!(formatter, "{title}")?,
                 Part::Warning(warning) => writeln!(formatter, "! {warning}")?,
                 Part::Heading(heading) => writeln!(formatter, "\n{heading}:")?,
-                Part::Markdown(body) => writeln!(formatter, "\n{}\n", body.to_string().trim_end())?,
-                Part::Verbatim(text) => writeln!(formatter, "\n{text}\n")?,
+                Part::Markdown(body) | Part::Verbatim(body) => {
+                    writeln!(formatter, "\n{}\n", body.to_string().trim_end())?
+                }
+
                 Part::Rows(rows) => {
                     for (label, value) in rows {
                         writeln!(

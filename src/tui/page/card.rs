@@ -67,8 +67,8 @@ impl Setter {
             Part::Heading(heading) => self.page.write(&none, &Styled::of(heading, theme::HEADING), 0),
             Part::Rows(rows) => rows.iter().for_each(|(label, value)| self.set_row(label, value)),
             Part::Verbatim(verbatim) => {
-                let verbatim = Styled::of(self.affordable(verbatim), theme::PLAIN);
-                self.page.write(&hanging("│ ", theme::FAINT).repeated(), &verbatim, 0);
+                let verbatim = self.styled(verbatim, theme::PLAIN);
+                self.page.write(&hanging("│ ", theme::FAINT).repeated(), &verbatim, 1);
             }
             Part::Markdown(body)
                 if self.shows_changes(body) || self.form == Form::Source || body.new.len() > MARKDOWN_LIMIT =>

@@ -94,8 +94,11 @@ impl Renderer<'_> {
         if self.line.text.is_empty() {
             self.line_start = range.start;
         }
+        let is_escaped = self.source.get(self.shown..range.start).is_some_and(|skipped| skipped.ends_with('\\'));
         if let Some(skipped) = self.skipped(range.start) {
             self.line.push(&format!(" {skipped} "), theme::FAINT);
+        } else if is_escaped {
+            self.line.push("\\", theme::FAINT);
         }
         self.shown = self.shown.max(range.end);
     }
@@ -148,7 +151,21 @@ impl Renderer<'_> {
         self.margins.iter_mut().rev().take(64).for_each(|margin| margin.first = margin.rest.clone());
     }
 
+    /// The marks around emphasised text. Only `**` around plain words is surely markup: `*.log *.tmp` and `__init__` are not.
+    fn show_marks(&mut self, range: &Range<usize>, is_strong: bool, opens: bool) {
+        let span = &self.source[range.clone()];
+        let length = if is_strong || span.starts_with("~~") { 2 } else { 1 };
+        let is_inside_word = self.source[..range.start].ends_with(char::is_alphanumeric);
+        if !(span.starts_with("**") && is_strong) || is_inside_word || span[length..].starts_with(['/', '.']) {
+            let marks = if opens { range.start..range.start + length } else { range.end - length..range.end };
+            self.text(&self.source[marks.clone()], theme::FAINT, marks);
+        }
+    }
+
     fn open(&mut self, tag: Tag, range: Range<usize>) {
+        if matches!(tag, Tag::Emphasis | Tag::Strong | Tag::Strikethrough) {
+            self.show_marks(&range, tag == Tag::Strong, true);
+        }
         match tag {
             Tag::Emphasis => self.open_style(Style::new().italic()),
             Tag::Strong => self.open_style(theme::STRONG),
@@ -223,7 +240,9 @@ impl Renderer<'_> {
             {
                 self.write(&Styled::default());
             }
-            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => {}
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough => {
+                self.show_marks(&range, tag == TagEnd::Strong, false)
+            }
             _ => self.end_line(),
         }
         match tag {
@@ -262,6 +281,12 @@ mod tests {
         for word in ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "10.", "11."] {
             assert!(page.contains(word), "{word} is missing from:\n{page}");
         }
+    }
+
+    #[test]
+    fn wildcards_and_backslashes_stay() {
+        let commands = r"rm *.log *tmp* 2*3*4 __init__.py **/*.rs **/*.py 2**3**4 C:\tmp\* ~a~";
+        assert_eq!(render(&format!("**Run** {commands}")), format!("Run {commands}\n"));
     }
 
     proptest! {

@@ -77,6 +77,8 @@ pub struct App {
     /// The key being handled, or the last one, with the time that it came.
     pub last_key: Option<(KeyEvent, Instant)>,
     pub key_is_held: bool,
+    /// When the key came that began the action in hand. For the palette, that is the key that opened it.
+    pub acted_at: Option<Instant>,
     /// A background task may have written.
     pub store_is_stale: bool,
     pub effects: VecDeque<Effect>,
@@ -108,6 +110,7 @@ impl App {
             has_colour: variable("NO_COLOR").is_none(),
             last_key: None,
             key_is_held: false,
+            acted_at: None,
             store_is_stale: false,
             effects: VecDeque::new(),
             is_done: false,

@@ -59,7 +59,11 @@ impl App {
                 self.edit_externally(edit, text);
             }
             Dialog::Editor(editor) if control('x') => {
-                self.with_store(move |desk| editor.edit.keep(&desk.store, &editor.edit.original), |_, ()| {})
+                let edit = editor.edit.clone();
+                self.leave(Dialog::Editor(editor));
+                self.confirm("Discard your changes?".to_owned(), |app| {
+                    app.with_store(move |desk| edit.keep(&desk.store, &edit.original), |app, ()| app.say("Discarded"));
+                });
             }
             Dialog::Prompt(prompt) if is_enter => (prompt.send)(self, text_of(&prompt.area).trim().to_owned()),
             Dialog::Search(_) | Dialog::Filter(_) if is_enter || key.code == KeyCode::Tab => {}

@@ -51,12 +51,15 @@ impl App {
     }
 
     pub(super) fn edit_externally(&mut self, edit: Edit, text: String) {
-        let then = |app: &mut App, edited: Result<String>| match edited {
-            Ok(text) if text == edit.original && edit.id.is_none() => app.say("Nothing was drafted"),
-            Ok(text) => app.save_edit(edit, text, &[]),
-            Err(error) => app.fail(&error),
-        };
-        self.effects.push_back(Effect::Editor(text, Box::new(then)));
+        self.effects.push_back(Effect::Editor(edit, text));
+    }
+
+    pub fn on_edited(&mut self, edit: Edit, edited: Result<String>) {
+        match edited {
+            Ok(text) if text == edit.original && edit.id.is_none() => self.say("Nothing was drafted"),
+            Ok(text) => self.save_edit(edit, text, &[]),
+            Err(error) => self.fail(&error),
+        }
     }
 
     pub(super) fn save_editor(&mut self, editor: Editor) {

@@ -128,8 +128,8 @@ impl App {
         let ids = self.search.chosen();
         self.prompt_unless_given(
             given,
-            format!("Export {} to which folder?", text::count(ids.len(), "item")),
-            ".",
+            format!("Export {} to which folder? (nothing is this one)", text::count(ids.len(), "item")),
+            "",
             None,
             |app, folder| {
                 let write = move |desk: &Desk| {

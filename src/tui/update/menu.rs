@@ -62,6 +62,12 @@ impl App {
             KeyCode::Enter if menu.area.is_empty() && menu.at == 0 => return,
             KeyCode::Enter => {
                 return match choices.get(menu.at) {
+                    Some((action, argument)) if !action.takes_text && !argument.is_empty() => {
+                        self.refuse(format!(
+                            "{} takes nothing after its name: it acts on what is selected or marked",
+                            action.name
+                        ));
+                    }
                     Some((action, argument)) if action.scope.holds(self) => (action.run)(self, argument),
                     Some((action, _)) => self.refuse(format!("{} does not apply to what is on screen", action.name)),
                     None => self.refuse(format!("there is no action `{}`", text_of(&menu.area).trim())),

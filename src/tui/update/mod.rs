@@ -20,7 +20,7 @@ pub use self::menu::choices;
 use super::state::{App, Dialog, Notice, Task};
 use crate::{
     base::{id::Id, process::Cancel},
-    review::Desk,
+    review::{Desk, Edit},
     store,
 };
 
@@ -29,7 +29,7 @@ const HELD: Duration = Duration::from_millis(100);
 
 /// What to do with the result of some work.
 pub type Then = Box<dyn FnOnce(&mut App) + Send>;
-type AfterEditor = Box<dyn FnOnce(&mut App, Result<String>)>;
+
 type BackgroundWork = Box<dyn FnOnce(&Result<Desk>) -> Then + Send>;
 
 pub enum Effect {
@@ -37,7 +37,8 @@ pub enum Effect {
     Store(Box<dyn FnOnce(&Desk) -> Then>),
     /// Slow work, on a thread with a connection of its own.
     Background(BackgroundWork),
-    Editor(String, AfterEditor),
+    /// Opens this text of an edit in the person's own editor.
+    Editor(Edit, String),
     Copy(String),
     Repaint,
     Suspend,
@@ -58,6 +59,9 @@ impl App {
         self.key_is_held = last.is_some_and(|(last, then)| last == key && at.duration_since(then) < HELD);
         if !self.key_is_held {
             self.notice = Notice::default();
+        }
+        if self.dialog.is_none() {
+            self.acted_at = Some(at);
         }
         match self.dialog.take() {
             Some(dialog) => self.on_dialog_key(dialog, key),

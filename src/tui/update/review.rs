@@ -48,8 +48,8 @@ impl App {
     pub(super) fn seen_draft(&mut self) -> Option<(Seen, Draft)> {
         let card = self.preview.card.clone();
         let draft = card.pending_draft()?;
-        let refusal = if self.last_key.map(|(_, at)| at) < self.preview.surprise_drawn_at {
-            format!("{} changed just as you pressed that; look again", draft.id)
+        let refusal = if self.acted_at < self.preview.surprise_drawn_at {
+            format!("{} changed under that key; look again", draft.id)
         } else if Areas::of(self).page().is_empty() {
             format!("{} is not on screen; {} shows it", draft.id, self.keys.key_of("zoom"))
         } else if card.earlier.is_some() {
@@ -83,6 +83,10 @@ impl App {
         }
         let Some((seen, draft)) = self.seen_draft() else { return };
         let place = Place::of(&draft);
+        if verdict == Verdict::Accept && self.tasks.iter().any(|task| task.draft == Some(seen.id)) {
+            let question = format!("{} is being revised. Accept it as it is, without your correction?", seen.id);
+            return self.confirm(question, move |app| app.give(verdict, vec![seen], Some(place)));
+        }
         match self.preview.card.concern.clone() {
             Some(Concern::Ask(why, target)) if verdict == Verdict::Accept => {
                 let seen = Seen { consent: Consent::To(target), ..seen };
@@ -95,6 +99,16 @@ impl App {
     }
 
     fn decide_marked(&mut self, verdict: Verdict) {
+        // The one on screen has been seen as it is now.
+        if let Some(draft) =
+            self.preview.card.pending_draft().filter(|_| self.acted_at >= self.preview.surprise_drawn_at)
+        {
+            self.drafts.marked.entry(draft.id).and_modify(|revision| *revision = draft.standing.revision);
+        }
+        let marked = self.drafts.queue.pending().filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id));
+        let mut counts = std::collections::BTreeMap::new();
+        marked.for_each(|(_, entry)| *counts.entry(format!("{} {}", entry.op, entry.kind)).or_insert(0) += 1);
+        let parts: Vec<String> = counts.iter().map(|(what, count)| format!("{count} × {what}")).collect();
         let seen: Vec<Seen> = self.drafts.marked.iter().map(|(id, revision)| Seen::at(*id, *revision)).collect();
         let shown = self.drafts.choices().filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id)).count();
         let hidden = if shown < seen.len() {
@@ -103,7 +117,12 @@ impl App {
             String::new()
         };
         let (initial, rest) = verdict.name().split_at(1);
-        let question = format!("{}{rest} {}?{hidden}", initial.to_uppercase(), text::count(seen.len(), "marked draft"));
+        let question = format!(
+            "{}{rest} {}?{hidden}\n{}",
+            initial.to_uppercase(),
+            text::count(seen.len(), "marked draft"),
+            parts.join(", ")
+        );
         let place =
             self.preview.card.pending_draft().map(Place::of).filter(|place| self.drafts.marked.contains_key(&place.id));
         self.confirm(question, move |app| app.give(verdict, seen, place));

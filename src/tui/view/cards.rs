@@ -39,7 +39,7 @@ pub fn waiting(app: &App) -> Card {
     };
     let mut steps = Vec::from_iter(app.can_import.then(|| key("import", "import what pi has found so far")));
     steps.extend(app.drafts.is_filtered().then(|| key("back", "clear the filter")));
-    steps.extend((skipped > 0).then(|| key("down", "go back to a draft")));
+    steps.extend(app.drafts.choices().next().is_some().then(|| key("down", "go back to a draft")));
     steps.extend([key("new", "ask the model for drafts"), key("blank", "write one by hand")]);
     steps.extend(app.has_items.then(|| key("search", "search the library")));
     card.push_rows(steps);
@@ -107,7 +107,7 @@ pub fn top_of_mind(app: &App) -> Card {
         Some(content) => {
             let verb = if settings.is_enabled() { "is sent" } else { "would be sent" };
             let heading = format!("What {verb} · ~{}", text::count(text::rough_tokens(content), "token"));
-            card.parts.extend([Part::Heading(heading), Part::Verbatim(content.clone())]);
+            card.parts.extend([Part::Heading(heading), Part::Verbatim(content.as_str().into())]);
         }
         None => card.parts.push(Part::Markdown(
             "Standing instructions that the agent is reminded of as it works. Set a text, a file or both.".into(),
