@@ -8,10 +8,12 @@ import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolDefinition } fro
 const PROGRAM: string = "drafts-tui";
 const NAME = "drafts-tui";
 const PLACEMENT_ENTRY = "drafts-tui-top-of-mind";
-/** How long pi may be kept waiting, in milliseconds. */
-const PATIENCE = { hello: 2000, context: 1000, tool: 10_000, delta: 125_000, command: 600_000, exit: 3000 };
+/** A child that gives no sign of life for this many milliseconds counts as hung. */
+const WAIT = Number(process.env.DRAFTS_TUI_WAIT_MS) || 2000;
+/** How long pi waits for a living child to do its work. */
+const PATIENCE = { tool: 5 * WAIT, delta: 125_000, command: 30 * WAIT };
 /** An event that is unanswered this long is worth telling the user about. */
-const SLOW_EVENT = 5000;
+const SLOW_EVENT = 2.5 * WAIT;
 const BACKLOG_LIMIT = 2000;
 
 type Body = { type: string } & Record<string, unknown>;
@@ -64,23 +66,44 @@ class Bridge {
       unread = lines.pop() ?? "";
       for (const line of lines) this.receive(line);
     });
-    const greeting = this.ask<Greeting>({ type: "hello", taken: this.taken }, PATIENCE.hello);
+    const greeting = this.ask<Greeting>({ type: "hello", taken: this.taken }, WAIT);
     for (const line of this.backlog.values()) child.stdin?.write(line);
-    await greeting.then(this.greet).catch((error: Error) => this.lose(child, error.message));
+    const greeted = await greeting.catch(() => undefined);
+    if (greeted) return this.greet(greeted);
+    // A child that never answered will hardly do better at once.
+    this.failures ||= 1;
+    this.lose(child);
   }
 
-  ask<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+  /** Asks what the child answers without touching the store, so silence means that it hangs. */
+  async poll<T>(body: Body): Promise<T | undefined> {
     this.restart();
+    const child = this.child;
+    return this.ask<T>(body, WAIT).catch(() => void this.lose(child));
+  }
+
+  /** Asks for work, which may wait for the store. A hung child is replaced first. */
+  async call<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+    await this.poll({ type: "ping" });
+    this.restart();
+    return this.ask<T>(body, patience, signal);
+  }
+
+  private ask<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+    if (signal?.aborted) return Promise.reject(new Error("cancelled"));
     return new Promise((resolve, reject) => {
       const [id, line] = this.encode(body);
       const settle = (reply: Reply): void => {
         clearTimeout(timer);
+        signal?.removeEventListener("abort", cancel);
         this.waiting.delete(id);
         if (reply.error === undefined) resolve(reply.result as T);
         else reject(new Error(reply.error));
       };
-      const timer = setTimeout(() => settle({ error: `${NAME} did not answer in time` }), patience);
-      signal?.addEventListener("abort", () => settle({ error: "cancelled" }), { once: true });
+      const cancel = (): void => settle({ error: "cancelled" });
+      const late = `${NAME} is busy, or its store is locked. The request is still queued; do not repeat it.`;
+      const timer = setTimeout(() => settle({ error: late }), patience);
+      signal?.addEventListener("abort", cancel);
       this.waiting.set(id, settle);
       if (this.child) this.child.stdin?.write(line);
       else settle({ error: `${NAME} is not running` });
@@ -93,18 +116,21 @@ class Bridge {
     const [id, line] = this.encode(body);
     if (this.backlog.size < BACKLOG_LIMIT) this.backlog.set(id, line);
     this.child?.stdin?.write(line);
-    setTimeout(() => this.backlog.has(id) && this.tellOfDelay(), SLOW_EVENT).unref();
+    setTimeout(() => this.child && this.backlog.has(id) && this.tellOfDelay(), SLOW_EVENT).unref();
   }
 
   /** Gives the child time to save what it has. If it needs longer, it goes on after pi has gone. */
   async close(): Promise<void> {
-    if (this.backlog.size > 0) this.restartAt = 0;
-    if (this.backlog.size > 0) await this.start();
+    if (this.backlog.size > 0) {
+      if (this.child) await this.poll({ type: "ping" });
+      this.restartAt = 0;
+      await this.start();
+    }
     const child = this.child;
     this.closing = true;
     if (!child) return;
     await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, PATIENCE.exit);
+      const timer = setTimeout(resolve, WAIT);
       child.on("close", () => resolve(clearTimeout(timer)));
       child.stdin?.end();
     });
@@ -115,17 +141,18 @@ class Bridge {
   }
 
   /** Gives up on a child that is dead or hung. The next event starts another, sooner after a first failure. */
-  lose(child: ChildProcess | undefined = this.child, reason = "it does not answer"): void {
+  private lose(child: ChildProcess | undefined, reason = "it does not answer"): void {
     if (!child || child !== this.child) return;
     this.child = undefined;
     child.kill("SIGKILL");
     for (const stream of child.stdio) stream?.destroy();
     this.restartAt = Date.now() + Math.min(this.failures++ * 5000, 30_000);
     for (const settle of this.waiting.values()) settle({ error: `${NAME} is not running: ${reason}` });
-    if (!this.closing) this.tell(`${reason}. pi goes on without it until it restarts; see \`${NAME} doctor\`.`, "trouble");
+    if (!this.closing)
+      this.tell(`${reason}. pi goes on without it until it restarts; see \`${NAME} doctor\`.`, "trouble");
   }
 
-  tell(notice: string, topic: string = notice): void {
+  private tell(notice: string, topic: string = notice): void {
     if (this.told.has(topic)) return;
     this.told.add(topic);
     show(this.ctx, `${NAME}: ${notice}`, "warning");
@@ -187,7 +214,9 @@ function show(ctx: ExtensionContext, text: string, level: "info" | "warning" | "
 function savedPlacement(ctx: ExtensionContext): Placement {
   const entry = ctx.sessionManager
     .getBranch()
-    .findLast((entry) => entry.type === "compaction" || (entry.type === "custom" && entry.customType === PLACEMENT_ENTRY));
+    .findLast(
+      (entry) => entry.type === "compaction" || (entry.type === "custom" && entry.customType === PLACEMENT_ENTRY),
+    );
   return entry?.type === "custom" ? (entry.data as Placement) : { digest: "", after: [] };
 }
 
@@ -222,11 +251,12 @@ export default function draftsTui(pi: ExtensionAPI): void {
   let lastReminder: Reminder | undefined;
 
   async function runCommand(name: string, typed: string, ctx: ExtensionContext, confirmed = false): Promise<void> {
-    const result = await bridge?.ask<CommandResult>({ type: "command", name, typed, confirmed }, PATIENCE.command);
+    const result = await bridge?.call<CommandResult>({ type: "command", name, typed, confirmed }, PATIENCE.command);
     if (result?.review) await review(ctx);
     else if (result?.text) show(ctx, result.text, "info");
     else if (result?.question && !ctx.hasUI) show(ctx, `${result.question} Run it in a terminal to answer.`, "info");
-    else if (result?.question && (await ctx.ui.confirm(NAME, result.question))) await runCommand(name, typed, ctx, true);
+    else if (result?.question && (await ctx.ui.confirm(NAME, result.question)))
+      await runCommand(name, typed, ctx, true);
   }
 
   function register(greeting: Greeting): void {
@@ -237,7 +267,11 @@ export default function draftsTui(pi: ExtensionAPI): void {
         ...tool,
         async execute(_id, input, signal) {
           const patience = tool.name.startsWith("delta_") ? PATIENCE.delta : PATIENCE.tool;
-          const text = await bridge?.ask<string>({ type: "tool", name: tool.name, arguments: input, prompt }, patience, signal);
+          const text = await bridge?.call<string>(
+            { type: "tool", name: tool.name, arguments: input, prompt },
+            patience,
+            signal,
+          );
           return { content: [{ type: "text", text: text ?? "" }], details: {} };
         },
       });
@@ -245,7 +279,8 @@ export default function draftsTui(pi: ExtensionAPI): void {
     for (const { name, description } of greeting.commands) {
       pi.registerCommand(name, {
         description,
-        handler: (typed, ctx) => runCommand(name, typed, ctx).catch((error: Error) => show(ctx, error.message, "error")),
+        handler: (typed, ctx) =>
+          runCommand(name, typed, ctx).catch((error: Error) => show(ctx, error.message, "error")),
       });
     }
   }
@@ -258,7 +293,7 @@ export default function draftsTui(pi: ExtensionAPI): void {
   });
 
   pi.on("before_agent_start", (event) => {
-    prompt = event.prompt ?? "";
+    prompt = "prompt" in event ? event.prompt : "";
     if (!bridge) return;
     bridge.run = randomUUID();
     process.env.DRAFTS_TUI_RUN = bridge.run;
@@ -267,8 +302,9 @@ export default function draftsTui(pi: ExtensionAPI): void {
   pi.on("context", async ({ messages }, ctx) => {
     const placement = savedPlacement(ctx);
     const request = { type: "context", roles: messages.map(({ role }) => role), placement };
-    const fresh = await bridge?.ask<Reminder>(request, PATIENCE.context).catch(() => bridge?.lose());
-    if (fresh && JSON.stringify(fresh.placement) !== JSON.stringify(placement)) pi.appendEntry(PLACEMENT_ENTRY, fresh.placement);
+    const fresh = await bridge?.poll<Reminder>(request);
+    if (fresh && JSON.stringify(fresh.placement) !== JSON.stringify(placement))
+      pi.appendEntry(PLACEMENT_ENTRY, fresh.placement);
     // Without an answer the copies stay where they were, which keeps the prompt cache.
     lastReminder = fresh ?? (lastReminder && { text: lastReminder.text, placement });
     return lastReminder?.placement.after.length ? { messages: withReminders(messages, lastReminder) } : undefined;
@@ -282,5 +318,8 @@ export default function draftsTui(pi: ExtensionAPI): void {
     if (message.role !== "system") bridge?.forward({ type: "message", message, at: Date.now() });
   });
 
-  pi.on("session_shutdown", () => bridge?.close());
+  pi.on("session_shutdown", async () => {
+    await bridge?.close();
+    bridge = undefined;
+  });
 }

@@ -12,7 +12,7 @@ use rmcp::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
         PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
-    service::RequestContext,
+    service::{RequestContext, ServerInitializeError},
 };
 
 use super::tools::{self, Caller};
@@ -32,8 +32,11 @@ pub fn serve(mut desk: Desk) -> Result<()> {
     desk.here.session.get_or_insert_with(|| format!("mcp-{}-{}", time::now().as_second(), std::process::id()));
     let server = Server { caller: Arc::new(Mutex::new((Caller::new(desk), None))), has_delta };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-        server.serve(rmcp::transport::stdio()).await?.waiting().await?;
-        Ok(())
+        match server.serve(rmcp::transport::stdio()).await {
+            // A client may leave before it greets.
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            running => Ok(running?.waiting().await.map(drop)?),
+        }
     })
 }
 

@@ -1,8 +1,9 @@
 //! pi's slash commands, each turned into the command line that does the work.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::install::{DELTA_DB, Old, SOURCE_DRAFTS, TOP_OF_MIND};
+use crate::base::origin;
 
 /// Name, description, and the old extension that has a command of that name.
 const COMMANDS: [(&str, &str, &Old); 9] = [
@@ -38,11 +39,22 @@ fn split_word(text: &str) -> (&str, &str) {
     text.trim().split_once(char::is_whitespace).map_or((text.trim(), ""), |(word, rest)| (word, rest.trim()))
 }
 
+/// The text without the quotes that a shell's user puts around it.
+fn unquoted(text: &str) -> &str {
+    let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote));
+    inside('"').or(inside('\'')).unwrap_or(text)
+}
+
 pub fn translate(name: &str, typed: &str, session: &str) -> Result<Invocation> {
     let line = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
     let (word, rest) = split_word(typed);
     let quoted = shlex::split(rest.replace('#', "\\#").as_str())
         .unwrap_or_else(|| line(&rest.split_whitespace().collect::<Vec<_>>()));
+    let names_place = quoted.iter().any(|word| ["--to", "--output", "-o"].iter().any(|flag| word.starts_with(flag)));
+    // No shell has seen these words.
+    let expand =
+        |word: String| if word.starts_with("~/") { origin::expand_tilde(&word).display().to_string() } else { word };
+    let quoted: Vec<String> = quoted.into_iter().map(expand).collect();
     let with_rest = |words: &[&str]| [line(words), quoted.clone()].concat();
     let one = match (name.strip_suffix("-tui").unwrap_or(name), word) {
         ("drafts", "review") => return Ok(Invocation::Review),
@@ -55,7 +67,7 @@ pub fn translate(name: &str, typed: &str, session: &str) -> Result<Invocation> {
         ("drafts", "view" | "show") => with_rest(&["show"]),
         ("drafts", "search") => line(&["search", "--limit", "10", "--", rest]),
         ("drafts", "delete" | "rm") => with_rest(&["delete"]),
-        ("drafts", "export" | "ex") if rest.contains("--to") => with_rest(&["export"]),
+        ("drafts", "export" | "ex") if names_place => with_rest(&["export"]),
         ("drafts", "export" | "ex") => {
             with_rest(&["export", "--to", if rest.is_empty() { "drafts-export" } else { "." }])
         }
@@ -88,11 +100,11 @@ pub fn translate(name: &str, typed: &str, session: &str) -> Result<Invocation> {
         ("delta", "flush") => line(&["delta", "flush", "--background"]),
         ("delta", _) => bail!("try /delta, /delta on, /delta off or /delta flush"),
         (name, _) => {
-            let (flags, value) =
-                if word == "--global" { (vec!["--global", "--"], rest) } else { (vec!["--"], typed.trim()) };
-            let value = Some(value)
-                .filter(|value| !value.is_empty())
-                .map(|value| if ["\"\"", "''"].contains(&value) { "" } else { value });
+            let global = if word == "--global" { Some(rest) } else { typed.trim().strip_suffix(" --global") };
+            let flags = if global.is_some() { vec!["--global", "--"] } else { vec!["--"] };
+            let value = Some(global.unwrap_or(typed).trim()).filter(|value| !value.is_empty()).map(unquoted);
+            // The command line would read stdin, which here carries pi's events.
+            ensure!(value != Some("-"), "write the text itself after the command");
             line(&[name.splitn(2, ':').collect(), flags, Vec::from_iter(value)].concat())
         }
     };

@@ -44,18 +44,22 @@ pub fn capture(desk: &Desk, console: &mut Console, switch: Option<Switch>) -> Re
     console.present(&json!({"project": project, "capture": on}), |console| console.say(line))
 }
 
+/// It needs neither the store nor the config, so it works when they are broken.
+pub fn uninstall(console: &mut Console) -> Result<()> {
+    let removed = install::uninstall()?;
+    let line = if removed {
+        format!("Removed {}. Your library stays.", origin::tilde(install::extension_file()))
+    } else {
+        "The extension is not installed.".to_owned()
+    };
+    console.present(&json!({"removed": removed}), |console| console.say(line))
+}
+
 pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> {
-    let file = install::extension_file();
     if let PiCommand::Uninstall = command {
-        let removed = install::uninstall()?;
-        let line = if removed {
-            format!("Removed {}. Your library stays.", origin::tilde(&file))
-        } else {
-            "The extension is not installed.".to_owned()
-        };
-        return console.present(&json!({"removed": removed}), |console| console.say(line));
+        return uninstall(console);
     }
-    install::install()?;
+    let file = install::install()?;
     let line = format!("Installed {}. Start pi, or type /reload in it.", origin::tilde(&file));
     console.present(&json!({"installed": file.to_string_lossy()}), |console| console.say(line))?;
     for (old, removal) in install::old_extensions(Path::new(&desk.here.folder)) {

@@ -50,7 +50,7 @@ pub enum Trust {
     Trusted,
     /// pi does not, so its settings are ignored.
     Untrusted,
-    /// Outside pi: its settings apply, but a file needs the user's approval.
+    /// pi has not said: its settings apply, but a file needs the user's approval.
     Unknown,
 }
 
@@ -97,6 +97,22 @@ impl Field {
     }
 }
 
+impl Trust {
+    /// pi judges only its working folder, and trusts one that holds no settings. Above it, only a saved decision counts.
+    pub fn in_pi(folder: &Path, is_trusted: bool) -> Self {
+        let root = project_root(folder);
+        let saved = || {
+            let decisions = read_settings(&origin::pi_agent_folder().join("trust.json")).ok()?;
+            root.canonicalize().ok()?.ancestors().find_map(|folder| decisions.get(folder.to_str()?)?.as_bool())
+        };
+        match if is_trusted && root != folder { saved() } else { Some(is_trusted) } {
+            Some(true) => Self::Trusted,
+            Some(false) => Self::Untrusted,
+            None => Self::Unknown,
+        }
+    }
+}
+
 impl fmt::Display for Level {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)
@@ -114,6 +130,12 @@ fn settings_file(level: Level, root: &Path) -> PathBuf {
     if level == Level::Global { origin::home().join(SETTINGS_FILE) } else { root.join(SETTINGS_FILE) }
 }
 
+/// A cloned project could link its settings to any file of the user's.
+fn leads_out(level: Level, root: &Path) -> bool {
+    let real = settings_file(level, root).ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+    level != Level::Global && root != origin::home() && root.canonicalize().is_ok_and(|root| !real.starts_with(root))
+}
+
 fn read_settings(file: &Path) -> Result<Fields> {
     let source = if file.is_file() { text::read_file(file, text::MIB)? } else { String::new() };
     if source.trim().is_empty() {
@@ -129,6 +151,7 @@ fn resolve(path: &str, root: &Path) -> PathBuf {
 }
 
 fn approval(root: &Path, file: &Path) -> String {
+    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
     format!("top-of-mind.approved.{}", blake3::hash(format!("{root:?} {file:?}").as_bytes()))
 }
 
@@ -143,9 +166,17 @@ impl TopOfMind {
         loaded.add_level(Level::Environment, "the environment", &variables.collect());
         // In the home folder the project's file is the global one.
         let has_project = trust != Trust::Untrusted && root != origin::home();
+        if trust == Trust::Untrusted && root != origin::home() && settings_file(Level::Project, root).exists() {
+            loaded.problems.push("pi does not trust this project, so its settings are ignored; see /trust".into());
+        }
         for level in [Level::Project, Level::Global].into_iter().filter(|level| has_project || *level == Level::Global)
         {
             let file = settings_file(level, root);
+            // Worktrees may share their settings through a link, but no other file is read as settings.
+            if file.canonicalize().is_ok_and(|real| real.file_name() != file.file_name()) && leads_out(level, root) {
+                loaded.problems.push(format!("{} leads out of the project, so it is ignored", origin::tilde(file)));
+                continue;
+            }
             match read_settings(&file) {
                 Ok(settings) => loaded.add_level(level, &origin::tilde(file), &settings),
                 Err(error) => loaded.problems.push(format!("{error:#}")),

@@ -12,6 +12,7 @@ const TOKEN_BUDGET: usize = 8000;
 
 /// What is remembered between calls. pi's session file keeps it, so it follows branches and `pi -c`.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
 pub struct Placement {
     /// A digest of the text that was sent.
     pub digest: String,

@@ -114,7 +114,7 @@ impl ToolResult {
         at: Timestamp,
         live: bool,
     ) -> Vec<Result<Incoming>> {
-        let all = match rule(config, &self.tool_name).filter(|_| !self.is_error && !is_set(&self.input["auth"])) {
+        let all = match rule(config, &self.tool_name).filter(|_| !self.has_failed() && !is_set(&self.input["auth"])) {
             Some(CaptureAs::Search) => self.searches(),
             Some(CaptureAs::Pages) => self.pages(),
             Some(CaptureAs::Output) => Vec::from_iter(self.output()),
@@ -136,6 +136,11 @@ impl ToolResult {
             })
         };
         all.into_iter().filter(|(source, ..)| !source.content.trim().is_empty()).map(prepare).collect()
+    }
+
+    /// pi-web-access reports some failures only in the details.
+    fn has_failed(&self) -> bool {
+        self.is_error || is_set(&self.details["error"]) || self.details["successfulQueries"] == 0
     }
 
     /// The result's text without the tools' own notices, which differ on every call and would defeat deduplication.
@@ -197,7 +202,7 @@ impl ToolResult {
             each(&self.input["urls"]).chain([&self.input["url"]]).filter_map(Value::as_str).collect();
         urls.dedup();
         match urls[..] {
-            [url] if is_set(&self.details["error"]) || url.is_empty() => Vec::new(),
+            [""] => Vec::new(),
             [url] if self.details["truncated"] == true => {
                 let content =
                     format!("{}\n\n*The rest of this page was not saved in the pi session.*", self.plain_text());

@@ -66,6 +66,8 @@ enum Body {
     Hello {
         taken: Vec<String>,
     },
+    /// Asks only for a sign of life.
+    Ping,
     Context {
         roles: Vec<String>,
         placement: Option<Placement>,
@@ -98,7 +100,7 @@ fn is_active(remaining: &Remaining, replaced: &Old) -> bool {
 
 impl Scene {
     fn trust(&self) -> Trust {
-        if self.trusted { Trust::Trusted } else { Trust::Untrusted }
+        Trust::in_pi(Path::new(&self.cwd), self.trusted)
     }
 }
 
@@ -126,7 +128,6 @@ pub fn serve(config: Config, run_command: RunCommand) -> Result<()> {
         let (config, remaining) = (config.clone(), remaining.clone());
         move || worker::work(config, &remaining, run_command, &requests)
     });
-    let mut store = None;
     for (_, line) in text::lines(std::io::stdin()) {
         let value = line.and_then(|line| text::parse_json_line(&line));
         let id = value.as_ref().ok().and_then(|value| value["id"].as_str()).unwrap_or_default().to_owned();
@@ -134,12 +135,12 @@ pub fn serve(config: Config, run_command: RunCommand) -> Result<()> {
             Ok(Request { scene, body: Body::Context { roles, placement }, .. })
                 if is_active(&remaining, &TOP_OF_MIND) =>
             {
-                store = store.or_else(|| Store::open(&config.data).ok());
-                answer(&id, Ok(remind(store.as_ref(), &scene, &roles, &placement.unwrap_or_default())));
+                answer(&id, Ok(remind(&config, &scene, &roles, &placement.unwrap_or_default())));
             }
             Ok(Request { body: Body::Context { .. }, .. }) => {
                 answer(&id, Ok(json!({"placement": Placement::default(), "text": ""})))
             }
+            Ok(Request { body: Body::Ping, .. }) => answer(&id, Ok(Value::Null)),
             Ok(request) => {
                 if let Body::Hello { taken } = &request.body {
                     let old = remaining.get_or_init(|| {
@@ -173,8 +174,13 @@ fn greeting(config: &Config, remaining: &[&Old], taken: &[String]) -> Value {
     })
 }
 
-fn remind(store: Option<&Store>, scene: &Scene, roles: &[String], placement: &Placement) -> Value {
-    let settings = TopOfMind::load(store, Path::new(&scene.cwd), scene.trust());
+fn remind(config: &Config, scene: &Scene, roles: &[String], placement: &Placement) -> Value {
+    let load = |store: Option<&Store>| TopOfMind::load(store, Path::new(&scene.cwd), scene.trust());
+    let mut settings = load(None);
+    // Opening the store can wait for a lock, and only an approval needs it.
+    if settings.unapproved.is_some() {
+        settings = load(Store::open(&config.data).ok().as_ref());
+    }
     settings.problems.iter().for_each(|problem| notify(&format!("top of mind: {problem}")));
     json!({"placement": placement.next(&settings, roles), "text": settings.injected().map(placement::reminder).unwrap_or_default()})
 }

@@ -1,12 +1,13 @@
 //! The bridge's work on the store, in the order that pi sent it.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::mpsc::{Receiver, RecvTimeoutError},
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
 use super::{Body, Remaining, Request, Scene, answer, is_active, notify, send};
@@ -50,9 +51,17 @@ pub(super) fn work(config: Config, remaining: &Remaining, run_command: RunComman
             request => request.ok(),
         };
         if let Some(request) = request {
-            let open =
-                || Desk::open(config.clone()).map(|desk| Worker { caller: Caller::new(desk), remaining, run_command });
-            let result = worker.take().map_or_else(open, Ok).and_then(|opened| worker.insert(opened).handle(&request));
+            let open = || {
+                let desk = patiently(|| Desk::open(config.clone()))?;
+                Ok(Worker { caller: Caller::new(desk), remaining, run_command })
+            };
+            let handle =
+                || worker.take().map_or_else(open, Ok).and_then(|opened| worker.insert(opened).handle(&request));
+            // An unanswered event is sent to every new child, so one that panics would block all after it.
+            let result = catch_unwind(AssertUnwindSafe(handle)).unwrap_or_else(|_| {
+                worker = None;
+                Err(anyhow!("an internal error stopped one request"))
+            });
             match (&request.body, result) {
                 (Body::Hello { .. }, Err(error)) => notify(&store::explain(&error)),
                 (Body::Hello { .. }, Ok(_)) => {}
@@ -68,11 +77,11 @@ pub(super) fn work(config: Config, remaining: &Remaining, run_command: RunComman
 }
 
 /// Nobody waits for an event, so it waits for the lock for as long as that takes.
-fn patiently(save: impl Fn() -> Result<()>) -> Result<Value> {
+fn patiently<T>(save: impl Fn() -> Result<T>) -> Result<T> {
     loop {
         match save() {
             Err(error) if store::is_busy(&error) => {}
-            saved => return saved.map(|()| Value::Null),
+            saved => return saved,
         }
     }
 }
@@ -85,15 +94,16 @@ impl Worker<'_> {
             Origin { session: Some(session.clone()), session_name, model, ..Origin::of_folder(Path::new(cwd)) };
         let Desk { store, config, here, .. } = &self.caller.desk;
         match &request.body {
-            Body::Hello { .. } => patiently(|| session::start(store, session)),
+            Body::Hello { .. } => patiently(|| session::start(store, session)).map(Value::from),
             Body::Capture { event } if is_active(self.remaining, &SOURCE_DRAFTS) => {
-                patiently(|| capture::save(store, &config.capture, event, here))
+                patiently(|| capture::save(store, &config.capture, event, here)).map(Value::from)
             }
             Body::Message { message, at } if is_active(self.remaining, &DELTA_DB) => {
                 let (session_file, at) = (request.scene.session_file.as_deref(), time::from_millis(*at));
                 patiently(|| {
                     session::record(store, &Message { session, session_file, event: &request.id, at, body: message })
                 })
+                .map(Value::from)
             }
             Body::Tool { name, arguments, prompt } => {
                 (self.caller.run, self.caller.prompt) = (run.clone(), prompt.clone());
@@ -106,7 +116,7 @@ impl Worker<'_> {
                 self.caller.desk.is_agent = true;
                 result
             }
-            Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } => Ok(Value::Null),
+            Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } | Body::Ping => Ok(Value::Null),
         }
     }
 
