@@ -1,0 +1,15 @@
+//! What agents talk to, on the real binary and without Node: the bridge, MCP, top of mind and the set-up.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bridge;
+mod capture;
+mod guard;
+mod peer;
+mod sessions;
+mod setup;
+mod tools;
+mod top_of_mind;
