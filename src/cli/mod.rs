@@ -79,6 +79,7 @@ fn start(command: Command, console: &mut Console) -> Result<()> {
             return console.say(String::from_utf8(script)?.trim_end());
         }
         Command::Doctor => return doctor::run(console),
+        Command::Pi(setup::PiCommand::Uninstall) => return setup::uninstall(console),
         Command::Demo => return setup::demo(Config::load()?, console),
         _ => process::allow_helpers(),
     }

@@ -117,7 +117,9 @@ fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>
         let starts_part = at == 0
             || bytes[at - 1] == b'_'
             || number_at == Some(at)
-            || (bytes[at].is_ascii_uppercase() && (!bytes[at - 1].is_ascii_uppercase() || starts_word));
+            || (bytes[at].is_ascii_uppercase()
+                && bytes[at - 1].is_ascii()
+                && (!bytes[at - 1].is_ascii_uppercase() || starts_word));
         if starts_part {
             parts.push(run.start + at..run.start + end);
             end = at;

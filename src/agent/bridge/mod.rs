@@ -34,7 +34,7 @@ use crate::{
 };
 
 /// pi waits for the greeting, so a Delta that is slower than this is taken to be absent.
-const DELTA_PATIENCE: Duration = Duration::from_millis(700);
+const DELTA_PATIENCE: Duration = Duration::from_millis(1200);
 
 /// The pi session as it is at one event.
 #[derive(Debug, Default, Deserialize)]
