@@ -26,21 +26,31 @@ pub enum Form {
     Prose,
 }
 
+const SECRET_WORDS: [&str; 4] = ["password", "passphrase", "passwd", "secret"];
+
 fn is_location(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
         && looks::is_words(value.trim_start_matches('~'));
     is_path || value.contains("://") || value.starts_with("arn:")
 }
 
+/// A token that a person made up.
+fn is_one_long_word(value: &str) -> bool {
+    let is_word = value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    is_word && !looks::is_number(value) && !looks::is_placeholder(value)
+}
+
 pub fn is_quoted_secret(promise: Promise, value: &str) -> bool {
     match promise {
-        _ if is_location(value) => false,
+        Promise::Password if looks::is_jumble(value) => true,
+        _ if is_location(value) && !looks::is_jumble(value) => false,
         Promise::Maybe => looks::is_random(value, 16),
-        Promise::Token => looks::is_random(value, 8),
+        Promise::Token => looks::is_random(value, 8) || (is_one_long_word(value) && value.contains(char::is_numeric)),
         Promise::Password => {
-            let lower = value.to_lowercase();
             // A label, a message or another variable's name; or the code between two strings.
-            let names_it = ["password", "passphrase", "passwd", "secret"].iter().any(|word| lower.contains(word));
+            let names_it = looks::words(value)
+                .iter()
+                .any(|word| SECRET_WORDS.contains(&word.to_lowercase().trim_end_matches('s')));
             let is_label =
                 names_it && (value.contains(' ') || (looks::is_words(value) && !value.contains(char::is_numeric)));
             let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
@@ -64,8 +74,12 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
     let (name, rest) = plain.split_at(name_end.unwrap_or(plain.len()));
     let is_member = ["::", "->", ".", "_"].iter().any(|joint| name.contains(joint));
     let is_constant = looks::is_constant(name) && (is_member || (name.len() < 12 && !name.contains(char::is_numeric)));
-    let is_name =
-        name.is_empty() || is_constant || name.contains("::") || looks::is_words(&name.replace(['?', '$'], ""));
+    let is_snake_case = name.contains('_') && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let is_name = name.is_empty()
+        || is_snake_case
+        || is_constant
+        || name.contains("::")
+        || looks::is_words(&name.replace(['?', '$'], ""));
     // A generated password may hold a bracket too, but it seldom closes it, and has odder company.
     let arguments = rest.strip_prefix('!').unwrap_or(rest);
     let closes = [arguments, rest_of_line].iter().any(|part| part.contains([')', ']', '}']));
@@ -81,10 +95,13 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
 }
 
 fn is_pattern(value: &str) -> bool {
-    value.starts_with(['[', '(']) && ["]+", "]*", "]{"].iter().any(|repeat| value.contains(repeat))
+    value.starts_with(['[', '(', '/', '^']) && ["]+", "]*", "]{"].iter().any(|repeat| value.contains(repeat))
 }
 
 pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &str) -> bool {
+    if promise != Promise::Maybe && form != Form::Prose && looks::is_jumble(value) {
+        return true;
+    }
     let is_expression = (form != Form::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
     if is_expression
         || is_location(value)
@@ -100,6 +117,8 @@ pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &
         (Promise::Password, Form::Prose) => has_digit && looks::is_random(value, 8) && !value.contains(['/', ':']),
         (_, Form::Prose) => has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token),
         (Promise::Maybe, _) => looks::is_random(value, 16),
+        (Promise::Token, Form::Literal) if is_one_long_word(value) => true,
+        (Promise::Token, Form::Tight) if has_digit && ends_line && is_one_long_word(value) => true,
         (Promise::Token, _) => looks::is_random(value, if has_digit { 8 } else { 16 }),
         (Promise::Password, Form::Literal) => has_digit && value.len() >= 4 || is_quoted_secret(promise, value),
         (Promise::Password, _) if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit => false,

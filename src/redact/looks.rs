@@ -120,11 +120,12 @@ pub fn is_words(value: &str) -> bool {
     };
     let case_changes = words.len().saturating_sub(value.split(|character: char| !character.is_alphanumeric()).count());
     let numbered = words.iter().filter(|word| word.ends_with(|character: char| character.is_ascii_digit())).count();
-    let is_spoken = |word: &&str| {
-        word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !word.ends_with(char::is_numeric)
-    };
-    let is_calm = case_changes * 9 <= value.len() * 2 || words.iter().skip(1).all(is_spoken);
+    let is_calm = case_changes * 9 <= value.len() * 2 || words.iter().copied().skip(1).all(is_spoken);
     words.iter().all(readable) && is_calm && numbered <= 1
+}
+
+fn is_spoken(word: &str) -> bool {
+    word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y', 'A']) && !word.contains(char::is_numeric)
 }
 
 pub fn is_number(value: &str) -> bool {
@@ -136,11 +137,27 @@ pub fn is_number(value: &str) -> bool {
 
 /// True for a value of at least `length` that a generator, not a writer, would have made.
 pub fn is_random(value: &str, length: usize) -> bool {
-    value.len() >= length
+    let name = value.strip_suffix('=').filter(|name| name.contains('_')).unwrap_or(value);
+    let is_written = || is_words(name) || is_number(value) || is_placeholder(value);
+    value.len() >= length && value.bytes().all(|byte| byte.is_ascii_graphic()) && (is_jumble(value) || !is_written())
+}
+
+/// True when cases, digits and symbols alternate as they do in no code or prose, whatever else it resembles by chance.
+pub fn is_jumble(value: &str) -> bool {
+    let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_digit());
+    let runs = || value.as_bytes().chunk_by(|one, next| class(one) == class(next));
+    let in_words =
+        || runs().filter(|run| run.len() >= 4 && run[0].is_ascii_alphabetic()).map(<[u8]>::len).sum::<usize>();
+    let is_template = || TEMPLATES.iter().any(|(open, _)| value.starts_with(open)) || value.contains("a-z");
+    value.len() >= 12
+        && runs().count() * 2 >= value.len()
+        && in_words() * 5 <= value.len() * 2
         && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && !is_words(value.strip_suffix('=').filter(|name| name.contains('_')).unwrap_or(value))
-        && !is_number(value)
-        && !is_placeholder(value)
+        && value.contains(char::is_lowercase)
+        && value.contains(char::is_uppercase)
+        && words(value).into_iter().filter(|word| is_spoken(word)).map(str::len).sum::<usize>() * 5 <= value.len() * 3
+        && !is_template()
+        && !["://", "...", super::MARKER].iter().any(|part| value.contains(part))
 }
 
 pub fn is_base64(byte: u8) -> bool {

@@ -11,6 +11,9 @@ use super::{
 };
 
 const CUES: [&str; 10] = ["pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "code", "session"];
+/// Cursors and ids that are called tokens.
+const PUBLIC_TOKENS: [&str; 7] = ["page", "next", "continuation", "key", "lock", "update", "idempotency"];
+const LOGINS: [&str; 8] = ["db", "smtp", "mail", "ftp", "mysql", "admin", "root", "user"];
 const KEY_OWNERS: &[&str] = &[
     "api",
     "access",
@@ -78,7 +81,8 @@ fn promise(name: &str) -> Option<Promise> {
     match last {
         _ if ends(&["password", "passwd", "passphrase", "secret"]) => Some(Promise::Password),
         "pass" | "pwd" if owner.is_some() && !name.contains(char::is_lowercase) => Some(Promise::Password),
-        "token" if owner.is_some_and(|owner| ["page", "next", "continuation", "key", "lock"].contains(&owner)) => None,
+        "pass" | "pwd" if owner.is_some_and(|owner| LOGINS.contains(&owner)) => Some(Promise::Password),
+        "token" if owner.is_some_and(|owner| PUBLIC_TOKENS.contains(&owner)) => None,
         "pass" | "pwd" | "auth" | "authorization" | "credential" | "credentials" => Some(Promise::Token),
         _ if ends(&["token", "apikey", "secretkey", "accesskey", "privatekey", "authkey"]) => Some(Promise::Token),
         "key" if owner.is_some_and(|owner| KEY_OWNERS.contains(&owner)) => Some(Promise::Token),
@@ -97,6 +101,13 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         return None;
     }
     let in_url = matches!(previous, Some(b'?' | b'&' | b'#')) && form == Form::Literal;
+    // `b"…"` and `r'…'` are strings too.
+    let start = start + usize::from(matches!(&text.as_bytes()[start..], [b'b' | b'r' | b'u', b'"' | b'\'', ..]));
+    // In `here is the secret: patience` the word ends a sentence.
+    let is_phrase = form == Form::Tight
+        && &text[name.clone()] == "secret"
+        && before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(char::is_alphabetic));
+    let form = if is_phrase { Form::Equals } else { form };
     let closer = ["\\\"", "\"", "'", "`"].into_iter().find(|quote| text[start..].starts_with(quote));
     let bare = |byte: u8| {
         let ends_here = (in_url && b"&#)]".contains(&byte)) || (previous == Some(b';') && byte == b';');
@@ -139,12 +150,16 @@ fn bare_end(text: &str, start: usize, limit: usize, bare: impl Fn(u8) -> bool) -
         let goes_on = match &text.as_bytes()[end..] {
             [b'\\', b'n' | b'r' | b't' | b'u', ..] | [b'<', b'b', b'r', ..] => false,
             [b'<', next, ..] => {
-                next.is_ascii_alphanumeric() && !text[end..run_end(text, end, 64, |byte| byte != b'\n')].contains('>')
+                let is_type = text[start..end].ends_with(char::is_alphabetic)
+                    && end - start < 64
+                    && looks::is_words(&text[start..end]);
+                let is_tag = text[end..run_end(text, end, 64, |byte| byte != b'\n')].contains('>');
+                next.is_ascii_alphanumeric() && !is_tag && !is_type
             }
             [b'"' | b'\'' | b'`' | b'\\', next, ..] => next.is_ascii_alphanumeric(),
             _ => false,
         };
-        // `b"…"` and `token="…"` open a string.
+        // The quote in `token="…"` opens a string.
         if !goes_on || end < start + 2 || end - start >= limit || text[..end].ends_with(['=', '(', '[', ':', ',']) {
             return end;
         }
@@ -188,7 +203,7 @@ fn separator(text: &str, name: &Range<usize>, previous: Option<u8>) -> Option<(F
         }
         [b'i', b's', b' ', ..] if at > closed => (Form::Prose, 3),
         // `define('DB_PASSWORD', '…')`
-        [b',', ..] if closed > name.end => (Form::Prose, 1),
+        [b',', b' ', b'"' | b'\'', ..] | [b',', b'"' | b'\'', ..] if closed > name.end => (Form::Prose, 1),
         [b'-', ..] => return None,
         _ if at == name.end + 1 && closed == name.end => (if is_flag { Form::Literal } else { Form::Prose }, 0),
         _ => return None,
@@ -238,6 +253,6 @@ fn trim_punctuation(value: &str, form: Form) -> &str {
     match form {
         Form::Literal => value.trim_end_matches([',', ';']),
         _ if balanced => value.trim_end_matches([',', ';', '.']),
-        _ => value.trim_end_matches([',', ';', '.', ')', '}', ']', ':']),
+        _ => value.trim_end_matches([',', ';', '.', ')', '}', ']', ':', '|']),
     }
 }

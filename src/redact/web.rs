@@ -56,7 +56,9 @@ fn url_user(text: &str, cue: Range<usize>) -> Option<Range<usize>> {
     match user.split_once(':') {
         // `host:8080/@scope` and `host/a:b@c` hold no password.
         Some((name, _)) if name.contains(['/', '?', '[']) => None,
-        Some((_, password)) if password.split_once(['/', '?']).is_some_and(|(port, _)| looks::is_number(port)) => None,
+        Some((_, password)) if password.split_once(['/', '?']).is_some_and(|(port, _)| port.parse::<u16>().is_ok()) => {
+            None
+        }
         Some((name, password)) if !looks::is_placeholder(password) => {
             let is_token = looks::is_random(name, 20);
             Some(cue.end + if is_token { 0 } else { name.len() + 1 }..cue.end + user.len())

@@ -52,7 +52,7 @@ fn sample(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
     let found = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let mut paths: Vec<PathBuf> =
         found.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).filter(is_text).collect();
-    fastrand::Rng::with_seed(1).shuffle(&mut paths);
+    fastrand::Rng::with_seed(3).shuffle(&mut paths);
     paths.into_iter().filter_map(|path| {
         let file = fs::File::open(&path).ok()?;
         let source: Box<dyn Read> =

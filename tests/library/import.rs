@@ -100,6 +100,14 @@ fn a_repeat_adds_nothing_and_brings_back_nothing_even_after_compact() {
 }
 
 #[test]
+fn captures_that_a_project_has_turned_off_are_left_out_and_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["capture", "off"]);
+    let report = sandbox.import_lines(&[json!({"title": "Page", "content": "text", "captured": true})]);
+    assert_eq!([&report["imported"], &report["captureOff"]], [0, 1]);
+}
+
+#[test]
 fn the_same_content_in_a_project_is_one_item_with_every_address() {
     let mut sandbox = Sandbox::new();
     let texts = [("one\ntwo", "a"), ("one  \r\ntwo\r\n\r\n", "b"), ("one\ntwo\n", "a")];

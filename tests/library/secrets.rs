@@ -67,6 +67,8 @@ spring.datasource.password=§
 password: §
   password: '§' # staging
 password = "§"
+password = b"§"
+db_pass: §
 {"user": "ann", "password": "§"}
 connect(user='ann', passwd='§')
 Server=db;Password=§;Pooling=true
@@ -138,9 +140,30 @@ fn a_secret_goes_whole_over_spaces_quotes_and_lines() {
         ("DB_PASSWORD=§\n", format!("{one}'{two}<{one}")),
         ("api_key: |\n  §\nnext: 1", format!("{one}\n  {two}")),
         ("- name: DB_PASSWORD\n  value: §\n", one.clone()),
+        ("export API_TOKEN=§", ["chosen", "byhand", "123"].concat()),
         ("AWS_SECRET_ACCESS_KEY=§", format!("{one}/{two}+{one}==")),
     ];
     assert_removed(cases.map(|(form, secret)| (form.to_owned(), secret)));
+}
+
+#[test]
+fn generated_passwords_go_even_when_they_look_like_code_by_chance() {
+    let mut rng = Rng::with_seed(6);
+    for form in ["DB_PASSWORD=§", "password: §", "password = §", "\"password\": \"§\"", "api_key: §"] {
+        let survives = |_: &usize| {
+            let mut pick = || {
+                if rng.u8(..4) == 0 {
+                    char::from(*rng.choice(b"!@#$%^&*()-_=+[]{}:;,.?").unwrap())
+                } else {
+                    rng.alphanumeric()
+                }
+            };
+            let password: String = (0..20).map(|_| pick()).collect();
+            redact::text(&form.replace('§', &password)).contains(&password[2..12])
+        };
+        let survivors = (0..1000).filter(survives).count();
+        assert!(survivors < 10, "{survivors} of 1,000 survived in {form}");
+    }
 }
 
 #[test]
@@ -165,6 +188,11 @@ token = next()
 token: CancellationToken,
 fn run(token: CancellationToken, secret: &[u8]) -> Token {
 password: string;
+let stop = move |token: CancellationToken| {
+pub credentials: listener_requestcredentialsasync_ptr,
+in_token: Some(in_token),
+const SAFE_TOKEN = /^[A-Za-z0-9._~+/-]+=*$/u;
+credentials: MergeFunctions<AwsCredentialIdentityProvider,
 password: Option<SecretString>,
 pub pwszPassword: windows_sys::core::PCWSTR,
 Password: LPCWSTR,
@@ -206,6 +234,7 @@ arn:aws:secretsmanager:us-west-2:123456789012:secret:MyTestSecret-a1b2c3
 re.sub(r".*Credential=[^/]+/([^/]+)/.*", "", header)
 The password is required, and the token expires after 3600 seconds.
 --password prompts for one, and --proxy-password respectively for the proxy
+Here is the secret: patience
 Pass `completeMcpSignIn()` the token.
 Auth: `envApiKeyAuth`
 Use sk-learn-compatible-estimators with npm_config_registry_setting_name.
