@@ -1,10 +1,13 @@
 //! Finds a query's words in a text, and picks the section and snippet that show them best.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, VecDeque},
+    ops::Range,
+};
 
 use serde::Serialize;
 
-use super::words::Words;
+use super::{sieve::Sieve, words::Words};
 use crate::base::text;
 
 const SNIPPET_BYTES: usize = 180;
@@ -16,8 +19,9 @@ const MATCH_LIMIT: usize = 2000;
 pub struct Highlighter {
     /// By a pattern's last word: the words before it, and the term that it stands for.
     patterns: HashMap<String, Vec<(Vec<String>, usize)>>,
-    /// One bit for each first byte and length that a pattern's word has. Most words stop here.
-    sieve: Vec<u64>,
+    /// The most words before the last in any pattern.
+    longest_lead: usize,
+    sieve: Sieve,
     rarities: Vec<f32>,
 }
 
@@ -56,10 +60,8 @@ impl Highlighter {
 
     fn add_pattern(&mut self, words: &[String]) {
         let Some((last, before)) = words.split_last() else { return };
-        self.sieve.resize(256, 0);
-        for (slot, bit) in words.iter().map(|word| sieve_place(word)) {
-            self.sieve[slot] |= bit;
-        }
+        words.iter().for_each(|word| self.sieve.add(word));
+        self.longest_lead = self.longest_lead.max(before.len());
         self.patterns.entry(last.clone()).or_default().push((before.to_vec(), self.rarities.len()));
     }
 
@@ -68,24 +70,27 @@ impl Highlighter {
     }
 
     fn find(&self, text: &str, limit: usize) -> Vec<Match> {
-        let (mut words, mut folded, mut matches) = (Words::new(text), String::new(), Vec::new());
-        // The unbroken run of possible pattern words before this one.
-        let mut run: Vec<(String, usize)> = Vec::new();
-        while let Some(word) = words.next(&mut folded).filter(|_| !self.is_empty() && matches.len() < limit) {
-            let (slot, bit) = sieve_place(&folded);
-            if self.sieve[slot] & bit == 0 {
-                run.truncate(if word.is_whole { usize::MAX } else { 0 });
-                continue;
+        let (mut folded, mut matches, mut read) = (String::new(), Vec::new(), 0);
+        // The words just before this one, and where each starts.
+        let mut run: VecDeque<(String, usize)> = VecDeque::new();
+        while let Some(stretch) = self.sieve.next(text, read).filter(|_| matches.len() < limit) {
+            if text.as_bytes()[read..stretch.start].iter().any(u8::is_ascii_alphanumeric) {
+                run.clear();
             }
-            for (before, term) in self.patterns.get(&folded).into_iter().flatten() {
-                let lead = run.len().checked_sub(before.len()).map(|first| &run[first..]);
-                if let Some(lead) = lead.filter(|lead| lead.iter().map(|(word, _)| word).eq(before)) {
-                    let start = lead.first().map_or(word.range.start, |(_, start)| *start);
-                    matches.push(Match { range: start..word.range.end, term: *term });
+            read = stretch.end;
+            let mut words = Words::within(text, stretch);
+            while let Some(word) = words.next(&mut folded).filter(|_| matches.len() < limit) {
+                for (before, term) in self.patterns.get(&folded).into_iter().flatten() {
+                    let Some(first) = run.len().checked_sub(before.len()) else { continue };
+                    if run.range(first..).map(|(word, _)| word).eq(before) {
+                        let start = run.get(first).map_or(word.range.start, |(_, start)| *start);
+                        matches.push(Match { range: start..word.range.end, term: *term });
+                    }
                 }
-            }
-            if !word.is_whole {
-                run.push((folded.clone(), word.range.start));
+                if !word.is_whole && self.longest_lead > 0 {
+                    run.drain(..usize::from(run.len() == self.longest_lead));
+                    run.push_back((folded.clone(), word.range.start));
+                }
             }
         }
         matches.sort_by_key(|found| found.range.start);
@@ -145,11 +150,6 @@ impl Excerpt {
         edges.extend(self.highlights.iter().flatten().chain([&self.snippet.len()]));
         edges.windows(2).enumerate().map(|(index, edge)| (&self.snippet[edge[0]..edge[1]], index % 2 == 1)).collect()
     }
-}
-
-fn sieve_place(word: &str) -> (usize, u64) {
-    let mixed = word.bytes().next().unwrap_or(0) ^ word.bytes().next_back().unwrap_or(0).rotate_left(3);
-    (usize::from(mixed), 1 << (word.len() % 64))
 }
 
 /// The first of the worthiest.

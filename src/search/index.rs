@@ -173,13 +173,19 @@ impl<'a> Lock<'a> {
         }
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let mut writer = writer(&commit, cores.min(4).min(ids.len() / 500 + 1))?;
-        for id in ids {
-            if !commit.segments.is_empty() {
-                writer.delete_term(Term::from_field_i64(ID, id.0));
-            }
-            if let Some(findable) = Findable::load(self.store, id)? {
-                writer.add_document(findable.document())?;
-            }
+        // One snapshot for many is quicker, and one for all would keep the store's log from being emptied.
+        for ids in ids.chunks(256) {
+            self.store.read(|| {
+                for id in ids {
+                    if !commit.segments.is_empty() {
+                        writer.delete_term(Term::from_field_i64(ID, id.0));
+                    }
+                    if let Some(findable) = Findable::load(self.store, *id)? {
+                        writer.add_document(findable.document())?;
+                    }
+                }
+                Ok(())
+            })?;
         }
         let mut prepared = writer.prepare_commit()?;
         prepared.set_payload(&serde_json::to_string(&mark)?);

@@ -8,6 +8,7 @@ mod query;
 mod rank;
 mod related;
 mod schema;
+mod sieve;
 mod spellings;
 mod words;
 

@@ -50,6 +50,8 @@ struct Ranker<'a> {
     admitted: Vec<bool>,
     /// For the term in hand: each document's weighted frequency, negative while it rests on guesses alone.
     frequencies: Vec<f32>,
+    /// The documents that have anything of the clause in hand, some of them more than once.
+    touched: Vec<u32>,
     ranking: Ranking,
 }
 
@@ -57,8 +59,8 @@ struct Ranker<'a> {
 pub fn rank(corpus: &Corpus, query: &Query, here: &Origin, limit: usize, lenient: bool) -> Result<Ranking> {
     let documents = corpus.alive.len();
     let (tallies, frequencies) = (vec![Tally::default(); documents], vec![0.0; documents]);
-    let mut ranker =
-        Ranker { corpus, tallies, frequencies, admitted: corpus.alive.clone(), ranking: Ranking::default() };
+    let (admitted, touched) = (corpus.alive.clone(), Vec::with_capacity(documents));
+    let mut ranker = Ranker { corpus, tallies, frequencies, admitted, touched, ranking: Ranking::default() };
     ranker.filter(query)?;
     let is_short = query.is_short() && !lenient;
     let is_stop = |clause: &Clause| !clause.quoted && matches!(&clause.words[..], [word] if words::is_stop_word(word));
@@ -157,9 +159,12 @@ impl Ranker<'_> {
             self.score_sequence(&forms, 0.5, mark)?;
         }
         let needed = if is_short && !words.iter().any(is_unspaced) { needed.max(1) } else { 1 };
-        for (tally, admitted) in self.tallies.iter_mut().zip(&mut self.admitted) {
+        if clause.quoted {
+            self.admitted.iter_mut().zip(&self.tallies).for_each(|(admitted, tally)| *admitted &= tally.has_sequence);
+        }
+        for document in self.touched.drain(..) {
+            let tally = &mut self.tallies[document as usize];
             let is_exact = if is_sequence { tally.has_sequence } else { tally.exact_words > 0 };
-            *admitted &= is_exact || !clause.quoted;
             tally.clauses += u8::from(is_exact || tally.words >= needed);
             tally.exact_clauses += u8::from(is_exact);
             (tally.words, tally.exact_words, tally.has_sequence) = (0, 0, false);
@@ -173,29 +178,29 @@ impl Ranker<'_> {
 
     /// Scores one term in all its spellings, and gives its rarity.
     fn score_term(&mut self, spellings: &[Spelling], note: impl Fn(&mut Tally, bool)) -> Result<f32> {
-        let (corpus, frequencies) = (self.corpus, &mut self.frequencies);
-        let mut touched = Vec::new();
+        let (corpus, frequencies, first) = (self.corpus, &mut self.frequencies, self.touched.len());
         for spelling in spellings {
             for (field, weight, norms) in &corpus.weighted_fields()[..if spelling.titles_only { 1 } else { 2 }] {
                 corpus.postings(&Term::from_field_text(*field, &spelling.word), |document, count| {
                     let before = frequencies[document];
                     if before == 0.0 {
-                        touched.push(document);
+                        self.touched.push(document as u32);
                     }
                     let sum = before.abs() + count as f32 * weight * spelling.weight * norms[document];
                     frequencies[document] = if spelling.exact || before > 0.0 { sum } else { -sum };
                 })?;
             }
         }
-        let exact = touched.iter().filter(|document| frequencies[**document] > 0.0).count();
-        let (rarity, guessed_rarity) = (self.rarity(exact), self.rarity(touched.len()));
+        let touched = self.touched[first..].iter().map(|document| *document as usize);
+        let exact = touched.clone().filter(|document| frequencies[*document] > 0.0).count();
+        let rarities = [touched.len(), exact].map(|documents| self.rarity(documents));
         for document in touched {
             let frequency = std::mem::take(&mut self.frequencies[document]);
-            let rarity = if frequency > 0.0 { rarity } else { guessed_rarity };
+            let rarity = rarities[usize::from(frequency > 0.0)];
             self.tallies[document].score += rarity * saturated(frequency.abs());
             note(&mut self.tallies[document], frequency > 0.0);
         }
-        Ok(guessed_rarity)
+        Ok(rarities[0])
     }
 
     /// Scores words that stand side by side, in any of these forms, as one more term.
@@ -220,6 +225,7 @@ impl Ranker<'_> {
         for (document, frequency) in found.into_iter().zip(scarcest) {
             self.tallies[document].score += weight * rarity * saturated(frequency.max(corpus.text_norms[document]));
             note(&mut self.tallies[document], true);
+            self.touched.push(document as u32);
         }
         self.ranking.highlighter.add_sequence(forms, rarity);
         Ok(())
@@ -237,8 +243,11 @@ impl Ranker<'_> {
     fn finish(self, query: &Query, wanted: Option<u8>, limit: usize) -> Ranking {
         let Self { corpus, tallies, admitted, mut ranking, .. } = self;
         let (browsing, timed) = (query.clauses.is_empty(), query.since.is_some() || query.before.is_some());
-        let mut hits: Vec<(i64, usize)> = Vec::new();
-        for (document, tally) in tallies.iter().enumerate() {
+        let order =
+            |a: &(i64, usize), b: &(i64, usize)| b.0.cmp(&a.0).then_with(|| corpus.id(b.1).cmp(&corpus.id(a.1)));
+        // Whatever is below the best hit that was dropped needs only counting.
+        let (mut hits, mut floor) = (Vec::new(), i64::MIN);
+        for (document, tally) in tallies.iter().enumerate().rev() {
             let is_hit = admitted[document] && (browsing || tally.clauses > 0);
             if is_hit && (!timed || query.admits_time(time::from_millis(corpus.created(document)))) {
                 let has_all = |had: u8| i64::from(Some(had) == wanted);
@@ -248,17 +257,18 @@ impl Ranker<'_> {
                 // The bits of a positive float sort as the float does.
                 let key =
                     if browsing { corpus.created(document) } else { tier << 32 | i64::from(tally.score.to_bits()) };
-                hits.push((key, document));
+                ranking.total += 1;
+                if key >= floor {
+                    hits.push((key, document));
+                    if hits.len() / 4 > limit {
+                        floor = hits.select_nth_unstable_by(limit, order).1.0;
+                        hits.truncate(limit);
+                    }
+                }
             }
         }
-        let order =
-            |a: &(i64, usize), b: &(i64, usize)| b.0.cmp(&a.0).then_with(|| corpus.id(b.1).cmp(&corpus.id(a.1)));
-        ranking.total = hits.len();
-        if hits.len() > limit {
-            hits.select_nth_unstable_by(limit, order);
-            hits.truncate(limit);
-        }
         hits.sort_unstable_by(order);
+        hits.truncate(limit);
         ranking.top = hits.into_iter().map(|(_, document)| (corpus.id(document), tallies[document].score)).collect();
         ranking
     }

@@ -19,6 +19,8 @@ use super::{
 const COMPLETIONS: usize = 8;
 const FEW_DOCUMENTS: u32 = 2000;
 const CORRECTIONS: usize = 4;
+/// In bytes.
+const LONGEST_ENDING: usize = 9;
 /// A word that is in more documents than this is taken to be spelled as meant.
 const SURELY_MEANT: u32 = 20;
 
@@ -67,9 +69,7 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
     };
     let mut known = own;
     if leeway == Leeway::Completions || (leeway == Leeway::Typos && own == 0 && letters >= 3) {
-        let completions = |field: Field| {
-            commonest(corpus, field, &Prefix { start: word, longest: usize::MAX, letters_only: false }, |_| true)
-        };
+        let completions = |field: Field| commonest(corpus, field, &Prefix(word), |_| true);
         let in_titles = completions(TITLE)?;
         // A letter or two begin words in nearly every body, so titles alone answer them while they can.
         let titles_only = letters == 1 || (letters == 2 && in_titles.len() >= COMPLETIONS);
@@ -110,13 +110,8 @@ fn inflections(corpus: &Corpus, word: &str) -> Result<Vec<(String, u32)>> {
     let root = stem.strip_suffix(['i', 'e']).or(stem.strip_suffix('l').filter(|root| root.ends_with('b')));
     let root = root.unwrap_or(&stem);
     let start = if word.starts_with(root) { root } else { word };
-    let endings = Prefix { start, longest: word.len().max(start.len() + 9), letters_only: true };
-    commonest(corpus, TEXT, &endings, |other| {
-        let first_added = other.as_bytes().get(start.len());
-        let could_be_ending = !word.is_ascii()
-            || first_added.is_none_or(|byte| b"aeiouyslmnf".contains(byte) || start.as_bytes().last() == Some(byte));
-        other == word || (could_be_ending && stemmer.stem(other) == stem)
-    })
+    let endings = Endings { prefix: Prefix(start), word: word.as_bytes() };
+    commonest(corpus, TEXT, &endings, |other| other == word || stemmer.stem(other) == stem)
 }
 
 /// The words of a field that the automaton and `keep` accept, those in most documents first.
@@ -146,12 +141,8 @@ where
     Ok(words)
 }
 
-/// Accepts the words that begin with `start`. Its state is the number of bytes read.
-struct Prefix<'a> {
-    start: &'a str,
-    longest: usize,
-    letters_only: bool,
-}
+/// Accepts the words that begin with this. Its state is the number of bytes read.
+struct Prefix<'a>(&'a str);
 
 impl Automaton for Prefix<'_> {
     type State = Option<usize>;
@@ -161,7 +152,7 @@ impl Automaton for Prefix<'_> {
     }
 
     fn is_match(&self, read: &Self::State) -> bool {
-        *read >= Some(self.start.len())
+        *read >= Some(self.0.len())
     }
 
     fn can_match(&self, read: &Self::State) -> bool {
@@ -170,9 +161,57 @@ impl Automaton for Prefix<'_> {
 
     fn accept(&self, read: &Self::State, byte: u8) -> Self::State {
         let read = (*read)?;
-        let free = read < self.longest && !(self.letters_only && byte.is_ascii_digit());
-        self.start.as_bytes().get(read).map_or(free, |wanted| *wanted == byte).then_some(read + 1)
+        self.0.as_bytes().get(read).is_none_or(|wanted| *wanted == byte).then_some(read + 1)
     }
+}
+
+/// Accepts a root followed by what may be an ending, which spares the stemmer most words that begin so.
+struct Endings<'a> {
+    prefix: Prefix<'a>,
+    /// It is accepted whatever its ending.
+    word: &'a [u8],
+}
+
+impl Automaton for Endings<'_> {
+    /// With the last byte read.
+    type State = (Option<usize>, u8);
+
+    fn start(&self) -> Self::State {
+        (Some(0), 0)
+    }
+
+    fn is_match(&self, (read, _): &Self::State) -> bool {
+        self.prefix.is_match(read)
+    }
+
+    fn can_match(&self, (read, _): &Self::State) -> bool {
+        read.is_some()
+    }
+
+    fn accept(&self, (read, last): &Self::State, byte: u8) -> Self::State {
+        let root = self.prefix.0.as_bytes();
+        let may_go_on = |read: &usize| match read.saturating_sub(root.len()) {
+            _ if self.word.get(*read) == Some(&byte) => true,
+            1 if byte.is_ascii() => begins_ending(*last, byte) || (root.last() == Some(last) && b"ei".contains(&byte)),
+            added => added < LONGEST_ENDING && !byte.is_ascii_digit(),
+        };
+        (self.prefix.accept(&read.filter(may_go_on), byte), byte)
+    }
+}
+
+/// Whether one of the endings that the English stemmer removes begins with these letters.
+fn begins_ending(first: u8, second: u8) -> bool {
+    let seconds: &[u8] = match first {
+        b'a' => b"blnt",
+        b'e' => b"adeflmnorst",
+        b'i' => b"abcefilmnostvz",
+        b'y' => b"aefilmns",
+        b'l' => b"eiy",
+        b'm' | b'n' | b's' => b"e",
+        b'f' | b'o' => b"u",
+        _ => b"",
+    };
+    seconds.contains(&second)
 }
 
 /// Accepts the words within an edit distance.

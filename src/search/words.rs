@@ -1,11 +1,21 @@
 //! Cuts text into folded words, the same way for the index, for queries and for highlighting.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Longer words are cut to this many bytes.
 const LONGEST: usize = 64;
+
+/// ASCII letters, digits and the underscore. A table is quicker than the comparisons.
+static IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
 
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -25,7 +35,11 @@ pub struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, position: 0, parts: Vec::new() }
+        Self::within(text, 0..text.len())
+    }
+
+    pub fn within(text: &'a str, range: Range<usize>) -> Self {
+        Self { text: &text[..range.end], at: range.start, position: 0, parts: Vec::new() }
     }
 
     /// Finds the next word and writes its folded form to `folded`.
@@ -78,6 +92,9 @@ impl<'a> Words<'a> {
                     || (!stands_alone && character.is_alphanumeric() && !is_unspaced(*character))
             }
         };
+        if !stands_alone {
+            self.at += bytes[self.at..].iter().take_while(|byte| IS_IN_WORD[usize::from(**byte)]).count();
+        }
         while let Some(character) = self.peek().filter(continues) {
             self.at += character.len_utf8();
         }
@@ -134,10 +151,9 @@ fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>
 fn fold(word: &str, folded: &mut String) {
     let word = if word.len() > 4 * LONGEST { crate::base::text::head(word, 4 * LONGEST) } else { word };
     if word.is_ascii() {
-        folded.push_str(word);
-        folded.make_ascii_lowercase();
-        if word.as_bytes().contains(&b'_') {
-            folded.retain(|character| character != '_');
+        for byte in word.bytes().filter(|byte| *byte != b'_') {
+            // The mask changes nothing, but tells the compiler that the character is one byte.
+            folded.push(char::from(byte.to_ascii_lowercase() & 0x7f));
         }
     } else {
         let is_ornament = |character: &char| matches!(u32::from(*character), 0x5f | 0x300..=0x36f | 0x591..=0x5c7 | 0x640 | 0x64b..=0x65f | 0x670 | 0xfe00..=0xfe0f);
@@ -194,7 +210,8 @@ pub fn is_stop_word(word: &str) -> bool {
         for from had has have he her his how i if in into is it its me more my no not of on or our s she should so some \
         such t than that the their them then there these they this those to us was we were what when where which while \
         who whom why will with would you your";
-    STOP_WORDS.split(' ').any(|stop| stop == word)
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    SET.contains(word)
 }
 
 #[cfg(test)]
