@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+#[path = "../fake_delta/handle.rs"]
+mod fake_delta;
 mod peers;
 mod pieces;
 mod redaction;

@@ -35,18 +35,18 @@ impl Server {
     /// With the time to its greeting.
     pub fn bridge(sandbox: &Sandbox) -> Result<(Self, f64)> {
         let scene = json!({"cwd": sandbox.project, "session": "bench", "run": "bench", "trusted": true});
-        let mut server = Self::start(sandbox, "bridge", json!({"scene": scene}))?;
-        let greeted = server.call(json!({"type": "hello", "taken": []}))?.answered;
-        Ok((server, greeted))
+        let (start, mut server) = (Instant::now(), Self::start(sandbox, "bridge", json!({"scene": scene}))?);
+        server.call(json!({"type": "hello", "taken": []}))?;
+        Ok((server, between(start, Instant::now())))
     }
 
     pub fn mcp(sandbox: &Sandbox) -> Result<(Self, f64)> {
-        let mut server = Self::start(sandbox, "mcp", json!({"jsonrpc": "2.0"}))?;
+        let (start, mut server) = (Instant::now(), Self::start(sandbox, "mcp", json!({"jsonrpc": "2.0"}))?);
         let client = json!({"name": "bench", "version": "1"});
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
-        let greeted = server.call(json!({"method": "initialize", "params": hello}))?.answered;
+        server.call(json!({"method": "initialize", "params": hello}))?;
         server.write(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-        Ok((server, greeted))
+        Ok((server, between(start, Instant::now())))
     }
 
     fn write(&mut self, message: &Value) -> Result<()> {

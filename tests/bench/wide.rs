@@ -2,17 +2,18 @@
 //!
 //! Work that is linear in its input takes at most 100 times as long in the second column.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::{
+    fake_delta::FakeDelta,
     pieces::{self, Piece},
     screen::{QUIET, Screen},
     server::Server,
     speed::come_to_rest,
-    support::{Sandbox, path, source, todo},
+    support::{PROGRAM, Sandbox, path, source, todo},
     timing::{self, Table},
 };
 
@@ -30,7 +31,7 @@ struct Tour<'a> {
 
 pub fn run(folders: &[PathBuf]) -> Result<()> {
     let all = if folders.is_empty() { pieces::made_up(10_000) } else { pieces::cut(folders, 10_000)? };
-    let mut table = Table::default();
+    let (mut table, mut outcome) = (Table::default(), Ok(()));
     for (scale, heading) in [(1, "small, ms"), (100, "large, ms")] {
         table.start_column(scale, heading);
         let pieces = &all[..100 * scale];
@@ -38,11 +39,11 @@ pub fn run(folders: &[PathBuf]) -> Result<()> {
         let (text, query) = (pieces[..25 * scale].iter().map(section).collect(), pieces::queries(&all[..100], 2));
         let (sandbox, query) = (Sandbox::new(), query.last().cloned().unwrap_or_default());
         let mut tour = Tour { sandbox, table: &mut table, pieces, scale, query, text, big: String::new() };
-        let legs = [Tour::library, Tour::kinds, Tour::review, Tour::agents, Tour::settings, Tour::upkeep];
-        legs.into_iter().try_for_each(|leg| leg(&mut tour))?;
+        let legs = [Tour::library, Tour::kinds, Tour::review, Tour::agents, Tour::settings, Tour::upkeep, Tour::delta];
+        outcome = outcome.and(legs.into_iter().try_for_each(|leg| leg(&mut tour)));
     }
     table.print();
-    Ok(())
+    outcome
 }
 
 impl Tour<'_> {
@@ -206,7 +207,7 @@ impl Tour<'_> {
             ]
         };
         let (mut mcp, greeted) = Server::mcp(&self.sandbox)?;
-        self.table.add("MCP: `initialize`", greeted);
+        self.table.add("MCP: start and `initialize`", greeted);
         self.table.add("MCP: `tools/list`", mcp.call(json!({"method": "tools/list"}))?.answered);
         for (name, input, arguments) in tools("MCP") {
             let call = mcp.call(json!({"method": "tools/call", "params": {"name": name, "arguments": arguments}}))?;
@@ -214,7 +215,7 @@ impl Tour<'_> {
         }
         come_to_rest(&self.sandbox)?;
         let (mut bridge, greeted) = Server::bridge(&self.sandbox)?;
-        self.table.add("bridge: greeting", greeted);
+        self.table.add("bridge: start and greeting", greeted);
         let message = json!({"role": "user", "content": self.pieces[0].text});
         let requests = [
             ("context", json!({"type": "context", "roles": (["user", "assistant"].repeat(50 * self.scale))})),
@@ -238,6 +239,34 @@ impl Tour<'_> {
         self.time_each(&["top-of-mind prompt Brevity", "top-of-mind file NOTES.md", "top-of-mind start"])?;
         self.time_each(&["top-of-mind frequency 2", "top-of-mind status", "top-of-mind stop", "delta status"])?;
         self.time_each(&["capture on", "pi install", "pi uninstall", "completions bash", "doctor"])
+    }
+
+    /// The times include the fake's own.
+    fn delta(&mut self) -> Result<()> {
+        if !Path::new(PROGRAM).with_file_name("examples/fake-delta").exists() {
+            eprintln!("Delta is left out; for it, first run: cargo build --release --example fake-delta");
+            return Ok(());
+        }
+        let fake = FakeDelta::install(&mut self.sandbox);
+        self.time_each(&["delta on"])?;
+        let drafts: Vec<Value> = (0..10 * self.scale).map(|number| todo(&format!("Recorded {number}"))).collect();
+        let ids = self.propose("`propose` todos while recording", &drafts)?;
+        self.time_on("`accept` them while recording", &["accept"], &ids)?;
+        self.time_each(&["delta flush", "delta list", "delta search Recorded", "delta db stats"])?;
+        let thread = fake.thread_with("Recorded 0").id;
+        self.time("`delta show` that thread", &["delta", "show", &thread])?;
+        let (mut mcp, _) = Server::mcp(&self.sandbox)?;
+        for (name, arguments) in [
+            ("delta_read", json!({"action": "show", "thread": thread})),
+            ("delta_db", json!({"action": "stats"})),
+            ("delta_store", json!({"text": self.pieces[0].text})),
+        ] {
+            let call = mcp.call(json!({"method": "tools/call", "params": {"name": name, "arguments": arguments}}))?;
+            self.table.add(&format!("MCP: `{name}`"), call.answered);
+        }
+        self.time_each(&["delta store Noted"])?;
+        self.sandbox.ok(&["delta", "flush"]);
+        self.time_each(&["delta off"])
     }
 
     /// A pi session in which a tenth of the tool results are fetched pages.
