@@ -51,7 +51,12 @@ fn line_before(text: &str, at: usize) -> String {
 fn url_user(text: &str, cue: Range<usize>) -> Option<Range<usize>> {
     let address = &text[cue.end..run_end(text, cue.end, 4 * LOOK, is_unquoted)];
     let first = address.find('@')?;
-    let host_end = address[first..].find(['/', '?', ',']).map_or(address.len(), |slash| first + slash);
+    // A password may hold `@` and then `?` or `,`, so those end the address only after something like a host.
+    let ends_host = |(at, mark): &(usize, &str)| {
+        let host = address[..*at].rsplit('@').next().unwrap_or_default();
+        *at > first && (*mark == "/" || host.contains(['.', ':']) || host == "localhost")
+    };
+    let host_end = address.match_indices(['/', '?', ',']).find(ends_host).map_or(address.len(), |(at, _)| at);
     let user = &address[..address[..host_end].rfind('@')?];
     match user.split_once(':') {
         // `host:8080/@scope` and `host/a:b@c` hold no password.

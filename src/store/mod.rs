@@ -3,6 +3,7 @@
 mod arrivals;
 mod content;
 mod drafts;
+mod file;
 mod items;
 mod log;
 mod outbox;
@@ -13,18 +14,15 @@ mod upkeep;
 
 use std::{
     cell::Cell,
-    fs::{self, DirBuilder, File, OpenOptions, Permissions},
+    fs::{File, OpenOptions},
     ops::Deref,
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    os::unix::fs::OpenOptionsExt,
     path::{Path, PathBuf},
-    thread,
-    time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
-use rusqlite_migration::{M, Migrations};
 
 pub use self::{
     arrivals::Arrival,
@@ -40,9 +38,6 @@ pub use self::{
 use crate::base::{id::Id, time};
 
 pub const FILE_NAME: &str = "drafts.db";
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../../assets/migrations/001-store.sql"))];
-/// A writer asks for the lock every millisecond, for about a minute.
-const LOCK_ATTEMPTS: i32 = 55_000;
 
 pub struct Store {
     connection: Connection,
@@ -66,36 +61,9 @@ impl Store {
     }
 
     fn connect(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE_NAME);
-        if !path.exists() {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            // A folder that was made for us by hand becomes private too. One with other things in it is left alone.
-            if folder.read_dir()?.flatten().all(|entry| entry.file_name() == "config.toml") {
-                let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
-            }
-            // SQLite gives its side files the mode of this one. Closing any handle on an open database would
-            // drop its locks, so the file is made under another name.
-            let _ = tempfile::NamedTempFile::new_in(folder)?.into_temp_path().persist_noclobber(&path);
-        }
-        let mut store =
-            Self { connection: Connection::open(&path)?, folder: folder.to_owned(), queued_records: Cell::new(false) };
-        store.connection.busy_handler(Some(|attempts| {
-            thread::sleep(Duration::from_millis(1));
-            attempts < LOCK_ATTEMPTS
-        }))?;
-        store.connection.set_prepared_statement_cache_capacity(64);
-        let version: usize = store.one("PRAGMA user_version", [], |row| row.get(0))?.unwrap_or(0);
-        ensure!(version <= MIGRATIONS.len(), "a newer version of drafts-tui wrote it; upgrade drafts-tui to open it");
-        store.connection.execute_batch(
-            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608",
-        )?;
-        if version < MIGRATIONS.len() {
-            let lock = store.lock_file("migrate.lock")?;
-            lock.lock()?;
-            store.connection.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL")?;
-            Migrations::from_slice(MIGRATIONS).to_latest(&mut store.connection)?;
-        }
-        Ok(store)
+        let connection = file::connect(folder)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        Ok(Self { connection, folder: folder.to_owned(), queued_records: Cell::new(false) })
     }
 
     pub fn folder(&self) -> &Path {

@@ -77,7 +77,10 @@ fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
     };
     set_modes(0o500);
     let writes = [&["add", "text"][..], &["accept", &draft], &["compact", "--yes"]].map(unprivileged);
+    let (exported, found) = (unprivileged(&["export"]), unprivileged(&["search", "pending"]));
     set_modes(0o700);
+    assert_eq!(exported.ok(), before);
+    assert_has!(found.ok(), "Pending");
     for write in writes {
         assert_has!(write.fails(), path(&sandbox.data), "readonly");
     }
@@ -97,4 +100,12 @@ fn whatever_the_umask_only_the_owner_can_read_the_store_and_its_exports() {
     assert!(files.contains(&sandbox.data.join("drafts.db-wal")));
     files.retain(|file| file.metadata().unwrap().mode() & 0o077 != 0);
     assert!(files.is_empty(), "{files:?}");
+}
+
+#[test]
+fn a_database_cut_to_nothing_is_reported_and_not_started_afresh() {
+    let sandbox = Sandbox::with_notes(1);
+    let database = sandbox.write("data/drafts.db", "");
+    assert_has!(sandbox.fails(&["add", "text"]), "damaged");
+    assert_eq!(fs::metadata(database).unwrap().len(), 0);
 }

@@ -293,3 +293,11 @@ proptest! {
         prop_assert!(redact::unfinished(&text, pick % (text.len() + 2)).len() <= text.len());
     }
 }
+
+#[test]
+fn a_url_password_goes_whole_whatever_follows_its_at_sign() {
+    for mark in ["?", ","] {
+        let url = format!("postgres://app:{}@db.example.org?user=a@b", ["Zq8@Lm3", "Vx7"].join(mark));
+        assert_eq!(drafts_tui::redact::text(&url), "postgres://app:[REDACTED]@db.example.org?user=a@b");
+    }
+}

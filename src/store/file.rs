@@ -1,0 +1,80 @@
+//! The database file: making it, opening it and bringing its schema up to date.
+
+use std::{
+    fs::{self, DirBuilder, File, Permissions},
+    os::unix::{
+        ffi::OsStrExt,
+        fs::{DirBuilderExt, PermissionsExt},
+    },
+    path::Path,
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::{Connection, ErrorCode, ffi};
+use rusqlite_migration::{M, Migrations};
+
+use super::{FILE_NAME, has_code};
+
+const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../../assets/migrations/001-store.sql"))];
+/// A writer asks for the lock every millisecond, for about a minute.
+const LOCK_ATTEMPTS: i32 = 55_000;
+
+pub fn connect(folder: &Path) -> Result<Connection> {
+    let path = folder.join(FILE_NAME);
+    if !path.exists() {
+        create(folder, &path)?;
+    }
+    // A store gets its name only when it is whole, so an empty one was cut. SQLite would start it afresh.
+    let cut = || rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOTADB), Some("the file is empty".into()));
+    ensure!(path.metadata()?.len() > 0, cut());
+    let (mut connection, version) = open(&path).or_else(|error| {
+        // In a read-only folder there is no room for the log's files. With no log to miss, the file can be read as it is.
+        let is_read_only = has_code(&error, &[ErrorCode::ReadOnly, ErrorCode::CannotOpen]);
+        ensure!(is_read_only && !path.with_extension("db-wal").exists(), error);
+        let address = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
+        open(Path::new(&format!("file:{address}?immutable=1")))
+    })?;
+    ensure!(version <= MIGRATIONS.len(), "a newer version of drafts-tui wrote it; upgrade drafts-tui to open it");
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608")?;
+    if version < MIGRATIONS.len() {
+        let one_at_a_time = File::open(folder)?;
+        one_at_a_time.lock()?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    }
+    Ok(connection)
+}
+
+/// Gives the connection and the version of its schema.
+fn open(path: &Path) -> Result<(Connection, usize)> {
+    let mut connection = Connection::open(path)?;
+    connection.busy_handler(Some(|attempts| {
+        thread::sleep(Duration::from_millis(1));
+        attempts < LOCK_ATTEMPTS
+    }))?;
+    let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    Ok((connection, version))
+}
+
+fn create(folder: &Path, path: &Path) -> Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    // A folder that was made for us by hand becomes private too. One with other things in it is left alone.
+    if folder.read_dir()?.flatten().all(|entry| entry.file_name() == "config.toml") {
+        let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+    }
+    // It is private, and SQLite gives its side files the same mode.
+    let new = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+    let mut connection = Connection::open(&new)?;
+    connection.execute_batch("PRAGMA page_size = 8192")?;
+    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+    connection.close().map_err(|(_, error)| error)?;
+    // Another process may have been quicker.
+    if let Err(failure) = new.persist_noclobber(path) {
+        ensure!(path.exists(), failure.error);
+    }
+    Ok(File::open(folder)?.sync_all()?)
+}
