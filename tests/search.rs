@@ -178,6 +178,17 @@ fn the_session_and_project_win_close_calls_and_bury_nothing() {
 }
 
 #[test]
+fn a_limit_gives_the_head_of_the_whole_ranking() {
+    let sandbox = Sandbox::new();
+    import(&sandbox, (0..90).map(|n| json!({"title": "-", "content": format!("{}{n}", "tern ".repeat(1 + n % 4))})));
+    for query in ["tern", ""] {
+        let ids = |limit: &str| sandbox.column(&["search", query, "--limit", limit], "id");
+        let all = ids("1000");
+        assert_eq!((all.len(), &ids("3")[..], ids("0").len()), (90, &all[..3], 0));
+    }
+}
+
+#[test]
 fn a_hit_names_its_best_section_and_shows_the_match() {
     let filler = "Nothing to see. ".repeat(40);
     let body = format!("Ghost.\n\n## Main\n\n{filler}\n\n## Ghosts\n\n```\n## fenced\n```\n{filler}\nThe ghost queue.");

@@ -9,11 +9,14 @@ use super::{corpus::Corpus, words};
 
 /// Bounds the work on a phrase full of such words.
 const FORM_LIMIT: usize = 16;
+/// Words past this many are left out.
+const WORD_LIMIT: usize = 256;
 const LONGEST_SPLIT: usize = 24;
 
 /// The phrase as it was typed comes first.
 pub fn forms(corpus: &Corpus, phrase: &str) -> Result<Vec<Vec<String>>> {
-    let runs = words::runs(phrase);
+    let mut runs = words::runs(phrase);
+    runs.truncate(WORD_LIMIT);
     let mut forms = vec![Vec::new()];
     for parts in &runs {
         let mut ways = vec![parts.clone()];

@@ -68,10 +68,12 @@ pub fn rank(corpus: &Corpus, query: &Query, here: &Origin, limit: usize, lenient
     let only_stop_words = clauses.iter().all(|clause| is_stop(clause));
     let mut wanted = 0;
     for (index, clause) in clauses.iter().enumerate() {
-        let leeway = match is_short && query.open_ended && index + 1 == clauses.len() {
-            _ if lenient => Leeway::Inflections,
-            true => Leeway::Completions,
-            false => Leeway::Typos,
+        let leeway = if lenient {
+            Leeway::Inflections
+        } else if is_short && query.open_ended && index + 1 == clauses.len() {
+            Leeway::Completions
+        } else {
+            Leeway::Typos
         };
         if only_stop_words || !is_stop(clause) {
             ranker.score_clause(clause, leeway, is_short)?;
@@ -193,7 +195,8 @@ impl Ranker<'_> {
         }
         let touched = self.touched[first..].iter().map(|document| *document as usize);
         let exact = touched.clone().filter(|document| frequencies[*document] > 0.0).count();
-        let rarities = [touched.len(), exact].map(|documents| self.rarity(documents));
+        // Left to itself, the optimiser moves the logarithm into the loop.
+        let rarities = std::hint::black_box([touched.len(), exact].map(|documents| self.rarity(documents)));
         for document in touched {
             let frequency = std::mem::take(&mut self.frequencies[document]);
             let rarity = rarities[usize::from(frequency > 0.0)];
