@@ -16,7 +16,7 @@ impl Desk {
         let action = self.action("revise")?;
         ensure!(!correction.trim().is_empty(), "say what should change");
         let draft = seen.confirm(&self.store)?;
-        self.store.keep_unsent(Unsent::Correction(draft.id), correction)?;
+        self.store.keep_sending(Unsent::Correction(draft.id), correction)?;
         let model = Model::find(&self.config)?;
         let Operation { kind, op, target, .. } = draft.operation;
         let base = target.map(|target| self.store.digest(target, op == Op::Delete)).transpose()?;

@@ -120,10 +120,20 @@ impl Store {
         self.one("SELECT text FROM unsent WHERE purpose = ? AND id = ?", purpose.key(), |row| row.get(0))
     }
 
-    /// Forgets text that has been sent, unless the person has typed something else since.
+    /// Keeps text that is being sent, below anything else that the person left unsent.
+    pub fn keep_sending(&self, purpose: Unsent, text: &str) -> Result<()> {
+        self.keep_unsent(purpose, format!("{}\n{text}", self.unsent_without(purpose, text)?).trim())
+    }
+
+    /// Forgets text that has been sent, and nothing else.
     pub fn forget_unsent(&self, purpose: Unsent, sent: &str) -> Result<()> {
-        let is_same = self.unsent(purpose)?.is_some_and(|kept| kept.trim() == redact::text(sent).trim());
-        if is_same { self.keep_unsent(purpose, "") } else { Ok(()) }
+        self.keep_unsent(purpose, &self.unsent_without(purpose, sent)?)
+    }
+
+    fn unsent_without(&self, purpose: Unsent, text: &str) -> Result<String> {
+        let kept = self.unsent(purpose)?.unwrap_or_default();
+        let rest = kept.trim().strip_suffix(redact::text(text).trim());
+        Ok(rest.filter(|rest| rest.is_empty() || rest.ends_with('\n')).unwrap_or(&kept).trim().to_owned())
     }
 
     /// Keeps typed text. Blank text forgets it.

@@ -73,7 +73,10 @@ fn a_failed_revision_changes_nothing_and_keeps_the_correction() {
     home.write("model/hold", "");
     assert_has!(home.fails(&["revise", "1", "my words"]), "timed out");
     assert_eq!(home.json(&["show", "1"])["revision"], 1);
-    assert_has!(home.ok(&["show", "1"]), "my words");
+    home.script_model(&[&drafts(&[todo("second")])]);
+    let shown = home.ok(&["revise", "1", "other words"]);
+    assert_has!(shown, "you said  other words\n", "not sent  my words\n");
+    assert_eq!(shown.matches("words").count(), 2);
 }
 
 #[test]

@@ -65,7 +65,11 @@ impl App {
                     app.with_store(move |desk| edit.keep(&desk.store, &edit.original), |app, ()| app.say("Discarded"));
                 });
             }
-            Dialog::Prompt(prompt) if is_enter => (prompt.send)(self, text_of(&prompt.area).trim().to_owned()),
+            Dialog::Prompt(Prompt { area, unsent, send, .. }) if is_enter => {
+                let text = text_of(&area).trim().to_owned();
+                unsent.into_iter().for_each(|unsent| self.keep(unsent, text.clone()));
+                send(self, text);
+            }
             Dialog::Search(_) | Dialog::Filter(_) if is_enter || key.code == KeyCode::Tab => {}
             dialog @ (Dialog::Search(_) | Dialog::Filter(_)) if step_of(key) != 0 => {
                 self.select_by(self.focus, step_of(key));
@@ -106,12 +110,14 @@ impl App {
         self.dialog = Some(dialog);
     }
 
+    fn keep(&mut self, unsent: Unsent, text: String) {
+        self.with_store(move |desk| desk.store.keep_unsent(unsent, &text), |_, ()| {});
+    }
+
     /// Esc keeps what was typed.
     fn leave(&mut self, dialog: Dialog) {
         match dialog {
-            Dialog::Prompt(Prompt { area, unsent: Some(unsent), .. }) => {
-                self.with_store(move |desk| desk.store.keep_unsent(unsent, &text_of(&area)), |_, ()| {});
-            }
+            Dialog::Prompt(Prompt { area, unsent: Some(unsent), .. }) => self.keep(unsent, text_of(&area)),
             Dialog::Editor(editor) => {
                 let text = text_of(&editor.area);
                 if text != editor.edit.original {

@@ -78,7 +78,7 @@ impl App {
         self.in_background(
             ("asking the model".to_owned(), None),
             move |desk, cancel| {
-                desk.store.keep_unsent(Unsent::Request, &request.text)?;
+                desk.store.keep_sending(Unsent::Request, &request.text)?;
                 let asked = desk.ask(&request, cancel)?;
                 desk.store.forget_unsent(Unsent::Request, &request.text).map(|()| asked)
             },
