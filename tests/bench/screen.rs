@@ -37,7 +37,9 @@ pub struct Screen {
 impl Screen {
     pub fn open(sandbox: &Sandbox) -> Result<Self> {
         let pair = portable_pty::native_pty_system().openpty(SIZE)?;
-        let mut command = CommandBuilder::new(PROGRAM);
+        // A shell waits to start it, which keeps the slow fork of this large process off the clock.
+        let mut command = CommandBuilder::new("/bin/sh");
+        command.args(["-c", r#"printf '\033[?2026l'; read go; exec "$0""#, PROGRAM]);
         command.env_clear();
         command.env("TERM", "xterm-256color");
         sandbox.env.iter().for_each(|(name, value)| command.env(name, value));
@@ -54,11 +56,13 @@ impl Screen {
             }
         });
         let child = pair.slave.spawn_command(command)?;
-        // Spawning returns once the program is executed, which leaves out the slow fork of this large process.
-        let since = Instant::now();
         let (keys, parser) =
             (pair.master.take_writer()?, vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0));
-        Ok(Self { child, _master: pair.master, keys, frames, parser, since, memory: None })
+        let mut screen =
+            Self { child, _master: pair.master, keys, frames, parser, since: Instant::now(), memory: None };
+        screen.until("")?;
+        screen.send("\n")?;
+        Ok(screen)
     }
 
     pub fn send(&mut self, keys: &str) -> Result<&mut Self> {
