@@ -3,8 +3,8 @@
 //! ```text
 //! front ends   tui  cli  agent
 //! operations   review  model  search  transfer  delta  top_of_mind  jobs
-//! data         store  kind  redact
-//! shared       base
+//! data         store  kind
+//! shared       base  redact
 //! ```
 //!
 //! Imports point down. `docs/architecture.md` has the reasons. The library serves the program and its tests, and is not a stable API.

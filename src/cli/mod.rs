@@ -134,7 +134,7 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
         }
     }?;
     console.flush()?;
-    if desk.store.has_queued_records() {
+    if desk.store.take_has_queued() {
         crate::delta::flush_in_background(&desk.store);
     }
     Ok(())

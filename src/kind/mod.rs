@@ -1,4 +1,4 @@
-//! The kinds of item. Each is one file that fills in a [`Spec`]; all else treats kinds alike.
+//! The kinds of item. Each is one file that fills in a [`Spec`]; nearly all else treats kinds alike.
 
 pub mod bookmark;
 mod fields;

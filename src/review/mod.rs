@@ -1,4 +1,4 @@
-//! The rules of review: proposing, deciding, revising, editing and undoing. Nothing here knows of a terminal.
+//! The rules of review: proposing, deciding, revising, editing and undoing. Only `edit` knows of a terminal.
 
 mod apply;
 pub mod card;

@@ -44,7 +44,7 @@ impl Desk {
             [id] => format!("{id} {}", text::clip(&self.title_of(id)?, 60)),
             _ => text::count(
                 ids.len(),
-                if store.standing(event.id)?.is_some_and(|_| is_verdict(&event)) { "draft" } else { "item" },
+                if store.standing(event.id)?.is_some_and(|_| concerns_drafts(&event)) { "draft" } else { "item" },
             ),
         };
         let description = format!("{} of {subject}", event.action);
@@ -75,7 +75,7 @@ impl Desk {
     }
 }
 
-fn is_verdict(event: &Event) -> bool {
+fn concerns_drafts(event: &Event) -> bool {
     ["accept", "decline", "skip", "propose"].contains(&event.action.as_str())
 }
 

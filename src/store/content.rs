@@ -1,4 +1,4 @@
-//! The store's door. Only a [`Content`] can be written, and making one redacts it.
+//! The store's door. Fields can be written only as a [`Content`], and making one redacts it.
 
 use std::{cell::RefCell, io};
 

@@ -1,4 +1,4 @@
-//! The SQLite store, and the only SQL. Text is redacted on its way in, and every write is logged.
+//! The SQLite store, and the only SQL. Text is redacted on its way in, and every write to an item or a draft is logged.
 
 mod arrivals;
 mod content;

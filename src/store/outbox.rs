@@ -37,7 +37,7 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Thread {
-    /// The pi session's id, or `review-N`.
+    /// The pi session's id, `review-N` or `note-N`.
     #[serde(rename = "session")]
     pub key: String,
     pub recording: bool,
@@ -77,7 +77,7 @@ fn offered_setting(external_id: &str) -> String {
 
 impl Store {
     /// Whether this connection has queued a record since it was last asked.
-    pub fn has_queued_records(&self) -> bool {
+    pub fn take_has_queued(&self) -> bool {
         self.queued_records.take()
     }
 

@@ -84,9 +84,9 @@ impl Store {
         })?;
         self.connection.execute_batch("VACUUM").with_context(|| self.cannot_write())?;
         // A connection of its own, since this one would wait a minute for the reader.
-        let patient = rusqlite::Connection::open(self.folder.join(super::FILE_NAME))?;
-        patient.busy_timeout(std::time::Duration::from_secs(3))?;
-        let is_blocked = patient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        let impatient = rusqlite::Connection::open(self.folder.join(super::FILE_NAME))?;
+        impatient.busy_timeout(std::time::Duration::from_secs(3))?;
+        let is_blocked = impatient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
         Ok(!is_blocked.with_context(|| self.cannot_write())?)
     }
 

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub enum Change {
-    /// Sets a field from what the user typed, at the project or the global level. Nothing unsets it.
+    /// Sets a field from what the user typed, at the project or the global level. Empty text unsets it.
     Set(Level, Field, String),
     /// Lets the file that the project names be sent.
     Approve,

@@ -13,6 +13,7 @@ mod state;
 mod sync;
 mod terminal;
 mod theme;
+mod typing;
 mod update;
 mod view;
 mod worker;

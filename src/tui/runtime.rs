@@ -171,7 +171,7 @@ impl Runtime<'_> {
 }
 
 fn flush_records(desk: &Desk) {
-    if desk.store.has_queued_records() {
+    if desk.store.take_has_queued() {
         delta::flush_in_background(&desk.store);
     }
 }

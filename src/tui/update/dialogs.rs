@@ -1,19 +1,12 @@
-//! Keys and pastes while a dialog has the keyboard, and keeping what is typed.
+//! Keys and pastes while a dialog has the keyboard.
 
-use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use ratatui_textarea::{DataCursor, TextArea};
 
 use super::Effect;
 use crate::{
-    redact,
-    review::Desk,
     store::Unsent,
     tui::state::{App, Dialog, Pane, Prompt, text_area, text_of},
 };
-
-/// A longer text is kept when typing pauses, not after each key.
-const SMALL_TEXT: usize = 16 * 1024;
 
 impl App {
     /// Opens a prompt, or sends at once the text that came from the palette.
@@ -129,30 +122,6 @@ impl App {
             _ => {}
         }
     }
-
-    /// Stores the text being typed, so that a crash cannot lose it. The runtime calls this between keys.
-    pub fn keep_typing(&mut self, desk: &Desk, is_idle: bool) -> Result<()> {
-        let due = |area: &TextArea, is_dirty: &mut bool| {
-            let is_due = *is_dirty && (is_idle || area.lines().iter().map(String::len).sum::<usize>() < SMALL_TEXT);
-            *is_dirty &= !is_due;
-            is_due.then(|| redact::unfinished(&text_of(area), cursor_offset(area)))
-        };
-        match &mut self.dialog {
-            Some(Dialog::Prompt(Prompt { area, unsent: Some(unsent), is_dirty, .. })) => {
-                due(area, is_dirty).map_or(Ok(()), |text| desk.store.keep_unsent(*unsent, &text))
-            }
-            Some(Dialog::Editor(editor)) => {
-                due(&editor.area, &mut editor.is_dirty).map_or(Ok(()), |text| editor.edit.keep(&desk.store, &text))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
-fn cursor_offset(area: &TextArea) -> usize {
-    let DataCursor(row, column) = area.cursor();
-    let above: usize = area.lines()[..row].iter().map(|line| line.len() + 1).sum();
-    above + area.lines()[row].chars().take(column).map(char::len_utf8).sum::<usize>()
 }
 
 /// How far a key moves in a list while a text field has the letters.

@@ -128,7 +128,7 @@ impl App {
         let ids = self.search.chosen();
         self.prompt_unless_given(
             given,
-            format!("Export {} to which folder? (nothing is this one)", text::count(ids.len(), "item")),
+            format!("Export {} to which folder? (empty for this one)", text::count(ids.len(), "item")),
             "",
             None,
             |app, folder| {

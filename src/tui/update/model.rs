@@ -63,7 +63,7 @@ impl App {
         let request = request.to_owned();
         self.with_model(Unsent::Request, move |app, kept| {
             let title = match material.len() {
-                0 => "New drafts: what do you want? (nothing opens a blank one)".to_owned(),
+                0 => "New drafts: what do you want? (empty for a blank one)".to_owned(),
                 count => format!("New drafts from {}: what do you want?", text::count(count, "item")),
             };
             let send = move |app: &mut App, text: String| app.send_request(Request { text, kind: None, material });

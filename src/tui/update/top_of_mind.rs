@@ -38,7 +38,7 @@ impl App {
 
     fn prompt_for_setting(&mut self, initial: &str) {
         let (field, level) = (self.mind.field(), self.mind.level());
-        let title = format!("The {level} {}; nothing unsets it", field.name());
+        let title = format!("The {level} {}; leave it empty to unset it", field.name());
         self.prompt_unless_given("", title, initial, None, move |app, typed| {
             app.change_top_of_mind(Change::Set(level, field, typed))
         });
