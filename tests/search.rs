@@ -18,19 +18,35 @@ use support::{Sandbox, source, todo};
 const NOTHING: [&str; 0] = [];
 
 fn import(sandbox: &Sandbox, sources: impl IntoIterator<Item = Value>) {
-    sandbox.run_with(&["import", "-"], sources.into_iter().map(|one| format!("{one}\n")).collect::<String>()).ok();
+    sandbox
+        .run_with(
+            &["import", "-"],
+            sources
+                .into_iter()
+                .map(|one| format!("{one}\n"))
+                .collect::<String>(),
+        )
+        .ok();
 }
 
 /// Titles and bodies, which get the ids 1, 2 and so on.
 fn library(sources: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    import(&sandbox, sources.iter().map(|(title, content)| json!({"title": title, "content": content})));
+    import(
+        &sandbox,
+        sources
+            .iter()
+            .map(|(title, content)| json!({"title": title, "content": content})),
+    );
     sandbox
 }
 
 fn titles(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
     let titles = sandbox.column(&[&["search"], args].concat(), "title");
-    titles.iter().map(|title| title.as_str().unwrap().to_owned()).collect()
+    titles
+        .iter()
+        .map(|title| title.as_str().unwrap().to_owned())
+        .collect()
 }
 
 fn sorted(sandbox: &Sandbox, query: &str) -> Vec<String> {
@@ -42,8 +58,14 @@ fn sorted(sandbox: &Sandbox, query: &str) -> Vec<String> {
 /// The snippet of the first hit, with its matches in brackets.
 fn marked(sandbox: &Sandbox, query: &str) -> String {
     let hit = &sandbox.json(&["search", query])[0];
-    let mut snippet = hit["snippet"].as_str().unwrap_or_else(|| panic!("{query} finds nothing")).to_owned();
-    for [start, end] in serde_json::from_value::<Vec<[usize; 2]>>(hit["highlights"].clone()).unwrap().into_iter().rev()
+    let mut snippet = hit["snippet"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{query} finds nothing"))
+        .to_owned();
+    for [start, end] in serde_json::from_value::<Vec<[usize; 2]>>(hit["highlights"].clone())
+        .unwrap()
+        .into_iter()
+        .rev()
     {
         snippet.insert(end, ']');
         snippet.insert(start, '[');
@@ -54,9 +76,21 @@ fn marked(sandbox: &Sandbox, query: &str) -> String {
 /// Stores each text without its brackets. Each query must find its text first, and highlight what is in them.
 fn assert_finds(cases: &[(&str, &str)]) {
     let sandbox = Sandbox::new();
-    import(&sandbox, cases.iter().map(|(_, text)| json!({"title": "-", "content": text.replace(['[', ']'], "")})));
-    let found: Vec<(&str, String)> = cases.iter().map(|(query, _)| (*query, marked(&sandbox, query))).collect();
-    let wrong: Vec<_> = found.iter().zip(cases).filter(|(found, case)| found.1 != case.1).collect();
+    import(
+        &sandbox,
+        cases
+            .iter()
+            .map(|(_, text)| json!({"title": "-", "content": text.replace(['[', ']'], "")})),
+    );
+    let found: Vec<(&str, String)> = cases
+        .iter()
+        .map(|(query, _)| (*query, marked(&sandbox, query)))
+        .collect();
+    let wrong: Vec<_> = found
+        .iter()
+        .zip(cases)
+        .filter(|(found, case)| found.1 != case.1)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -65,7 +99,10 @@ fn words_are_found_in_any_language() {
     assert_finds(&[
         ("缓存", "这个[缓存]很快"),
         ("東京", "明日は[東京]へ行きます"),
-        ("東京都庁", "[東京都庁]の展望室はとても高くて遠くの山までよく見えます"),
+        (
+            "東京都庁",
+            "[東京都庁]の展望室はとても高くて遠くの山までよく見えます",
+        ),
         ("サーバー", "この[サーバー]は速い"),
         ("검색", "빠른 [검색]을 지원합니다"),
         ("οδος", "Η [ΟΔΌΣ] είναι κλειστή"),
@@ -81,7 +118,10 @@ fn words_are_found_in_any_language() {
         ("naïve", "A [naive] plan"),
         ("strasse", "Die [Straße] dort"),
     ]);
-    assert_eq!(titles(&library(&[("Trip", "Zürich 京東")]), &["rich 東京"]), NOTHING);
+    assert_eq!(
+        titles(&library(&[("Trip", "Zürich 京東")]), &["rich 東京"]),
+        NOTHING
+    );
 }
 
 #[test]
@@ -89,7 +129,10 @@ fn code_is_found_as_programmers_write_it() {
     assert_finds(&[
         ("C++", "Templates of [C++] compile slowly"),
         ("C#", "LINQ of [C#] reads well"),
-        ("c", "Plain [C] has no generics, whatever its many admirers would like us to believe"),
+        (
+            "c",
+            "Plain [C] has no generics, whatever its many admirers would like us to believe",
+        ),
         ("R", "Plots by [R] look good"),
         ("where", "A [where] bound"),
         ("Into", "impl [Into]<String>"),
@@ -98,7 +141,10 @@ fn code_is_found_as_programmers_write_it() {
         ("header", "call parseHttp[Header]() first"),
         ("readToString", "then [read_to_string]() it"),
         ("max_retry_count", "set [maxRetryCount] low"),
-        ("std::fs", "use [std::fs]; and a good many other things that make this text long"),
+        (
+            "std::fs",
+            "use [std::fs]; and a good many other things that make this text long",
+        ),
         ("deviation", "fs std [deviation] std, and fs"),
         ("RFC-9110", "see [RFC 9110] now"),
         ("rfc7231", "see [RFC7231] too"),
@@ -119,30 +165,55 @@ fn prefixes_typos_and_inflections_are_found() {
         ("caching", "Two [caches] exist"),
         ("run", "Still [running] there"),
         ("probability", "Most [probable] cause"),
-        ("how is the lighthouse illumin", "Our [lighthouse] needs [illuminators]"),
+        (
+            "how is the lighthouse illumin",
+            "Our [lighthouse] needs [illuminators]",
+        ),
     ]);
 }
 
 #[test]
 fn a_prefix_finds_its_rare_completions_too() {
     let sandbox = Sandbox::new();
-    import(&sandbox, ('a'..='o').map(|letter| json!({"title": "-", "content": format!("confab{letter}x")})));
+    import(
+        &sandbox,
+        ('a'..='o').map(|letter| json!({"title": "-", "content": format!("confab{letter}x")})),
+    );
     assert_eq!(titles(&sandbox, &["confab"]).len(), 15);
 }
 
 #[test]
 fn exact_matches_come_before_guesses() {
     let long = format!("form {}", "filler ".repeat(200));
-    let sandbox = library(&[("Formula", "formula formula"), ("Exact", &long), ("Other", "nothing")]);
+    let sandbox = library(&[
+        ("Formula", "formula formula"),
+        ("Exact", &long),
+        ("Other", "nothing"),
+    ]);
     assert_eq!(titles(&sandbox, &["form"]), ["Exact", "Formula"]);
 }
 
 #[test]
 fn a_title_outweighs_a_body_and_tags_and_addresses_count() {
-    let sandbox = library(&[("Eviction", "some notes here"), ("Notes", "some eviction here")]);
-    sandbox.ok(&["add", "Plain", "--tag", "quokka", "--url", "https://wombat.example.org/burrow-depth"]);
+    let sandbox = library(&[
+        ("Eviction", "some notes here"),
+        ("Notes", "some eviction here"),
+    ]);
+    sandbox.ok(&[
+        "add",
+        "Plain",
+        "--tag",
+        "quokka",
+        "--url",
+        "https://wombat.example.org/burrow-depth",
+    ]);
     assert_eq!(titles(&sandbox, &["eviction"]), ["Eviction", "Notes"]);
-    for query in ["quokka", "wombat", "burrow", "https://wombat.example.org/burrow-depth"] {
+    for query in [
+        "quokka",
+        "wombat",
+        "burrow",
+        "https://wombat.example.org/burrow-depth",
+    ] {
         assert_eq!(titles(&sandbox, &[query]), ["Plain"], "{query}");
     }
 }
@@ -151,18 +222,33 @@ fn a_title_outweighs_a_body_and_tags_and_addresses_count() {
 fn a_short_query_wants_every_word_and_a_long_one_the_best_score() {
     let all = format!("quartz amber cobalt delta {}", "filler ".repeat(400));
     let sandbox = library(&[("All", &all), ("Quartz", "quartz quartz")]);
-    import(&sandbox, (0..12).map(|number| json!({"title": "-", "content": format!("amber cobalt delta {number}")})));
-    assert_eq!(titles(&sandbox, &["quartz amber cobalt"])[..2], ["All", "Quartz"]);
-    assert_eq!(titles(&sandbox, &["quartz amber cobalt delta"])[0], "Quartz");
-    assert_eq!(titles(&sandbox, &["what is the use of quartz?"]), ["Quartz", "All"]);
+    import(
+        &sandbox,
+        (0..12)
+            .map(|number| json!({"title": "-", "content": format!("amber cobalt delta {number}")})),
+    );
+    assert_eq!(
+        titles(&sandbox, &["quartz amber cobalt"])[..2],
+        ["All", "Quartz"]
+    );
+    assert_eq!(
+        titles(&sandbox, &["quartz amber cobalt delta"])[0],
+        "Quartz"
+    );
+    assert_eq!(
+        titles(&sandbox, &["what is the use of quartz?"]),
+        ["Quartz", "All"]
+    );
 }
 
 #[test]
 fn the_session_and_project_win_close_calls_and_bury_nothing() {
     let mut sandbox = Sandbox::new();
     sandbox.set("PI_SESSION_ID", "now");
-    let best = json!({"title": "Best", "content": "socket timeout backoff", "project": "/elsewhere"});
-    let weak = |number| json!({"title": "Weak", "content": format!("socket {number}"), "session": "now"});
+    let best =
+        json!({"title": "Best", "content": "socket timeout backoff", "project": "/elsewhere"});
+    let weak =
+        |number| json!({"title": "Weak", "content": format!("socket {number}"), "session": "now"});
     let close = [
         json!({"title": "Session", "content": "gravel one", "session": "now"}),
         json!({"title": "Project", "content": "gravel two"}),
@@ -171,36 +257,65 @@ fn the_session_and_project_win_close_calls_and_bury_nothing() {
     let mut person = Sandbox::new();
     (person.project, person.env) = (sandbox.project.clone(), sandbox.env.clone());
     person.unset("PI_SESSION_ID");
-    import(&person, [best].into_iter().chain((0..12).map(weak)).chain(close));
-    assert_eq!(titles(&sandbox, &["gravel"]), ["Session", "Project", "Elsewhere"]);
+    import(
+        &person,
+        [best].into_iter().chain((0..12).map(weak)).chain(close),
+    );
+    assert_eq!(
+        titles(&sandbox, &["gravel"]),
+        ["Session", "Project", "Elsewhere"]
+    );
     assert_eq!(titles(&sandbox, &["socket timeout backoff"])[0], "Best");
-    assert_eq!(titles(&sandbox, &["which socket timeout and backoff"])[0], "Best");
+    assert_eq!(
+        titles(&sandbox, &["which socket timeout and backoff"])[0],
+        "Best"
+    );
 }
 
 #[test]
 fn a_limit_gives_the_head_of_the_whole_ranking() {
     let sandbox = Sandbox::new();
-    import(&sandbox, (0..90).map(|n| json!({"title": "-", "content": format!("{}{n}", "tern ".repeat(1 + n % 4))})));
+    import(
+        &sandbox,
+        (0..90)
+            .map(|n| json!({"title": "-", "content": format!("{}{n}", "tern ".repeat(1 + n % 4))})),
+    );
     for query in ["tern", ""] {
         let ids = |limit: &str| sandbox.column(&["search", query, "--limit", limit], "id");
         let all = ids("1000");
-        assert_eq!((all.len(), &ids("3")[..], ids("0").len()), (90, &all[..3], 0));
+        assert_eq!(
+            (all.len(), &ids("3")[..], ids("0").len()),
+            (90, &all[..3], 0)
+        );
     }
 }
 
 #[test]
 fn a_hit_names_its_best_section_and_shows_the_match() {
     let filler = "Nothing to see. ".repeat(40);
-    let body = format!("Ghost.\n\n## Main\n\n{filler}\n\n## Ghosts\n\n```\n## fenced\n```\n{filler}\nThe ghost queue.");
+    let body = format!(
+        "Ghost.\n\n## Main\n\n{filler}\n\n## Ghosts\n\n```\n## fenced\n```\n{filler}\nThe ghost queue."
+    );
     let sandbox = library(&[("S3-FIFO", &body)]);
-    assert_eq!(sandbox.column(&["search", "ghost queue"], "section"), ["Ghosts"]);
+    assert_eq!(
+        sandbox.column(&["search", "ghost queue"], "section"),
+        ["Ghosts"]
+    );
     assert_eq!(marked(&sandbox, "ghost queue"), "The [ghost] [queue].");
-    assert_has!(sandbox.ok(&["search", "ghost queue"]), "S3-FIFO › Ghosts", "The **ghost** **queue**.");
+    assert_has!(
+        sandbox.ok(&["search", "ghost queue"]),
+        "S3-FIFO › Ghosts",
+        "The **ghost** **queue**."
+    );
 }
 
 #[test]
 fn phrases_and_exclusions_narrow_the_hits() {
-    let sandbox = library(&[("A", "the dead letter queue"), ("B", "a letter, dead in kafka"), ("C", "to be or not")]);
+    let sandbox = library(&[
+        ("A", "the dead letter queue"),
+        ("B", "a letter, dead in kafka"),
+        ("C", "to be or not"),
+    ]);
     assert_eq!(sorted(&sandbox, "\"dead letter\""), ["A"]);
     assert_eq!(sorted(&sandbox, "\"dead letter"), ["A"]);
     assert_eq!(sorted(&sandbox, "\"to be or not\""), ["C"]);
@@ -212,13 +327,31 @@ fn phrases_and_exclusions_narrow_the_hits() {
 
 #[test]
 fn a_phrase_is_blind_to_case_even_where_case_splits_a_word() {
-    let sandbox = library(&[("A", "Use GitHub Actions"), ("B", "use github actions!"), ("C", "actions use github")]);
-    for phrase in ["\"use github actions\"", "\"Use GitHub Actions\"", "\"GITHUB ACTIONS\""] {
+    let sandbox = library(&[
+        ("A", "Use GitHub Actions"),
+        ("B", "use github actions!"),
+        ("C", "actions use github"),
+    ]);
+    for phrase in [
+        "\"use github actions\"",
+        "\"Use GitHub Actions\"",
+        "\"GITHUB ACTIONS\"",
+    ] {
         assert_eq!(sorted(&sandbox, phrase), ["A", "B"], "{phrase}");
-        assert_eq!(sorted(&sandbox, &format!("use -{phrase}")), ["C"], "{phrase}");
+        assert_eq!(
+            sorted(&sandbox, &format!("use -{phrase}")),
+            ["C"],
+            "{phrase}"
+        );
     }
     assert_eq!(sorted(&sandbox, "\"GitHub\""), ["A", "B", "C"]);
-    assert_eq!(marked(&library(&[("A", "Use GitHub Actions")]), "\"github actions\""), "Use [GitHub Actions]");
+    assert_eq!(
+        marked(
+            &library(&[("A", "Use GitHub Actions")]),
+            "\"github actions\""
+        ),
+        "Use [GitHub Actions]"
+    );
 }
 
 #[test]
@@ -242,9 +375,21 @@ fn filters_work_as_words_as_flags_and_alone() {
         ("before", "2021-01-01", &["Old"]),
     ];
     for (name, value, expected) in cases {
-        assert_eq!(sorted(&sandbox, &format!("{name}:{value}")), expected, "{name}");
-        assert_eq!(sorted(&sandbox, &format!("cache {name}:{value}")), expected, "{name}");
-        assert_eq!(titles(&sandbox, &[&format!("--{name}"), value]), expected, "{name}");
+        assert_eq!(
+            sorted(&sandbox, &format!("{name}:{value}")),
+            expected,
+            "{name}"
+        );
+        assert_eq!(
+            sorted(&sandbox, &format!("cache {name}:{value}")),
+            expected,
+            "{name}"
+        );
+        assert_eq!(
+            titles(&sandbox, &[&format!("--{name}"), value]),
+            expected,
+            "{name}"
+        );
     }
     assert_eq!(sorted(&sandbox, "cache -kind:source"), ["Cache"]);
     assert_eq!(titles(&sandbox, &[]), ["Cache", "Code", "Old"]);
@@ -254,13 +399,31 @@ fn filters_work_as_words_as_flags_and_alone() {
 #[test]
 fn a_wrong_filter_value_is_named_and_no_text_is_a_syntax_error() {
     let sandbox = library(&[("Note", "text")]);
-    for (query, complaint) in [("kind:sauce", "bookmark"), ("type:blog", "web_search"), ("since:soon", "since")] {
+    for (query, complaint) in [
+        ("kind:sauce", "bookmark"),
+        ("type:blog", "web_search"),
+        ("since:soon", "since"),
+    ] {
         let ran = sandbox.run(&["search", query]);
         assert_eq!(ran.code, 2);
         assert_has!(ran.stderr, complaint);
     }
-    assert_has!(sandbox.run(&["search", "tag:absent"]).stderr, "nothing has tag:absent");
-    for query in ["\"", "(text AND", "text*", "kind:", "kind::text", "-", "--x", "a:b:c", "\\", "constructor"] {
+    assert_has!(
+        sandbox.run(&["search", "tag:absent"]).stderr,
+        "nothing has tag:absent"
+    );
+    for query in [
+        "\"",
+        "(text AND",
+        "text*",
+        "kind:",
+        "kind::text",
+        "-",
+        "--x",
+        "a:b:c",
+        "\\",
+        "constructor",
+    ] {
         assert_eq!(sandbox.run(&["search", "--", query]).code, 0, "{query}");
     }
 }
@@ -271,7 +434,13 @@ fn search_follows_every_kind_of_change() {
     let bookmark = json!({"kind": "bookmark", "input": {"title": "Link", "url": "https://walrus.example.org"}});
     let job = json!({"kind": "job", "input": {"title": "Job", "prompt": "count walruses", "schedule": "0 9 * * 1"}});
     let ids = sandbox.propose("plan", &[todo("Walrus"), bookmark, job]);
-    let unreviewed = || sandbox.column(&["search", "walrus"], "unreviewed").iter().filter(|is| **is == true).count();
+    let unreviewed = || {
+        sandbox
+            .column(&["search", "walrus"], "unreviewed")
+            .iter()
+            .filter(|is| **is == true)
+            .count()
+    };
     assert_eq!(unreviewed(), 3);
     sandbox.ok(&["accept", &ids[0], &ids[2]]);
     sandbox.ok(&["decline", &ids[1]]);
@@ -280,7 +449,10 @@ fn search_follows_every_kind_of_change() {
     assert_eq!(sorted(&sandbox, "walrus"), ["Job", "Walrus"]);
     sandbox.ok(&["undo"]);
     assert_eq!(sorted(&sandbox, "walrus"), ["Job", "Note", "Walrus"]);
-    let editor = sandbox.write("editor", "sed s/walrus/narwhal/ \"$1\" > ~/edited; cat ~/edited > \"$1\"");
+    let editor = sandbox.write(
+        "editor",
+        "sed s/walrus/narwhal/ \"$1\" > ~/edited; cat ~/edited > \"$1\"",
+    );
     sandbox.set("EDITOR", &format!("sh {}", editor.display()));
     sandbox.ok(&["edit", "1"]);
     assert_eq!(sorted(&sandbox, "walrus"), ["Job", "Walrus"]);
@@ -291,12 +463,23 @@ fn search_follows_every_kind_of_change() {
 fn unindexed_saves_are_found_while_another_process_holds_the_index() {
     let sandbox = library(&[("Kept", "heron one"), ("Gone", "heron two")]);
     let commit = || fs::read(sandbox.data.join("index/meta.json")).unwrap();
-    let (before, lock) = (commit(), File::open(sandbox.data.join("index.lock")).unwrap());
+    let (before, lock) = (
+        commit(),
+        File::open(sandbox.data.join("index.lock")).unwrap(),
+    );
     lock.lock().unwrap();
-    sandbox.propose("many", &(0..60).map(|number| todo(&format!("Heron {number}"))).collect::<Vec<_>>());
+    sandbox.propose(
+        "many",
+        &(0..60)
+            .map(|number| todo(&format!("Heron {number}")))
+            .collect::<Vec<_>>(),
+    );
     sandbox.ok(&["delete", "2"]);
     let found = titles(&sandbox, &["heron", "--limit", "100"]);
-    assert_eq!((found.len(), found.contains(&"Gone".to_owned())), (61, false));
+    assert_eq!(
+        (found.len(), found.contains(&"Gone".to_owned())),
+        (61, false)
+    );
     assert_eq!(commit(), before);
     lock.unlock().unwrap();
     assert_eq!(titles(&sandbox, &["heron", "--limit", "100"]), found);
@@ -309,14 +492,27 @@ fn an_index_with_any_file_lost_or_garbled_is_rebuilt() {
     for extension in ["idx", "pos", "term", "fast", "fieldnorm", "store"] {
         for is_lost in [true, false] {
             let file = || {
-                let mut files = fs::read_dir(sandbox.data.join("index")).unwrap().map(|entry| entry.unwrap().path());
-                files.find(|file| file.extension().is_some_and(|own| own == extension)).unwrap()
+                let mut files = fs::read_dir(sandbox.data.join("index"))
+                    .unwrap()
+                    .map(|entry| entry.unwrap().path());
+                files
+                    .find(|file| file.extension().is_some_and(|own| own == extension))
+                    .unwrap()
             };
             let damaged = file();
             let mut bytes = fs::read(&damaged).unwrap();
             bytes[0] ^= 0xff;
-            if is_lost { fs::remove_file(&damaged) } else { fs::write(&damaged, bytes) }.unwrap();
-            assert_eq!(titles(&sandbox, &["\"grey heron\""]), ["Note"], "{extension}");
+            if is_lost {
+                fs::remove_file(&damaged)
+            } else {
+                fs::write(&damaged, bytes)
+            }
+            .unwrap();
+            assert_eq!(
+                titles(&sandbox, &["\"grey heron\""]),
+                ["Note"],
+                "{extension}"
+            );
             assert_ne!(file(), damaged);
         }
     }
@@ -324,44 +520,98 @@ fn an_index_with_any_file_lost_or_garbled_is_rebuilt() {
 
 #[test]
 fn a_likely_duplicate_is_flagged_however_many_drafts_resemble_it() {
-    let body = "Objects enter the small queue, and move to the main queue when they are read again.";
-    let sandbox = library(&[("How S3-FIFO evicts", body), ("Lunch", "Soup on Friday, and a queue for it.")]);
-    let like = |number| source(&format!("Eviction notes {number}"), &format!("{body} Really {number}."));
+    let body =
+        "Objects enter the small queue, and move to the main queue when they are read again.";
+    let sandbox = library(&[
+        ("How S3-FIFO evicts", body),
+        ("Lunch", "Soup on Friday, and a queue for it."),
+    ]);
+    let like = |number| {
+        source(
+            &format!("Eviction notes {number}"),
+            &format!("{body} Really {number}."),
+        )
+    };
     let ids = sandbox.propose("notes", &(0..40).map(like).collect::<Vec<_>>());
-    assert_has!(sandbox.ok(&["show", &ids[0]]), "duplicate", "#1", "How S3-FIFO evicts");
-    let other = sandbox.propose("other", &[source("Queue sizes", "The small queue takes a tenth of the space.")]);
+    assert_has!(
+        sandbox.ok(&["show", &ids[0]]),
+        "duplicate",
+        "#1",
+        "How S3-FIFO evicts"
+    );
+    let other = sandbox.propose(
+        "other",
+        &[source(
+            "Queue sizes",
+            "The small queue takes a tenth of the space.",
+        )],
+    );
     assert!(!sandbox.ok(&["show", &other[0]]).contains("duplicate"));
 }
 
 #[test]
 fn the_screen_shows_related_items_and_searches_as_you_type() {
-    let long = format!("{}The pelican lands.\n\n{}A pelican leaves.", "Sand.\n\n".repeat(80), "Sea.\n\n".repeat(80));
-    let sandbox = library(&[("Eviction explained", "How a cache evicts."), ("Shore", &long)]);
+    let long = format!(
+        "{}The pelican lands.\n\n{}A pelican leaves.",
+        "Sand.\n\n".repeat(80),
+        "Sea.\n\n".repeat(80)
+    );
+    let sandbox = library(&[
+        ("Eviction explained", "How a cache evicts."),
+        ("Shore", &long),
+    ]);
     sandbox.propose("plan", &[todo("Measure cache eviction")]);
     let mut terminal = sandbox.terminal(&[], 120, 30);
     terminal.sees("related to #3").sees("Eviction explained");
     assert!(!terminal.text().contains("Shore"));
-    terminal.press("/").press("pelic").sees("1 hit").sees("│ The pelican lands.");
-    terminal.press("\r").press("n").sees("A pelican leaves.").press("N").loses("A pelican leaves.");
+    terminal
+        .press("/")
+        .press("pelic")
+        .sees("1 hit")
+        .sees("│ The pelican lands.");
+    terminal
+        .press("\r")
+        .press("n")
+        .sees("A pelican leaves.")
+        .press("N")
+        .loses("A pelican leaves.");
 }
 
 #[test]
 fn no_query_text_breaks_search() {
-    let text =
-        "## Café 東京都\n\nparseHTTPHeader read_to_string C++ std::fs ёлка الكتاب हिन्दी ﬃ ㍿ İ a\u{301}\u{200d}b";
-    let sandbox = library(&[(text.lines().next().unwrap(), &text.repeat(9)), ("GitHub", "a the of")]);
+    let text = "## Café 東京都\n\nparseHTTPHeader read_to_string C++ std::fs ёлка الكتاب हिन्दी ﬃ ㍿ İ a\u{301}\u{200d}b";
+    let sandbox = library(&[
+        (text.lines().next().unwrap(), &text.repeat(9)),
+        ("GitHub", "a the of"),
+    ]);
     sandbox.propose("plan", &[todo(text.lines().last().unwrap())]);
-    let (store, engine) = (Store::open(&sandbox.data).unwrap(), std::cell::RefCell::new(Engine::default()));
+    let (store, engine) = (
+        Store::open(&sandbox.data).unwrap(),
+        std::cell::RefCell::new(Engine::default()),
+    );
     let queries = "(\\PC{1,4}|[ \"“”:,_\\-\t\n\u{301}ﾞ]|kind:|tag:|since:|project:|[0-9]{1,20}[dwy]|todo|the|caf|東京?\
         |parseHTTP|read_to|C\\+\\+|std::|ёлк|ال|ﬃ|㍿|İ|github|[a-z]{60,70}){0,10}";
-    let config = Config { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let config = Config {
+        cases: 600,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    };
     let check = |text: String| {
         match Query::parse(&text) {
             Err(_) => assert!(text.contains("kind:") || text.contains("since:")),
             Ok(query) => {
-                let results = engine.borrow_mut().search(&store, &query, &Origin::default(), 5).unwrap();
+                let results = engine
+                    .borrow_mut()
+                    .search(&store, &query, &Origin::default(), 5)
+                    .unwrap();
                 for hit in results.hits {
-                    let whole: String = hit.excerpt.pieces().into_iter().map(|(piece, _)| piece).collect();
+                    let whole: String = hit
+                        .excerpt
+                        .pieces()
+                        .into_iter()
+                        .map(|(piece, _)| piece)
+                        .collect();
                     assert_eq!((whole, hit.score.is_finite()), (hit.excerpt.snippet, true));
                 }
             }

@@ -31,8 +31,12 @@ pub const SOURCE_DRAFTS: Old = Old {
     inactive: "capture",
     tools: &["save_draft", "search_drafts", "draft_bundle"],
 };
-pub const TOP_OF_MIND: Old =
-    Old { name: "pi-top-of-mind", sign: "top-of-mind:status", inactive: "top of mind", tools: &[] };
+pub const TOP_OF_MIND: Old = Old {
+    name: "pi-top-of-mind",
+    sign: "top-of-mind:status",
+    inactive: "top of mind",
+    tools: &[],
+};
 pub const DELTA_DB: Old = Old {
     name: "pi-delta-db",
     sign: "delta_store",
@@ -48,7 +52,10 @@ pub fn extension_file() -> PathBuf {
 /// The extension with this program's path in it, since pi's `PATH` may not lead here.
 fn extension() -> Result<String> {
     let program = Value::from(std::env::current_exe()?.to_string_lossy());
-    Ok(SOURCE.replace(PROGRAM_LINE, &PROGRAM_LINE.replace("\"drafts-tui\"", &program.to_string())))
+    Ok(SOURCE.replace(
+        PROGRAM_LINE,
+        &PROGRAM_LINE.replace("\"drafts-tui\"", &program.to_string()),
+    ))
 }
 
 pub fn install() -> Result<PathBuf> {
@@ -61,7 +68,9 @@ pub fn install() -> Result<PathBuf> {
 pub fn uninstall() -> Result<bool> {
     match fs::remove_file(extension_file()) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        removed => removed.map(|()| true).context("cannot remove the extension"),
+        removed => removed
+            .map(|()| true)
+            .context("cannot remove the extension"),
     }
 }
 
@@ -75,28 +84,47 @@ pub fn old_extensions(folder: &Path) -> Vec<(&'static Old, String)> {
     let mut found = Vec::new();
     for (root, flag) in [(origin::pi_agent_folder(), ""), (folder.join(".pi"), " -l")] {
         let settings = text::read_file(&root.join("settings.json"), text::MIB).ok();
-        let settings: Value = settings.and_then(|json| text::parse_json(&json).ok()).unwrap_or_default();
+        let settings: Value = settings
+            .and_then(|json| text::parse_json(&json).ok())
+            .unwrap_or_default();
         let listed = |key: &str| {
             let entries = settings[key].as_array().into_iter().flatten();
-            entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str())).collect::<Vec<_>>()
+            entries
+                .filter_map(|entry| entry.as_str().or(entry["source"].as_str()))
+                .collect::<Vec<_>>()
         };
         let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let mut places: Vec<(String, String)> = Vec::new();
         places.extend(
-            listed("packages").into_iter().map(|name| (name.into(), format!("pi remove{flag} {}", quote(name)))),
+            listed("packages")
+                .into_iter()
+                .map(|name| (name.into(), format!("pi remove{flag} {}", quote(name)))),
         );
         let settings_file = origin::tilde(root.join("settings.json"));
         places.extend(
-            listed("extensions").into_iter().map(|path| (path.into(), format!("take {path} out of {settings_file}"))),
+            listed("extensions")
+                .into_iter()
+                .map(|path| (path.into(), format!("take {path} out of {settings_file}"))),
         );
-        for entry in fs::read_dir(root.join("extensions")).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(root.join("extensions"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             places.push((
                 entry.file_name().to_string_lossy().into(),
                 format!("rm -r {}", quote(&entry.path().to_string_lossy())),
             ));
         }
-        for (name, removal) in places.into_iter().filter(|(name, _)| !name.ends_with(".json")) {
-            found.extend(OLD.into_iter().find(|old| name.contains(&old.name["pi-".len()..])).map(|old| (old, removal)));
+        for (name, removal) in places
+            .into_iter()
+            .filter(|(name, _)| !name.ends_with(".json"))
+        {
+            found.extend(
+                OLD.into_iter()
+                    .find(|old| name.contains(&old.name["pi-".len()..]))
+                    .map(|old| (old, removal)),
+            );
         }
     }
     found

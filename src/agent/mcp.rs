@@ -9,8 +9,9 @@ use anyhow::Result;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+        ToolAnnotations,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -29,21 +30,32 @@ struct Server {
 
 pub fn serve(mut desk: Desk) -> Result<()> {
     let has_delta = Delta::find_within(&desk.config, Duration::from_secs(2)).is_ok();
-    desk.here.session.get_or_insert_with(|| format!("mcp-{}-{}", time::now().as_second(), std::process::id()));
-    let server = Server { caller: Arc::new(Mutex::new((Caller::new(desk), None))), has_delta };
-    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
-            // A client may leave before it greets.
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            running => Ok(running?.waiting().await.map(drop)?),
-        }
-    })
+    desk.here
+        .session
+        .get_or_insert_with(|| format!("mcp-{}-{}", time::now().as_second(), std::process::id()));
+    let server = Server {
+        caller: Arc::new(Mutex::new((Caller::new(desk), None))),
+        has_delta,
+    };
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?
+        .block_on(async {
+            match server.serve(rmcp::transport::stdio()).await {
+                // A client may leave before it greets.
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                running => Ok(running?.waiting().await.map(drop)?),
+            }
+        })
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
             .with_instructions(tools::INTRODUCTION)
     }
 
@@ -54,10 +66,15 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let describe = |tool: &tools::Tool| {
             let schema = (tool.schema)().as_object().cloned().unwrap_or_default();
-            Tool::new(tool.name, tool.description, schema)
-                .annotate(ToolAnnotations::new().read_only(tool.read_only).destructive(false))
+            Tool::new(tool.name, tool.description, schema).annotate(
+                ToolAnnotations::new()
+                    .read_only(tool.read_only)
+                    .destructive(false),
+            )
         };
-        Ok(ListToolsResult::with_all_items(tools::offered(self.has_delta).map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools::offered(self.has_delta).map(describe).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -66,14 +83,22 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::offered(self.has_delta).any(|tool| tool.name == request.name) {
-            return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`", request.name),
+                None,
+            ));
         }
-        let client =
-            context.peer.peer_info().map_or_else(|| "an agent".to_owned(), |peer| peer.client_info.name.clone());
+        let client = context.peer.peer_info().map_or_else(
+            || "an agent".to_owned(),
+            |peer| peer.client_info.name.clone(),
+        );
         let shared = Arc::clone(&self.caller);
         let call = move || {
             let (caller, last_call) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
-            if last_call.replace(Instant::now()).is_none_or(|last| last.elapsed() > RUN_GAP) {
+            if last_call
+                .replace(Instant::now())
+                .is_none_or(|last| last.elapsed() > RUN_GAP)
+            {
                 caller.run = format!("mcp {} {}", std::process::id(), time::now());
                 caller.prompt = format!("proposed by {client} over MCP");
             }

@@ -79,7 +79,12 @@ impl Config {
         let (folder, data) = match variable("DRAFTS_TUI_HOME") {
             Some(home) => (std::path::absolute(&home)?, std::path::absolute(&home)?),
             None => directories::ProjectDirs::from("", "", "drafts-tui")
-                .map(|folders| (folders.config_dir().to_owned(), folders.data_dir().to_owned()))
+                .map(|folders| {
+                    (
+                        folders.config_dir().to_owned(),
+                        folders.data_dir().to_owned(),
+                    )
+                })
                 .context("cannot find your home folder; set DRAFTS_TUI_HOME")?,
         };
         let mut config = Self::read(&folder.join("config.toml"))?;
@@ -89,14 +94,26 @@ impl Config {
     }
 
     fn read(file: &Path) -> Result<Self> {
-        let source = if file.exists() { text::read_file(file, text::MIB)? } else { String::new() };
-        let config = toml::from_str(&source).with_context(|| format!("{} is not valid", file.display()))?;
-        Ok(Self { file: file.to_owned(), ..config })
+        let source = if file.exists() {
+            text::read_file(file, text::MIB)?
+        } else {
+            String::new()
+        };
+        let config =
+            toml::from_str(&source).with_context(|| format!("{} is not valid", file.display()))?;
+        Ok(Self {
+            file: file.to_owned(),
+            ..config
+        })
     }
 
     /// The command line that an accepted job runs with.
     pub fn job_command(&self) -> &str {
-        self.jobs.command.as_deref().or(self.model.command.as_deref()).unwrap_or("pi -p")
+        self.jobs
+            .command
+            .as_deref()
+            .or(self.model.command.as_deref())
+            .unwrap_or("pi -p")
     }
 }
 

@@ -21,7 +21,9 @@ impl FromStr for Id {
     fn from_str(text: &str) -> Result<Self, String> {
         let digits = text.trim().strip_prefix('#').unwrap_or(text.trim());
         let number = digits.parse().ok().filter(|number| *number > 0);
-        number.map(Self).ok_or_else(|| format!("`{text}` is not an id; ids look like 42"))
+        number
+            .map(Self)
+            .ok_or_else(|| format!("`{text}` is not an id; ids look like 42"))
     }
 }
 

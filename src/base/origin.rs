@@ -24,19 +24,32 @@ impl Origin {
     pub fn of_folder(folder: &Path) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let project = worktree(&folder).map_or_else(|| folder.clone(), repository);
-        Self { project: project.display().to_string(), folder: folder.display().to_string(), ..Self::default() }
+        Self {
+            project: project.display().to_string(),
+            folder: folder.display().to_string(),
+            ..Self::default()
+        }
     }
 
     /// This process's folder, with the session and model that pi tells its shell about.
     pub fn of_process() -> Self {
-        let model = variable("PI_PROVIDER").zip(variable("PI_MODEL")).map(|(by, name)| format!("{by}/{name}"));
+        let model = variable("PI_PROVIDER")
+            .zip(variable("PI_MODEL"))
+            .map(|(by, name)| format!("{by}/{name}"));
         let here = Self::of_folder(&env::current_dir().unwrap_or_default());
-        Self { session: variable("PI_SESSION_ID"), model, ..here }
+        Self {
+            session: variable("PI_SESSION_ID"),
+            model,
+            ..here
+        }
     }
 
     /// The folder to work in. A removed worktree gives way to its repository.
     pub fn existing_folder(&self) -> Option<&Path> {
-        [&self.folder, &self.project].into_iter().map(Path::new).find(|folder| folder.is_dir())
+        [&self.folder, &self.project]
+            .into_iter()
+            .map(Path::new)
+            .find(|folder| folder.is_dir())
     }
 }
 
@@ -47,7 +60,9 @@ pub fn variable(name: &str) -> Option<String> {
 
 /// The top of the git worktree that holds `folder`.
 pub fn worktree(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
+    folder
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
 }
 
 /// A linked worktree's `.git` is a file that leads, through `commondir`, to the main one.
@@ -55,35 +70,52 @@ fn repository(worktree: &Path) -> PathBuf {
     let main = || {
         let link = fs::read_to_string(worktree.join(".git")).ok()?;
         let private = worktree.join(link.strip_prefix("gitdir:")?.trim());
-        let common = private.join(fs::read_to_string(private.join("commondir")).ok()?.trim()).canonicalize().ok()?;
-        Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
+        let common = private
+            .join(fs::read_to_string(private.join("commondir")).ok()?.trim())
+            .canonicalize()
+            .ok()?;
+        Some(if common.ends_with(".git") {
+            common.parent()?.to_owned()
+        } else {
+            common
+        })
     };
     main().unwrap_or_else(|| worktree.to_owned())
 }
 
 pub fn home() -> PathBuf {
-    directories::BaseDirs::new().map(|folders| folders.home_dir().to_owned()).unwrap_or_default()
+    directories::BaseDirs::new()
+        .map(|folders| folders.home_dir().to_owned())
+        .unwrap_or_default()
 }
 
 /// The path with `~` for the home folder.
 pub fn tilde(path: impl AsRef<Path>) -> String {
     let (path, home) = (path.as_ref(), home());
     match path.strip_prefix(&home) {
-        Ok(rest) if home.parent().is_some() => format!("~/{}", rest.display()).trim_end_matches('/').to_owned(),
+        Ok(rest) if home.parent().is_some() => format!("~/{}", rest.display())
+            .trim_end_matches('/')
+            .to_owned(),
         _ => path.display().to_string(),
     }
 }
 
 pub fn expand_tilde(path: &str) -> PathBuf {
-    Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| home().join(rest))
+    Path::new(path)
+        .strip_prefix("~")
+        .map_or_else(|_| path.into(), |rest| home().join(rest))
 }
 
 /// The last part of a project's path.
 pub fn project_name(project: &str) -> &str {
-    project.rsplit('/').find(|part| !part.is_empty()).unwrap_or(project)
+    project
+        .rsplit('/')
+        .find(|part| !part.is_empty())
+        .unwrap_or(project)
 }
 
 /// pi's own folder of settings, extensions and sessions.
 pub fn pi_agent_folder() -> PathBuf {
-    variable("PI_CODING_AGENT_DIR").map_or_else(|| home().join(".pi/agent"), |folder| expand_tilde(&folder))
+    variable("PI_CODING_AGENT_DIR")
+        .map_or_else(|| home().join(".pi/agent"), |folder| expand_tilde(&folder))
 }

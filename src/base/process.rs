@@ -37,7 +37,11 @@ impl Cancel {
     }
 
     pub fn check(&self) -> Result<(), GaveUp> {
-        if self.is_cancelled() { Err(GaveUp::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() {
+            Err(GaveUp::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// Waits until `done`, and says why if it gave up.
@@ -48,7 +52,10 @@ impl Cancel {
             if started.elapsed() > limit {
                 return Err(GaveUp::TimedOut(limit.as_secs()));
             }
-            thread::sleep((started.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(20)));
+            thread::sleep(
+                (started.elapsed() / 10)
+                    .clamp(Duration::from_micros(200), Duration::from_millis(20)),
+            );
         }
         Ok(())
     }
@@ -77,10 +84,18 @@ impl Output {
     pub fn into_stdout(self) -> Result<String> {
         let status = self.status?;
         if !status.success() {
-            let complaint = if self.stderr.trim().is_empty() { &self.stdout } else { &self.stderr };
+            let complaint = if self.stderr.trim().is_empty() {
+                &self.stdout
+            } else {
+                &self.stderr
+            };
             let lines: Vec<&str> = complaint.trim().lines().collect();
             let last = lines[lines.len().saturating_sub(5)..].join(" ");
-            bail!("{}", format!("{status}: {}", text::clip(&crate::redact::text(&last), 400)).trim_end_matches(": "));
+            bail!(
+                "{}",
+                format!("{status}: {}", text::clip(&crate::redact::text(&last), 400))
+                    .trim_end_matches(": ")
+            );
         }
         Ok(self.stdout)
     }
@@ -94,17 +109,31 @@ pub fn shell(line: &str) -> Command {
 }
 
 /// Runs `command` with `input` on its stdin. Giving up kills it together with its own children.
-pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration, cancel: &Cancel) -> Result<Output> {
+pub fn run(
+    command: &mut Command,
+    input: Vec<u8>,
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Output> {
     super::signals::watch();
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let mut child = command.spawn().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(0);
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
     let group = Pid::from_child(&child);
     running().push(group);
     if let Some(mut stdin) = child.stdin.take() {
         // A program may exit without reading; its status tells the story.
         thread::spawn(move || stdin.write_all(&input));
     }
-    let (stdout, stderr) = (Drain::new(child.stdout.take()), Drain::new(child.stderr.take()));
+    let (stdout, stderr) = (
+        Drain::new(child.stdout.take()),
+        Drain::new(child.stderr.take()),
+    );
     let waited = cancel.wait_for(limit, || !matches!(child.try_wait(), Ok(None)));
     if waited.is_err() {
         let _ = kill_process_group(group, Signal::KILL);
@@ -112,8 +141,14 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration, cancel: &Canc
     running().retain(|other| *other != group);
     let status = child.wait()?;
     // Something that it left running may hold the pipes open for good.
-    let _ = Cancel::default().wait_for(Duration::from_secs(1), || stdout.is_finished() && stderr.is_finished());
-    Ok(Output { status: waited.map(|()| status), stdout: stdout.text(), stderr: stderr.text() })
+    let _ = Cancel::default().wait_for(Duration::from_secs(1), || {
+        stdout.is_finished() && stderr.is_finished()
+    });
+    Ok(Output {
+        status: waited.map(|()| status),
+        stdout: stdout.text(),
+        stderr: stderr.text(),
+    })
 }
 
 /// Lets [`start_helper`] work. A throwaway store, or a program that only links this library, leaves it off.
@@ -123,9 +158,19 @@ pub fn allow_helpers() {
 
 /// Starts this program on some upkeep, and lets it outlive us. Failing to is harmless: the next chance comes soon.
 pub fn start_helper(arguments: &[&str]) {
-    let Some(mut command) = PROGRAM.get().map(Command::new) else { return };
-    command.args(arguments).env_remove("PI_SESSION_ID").process_group(0);
-    if let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+    let Some(mut command) = PROGRAM.get().map(Command::new) else {
+        return;
+    };
+    command
+        .args(arguments)
+        .env_remove("PI_SESSION_ID")
+        .process_group(0);
+    if let Ok(mut child) = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+    {
         thread::spawn(move || child.wait());
     }
 }
@@ -152,7 +197,10 @@ struct Shared(Arc<Mutex<Vec<u8>>>);
 
 impl Write for Shared {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -166,7 +214,9 @@ impl Drain {
         let mut sink = bytes.clone();
         Self {
             bytes,
-            thread: pipe.map(|pipe| thread::spawn(move || io::copy(&mut pipe.take(OUTPUT_LIMIT), &mut sink))),
+            thread: pipe.map(|pipe| {
+                thread::spawn(move || io::copy(&mut pipe.take(OUTPUT_LIMIT), &mut sink))
+            }),
         }
     }
 
@@ -175,6 +225,7 @@ impl Drain {
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(&self.bytes.0.lock().unwrap_or_else(PoisonError::into_inner)).into_owned()
+        String::from_utf8_lossy(&self.bytes.0.lock().unwrap_or_else(PoisonError::into_inner))
+            .into_owned()
     }
 }

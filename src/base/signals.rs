@@ -23,7 +23,9 @@ static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
 pub fn watch() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP]) else { return };
+        let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP]) else {
+            return;
+        };
         thread::spawn(move || {
             for signal in signals.forever() {
                 match &*LISTENER.lock().unwrap_or_else(PoisonError::into_inner) {
@@ -38,7 +40,10 @@ pub fn watch() {
 /// Hands the signals to `listener` in place of obeying them, or with `None` takes them back. Gives the listener before.
 pub fn divert(listener: Option<Listener>) -> Option<Listener> {
     watch();
-    std::mem::replace(&mut LISTENER.lock().unwrap_or_else(PoisonError::into_inner), listener)
+    std::mem::replace(
+        &mut LISTENER.lock().unwrap_or_else(PoisonError::into_inner),
+        listener,
+    )
 }
 
 /// Runs `work` while another program has the terminal. Ctrl-C is that program's, and we stop when it is suspended.
@@ -56,7 +61,9 @@ pub fn deferring<T>(work: impl FnOnce() -> T) -> T {
     })));
     let result = work();
     divert(outer);
-    let _ = Some(deferred.load(Ordering::SeqCst)).filter(|signal| *signal != 0).map(raise);
+    let _ = Some(deferred.load(Ordering::SeqCst))
+        .filter(|signal| *signal != 0)
+        .map(raise);
     result
 }
 

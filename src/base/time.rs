@@ -15,8 +15,15 @@ pub fn from_millis(millis: i64) -> Timestamp {
 /// Reads an RFC 3339 time, or a date with an optional time of day in `zone`.
 pub fn parse(text: &str, zone: &TimeZone) -> Result<Timestamp> {
     text.parse::<Timestamp>()
-        .or_else(|_| Ok(text.parse::<DateTime>()?.to_zoned_datetime(zone.clone())?.timestamp()))
-        .map_err(|_: jiff::Error| anyhow!("`{text}` is not a time; write it like 2027-03-01T09:00:00Z"))
+        .or_else(|_| {
+            Ok(text
+                .parse::<DateTime>()?
+                .to_zoned_datetime(zone.clone())?
+                .timestamp())
+        })
+        .map_err(|_: jiff::Error| {
+            anyhow!("`{text}` is not a time; write it like 2027-03-01T09:00:00Z")
+        })
 }
 
 /// Reads a moment in the past: an age such as `3d`, `today`, `yesterday` or a date.
@@ -25,12 +32,16 @@ pub fn parse_past(text: &str) -> Result<Timestamp> {
     let moment = match text {
         "today" => now.start_of_day(),
         "yesterday" => now.yesterday().and_then(|day| day.start_of_day()),
-        _ => text.parse::<Span>().and_then(|age| now.checked_sub(age.abs())),
+        _ => text
+            .parse::<Span>()
+            .and_then(|age| now.checked_sub(age.abs())),
     };
     moment
         .map(|moment| moment.timestamp())
         .or_else(|_| parse(text, now.time_zone()))
-        .map_err(|_| anyhow!("`{text}` is not an age or a date; try 3d, 2w, 6mo, today or 2027-01-31"))
+        .map_err(|_| {
+            anyhow!("`{text}` is not an age or a date; try 3d, 2w, 6mo, today or 2027-01-31")
+        })
 }
 
 /// How long ago, in one short word such as `4m`.
@@ -44,5 +55,7 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
 }
 
 pub fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    time.to_zoned_datetime(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
 }

@@ -154,7 +154,9 @@ pub enum Command {
         limit: usize,
     },
     /// Import JSON Lines, Markdown, exports, pi sessions or a pi-source-drafts store
-    #[command(after_help = "Examples:\n  drafts-tui import              Your pi data\n  drafts-tui import ~/notes")]
+    #[command(
+        after_help = "Examples:\n  drafts-tui import              Your pi data\n  drafts-tui import ~/notes"
+    )]
     Import {
         /// Files or folders, or - for stdin. With none, your pi data
         paths: Vec<PathBuf>,
@@ -311,7 +313,15 @@ pub struct QueryArgs {
 
 impl QueryArgs {
     pub fn parse(&self) -> Result<Query> {
-        let Self { words, kind, source_type, tag, project, since, before } = self;
+        let Self {
+            words,
+            kind,
+            source_type,
+            tag,
+            project,
+            since,
+            before,
+        } = self;
         let flags = [
             ("kind", kind),
             ("type", source_type),
@@ -323,7 +333,9 @@ impl QueryArgs {
         let parse = || -> Result<Query> {
             let mut query = Query::parse(&words.join(" "))?;
             for (name, values) in flags {
-                values.iter().try_for_each(|value| query.add_filter(name, value, false))?;
+                values
+                    .iter()
+                    .try_for_each(|value| query.add_filter(name, value, false))?;
             }
             Ok(query)
         };

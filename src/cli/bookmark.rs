@@ -59,8 +59,13 @@ pub enum Command {
 }
 
 fn line(item: &Item) -> String {
-    let category = Some(item.fields.text("category")).filter(|path| !path.is_empty()).map(|path| format!("  [{path}]"));
-    let (mark, title) = ((KIND.mark)(&item.fields), text::clip(item.fields.title(), 70));
+    let category = Some(item.fields.text("category"))
+        .filter(|path| !path.is_empty())
+        .map(|path| format!("  [{path}]"));
+    let (mark, title) = (
+        (KIND.mark)(&item.fields),
+        text::clip(item.fields.title(), 70),
+    );
     format!(
         "{:>5} {mark:1} {title}  {}{}",
         item.id,
@@ -70,15 +75,28 @@ fn line(item: &Item) -> String {
 }
 
 fn is_queued(item: &Item) -> bool {
-    item.fields.get("inQueue").is_some_and(|queued| *queued == true)
+    item.fields
+        .get("inQueue")
+        .is_some_and(|queued| *queued == true)
 }
 
 pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
     let those = |keep: &dyn Fn(&Item) -> bool| {
-        desk.store.items(KIND, Bodies::With).map(|items| items.into_iter().filter(keep).collect::<Vec<_>>())
+        desk.store
+            .items(KIND, Bodies::With)
+            .map(|items| items.into_iter().filter(keep).collect::<Vec<_>>())
     };
     match command {
-        Command::Add { url, title, summary, description, category, tags, media_type, queue } => {
+        Command::Add {
+            url,
+            title,
+            summary,
+            description,
+            category,
+            tags,
+            media_type,
+            queue,
+        } => {
             let title = title.unwrap_or_else(|| source::title_from(&url));
             let bookmark = Bookmark {
                 title,
@@ -92,9 +110,16 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 consumed_at: None,
             };
             let saved = desk.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
-            let twins = desk.store.duplicates(KIND, (KIND.identity)(saved.record.fields()), &desk.here.project)?;
+            let twins = desk.store.duplicates(
+                KIND,
+                (KIND.identity)(saved.record.fields()),
+                &desk.here.project,
+            )?;
             if let Some(twin) = twins.iter().find(|twin| twin.id < saved.record.id()) {
-                console.note(format!("{} has the same address and other details, so both are kept", twin.id));
+                console.note(format!(
+                    "{} has the same address and other details, so both are kept",
+                    twin.id
+                ));
             }
             console.report(&saved)
         }
@@ -102,26 +127,45 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
             let wanted = category.map(|path| format!("{}/", path.trim_matches('/').to_lowercase()));
             let items = those(&|item| {
                 let path = format!("{}/", item.fields.text("category").to_lowercase());
-                let has =
-                    |tag: &String| item.fields.list("tags").iter().any(|own| own.to_lowercase() == tag.to_lowercase());
+                let has = |tag: &String| {
+                    item.fields
+                        .list("tags")
+                        .iter()
+                        .any(|own| own.to_lowercase() == tag.to_lowercase())
+                };
                 wanted.iter().all(|wanted| path.starts_with(wanted)) && tag.iter().all(has)
             })?;
             console.list(&items, "No bookmarks.", line)
         }
-        Command::Queue { ids } if ids.is_empty() => console.list(&those(&is_queued)?, "The queue is empty.", line),
-        Command::Queue { ids } => {
-            update_each(desk, console, "queue", KIND, &ids, json!({"inQueue": true, "consumedAt": null}))
+        Command::Queue { ids } if ids.is_empty() => {
+            console.list(&those(&is_queued)?, "The queue is empty.", line)
         }
+        Command::Queue { ids } => update_each(
+            desk,
+            console,
+            "queue",
+            KIND,
+            &ids,
+            json!({"inQueue": true, "consumedAt": null}),
+        ),
         Command::Next => {
-            let unread = those(&|item| is_queued(item) || item.fields.text("consumedAt").is_empty())?;
-            let next = unread.iter().min_by_key(|item| (!is_queued(item), item.created_at));
+            let unread =
+                those(&|item| is_queued(item) || item.fields.text("consumedAt").is_empty())?;
+            let next = unread
+                .iter()
+                .min_by_key(|item| (!is_queued(item), item.created_at));
             console.present(&next, |console| match next {
                 Some(item) => console.say(line(item)),
                 None => console.end_with("Nothing is left to read."),
             })
         }
-        Command::Done(Ids { ids }) => {
-            update_each(desk, console, "finish", KIND, &ids, json!({"inQueue": false, "consumedAt": time::now()}))
-        }
+        Command::Done(Ids { ids }) => update_each(
+            desk,
+            console,
+            "finish",
+            KIND,
+            &ids,
+            json!({"inQueue": false, "consumedAt": time::now()}),
+        ),
     }
 }

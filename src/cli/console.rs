@@ -49,13 +49,23 @@ pub struct Console {
 
 impl Console {
     pub fn of_process(json: bool, yes: bool) -> Self {
-        let (is_terminal, can_ask) =
-            (io::stdout().is_terminal(), io::stdin().is_terminal() && io::stderr().is_terminal());
+        let (is_terminal, can_ask) = (
+            io::stdout().is_terminal(),
+            io::stdin().is_terminal() && io::stderr().is_terminal(),
+        );
         let (sink, is_styled) = (
             Sink::Process(BufWriter::with_capacity(1 << 16, io::stdout())),
             is_terminal && variable("NO_COLOR").is_none(),
         );
-        Self { sink, json, yes, can_ask, is_terminal, is_styled, trust: Trust::Unknown }
+        Self {
+            sink,
+            json,
+            yes,
+            can_ask,
+            is_terminal,
+            is_styled,
+            trust: Trust::Unknown,
+        }
     }
 
     pub fn collecting(trust: Trust, yes: bool) -> Self {
@@ -106,7 +116,10 @@ impl Console {
         self.say("")
     }
 
-    pub fn say_rows<L: Display>(&mut self, rows: impl IntoIterator<Item = (L, String)>) -> Result<()> {
+    pub fn say_rows<L: Display>(
+        &mut self,
+        rows: impl IntoIterator<Item = (L, String)>,
+    ) -> Result<()> {
         rows.into_iter()
             .filter(|(_, value)| !value.is_empty())
             .try_for_each(|(label, value)| self.say(format!("{label:<11} {value}")))
@@ -129,12 +142,24 @@ impl Console {
     }
 
     pub fn say_json(&mut self, value: &impl Serialize) -> Result<()> {
-        Ok(writeln!(self.raw(), "{}", text::safe_json(&serde_json::to_string(value)?))?)
+        Ok(writeln!(
+            self.raw(),
+            "{}",
+            text::safe_json(&serde_json::to_string(value)?)
+        )?)
     }
 
     /// Prints `data` under `--json`, else lets `lines` print.
-    pub fn present(&mut self, data: &impl Serialize, lines: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        if self.json { self.say_json(data) } else { lines(self) }
+    pub fn present(
+        &mut self,
+        data: &impl Serialize,
+        lines: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.json {
+            self.say_json(data)
+        } else {
+            lines(self)
+        }
     }
 
     pub fn report(&mut self, result: &(impl Serialize + Display)) -> Result<()> {
@@ -142,7 +167,12 @@ impl Console {
     }
 
     /// Prints a line for each row, or says on stderr that there are none.
-    pub fn list<T: Serialize>(&mut self, rows: &[T], none: &str, line: impl Fn(&T) -> String) -> Result<()> {
+    pub fn list<T: Serialize>(
+        &mut self,
+        rows: &[T],
+        none: &str,
+        line: impl Fn(&T) -> String,
+    ) -> Result<()> {
         self.present(&rows, |console| {
             if rows.is_empty() {
                 console.note(none);
@@ -152,7 +182,11 @@ impl Console {
     }
 
     /// Reports on each id, and fails if any did.
-    pub fn report_each<T: Serialize + Display>(&mut self, ids: &[Id], results: Vec<Result<T>>) -> Result<()> {
+    pub fn report_each<T: Serialize + Display>(
+        &mut self,
+        ids: &[Id],
+        results: Vec<Result<T>>,
+    ) -> Result<()> {
         let mut rows: Vec<Value> = Vec::new();
         for (id, result) in ids.iter().zip(&results) {
             match result {
@@ -191,7 +225,10 @@ impl Console {
 
     /// Goes on only if the person agrees.
     pub fn confirm(&mut self, question: &str) -> Result<()> {
-        ensure!(self.yes || self.can_ask, Stop::Unconfirmed(question.to_owned()));
+        ensure!(
+            self.yes || self.can_ask,
+            Stop::Unconfirmed(question.to_owned())
+        );
         ensure!(self.read_yes(question)?, "nothing was changed");
         Ok(())
     }
@@ -199,5 +236,9 @@ impl Console {
 
 /// The words as one text, or stdin if they are just `-`.
 pub fn text_argument(words: &[String]) -> Result<String> {
-    if words == ["-"] { text::read_file(Path::new("-"), SIZE_LIMIT) } else { Ok(words.join(" ")) }
+    if words == ["-"] {
+        text::read_file(Path::new("-"), SIZE_LIMIT)
+    } else {
+        Ok(words.join(" "))
+    }
 }

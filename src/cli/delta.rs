@@ -95,30 +95,51 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
         if console.json {
             console.note(&report);
         }
-        console.present(&Status::load(store, session.as_deref())?, |console| console.say(report))
+        console.present(&Status::load(store, session.as_deref())?, |console| {
+            console.say(report)
+        })
     };
     match command {
         Command::On(scope) => turn(scope.session, true),
         Command::Off(scope) => turn(scope.session, false),
-        Command::Status(scope) => status(desk, console, scope.session.as_deref().or(desk.here.session.as_deref())),
+        Command::Status(scope) => status(
+            desk,
+            console,
+            scope.session.as_deref().or(desk.here.session.as_deref()),
+        ),
         Command::Flush { due: true, .. } => delta::flush(store, &desk.config, Flush::Due).map(drop),
-        Command::Flush { background: true, .. } => {
+        Command::Flush {
+            background: true, ..
+        } => {
             process::start_helper(&["delta", "flush"]);
             console.end_with("Sending in the background.")
         }
-        Command::Flush { new_thread, .. } => {
-            flush(desk, console, if new_thread { Flush::ToNewThreads } else { Flush::All })
-        }
+        Command::Flush { new_thread, .. } => flush(
+            desk,
+            console,
+            if new_thread {
+                Flush::ToNewThreads
+            } else {
+                Flush::All
+            },
+        ),
         Command::List => console.list(&find()?.list()?, "No threads.", thread_line),
-        Command::Search { words, limit } => {
-            console.list(&find()?.search(&words.join(" "), limit)?, "No threads.", thread_line)
-        }
+        Command::Search { words, limit } => console.list(
+            &find()?.search(&words.join(" "), limit)?,
+            "No threads.",
+            thread_line,
+        ),
         Command::Show { thread, save: true } => {
             console.report(&desk.submit("add", find()?.show(&thread)?.to_source())?)
         }
-        Command::Show { thread, save: false } => {
+        Command::Show {
+            thread,
+            save: false,
+        } => {
             let shown = find()?.show(&thread)?;
-            console.present(&shown, |console| console.say(format!("# {}\n\n{}", shown.title, shown.text.trim_end())))
+            console.present(&shown, |console| {
+                console.say(format!("# {}\n\n{}", shown.title, shown.text.trim_end()))
+            })
         }
         Command::Store { text, title, role } => console.report(&delta::store_text(
             store,
@@ -128,22 +149,31 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
             &text_argument(&text)?,
         )?),
         Command::Db(inspection) => {
-            let answer = find()?.database(if let Inspection::Root { id } = &inspection { Some(id) } else { None })?;
+            let answer = find()?.database(if let Inspection::Root { id } = &inspection {
+                Some(id)
+            } else {
+                None
+            })?;
             console.present(&answer, |console| console.say(format!("{answer:#}")))
         }
     }
 }
 
 fn status(desk: &Desk, console: &mut Console, session: Option<&str>) -> Result<()> {
-    let (status, found) =
-        (Status::load(&desk.store, session)?, Delta::find_within(&desk.config, std::time::Duration::from_secs(2)));
+    let (status, found) = (
+        Status::load(&desk.store, session)?,
+        Delta::find_within(&desk.config, std::time::Duration::from_secs(2)),
+    );
     let mut data = kind::to_fields(&status);
     data.insert("available".into(), found.is_ok().into());
     console.present(&data, |console| {
         console.say_rows(status.rows())?;
         console.say_rows([(
             "delta",
-            found.map_or_else(|absence| absence.to_string(), |delta| delta.program.display().to_string()),
+            found.map_or_else(
+                |absence| absence.to_string(),
+                |delta| delta.program.display().to_string(),
+            ),
         )])
     })
 }
@@ -151,14 +181,31 @@ fn status(desk: &Desk, console: &mut Console, session: Option<&str>) -> Result<(
 fn flush(desk: &Desk, console: &mut Console, flush: Flush) -> Result<()> {
     let sent = delta::flush(&desk.store, &desk.config, flush)?;
     let status = Status::load(&desk.store, None)?;
-    let stuck = status.threads.iter().filter(|thread| thread.recording && thread.queued > 0);
-    let errors: Vec<&String> = stuck.filter_map(|thread| thread.delivery.error.as_ref()).collect();
-    errors.iter().for_each(|error| console.note(format!("error: {error}")));
-    if status.threads.iter().any(|thread| !thread.recording && thread.queued > 0) {
+    let stuck = status
+        .threads
+        .iter()
+        .filter(|thread| thread.recording && thread.queued > 0);
+    let errors: Vec<&String> = stuck
+        .filter_map(|thread| thread.delivery.error.as_ref())
+        .collect();
+    errors
+        .iter()
+        .for_each(|error| console.note(format!("error: {error}")));
+    if status
+        .threads
+        .iter()
+        .any(|thread| !thread.recording && thread.queued > 0)
+    {
         console.note("Records are held while their thread's recording is off.");
     }
-    let line = format!("Sent {}; {} queued.", text::count(sent, "record"), status.queued);
-    let printed = console.present(&json!({"sent": sent, "queued": status.queued}), |console| console.say(line));
+    let line = format!(
+        "Sent {}; {} queued.",
+        text::count(sent, "record"),
+        status.queued
+    );
+    let printed = console.present(&json!({"sent": sent, "queued": status.queued}), |console| {
+        console.say(line)
+    });
     ensure!(errors.is_empty(), Stop::Reported);
     printed
 }

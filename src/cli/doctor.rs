@@ -32,20 +32,36 @@ struct Finding {
 }
 
 fn finding(check: &'static str, failure: &'static str, result: Result<String>) -> Finding {
-    let (state, detail) = result.map_or_else(|error| (failure, store::explain(&error)), |detail| ("ok", detail));
-    Finding { check, state, detail }
+    let (state, detail) = result.map_or_else(
+        |error| (failure, store::explain(&error)),
+        |detail| ("ok", detail),
+    );
+    Finding {
+        check,
+        state,
+        detail,
+    }
 }
 
 pub fn run(console: &mut Console) -> Result<()> {
-    let findings = match Config::load().and_then(|config| tui::check_keys(&config).map(|()| config)) {
+    let findings = match Config::load().and_then(|config| tui::check_keys(&config).map(|()| config))
+    {
         Ok(config) => examine(&config),
         Err(error) => vec![finding("config", "problem", Err(error))],
     };
     let line = |found: &Finding| {
-        format!("{:<8} {:<12} {}", found.state, found.check, found.detail.replace('\n', &format!("\n{:22}", "")))
+        format!(
+            "{:<8} {:<12} {}",
+            found.state,
+            found.check,
+            found.detail.replace('\n', &format!("\n{:22}", ""))
+        )
     };
     let printed = console.list(&findings, "", line);
-    ensure!(findings.iter().all(|found| found.state != "problem"), Stop::Reported);
+    ensure!(
+        findings.iter().all(|found| found.state != "problem"),
+        Stop::Reported
+    );
     printed
 }
 
@@ -53,13 +69,18 @@ fn examine(config: &Config) -> Vec<Finding> {
     let settings = format!(
         "{}{}",
         origin::tilde(&config.file),
-        if config.file.exists() { "" } else { " (none, so the defaults hold)" }
+        if config.file.exists() {
+            ""
+        } else {
+            " (none, so the defaults hold)"
+        }
     );
     let mut findings = vec![finding("config", "problem", Ok(settings))];
-    let (desk, opened) = match Desk::open(config.clone()).and_then(|desk| Ok((check_store(&desk)?, desk))) {
-        Ok((detail, desk)) => (Some(desk), Ok(detail)),
-        Err(error) => (None, Err(error)),
-    };
+    let (desk, opened) =
+        match Desk::open(config.clone()).and_then(|desk| Ok((check_store(&desk)?, desk))) {
+            Ok((detail, desk)) => (Some(desk), Ok(detail)),
+            Err(error) => (None, Err(error)),
+        };
     findings.push(finding("store", "problem", opened));
     findings.push(match Model::find(config) {
         Ok(model) => finding("model", "problem", model.check().map(|()| model.name())),
@@ -70,11 +91,18 @@ fn examine(config: &Config) -> Vec<Finding> {
     findings.push(finding("delta", "note", check_delta(config)));
     let unsent = old_extension::unsent_records();
     if unsent > 0 {
-        let (records, folder) = (text::count(unsent, "record"), origin::tilde(old_extension::folder()));
+        let (records, folder) = (
+            text::count(unsent, "record"),
+            origin::tilde(old_extension::folder()),
+        );
         let detail = format!(
             "{records} left unsent in {folder}/outbox; resume those sessions with pi-delta-db to send them, or delete the files"
         );
-        findings.push(Finding { check: "pi-delta-db", state: "note", detail });
+        findings.push(Finding {
+            check: "pi-delta-db",
+            state: "note",
+            detail,
+        });
     }
     if let Some(desk) = desk {
         findings.push(finding("outbox", "problem", check_outbox(&desk)));
@@ -82,8 +110,9 @@ fn examine(config: &Config) -> Vec<Finding> {
         findings.push(finding(
             "jobs",
             "problem",
-            jobs::neglect(&desk, time::now())
-                .and_then(|advice| advice.map_or(Ok("none overdue".to_owned()), |advice| bail!(advice))),
+            jobs::neglect(&desk, time::now()).and_then(|advice| {
+                advice.map_or(Ok("none overdue".to_owned()), |advice| bail!(advice))
+            }),
         ));
     }
     findings
@@ -91,8 +120,9 @@ fn examine(config: &Config) -> Vec<Finding> {
 
 fn check_store(desk: &Desk) -> Result<String> {
     desk.store.verify()?;
-    search::verify(&desk.store)
-        .context("the search index cannot be written; check the folder's permissions and free space")?;
+    search::verify(&desk.store).context(
+        "the search index cannot be written; check the folder's permissions and free space",
+    )?;
     let stats = desk.store.stats()?;
     Ok(format!(
         "{}, {} in {}",
@@ -103,35 +133,56 @@ fn check_store(desk: &Desk) -> Result<String> {
 }
 
 fn check_pi() -> Result<String> {
-    let program = which::which("pi")
-        .ok()
-        .context("pi is not on PATH; install it with: npm install -g @earendil-works/pi-coding-agent")?;
-    let output =
-        process::run(Command::new(&program).arg("--version"), Vec::new(), Duration::from_secs(20), &Cancel::default())?;
+    let program = which::which("pi").ok().context(
+        "pi is not on PATH; install it with: npm install -g @earendil-works/pi-coding-agent",
+    )?;
+    let output = process::run(
+        Command::new(&program).arg("--version"),
+        Vec::new(),
+        Duration::from_secs(20),
+        &Cancel::default(),
+    )?;
     Ok(format!(
         "{} {}",
         origin::tilde(program),
-        output.into_stdout().context("pi does not start; it needs Node 22")?.trim()
+        output
+            .into_stdout()
+            .context("pi does not start; it needs Node 22")?
+            .trim()
     ))
 }
 
 fn check_extension() -> Result<String> {
     let is_current = install::is_current().context("not installed; run: drafts-tui pi install")?;
-    ensure!(is_current, "installed by another drafts-tui; run: drafts-tui pi install");
+    ensure!(
+        is_current,
+        "installed by another drafts-tui; run: drafts-tui pi install"
+    );
     let old = install::old_extensions(&std::env::current_dir()?);
     let advice: Vec<String> = old
         .iter()
-        .map(|(old, removal)| format!("{} is inactive while {} remains; {removal}", old.inactive, old.name))
+        .map(|(old, removal)| {
+            format!(
+                "{} is inactive while {} remains; {removal}",
+                old.inactive, old.name
+            )
+        })
         .collect();
     ensure!(advice.is_empty(), advice.join("\n"));
     Ok(origin::tilde(install::extension_file()))
 }
 
 fn check_delta(config: &Config) -> Result<String> {
-    let delta = Delta::find(config)
-        .map_err(|absence| anyhow::anyhow!("{absence}; it is optional, and DRAFTS_TUI_DELTA names its path"))?;
-    let account = delta.account_status().unwrap_or_else(|| "unknown".to_owned());
-    ensure!(account == "signed_in", "the account is {account}; run: delta auth login");
+    let delta = Delta::find(config).map_err(|absence| {
+        anyhow::anyhow!("{absence}; it is optional, and DRAFTS_TUI_DELTA names its path")
+    })?;
+    let account = delta
+        .account_status()
+        .unwrap_or_else(|| "unknown".to_owned());
+    ensure!(
+        account == "signed_in",
+        "the account is {account}; run: delta auth login"
+    );
     Ok(format!("{}, signed in", origin::tilde(&delta.program)))
 }
 
@@ -140,11 +191,19 @@ fn check_outbox(desk: &Desk) -> Result<String> {
     if let Some(error) = status.last_error.filter(|_| status.queued > 0) {
         bail!("{} queued: {error}", text::count(status.queued, "record"));
     }
-    Ok(format!("recording is {} by default; {} queued", if status.recording { "on" } else { "off" }, status.queued))
+    Ok(format!(
+        "recording is {} by default; {} queued",
+        if status.recording { "on" } else { "off" },
+        status.queued
+    ))
 }
 
 fn check_top_of_mind(desk: &Desk) -> Result<String> {
-    let settings = TopOfMind::load(Some(&desk.store), Path::new(&desk.here.folder), Trust::Unknown);
+    let settings = TopOfMind::load(
+        Some(&desk.store),
+        Path::new(&desk.here.folder),
+        Trust::Unknown,
+    );
     ensure!(settings.problems.is_empty(), settings.problems.join("\n"));
     Ok(settings.summary())
 }

@@ -54,16 +54,31 @@ struct Listed {
 
 fn job_line(job: &Listed) -> String {
     let next = job.next_run_at.map_or("no next run".to_owned(), |next| {
-        format!("next {}", Job::of(&job.item.fields).map_or_else(|_| time::local(next), |job| job.in_zone(next)))
+        format!(
+            "next {}",
+            Job::of(&job.item.fields).map_or_else(|_| time::local(next), |job| job.in_zone(next))
+        )
     });
     let failure = job
         .last_run
         .as_ref()
         .and_then(|run| run.error.as_ref())
         .map(|error| format!("\n        the last run failed: {error}"));
-    let (mark, title) = ((KIND.mark)(&job.item.fields), text::clip(job.item.fields.title(), 60));
-    let state = if (KIND.is_open)(&job.item.fields) { next } else { "disabled".to_owned() };
-    format!("{:>5} {mark} {title} · {} · {state}{}", job.item.id, job.when, failure.unwrap_or_default())
+    let (mark, title) = (
+        (KIND.mark)(&job.item.fields),
+        text::clip(job.item.fields.title(), 60),
+    );
+    let state = if (KIND.is_open)(&job.item.fields) {
+        next
+    } else {
+        "disabled".to_owned()
+    };
+    format!(
+        "{:>5} {mark} {title} · {} · {state}{}",
+        job.item.id,
+        job.when,
+        failure.unwrap_or_default()
+    )
 }
 
 fn run_line(run: &Run) -> String {
@@ -72,12 +87,18 @@ fn run_line(run: &Run) -> String {
         (None, Some(draft)) => format!("succeeded; its result is draft {draft}"),
         (None, None) => "is running".to_owned(),
     };
-    format!("{}  job {} {outcome}", time::local(run.started_at), run.job_id)
+    format!(
+        "{}  job {} {outcome}",
+        time::local(run.started_at),
+        run.job_id
+    )
 }
 
 fn report_runs(console: &mut Console, runs: &[Run]) -> Result<()> {
     // cron mails whatever is printed, so with nothing due nothing is.
-    let printed = console.present(&runs, |console| runs.iter().try_for_each(|run| console.say(run_line(run))));
+    let printed = console.present(&runs, |console| {
+        runs.iter().try_for_each(|run| console.say(run_line(run)))
+    });
     ensure!(runs.iter().all(|run| run.error.is_none()), Stop::Reported);
     printed
 }
@@ -87,24 +108,56 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
     match command {
         Command::List => {
             let listed = |item: Item| -> Result<Listed> {
-                let (when, next_run_at) = (Job::of(&item.fields)?.schedule_in_words(), jobs::next_run(store, &item)?);
-                Ok(Listed { when, next_run_at, last_run: store.runs(item.id, 1)?.pop(), item })
+                let (when, next_run_at) = (
+                    Job::of(&item.fields)?.schedule_in_words(),
+                    jobs::next_run(store, &item)?,
+                );
+                Ok(Listed {
+                    when,
+                    next_run_at,
+                    last_run: store.runs(item.id, 1)?.pop(),
+                    item,
+                })
             };
             console.list(
-                &store.items(KIND, Bodies::With)?.into_iter().map(listed).collect::<Result<Vec<_>>>()?,
+                &store
+                    .items(KIND, Bodies::With)?
+                    .into_iter()
+                    .map(listed)
+                    .collect::<Result<Vec<_>>>()?,
                 "No jobs.",
                 job_line,
             )?;
-            jobs::neglect(desk, time::now())?.into_iter().for_each(|advice| console.note(advice));
+            jobs::neglect(desk, time::now())?
+                .into_iter()
+                .for_each(|advice| console.note(advice));
             Ok(())
         }
         Command::Run { id } => report_runs(console, &[jobs::run_now(desk, id)?]),
         Command::RunDue => report_runs(console, &jobs::run_due(desk, time::now())?),
-        Command::Enable(Ids { ids }) => update_each(desk, console, "enable", KIND, &ids, json!({"enabled": true})),
-        Command::Disable(Ids { ids }) => update_each(desk, console, "disable", KIND, &ids, json!({"enabled": false})),
+        Command::Enable(Ids { ids }) => update_each(
+            desk,
+            console,
+            "enable",
+            KIND,
+            &ids,
+            json!({"enabled": true}),
+        ),
+        Command::Disable(Ids { ids }) => update_each(
+            desk,
+            console,
+            "disable",
+            KIND,
+            &ids,
+            json!({"enabled": false}),
+        ),
         Command::History { id, limit } => {
             store.existing_item(id)?;
-            console.list(&store.runs(id, limit as usize)?, "It has not run yet.", run_line)
+            console.list(
+                &store.runs(id, limit as usize)?,
+                "It has not run yet.",
+                run_line,
+            )
         }
         Command::Crontab => console.report(&jobs::crontab_line(&desk.config)),
     }

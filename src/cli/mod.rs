@@ -42,17 +42,28 @@ pub fn main() -> ExitCode {
     }));
     let cli = Cli::parse_from(shield_exclusions(std::env::args_os()));
     let mut console = Console::of_process(cli.json, cli.yes);
-    let result = start(cli.command.unwrap_or(Command::Review { plain: false }), &mut console);
-    let Err(error) = result.and(console.flush()) else { return ExitCode::SUCCESS };
+    let result = start(
+        cli.command.unwrap_or(Command::Review { plain: false }),
+        &mut console,
+    );
+    let Err(error) = result.and(console.flush()) else {
+        return ExitCode::SUCCESS;
+    };
     let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
-        cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        cause
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
     };
     match error.downcast_ref::<Stop>() {
         _ if error.chain().any(is_closed_pipe) => return ExitCode::SUCCESS,
         Some(Stop::Reported) => {}
         _ => console.note(format!("error: {}", store::explain(&error))),
     }
-    ExitCode::from(if matches!(error.downcast_ref(), Some(Stop::Usage(_))) { 2 } else { 1 })
+    ExitCode::from(if matches!(error.downcast_ref(), Some(Stop::Usage(_))) {
+        2
+    } else {
+        1
+    })
 }
 
 /// In a query `-word` is an exclusion. A space before it keeps it from being read as flags.
@@ -63,9 +74,15 @@ fn shield_exclusions(arguments: impl Iterator<Item = OsString>) -> Vec<OsString>
         if index > 0 && !word.starts_with('-') {
             takes_query.get_or_insert(word == "search" || word == "drafts");
         }
-        let is_exclusion =
-            takes_query == Some(true) && word.len() > 2 && word.starts_with('-') && !word.starts_with("--");
-        if is_exclusion { format!(" {word}").into() } else { argument }
+        let is_exclusion = takes_query == Some(true)
+            && word.len() > 2
+            && word.starts_with('-')
+            && !word.starts_with("--");
+        if is_exclusion {
+            format!(" {word}").into()
+        } else {
+            argument
+        }
     };
     arguments.enumerate().map(shield).collect()
 }
@@ -75,7 +92,12 @@ fn start(command: Command, console: &mut Console) -> Result<()> {
     match command {
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            clap_complete::generate(
+                shell,
+                &mut Cli::command(),
+                env!("CARGO_PKG_NAME"),
+                &mut script,
+            );
             return console.say(String::from_utf8(script)?.trim_end());
         }
         Command::Doctor => return doctor::run(console),
@@ -94,13 +116,19 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
     match command {
         Command::Review { plain } => drafts::review(desk, console, plain, None, Vec::new()),
         Command::Ai(arguments) => drafts::ai(desk, console, arguments),
-        Command::Propose { file, prompt } => drafts::propose(desk, console, &file, prompt.as_deref()),
+        Command::Propose { file, prompt } => {
+            drafts::propose(desk, console, &file, prompt.as_deref())
+        }
         Command::Drafts { query, count } => drafts::list(desk, console, &query.parse()?, count),
         Command::Wait { ids, timeout } => drafts::wait(desk, console, &ids, timeout),
-        Command::Accept { ids, revision, force } => {
-            drafts::decide(desk, console, Verdict::Accept, &ids, revision, force)
+        Command::Accept {
+            ids,
+            revision,
+            force,
+        } => drafts::decide(desk, console, Verdict::Accept, &ids, revision, force),
+        Command::Decline { ids } => {
+            drafts::decide(desk, console, Verdict::Decline, &ids, None, false)
         }
-        Command::Decline { ids } => drafts::decide(desk, console, Verdict::Decline, &ids, None, false),
         Command::Skip { ids } => drafts::decide(desk, console, Verdict::Skip, &ids, None, false),
         Command::Revise { id, text } => drafts::revise(desk, console, id, &text),
         Command::Restore { id, revision } => drafts::restore(desk, console, id, revision),
@@ -112,14 +140,19 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
         Command::Show { id, revision } => library::show(desk, console, id, revision),
         Command::Delete { ids } => console.report_each(&ids, desk.delete(&ids)?),
         Command::Search { query, limit } => library::search(desk, console, &query.parse()?, limit),
-        Command::Import { paths, restore_deleted } => transfer::import(desk, console, paths, restore_deleted),
+        Command::Import {
+            paths,
+            restore_deleted,
+        } => transfer::import(desk, console, paths, restore_deleted),
         Command::Export(arguments) => transfer::export(desk, console, &arguments),
-        Command::Bundle { name, ids } => {
-            console.report(&desk.submit("bundle", crate::transfer::bundle(&desk.store, &name, &ids)?)?)
-        }
+        Command::Bundle { name, ids } => console
+            .report(&desk.submit("bundle", crate::transfer::bundle(&desk.store, &name, &ids)?)?),
         Command::Stats => transfer::stats(desk, console),
         Command::Compact => transfer::compact(desk, console),
-        Command::Prune { older_than, dry_run } => transfer::prune(desk, console, older_than, dry_run),
+        Command::Prune {
+            older_than,
+            dry_run,
+        } => transfer::prune(desk, console, older_than, dry_run),
         Command::Reindex { tidy: true } => search::tidy(&desk.store),
         Command::Reindex { tidy: false } => search::rebuild(&desk.store),
         Command::Capture { switch } => setup::capture(desk, console, switch),
@@ -129,7 +162,11 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
         Command::TopOfMind(arguments) => top_of_mind::run(desk, console, arguments),
         Command::Delta(command) => delta::run(desk, console, command),
         Command::Pi(command) => setup::pi(desk, console, command),
-        Command::Completions { .. } | Command::Doctor | Command::Demo | Command::Bridge | Command::Mcp => {
+        Command::Completions { .. }
+        | Command::Doctor
+        | Command::Demo
+        | Command::Bridge
+        | Command::Mcp => {
             Err(Stop::Usage("that command must be run from a shell".to_owned()).into())
         }
     }?;
@@ -142,14 +179,23 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
 
 /// pi's slash commands come through here, so they are the command line's own code.
 fn run_for_pi(desk: &Desk, trust: Trust, line: Vec<String>, confirmed: bool) -> Result<Outcome> {
-    let cli = Cli::try_parse_from([env!("CARGO_PKG_NAME").to_owned()].into_iter().chain(line)).map_err(|error| {
-        let complaint = error.to_string();
-        anyhow::anyhow!(text::one_line(
-            complaint.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ")
-        ))
-    })?;
+    let cli = Cli::try_parse_from([env!("CARGO_PKG_NAME").to_owned()].into_iter().chain(line))
+        .map_err(|error| {
+            let complaint = error.to_string();
+            anyhow::anyhow!(text::one_line(
+                complaint
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ")
+            ))
+        })?;
     let mut console = Console::collecting(trust, confirmed || cli.yes);
-    match cli.command.map_or(Ok(()), |command| run(command, desk, &mut console)).map_err(anyhow::Error::downcast) {
+    match cli
+        .command
+        .map_or(Ok(()), |command| run(command, desk, &mut console))
+        .map_err(anyhow::Error::downcast)
+    {
         Ok(()) | Err(Ok(Stop::Reported)) => Ok(Outcome::Printed(console.collected())),
         Err(Ok(Stop::Unconfirmed(question))) => Ok(Outcome::Asks(question)),
         Err(Ok(stop)) => Err(stop.into()),

@@ -21,7 +21,10 @@ enum Next {
 }
 
 pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Result<()> {
-    let mut queue = Queue { sessions: desk.sessions(session)?, ..Queue::default() };
+    let mut queue = Queue {
+        sessions: desk.sessions(session)?,
+        ..Queue::default()
+    };
     let mut current = queue.start(desk.stopped_at(), &desk.here.project);
     if current.is_none() {
         return console.say(queue.farewell(None));
@@ -31,7 +34,11 @@ pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Resul
     }
     while let Some(id) = current {
         let draft = desk.store.existing_draft(id)?;
-        let next = if draft.is_pending() { offer(desk, console, &draft, &mut queue)? } else { Next::Onward };
+        let next = if draft.is_pending() {
+            offer(desk, console, &draft, &mut queue)?
+        } else {
+            Next::Onward
+        };
         queue.sessions = desk.sessions(session)?;
         current = match next {
             // What was typed during a model call or an edit was not meant for its result. A pipe is left alone.
@@ -43,12 +50,14 @@ pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Resul
                 desk.stop_at(Some(id))?;
                 return console.say(queue.farewell(None));
             }
-            Next::Onward => match queue.next_in_session(draft.session_id, id, draft.standing.skipped) {
-                Some(next) => Some(next),
-                None => console
-                    .say(format!("{}\n", queue.farewell(Some(draft.session_id))))
-                    .map(|()| queue.next_session())?,
-            },
+            Next::Onward => {
+                match queue.next_in_session(draft.session_id, id, draft.standing.skipped) {
+                    Some(next) => Some(next),
+                    None => console
+                        .say(format!("{}\n", queue.farewell(Some(draft.session_id))))
+                        .map(|()| queue.next_session())?,
+                }
+            }
         };
     }
     desk.stop_at(None)
@@ -57,7 +66,9 @@ pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Resul
 fn offer(desk: &Desk, console: &mut Console, draft: &Draft, queue: &mut Queue) -> Result<Next> {
     let card = library::card(desk, Record::Draft(draft.clone()), None)?;
     console.say(format!("{}\n{HINT}", card.to_string().trim_end()))?;
-    let Some(line) = console.read_line("> ")? else { return Ok(Next::Quit) };
+    let Some(line) = console.read_line("> ")? else {
+        return Ok(Next::Quit);
+    };
     let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
     let mut seen = Seen::at(draft.id, draft.standing.revision);
     let mut act = || -> Result<Next> {
@@ -68,10 +79,17 @@ fn offer(desk: &Desk, console: &mut Console, draft: &Draft, queue: &mut Queue) -
             ("q" | "quit", "") => return Ok(Next::Quit),
             ("r" | "revise", "") => bail!("write the correction after it: r <text>"),
             ("r" | "revise", _) => {
-                return desk.revise(seen, rest.trim(), &Cancel::default()).map(|_| Next::Draft(draft.id));
+                return desk
+                    .revise(seen, rest.trim(), &Cancel::default())
+                    .map(|_| Next::Draft(draft.id));
             }
-            ("e" | "edit", "") => return library::edit(desk, console, draft.id, false).map(|()| Next::Draft(draft.id)),
-            ("u" | "undo", "") => return Ok(Next::Draft(undo(desk, console, queue)?.unwrap_or(draft.id))),
+            ("e" | "edit", "") => {
+                return library::edit(desk, console, draft.id, false)
+                    .map(|()| Next::Draft(draft.id));
+            }
+            ("u" | "undo", "") => {
+                return Ok(Next::Draft(undo(desk, console, queue)?.unwrap_or(draft.id)));
+            }
             _ => bail!("that is not one of: {HINT}"),
         };
         if let (Verdict::Accept, Some(Concern::Ask(why, target))) = (verdict, &card.concern) {
@@ -81,7 +99,9 @@ fn offer(desk: &Desk, console: &mut Console, draft: &Draft, queue: &mut Queue) -
             seen.consent = Consent::To(*target);
         }
         console.say(format!("{}\n", desk.decide(verdict, &[seen])?.remove(0)?))?;
-        queue.passed.extend((verdict == Verdict::Skip).then_some(draft.id));
+        queue
+            .passed
+            .extend((verdict == Verdict::Skip).then_some(draft.id));
         Ok(Next::Onward)
     };
     act().or_else(|error| {

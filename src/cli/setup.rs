@@ -28,7 +28,9 @@ pub enum PiCommand {
 }
 
 pub fn demo(config: Config, console: &mut Console) -> Result<()> {
-    let folder = tempfile::Builder::new().prefix("drafts-tui-demo-").tempdir()?;
+    let folder = tempfile::Builder::new()
+        .prefix("drafts-tui-demo-")
+        .tempdir()?;
     let desk = review::demo::desk(config, folder.path())?;
     drafts::review(&desk, console, false, None, Vec::new())
 }
@@ -40,15 +42,24 @@ pub fn capture(desk: &Desk, console: &mut Console, switch: Option<Switch>) -> Re
         capture::turn(&desk.store, project, switch == Switch::On)?;
     }
     let on = capture::is_on(&desk.store, project)?;
-    let line = format!("Capture is {} in {}.", if on { "on" } else { "off" }, origin::tilde(project));
-    console.present(&json!({"project": project, "capture": on}), |console| console.say(line))
+    let line = format!(
+        "Capture is {} in {}.",
+        if on { "on" } else { "off" },
+        origin::tilde(project)
+    );
+    console.present(&json!({"project": project, "capture": on}), |console| {
+        console.say(line)
+    })
 }
 
 /// It needs neither the store nor the config, so it works when they are broken.
 pub fn uninstall(console: &mut Console) -> Result<()> {
     let removed = install::uninstall()?;
     let line = if removed {
-        format!("Removed {}. Your library stays.", origin::tilde(install::extension_file()))
+        format!(
+            "Removed {}. Your library stays.",
+            origin::tilde(install::extension_file())
+        )
     } else {
         "The extension is not installed.".to_owned()
     };
@@ -60,8 +71,13 @@ pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> 
         return uninstall(console);
     }
     let file = install::install()?;
-    let line = format!("Installed {}. Start pi, or type /reload in it.", origin::tilde(&file));
-    console.present(&json!({"installed": file.to_string_lossy()}), |console| console.say(line))?;
+    let line = format!(
+        "Installed {}. Start pi, or type /reload in it.",
+        origin::tilde(&file)
+    );
+    console.present(&json!({"installed": file.to_string_lossy()}), |console| {
+        console.say(line)
+    })?;
     for (old, removal) in install::old_extensions(Path::new(&desk.here.folder)) {
         console.note(format!(
             "{} is installed too, and {} stays inactive here until you remove it: {removal}",
@@ -73,7 +89,10 @@ pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> 
         return Ok(());
     }
     let places: Vec<String> = found.iter().map(origin::tilde).collect();
-    console.note(format!("Your earlier findings are in {}.", places.join(" and ")));
+    console.note(format!(
+        "Your earlier findings are in {}.",
+        places.join(" and ")
+    ));
     if !console.json && (console.yes || console.can_ask) && console.read_yes("Import them now?")? {
         return transfer::import(desk, console, found, false);
     }

@@ -23,7 +23,12 @@ pub enum Command {
         /// The todo that it goes under
         #[arg(long, visible_alias = "parent", value_name = "ID")]
         under: Option<Id>,
-        #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+        #[arg(
+            long,
+            default_value = "",
+            hide_default_value = true,
+            allow_hyphen_values = true
+        )]
         description: String,
         #[arg(long = "tag", value_name = "TAG")]
         tags: Vec<String>,
@@ -70,14 +75,31 @@ pub fn update_each(
     patch: Value,
 ) -> Result<()> {
     let patch = kind::to_fields(patch);
-    console.report_each(ids, desk.submit_each(action, ids, |item| Operation::update(kind, item.id, patch.clone()))?)
+    console.report_each(
+        ids,
+        desk.submit_each(action, ids, |item| {
+            Operation::update(kind, item.id, patch.clone())
+        })?,
+    )
 }
 
 pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
     let (action, ids, patch) = match command {
-        Command::Add { title, under, description, tags } => {
-            let todo = Todo { title: text_argument(&title)?, description, tags, parent_id: under, ..Todo::default() };
-            return console.report(&desk.submit("add", Operation::create(KIND, kind::to_fields(todo)))?);
+        Command::Add {
+            title,
+            under,
+            description,
+            tags,
+        } => {
+            let todo = Todo {
+                title: text_argument(&title)?,
+                description,
+                tags,
+                parent_id: under,
+                ..Todo::default()
+            };
+            return console
+                .report(&desk.submit("add", Operation::create(KIND, kind::to_fields(todo)))?);
         }
         Command::List { id, open } => return list(desk, console, id, open),
         Command::Start(Ids { ids }) => ("start", ids, json!({"status": Status::InProgress})),
@@ -91,14 +113,24 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
 
 fn list(desk: &Desk, console: &mut Console, root: Option<Id>, open: bool) -> Result<()> {
     let mut items = match root {
-        Some(root) => [vec![desk.store.existing_item(root)?], desk.store.descendants(root)?].concat(),
+        Some(root) => [
+            vec![desk.store.existing_item(root)?],
+            desk.store.descendants(root)?,
+        ]
+        .concat(),
         None => desk.store.items(KIND, Bodies::With)?,
     };
     items.retain(|item| !open || (KIND.is_open)(&item.fields));
     let ordered = tree(&items);
     if console.json || items.is_empty() {
-        return console
-            .list(&ordered.iter().map(|(_, item)| *item).collect::<Vec<&Item>>(), "No todos.", |_| String::new());
+        return console.list(
+            &ordered
+                .iter()
+                .map(|(_, item)| *item)
+                .collect::<Vec<&Item>>(),
+            "No todos.",
+            |_| String::new(),
+        );
     }
     ordered.into_iter().try_for_each(|(depth, item)| {
         console.say(format!(

@@ -44,7 +44,11 @@ enum Command {
 
 pub fn run(desk: &Desk, console: &mut Console, arguments: Arguments) -> Result<()> {
     let (folder, trust) = (Path::new(&desk.here.folder), console.trust);
-    let level = if arguments.global { Level::Global } else { Level::Project };
+    let level = if arguments.global {
+        Level::Global
+    } else {
+        Level::Project
+    };
     let load = || TopOfMind::load(Some(&desk.store), folder, trust);
     let change = match arguments.command.unwrap_or(Command::Status) {
         Command::Status => return status(console, &load()),
@@ -52,7 +56,9 @@ pub fn run(desk: &Desk, console: &mut Console, arguments: Arguments) -> Result<(
         Command::File { path: None } => return show(console, &load(), Field::File),
         Command::Frequency { n: None } => return show(console, &load(), Field::Frequency),
         Command::Prompt { text } => Change::Set(level, Field::Text, text_argument(&text)?),
-        Command::File { path: Some(path) } => Change::Set(level, Field::File, as_saved(&path, folder, level)),
+        Command::File { path: Some(path) } => {
+            Change::Set(level, Field::File, as_saved(&path, folder, level))
+        }
         Command::Frequency { n: Some(n) } => Change::Set(level, Field::Frequency, n.to_string()),
         Command::Start => Change::Set(level, Field::Enabled, "true".to_owned()),
         Command::Stop => Change::Set(level, Field::Enabled, "false".to_owned()),
@@ -76,15 +82,24 @@ fn as_saved(typed: &str, folder: &Path, level: Level) -> String {
 fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()> {
     let (value, _) = settings.value(field);
     console.present(&value, |console| {
-        if value.is_null() { console.end_with("It is not set.") } else { console.say(kind::display(&value)) }
+        if value.is_null() {
+            console.end_with("It is not set.")
+        } else {
+            console.say(kind::display(&value))
+        }
     })
 }
 
 fn status(console: &mut Console, settings: &TopOfMind) -> Result<()> {
-    settings.problems.iter().for_each(|problem| console.note(format!("warning: {problem}")));
+    settings
+        .problems
+        .iter()
+        .for_each(|problem| console.note(format!("warning: {problem}")));
     console.present(&settings.to_json(), |console| {
         console.say(format!("Top of mind is {}.", settings.summary()))?;
         console.say_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))))?;
-        settings.injected().map_or(Ok(()), |text| console.say(format!("\n{text}")))
+        settings
+            .injected()
+            .map_or(Ok(()), |text| console.say(format!("\n{text}")))
     })
 }

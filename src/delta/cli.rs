@@ -44,11 +44,19 @@ pub struct Failure {
 
 impl Failure {
     pub fn passing(message: impl ToString) -> Self {
-        Self { message: message.to_string(), advice: None, retryable: true, retry_after: None }
+        Self {
+            message: message.to_string(),
+            advice: None,
+            retryable: true,
+            retry_after: None,
+        }
     }
 
     pub fn lasting(message: impl ToString) -> Self {
-        Self { retryable: false, ..Self::passing(message) }
+        Self {
+            retryable: false,
+            ..Self::passing(message)
+        }
     }
 
     fn reported(error: &Value) -> Self {
@@ -58,7 +66,9 @@ impl Failure {
             "authentication_required" | "wrong_account" => {
                 "sign in with `delta auth login`, then run `drafts-tui delta flush`"
             }
-            "reload_required" => "choose Fork & Restore or Discard Changes in Delta, then run `drafts-tui delta flush`",
+            "reload_required" => {
+                "choose Fork & Restore or Discard Changes in Delta, then run `drafts-tui delta flush`"
+            }
             "incompatible_app" => UPDATE,
             "organization_required" | "organization_not_member" => {
                 "join an organization in Delta, then run `drafts-tui delta flush`"
@@ -66,9 +76,17 @@ impl Failure {
             _ if retryable => "it will be tried again",
             _ => NEW_THREAD,
         };
-        let message = format!("{} ({code})", text::clip(error["message"].as_str().unwrap_or("Delta failed"), 300));
+        let message = format!(
+            "{} ({code})",
+            text::clip(error["message"].as_str().unwrap_or("Delta failed"), 300)
+        );
         let retry_after = error["retry_after_ms"].as_u64().map(Duration::from_millis);
-        Self { message, advice: Some(advice), retryable, retry_after }
+        Self {
+            message,
+            advice: Some(advice),
+            retryable,
+            retry_after,
+        }
     }
 }
 
@@ -107,25 +125,43 @@ impl Delta {
             }
         }
         // A Delta that needs updating matters more than a git-delta before it.
-        let telling = rejected.iter().min_by_key(|(_, why)| *why == ANOTHER_PROGRAM);
+        let telling = rejected
+            .iter()
+            .min_by_key(|(_, why)| *why == ANOTHER_PROGRAM);
         let reason = telling.map(|(program, why)| format!(" ({} {why})", origin::tilde(program)));
-        Err(anyhow!("Delta is not installed{}", reason.unwrap_or_default()))
+        Err(anyhow!(
+            "Delta is not installed{}",
+            reason.unwrap_or_default()
+        ))
     }
 
     /// Runs a command, and gives every JSON value that it printed even if it then failed.
-    pub(super) fn run(&self, arguments: &[&str], input: Vec<u8>) -> (Vec<Value>, Result<(), Failure>) {
+    pub(super) fn run(
+        &self,
+        arguments: &[&str],
+        input: Vec<u8>,
+    ) -> (Vec<Value>, Result<(), Failure>) {
         let mut command = Command::new(&self.program);
         // With this set, Delta shows nothing for that thread.
-        command.arg("--json").args(arguments).env_remove("DELTA_CURRENT_THREAD_ID");
+        command
+            .arg("--json")
+            .args(arguments)
+            .env_remove("DELTA_CURRENT_THREAD_ID");
         let output = match process::run(&mut command, input, self.timeout, &Cancel::default()) {
             Ok(output) => output,
             Err(error) => return (Vec::new(), Err(Failure::passing(format!("{error:#}")))),
         };
-        let values: Vec<Value> = Deserializer::from_str(&output.stdout).into_iter().map_while(Result::ok).collect();
-        let reported =
-            values.iter().find(|value| value["error"].is_object()).map(|value| Failure::reported(&value["error"]));
+        let values: Vec<Value> = Deserializer::from_str(&output.stdout)
+            .into_iter()
+            .map_while(Result::ok)
+            .collect();
+        let reported = values
+            .iter()
+            .find(|value| value["error"].is_object())
+            .map(|value| Failure::reported(&value["error"]));
         // Exit 2 with no JSON is a usage error, which the same command line would meet again.
-        let is_misuse = values.is_empty() && output.status.is_ok_and(|status| status.code() == Some(2));
+        let is_misuse =
+            values.is_empty() && output.status.is_ok_and(|status| status.code() == Some(2));
         let crashed = || {
             output.into_stdout().err().map(|error| match is_misuse {
                 true => Failure {
@@ -142,18 +178,29 @@ impl Delta {
     pub(super) fn ask(&self, arguments: &[&str]) -> Result<Value, Failure> {
         let (mut values, outcome) = self.run(arguments, Vec::new());
         outcome?;
-        values.pop().ok_or_else(|| Failure::passing("delta's answer was not JSON"))
+        values
+            .pop()
+            .ok_or_else(|| Failure::passing("delta's answer was not JSON"))
     }
 
     /// The account's state, such as `signed_in`. Being signed out fails the command and still answers.
     pub fn account_status(&self) -> Option<String> {
-        Some(self.run(&["auth", "status"], Vec::new()).0.pop()?["status"].as_str()?.to_owned())
+        Some(
+            self.run(&["auth", "status"], Vec::new()).0.pop()?["status"]
+                .as_str()?
+                .to_owned(),
+        )
     }
 }
 
 fn identify(program: &Path, patience: Duration) -> Result<(), &'static str> {
     let mut command = Command::new(program);
-    let output = process::run(command.args(["--json", "thread", "contract"]), Vec::new(), patience, &Cancel::default());
+    let output = process::run(
+        command.args(["--json", "thread", "contract"]),
+        Vec::new(),
+        patience,
+        &Cancel::default(),
+    );
     let output = output.map_err(|_| "cannot be started")?;
     let answer: Value = serde_json::from_str(&output.stdout).unwrap_or_default();
     match (answer["min"].as_i64(), answer["max"].as_i64()) {
@@ -161,7 +208,9 @@ fn identify(program: &Path, patience: Duration) -> Result<(), &'static str> {
         (Some(min), Some(_)) if min > CONTRACT => Err("is too new for this drafts-tui"),
         (Some(_), Some(_)) if answer["operation"] == "contract" => Ok(()),
         _ if output.status.is_err() => Err("does not answer"),
-        _ if output.stderr.contains("unrecognized subcommand") => Err("is too old: update it to 0.22 or later"),
+        _ if output.stderr.contains("unrecognized subcommand") => {
+            Err("is too old: update it to 0.22 or later")
+        }
         _ => Err(ANOTHER_PROGRAM),
     }
 }

@@ -18,7 +18,8 @@ use crate::{
     store::{self, Action, Record, Role, Store, Thread},
 };
 
-const CONSENT: &str = "Threads are stored on Delta's servers and cannot be erased. Secrets are redacted first.";
+const CONSENT: &str =
+    "Threads are stored on Delta's servers and cannot be erased. Secrets are redacted first.";
 const TOLD_SETTING: &str = "delta.told";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -42,11 +43,19 @@ impl Status {
         let threads = store.threads()?;
         let focus = match session {
             Some(session) => threads.iter().find(|thread| thread.key == session),
-            None => threads.iter().find(|thread| thread.delivery.error.is_some()).or(threads.first()),
+            None => threads
+                .iter()
+                .find(|thread| thread.delivery.error.is_some())
+                .or(threads.first()),
         };
-        let delivery = focus.map(|thread| thread.delivery.clone()).unwrap_or_default();
+        let delivery = focus
+            .map(|thread| thread.delivery.clone())
+            .unwrap_or_default();
         Ok(Self {
-            recording: session.map_or_else(|| store.records_by_default(), |session| store.is_recording(session))?,
+            recording: session.map_or_else(
+                || store.records_by_default(),
+                |session| store.is_recording(session),
+            )?,
             queued: threads.iter().map(|thread| thread.queued).sum(),
             thread_id: delivery.thread_id,
             title: focus.and_then(|thread| thread.title.clone()),
@@ -58,11 +67,27 @@ impl Status {
 
     /// Labels and values. The empty values are not worth showing.
     pub fn rows(&self) -> Vec<(&'static str, String)> {
-        let forbidden = if store::recording_is_forbidden() { " (PI_DELTA_RECORD=0)" } else { "" };
-        let held: usize = self.threads.iter().filter(|thread| !thread.recording).map(|thread| thread.queued).sum();
-        let held = if held > 0 { format!(" ({held} held while recording is off)") } else { String::new() };
+        let forbidden = if store::recording_is_forbidden() {
+            " (PI_DELTA_RECORD=0)"
+        } else {
+            ""
+        };
+        let held: usize = self
+            .threads
+            .iter()
+            .filter(|thread| !thread.recording)
+            .map(|thread| thread.queued)
+            .sum();
+        let held = if held > 0 {
+            format!(" ({held} held while recording is off)")
+        } else {
+            String::new()
+        };
         vec![
-            ("recording", format!("{}{forbidden}", if self.recording { "on" } else { "off" })),
+            (
+                "recording",
+                format!("{}{forbidden}", if self.recording { "on" } else { "off" }),
+            ),
             ("queued", format!("{}{held}", self.queued)),
             ("thread", self.thread_id.clone().unwrap_or_default()),
             ("title", self.title.clone().unwrap_or_default()),
@@ -81,15 +106,28 @@ pub fn untold_consent(store: &Store) -> Result<Option<&'static str>> {
 pub fn turn(store: &Store, session: Option<&str>, on: bool) -> Result<String> {
     let consent = untold_consent(store)?.filter(|_| on);
     store.write(Action::UPKEEP, |tx| {
-        consent.iter().try_for_each(|_| tx.set_setting(TOLD_SETTING, ""))?;
-        session.map_or_else(|| tx.set_default_recording(on), |session| tx.set_recording(session, on))
+        consent
+            .iter()
+            .try_for_each(|_| tx.set_setting(TOLD_SETTING, ""))?;
+        session.map_or_else(
+            || tx.set_default_recording(on),
+            |session| tx.set_recording(session, on),
+        )
     })?;
     flush_in_background(store);
-    let scope = if session.is_some() { "for this session" } else { "by default" };
-    let mut report = format!("Delta recording is {} {scope}.", if on { "on" } else { "off" });
+    let scope = if session.is_some() {
+        "for this session"
+    } else {
+        "by default"
+    };
+    let mut report = format!(
+        "Delta recording is {} {scope}.",
+        if on { "on" } else { "off" }
+    );
     report.extend(consent.map(|consent| format!(" {consent}")));
     report.extend(
-        (on && store::recording_is_forbidden()).then_some(" PI_DELTA_RECORD=0 keeps it off in this environment."),
+        (on && store::recording_is_forbidden())
+            .then_some(" PI_DELTA_RECORD=0 keeps it off in this environment."),
     );
     Ok(report)
 }
@@ -104,17 +142,31 @@ pub fn store_text(
 ) -> Result<String> {
     ensure!(!content.trim().is_empty(), "text: must not be empty");
     let title = title.filter(|title| !title.trim().is_empty());
-    let key = session.map_or_else(|| format!("note-{}", time::now().as_millisecond()), str::to_owned);
+    let key = session.map_or_else(
+        || format!("note-{}", time::now().as_millisecond()),
+        str::to_owned,
+    );
     // A thread is titled once, so the title also heads the text.
-    let message = title.map_or_else(|| content.to_owned(), |title| format!("# {}\n\n{content}", text::one_line(title)));
-    let queued =
-        store.write(Action::UPKEEP, |tx| tx.record(&key, title.or(Some(content)), Record::Message(role, message)))?;
+    let message = title.map_or_else(
+        || content.to_owned(),
+        |title| format!("# {}\n\n{content}", text::one_line(title)),
+    );
+    let queued = store.write(Action::UPKEEP, |tx| {
+        tx.record(
+            &key,
+            title.or(Some(content)),
+            Record::Message(role, message),
+        )
+    })?;
     let remedy = match session {
         _ if store::recording_is_forbidden() => "PI_DELTA_RECORD=0 keeps it off",
         Some(_) => "the user can turn it on with `/delta on`",
         None => "the user can turn it on with `drafts-tui delta on`",
     };
-    ensure!(queued, "Delta recording is off, so nothing was stored; {remedy}");
+    ensure!(
+        queued,
+        "Delta recording is off, so nothing was stored; {remedy}"
+    );
     flush_in_background(store);
     Ok("Queued for Delta.".to_owned())
 }

@@ -10,6 +10,12 @@ pub fn folder() -> PathBuf {
 
 /// How many records are still in its outbox.
 pub fn unsent_records() -> usize {
-    let files = fs::read_dir(folder().join("outbox")).into_iter().flatten().flatten();
-    files.filter_map(|file| text::open(&file.path()).ok()).map(|file| text::lines(file).count()).sum()
+    let files = fs::read_dir(folder().join("outbox"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    files
+        .filter_map(|file| text::open(&file.path()).ok())
+        .map(|file| text::lines(file).count())
+        .sum()
 }

@@ -44,7 +44,12 @@ fn rows(answer: &Value) -> Result<Vec<Listed>> {
             archived: row["archived"] == true,
         })
     };
-    Ok(answer.as_array().context("Delta's answer was not a list")?.iter().filter_map(listed).collect())
+    Ok(answer
+        .as_array()
+        .context("Delta's answer was not a list")?
+        .iter()
+        .filter_map(listed)
+        .collect())
 }
 
 impl Delta {
@@ -54,12 +59,21 @@ impl Delta {
 
     /// Left to itself Delta reads the messages only when no title matches, so both scopes are asked.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Listed>> {
-        let (terms, most) = (query.split_whitespace().collect::<Vec<_>>(), limit.max(1).to_string());
+        let (terms, most) = (
+            query.split_whitespace().collect::<Vec<_>>(),
+            limit.max(1).to_string(),
+        );
         ensure!(!terms.is_empty(), "query: give at least one word");
         let mut found: Vec<Listed> = Vec::new();
         for scope in ["metadata", "messages"] {
             let mut more = rows(
-                &self.ask(&[&["thread", "search", "--scope", scope, "--limit", &most, "--"], &terms[..]].concat())?,
+                &self.ask(
+                    &[
+                        &["thread", "search", "--scope", scope, "--limit", &most, "--"],
+                        &terms[..],
+                    ]
+                    .concat(),
+                )?,
             )?;
             more.retain(|row| found.iter().all(|known| known.id != row.id));
             found.extend(more);
@@ -71,10 +85,15 @@ impl Delta {
     /// The whole thread. The `summarize` format would leave parts out.
     pub fn show(&self, thread: &str) -> Result<Transcript> {
         let answer = self.ask(&["thread", "show", "--format", "full", "--", thread])?;
-        let found = answer.get(0).with_context(|| format!("Delta shows no thread `{thread}`"))?;
+        let found = answer
+            .get(0)
+            .with_context(|| format!("Delta shows no thread `{thread}`"))?;
         let buffer = found["buffer"].as_str().unwrap_or_default();
         let message = |message: &Value| {
-            let (start, end) = (message["start_byte"].as_u64()? as usize, message["end_byte"].as_u64()? as usize);
+            let (start, end) = (
+                message["start_byte"].as_u64()? as usize,
+                message["end_byte"].as_u64()? as usize,
+            );
             Some(format!(
                 "## {}. {}\n\n{}\n",
                 message["number"],
@@ -82,17 +101,25 @@ impl Delta {
                 buffer.get(start..end)?.trim()
             ))
         };
-        let messages: Option<Vec<String>> =
-            found["messages"].as_array().and_then(|messages| messages.iter().map(message).collect());
+        let messages: Option<Vec<String>> = found["messages"]
+            .as_array()
+            .and_then(|messages| messages.iter().map(message).collect());
         let text = messages
             .filter(|messages| !messages.is_empty())
             .map_or_else(|| buffer.to_owned(), |messages| messages.join("\n"));
-        Ok(Transcript { id: found["id"].as_str().unwrap_or(thread).to_owned(), title: title(found), text })
+        Ok(Transcript {
+            id: found["id"].as_str().unwrap_or(thread).to_owned(),
+            title: title(found),
+            text,
+        })
     }
 
     /// `db stats`, or `db root` for an id. Neither is part of Delta's contract, so the answer is passed on as it is.
     pub fn database(&self, root: Option<&str>) -> Result<Value> {
-        let answer = root.map_or_else(|| self.ask(&["db", "stats"]), |root| self.ask(&["db", "root", "--", root]));
+        let answer = root.map_or_else(
+            || self.ask(&["db", "stats"]),
+            |root| self.ask(&["db", "root", "--", root]),
+        );
         answer.context("cannot inspect Delta's database")
     }
 }
@@ -101,8 +128,12 @@ impl Transcript {
     /// The create that keeps it in the library.
     pub fn to_source(&self) -> Operation {
         let tags = vec!["delta".to_owned()];
-        let source =
-            Source { title: source::title_from(&self.title), content: self.text.clone(), tags, ..Source::default() };
+        let source = Source {
+            title: source::title_from(&self.title),
+            content: self.text.clone(),
+            tags,
+            ..Source::default()
+        };
         Operation::create(source::KIND, kind::to_fields(source))
     }
 }

@@ -42,7 +42,10 @@ pub fn record(store: &Store, message: &Message) -> Result<()> {
     let Message { session, body, .. } = *message;
     keep_old_refusal(store, session)?;
     // An event can wait a long time for the bridge, and what happened while recording was off stays unsent.
-    if store.recording_since(session)?.is_some_and(|since| since <= message.at) {
+    if store
+        .recording_since(session)?
+        .is_some_and(|since| since <= message.at)
+    {
         let title = (body["role"] == "user").then(|| text::of_blocks(&body["content"]));
         let arrival = Arrival::of(&[session, message.event]);
         store.write(Action::UPKEEP, |tx| {
@@ -53,7 +56,9 @@ pub fn record(store: &Store, message: &Message) -> Result<()> {
                     tx.record(session, title.as_deref(), record)?;
                 }
             }
-            message.session_file.map_or(Ok(()), |file| tx.set_session_file(session, file))
+            message
+                .session_file
+                .map_or(Ok(()), |file| tx.set_session_file(session, file))
         })?;
     }
     flush_in_background(store);
@@ -82,28 +87,54 @@ fn distinguish_call(tx: &Tx, session: &str, record: &mut Record) -> Result<()> {
 fn records(message: &Value) -> Vec<Record> {
     let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let id = |value: &Value| {
-        Some(text::head(&string(value), 1024).to_owned()).filter(|id| !id.is_empty()).unwrap_or("call".into())
+        Some(text::head(&string(value), 1024).to_owned())
+            .filter(|id| !id.is_empty())
+            .unwrap_or("call".into())
     };
-    let is_own = |name: &Value| OWN_TOOLS.iter().any(|own| name.as_str().is_some_and(|name| name.ends_with(own)));
+    let is_own = |name: &Value| {
+        OWN_TOOLS
+            .iter()
+            .any(|own| name.as_str().is_some_and(|name| name.ends_with(own)))
+    };
     let block = |block: &Value| match block["type"].as_str()? {
         "text" => Some(Record::Message(Role::Assistant, string(&block["text"]))),
         "thinking" => Some(Record::Message(Role::Thought, string(&block["thinking"]))),
         "toolCall" => {
-            let input = if is_own(&block["name"]) { Value::Null } else { block["arguments"].clone() };
-            Some(Record::ToolCall { id: id(&block["id"]), name: string(&block["name"]), input })
+            let input = if is_own(&block["name"]) {
+                Value::Null
+            } else {
+                block["arguments"].clone()
+            };
+            Some(Record::ToolCall {
+                id: id(&block["id"]),
+                name: string(&block["name"]),
+                input,
+            })
         }
         _ => None,
     };
     match message["role"].as_str() {
-        Some("user") => vec![Record::Message(Role::User, text::of_blocks(&message["content"]))],
-        Some("assistant") => message["content"].as_array().into_iter().flatten().filter_map(block).collect(),
+        Some("user") => vec![Record::Message(
+            Role::User,
+            text::of_blocks(&message["content"]),
+        )],
+        Some("assistant") => message["content"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(block)
+            .collect(),
         Some("toolResult") => {
             let output = if is_own(&message["toolName"]) {
                 "(not recorded)".to_owned()
             } else {
                 text::of_blocks(&message["content"])
             };
-            vec![Record::ToolResult { id: id(&message["toolCallId"]), output, failed: message["isError"] == true }]
+            vec![Record::ToolResult {
+                id: id(&message["toolCallId"]),
+                output,
+                failed: message["isError"] == true,
+            }]
         }
         _ => Vec::new(),
     }

@@ -38,7 +38,11 @@ pub fn next_run(store: &Store, item: &Item) -> Result<Option<Timestamp>> {
     }
     Ok(match job.once() {
         Some(once) => (!store.has_run_for(item.id, once)?).then_some(once),
-        None => job.next_after(job.armed_at.unwrap_or(item.created_at).max(covered.unwrap_or_default())),
+        None => job.next_after(
+            job.armed_at
+                .unwrap_or(item.created_at)
+                .max(covered.unwrap_or_default()),
+        ),
     })
 }
 
@@ -46,11 +50,15 @@ pub fn next_run(store: &Store, item: &Item) -> Result<Option<Timestamp>> {
 pub fn neglect(desk: &Desk, now: Timestamp) -> Result<Option<String>> {
     let (mut late, mut is_busy) = (0, false);
     for item in desk.store.items(job::KIND, Bodies::With)? {
-        let is_late =
-            next_run(&desk.store, &item)?.is_some_and(|due| now.as_second() - due.as_second() > GRACE_SECONDS);
+        let is_late = next_run(&desk.store, &item)?
+            .is_some_and(|due| now.as_second() - due.as_second() > GRACE_SECONDS);
         late += usize::from(is_late);
-        is_busy |=
-            desk.store.runs(item.id, 1)?.iter().any(|run| run.finished_at.is_none()) && !is_idle(&desk.store, item.id);
+        is_busy |= desk
+            .store
+            .runs(item.id, 1)?
+            .iter()
+            .any(|run| run.finished_at.is_none())
+            && !is_idle(&desk.store, item.id);
     }
     let advice = || {
         format!(
@@ -68,7 +76,9 @@ fn lock_name(job: Id) -> String {
 }
 
 fn is_idle(store: &Store, job: Id) -> bool {
-    store.lock_file(&lock_name(job)).is_ok_and(|lock| lock.try_lock().is_ok())
+    store
+        .lock_file(&lock_name(job))
+        .is_ok_and(|lock| lock.try_lock().is_ok())
 }
 
 /// Runs each job that is due at `now`, and gives the runs.
@@ -76,7 +86,11 @@ pub fn run_due(desk: &Desk, now: Timestamp) -> Result<Vec<Run>> {
     desk.require_person("job run-due")?;
     let mut runs = Vec::new();
     for item in desk.store.items(job::KIND, Bodies::With)? {
-        let is_unfinished = desk.store.runs(item.id, 1)?.iter().any(|run| run.finished_at.is_none());
+        let is_unfinished = desk
+            .store
+            .runs(item.id, 1)?
+            .iter()
+            .any(|run| run.finished_at.is_none());
         if is_unfinished || next_run(&desk.store, &item)?.is_some_and(|due| due <= now) {
             runs.extend(run(desk, item.id, Some(now))?);
         }
@@ -96,29 +110,59 @@ pub fn run_now(desk: &Desk, id: Id) -> Result<Run> {
 fn run(desk: &Desk, id: Id, due_by: Option<Timestamp>) -> Result<Option<Run>> {
     let (store, began) = (&desk.store, time::now());
     let lock = store.lock_file(&lock_name(id))?;
-    let Some(item) = lock.try_lock().ok().and(store.item(id, Bodies::With)?) else { return Ok(None) };
-    if let Some(lost) = store.runs(id, 1)?.into_iter().find(|run| run.finished_at.is_none()) {
-        finish(desk, &item, lost.number, Err(anyhow::anyhow!("it was interrupted")))?;
+    let Some(item) = lock.try_lock().ok().and(store.item(id, Bodies::With)?) else {
+        return Ok(None);
+    };
+    if let Some(lost) = store
+        .runs(id, 1)?
+        .into_iter()
+        .find(|run| run.finished_at.is_none())
+    {
+        finish(
+            desk,
+            &item,
+            lost.number,
+            Err(anyhow::anyhow!("it was interrupted")),
+        )?;
     }
     let due = next_run(store, &item)?.filter(|due| due_by.is_some_and(|now| *due <= now));
     if due.is_none() && due_by.is_some() {
         return Ok(None);
     }
     // The run is on record before it starts, so a crash cannot make it happen twice.
-    let number = store.write(Action::UPKEEP, |tx| tx.start_run(id, due, due_by.unwrap_or(began)))?;
+    let number = store.write(Action::UPKEEP, |tx| {
+        tx.start_run(id, due, due_by.unwrap_or(began))
+    })?;
     finish(desk, &item, number, execute(desk, &item))?;
     Ok(store.runs(id, 1)?.pop())
 }
 
 fn execute(desk: &Desk, item: &Item) -> Result<String> {
     let folder = std::path::Path::new(&item.origin.folder);
-    ensure!(folder.is_dir(), "its folder {} is gone", origin::tilde(folder));
-    let input = format!("{}\n{}\n", include_str!("../../assets/prompts/job.md"), item.fields.text("prompt"));
-    let limit = Duration::from_secs(desk.config.jobs.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT).min(7 * 24 * 3600));
+    ensure!(
+        folder.is_dir(),
+        "its folder {} is gone",
+        origin::tilde(folder)
+    );
+    let input = format!(
+        "{}\n{}\n",
+        include_str!("../../assets/prompts/job.md"),
+        item.fields.text("prompt")
+    );
+    let limit = Duration::from_secs(
+        desk.config
+            .jobs
+            .timeout_seconds
+            .unwrap_or(DEFAULT_TIMEOUT)
+            .min(7 * 24 * 3600),
+    );
     let mut command = process::shell(desk.config.job_command());
     // Whatever the command is, what it runs is an agent's work and can only propose.
-    command.current_dir(folder).env("PI_SESSION_ID", format!("job-{}", item.id.0));
-    let output = process::run(&mut command, input.into_bytes(), limit, &Cancel::default())?.into_stdout()?;
+    command
+        .current_dir(folder)
+        .env("PI_SESSION_ID", format!("job-{}", item.id.0));
+    let output =
+        process::run(&mut command, input.into_bytes(), limit, &Cancel::default())?.into_stdout()?;
     ensure!(!output.trim().is_empty(), "its command printed nothing");
     Ok(output)
 }
@@ -127,21 +171,63 @@ fn execute(desk: &Desk, item: &Item) -> Result<String> {
 fn finish(desk: &Desk, item: &Item, number: i64, output: Result<String>) -> Result<()> {
     let name = text::clip(item.fields.title(), 200);
     let note = |title: String, content: String| {
-        let source = Source { title, content, tags: vec!["job".to_owned()], ..Source::default() };
-        Checked::new(&desk.store, Operation::create(source::KIND, kind::to_fields(source)))
+        let source = Source {
+            title,
+            content,
+            tags: vec!["job".to_owned()],
+            ..Source::default()
+        };
+        Checked::new(
+            &desk.store,
+            Operation::create(source::KIND, kind::to_fields(source)),
+        )
     };
-    let (checked, error) = match output.and_then(|output| note(format!("{name}, {}", time::local(time::now())), output))
+    let (checked, error) = match output
+        .and_then(|output| note(format!("{name}, {}", time::local(time::now())), output))
     {
         Ok(checked) => (checked, None),
         Err(error) => {
             let error = redact::text(&format!("{error:#}")).into_owned();
-            (note(format!("Job failed: {name}"), format!("Job {} failed: {error}", item.id))?, Some(error))
+            (
+                note(
+                    format!("Job failed: {name}"),
+                    format!("Job {} failed: {error}", item.id),
+                )?,
+                Some(error),
+            )
         }
     };
-    let (prompt, run) = (format!("job {} {name}", item.id), format!("job-{}", item.id.0));
-    let origin = Origin { session: None, session_name: None, model: None, ..item.origin.clone() };
-    desk.store.write(Action { actor: Actor::Agent, name: "propose", project: &origin.project }, |tx| {
-        let drafts = propose_in(tx, NewSession { prompt: &prompt, origin: &origin, run: Some(&run) }, &[checked])?;
-        tx.finish_run(number, error.as_deref(), drafts.first().map(|draft| draft.id))
-    })
+    let (prompt, run) = (
+        format!("job {} {name}", item.id),
+        format!("job-{}", item.id.0),
+    );
+    let origin = Origin {
+        session: None,
+        session_name: None,
+        model: None,
+        ..item.origin.clone()
+    };
+    desk.store.write(
+        Action {
+            actor: Actor::Agent,
+            name: "propose",
+            project: &origin.project,
+        },
+        |tx| {
+            let drafts = propose_in(
+                tx,
+                NewSession {
+                    prompt: &prompt,
+                    origin: &origin,
+                    run: Some(&run),
+                },
+                &[checked],
+            )?;
+            tx.finish_run(
+                number,
+                error.as_deref(),
+                drafts.first().map(|draft| draft.id),
+            )
+        },
+    )
 }

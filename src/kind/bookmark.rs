@@ -57,45 +57,85 @@ fn tidy(bookmark: &mut Bookmark) -> Result<()> {
     fields::tidy_heading(&mut bookmark.title, &mut bookmark.tags)?;
     let url = bookmark.url.trim();
     let is_bare_host = !url.contains("://")
-        && url.split(['/', ':']).next().is_some_and(|host| host.contains('.') && !host.contains('@'));
-    bookmark.url = if is_bare_host { format!("https://{url}") } else { url.to_owned() };
-    ensure!(plain_address(&bookmark.url).is_some(), "url: is not a web address such as https://example.org/page");
-    bookmark.category = bookmark
-        .category
-        .as_ref()
-        .map(|path| path.split('/').map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"));
-    [&mut bookmark.summary, &mut bookmark.category, &mut bookmark.media_type]
-        .into_iter()
-        .for_each(fields::tidy_optional);
+        && url
+            .split(['/', ':'])
+            .next()
+            .is_some_and(|host| host.contains('.') && !host.contains('@'));
+    bookmark.url = if is_bare_host {
+        format!("https://{url}")
+    } else {
+        url.to_owned()
+    };
+    ensure!(
+        plain_address(&bookmark.url).is_some(),
+        "url: is not a web address such as https://example.org/page"
+    );
+    bookmark.category = bookmark.category.as_ref().map(|path| {
+        path.split('/')
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("/")
+    });
+    [
+        &mut bookmark.summary,
+        &mut bookmark.category,
+        &mut bookmark.media_type,
+    ]
+    .into_iter()
+    .for_each(fields::tidy_optional);
     Ok(())
 }
 
 /// The address without what does not change the page: scheme, `www.`, a final slash, an anchor, trackers, order of parameters.
 fn plain_address(address: &str) -> Option<String> {
-    let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    let is_tracker =
-        |name: &str| name.starts_with("utm_") || ["fbclid", "gclid", "mc_cid", "mc_eid", "igshid"].contains(&name);
-    let mut query: Vec<_> = url.query_pairs().filter(|(name, _)| !is_tracker(name)).collect();
+    let url = Url::parse(address)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let is_tracker = |name: &str| {
+        name.starts_with("utm_")
+            || ["fbclid", "gclid", "mc_cid", "mc_eid", "igshid"].contains(&name)
+    };
+    let mut query: Vec<_> = url
+        .query_pairs()
+        .filter(|(name, _)| !is_tracker(name))
+        .collect();
     query.sort();
     let segments = url.path().trim_end_matches('/').split('/');
-    let path: Vec<_> = segments.map(|part| percent_encoding::percent_decode_str(part).decode_utf8_lossy()).collect();
+    let path: Vec<_> = segments
+        .map(|part| percent_encoding::percent_decode_str(part).decode_utf8_lossy())
+        .collect();
     // In a single-page app the fragment is the page.
-    let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']));
-    let host = url.host_str()?.trim_start_matches("www.").trim_end_matches('.');
-    Some(format!("{host} {:?} {path:?} {query:?} {route:?}", url.port()))
+    let route = url
+        .fragment()
+        .filter(|fragment| fragment.starts_with(['/', '!']));
+    let host = url
+        .host_str()?
+        .trim_start_matches("www.")
+        .trim_end_matches('.');
+    Some(format!(
+        "{host} {:?} {path:?} {query:?} {route:?}",
+        url.port()
+    ))
 }
 
 /// Two bookmarks become one only when that loses nothing of either.
 fn absorb(saved: &Fields, new: &Fields) -> Option<Fields> {
     let is_just_address = |fields: &Fields| {
-        fields.text("url").contains(fields.title().trim_end_matches('…')) && fields.title().contains('.')
+        fields
+            .text("url")
+            .contains(fields.title().trim_end_matches('…'))
+            && fields.title().contains('.')
     };
     let mut merged = saved.clone();
     for (name, value) in new {
         let old = saved.get(name).unwrap_or(&Value::Null);
         let is_blank = |value: &Value| *value == false || display(value).is_empty();
         match name.as_str() {
-            "tags" => merged.insert(name.clone(), [saved.list(name), new.list(name)].concat().into()),
+            "tags" => merged.insert(
+                name.clone(),
+                [saved.list(name), new.list(name)].concat().into(),
+            ),
             _ if name == "url" || is_blank(value) || value == old => None,
             "title" if is_just_address(new) => None,
             "title" if is_just_address(saved) => merged.insert(name.clone(), value.clone()),
@@ -113,12 +153,17 @@ mod tests {
     #[test]
     fn trivial_spellings_are_one_address() {
         let plain = plain_address("https://example.org/a~b?x=1&y=2");
-        for same in ["http://WWW.Example.org/a%7Eb/?y=2&x=1#top", "https://example.org:443/a~b?x=1&utm_source=z&y=2"] {
+        for same in [
+            "http://WWW.Example.org/a%7Eb/?y=2&x=1#top",
+            "https://example.org:443/a~b?x=1&utm_source=z&y=2",
+        ] {
             assert_eq!(plain_address(same), plain, "{same}");
         }
-        for other in
-            ["https://example.org/A~b?x=1&y=2", "https://example.org/a~b?x=2&y=2", "https://example.org/a~b?x=1&y=2#/b"]
-        {
+        for other in [
+            "https://example.org/A~b?x=1&y=2",
+            "https://example.org/a~b?x=2&y=2",
+            "https://example.org/a~b?x=1&y=2#/b",
+        ] {
             assert_ne!(plain_address(other), plain, "{other}");
         }
     }

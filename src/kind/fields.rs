@@ -34,7 +34,12 @@ impl FieldsExt for Fields {
     }
 
     fn list(&self, name: &str) -> Vec<&str> {
-        self.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+        self.get(name)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect()
     }
 
     fn title(&self) -> &str {
@@ -46,7 +51,11 @@ impl FieldsExt for Fields {
     }
 
     fn children(&self) -> impl DoubleEndedIterator<Item = &Fields> {
-        self.get("children").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_object)
+        self.get("children")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object)
     }
 
     fn patched(&self, patch: &Fields) -> Fields {
@@ -83,8 +92,13 @@ pub(super) fn check_as<T: DeserializeOwned + Serialize>(
     let mut sizes = Vec::new();
     drop_nulls(&mut value, &mut sizes);
     // The allowance keeps a title and tags from pushing a body of exactly the limit over it.
-    let fits = sizes.iter().all(|size| *size <= SIZE_LIMIT) && sizes.iter().sum::<usize>() <= SIZE_LIMIT + 64 * 1024;
-    ensure!(fits, "it is too large: the limit for one item is {}", text::size(SIZE_LIMIT as u64));
+    let fits = sizes.iter().all(|size| *size <= SIZE_LIMIT)
+        && sizes.iter().sum::<usize>() <= SIZE_LIMIT + 64 * 1024;
+    ensure!(
+        fits,
+        "it is too large: the limit for one item is {}",
+        text::size(SIZE_LIMIT as u64)
+    );
     let mut typed = from_value(value)?;
     tidy(&mut typed)?;
     Ok(to_fields(typed))
@@ -96,7 +110,9 @@ fn drop_nulls(value: &mut Value, sizes: &mut Vec<usize>) {
         Value::Array(values) => values.iter_mut().for_each(|value| drop_nulls(value, sizes)),
         Value::Object(members) => {
             members.retain(|_, value| !value.is_null());
-            members.values_mut().for_each(|value| drop_nulls(value, sizes));
+            members
+                .values_mut()
+                .for_each(|value| drop_nulls(value, sizes));
         }
         _ => {}
     }
@@ -104,19 +120,37 @@ fn drop_nulls(value: &mut Value, sizes: &mut Vec<usize>) {
 
 /// A title is one line. Tags are distinct whatever their case, and a comma separates them.
 pub(super) fn tidy_heading(title: &mut String, tags: &mut Vec<String>) -> Result<()> {
-    ensure!(title.len() <= TITLE_LIMIT, "title: is longer than {TITLE_LIMIT} bytes");
-    *title = title.trim().replace("\r\n", " ").replace(['\n', '\r', '\t'], " ");
+    ensure!(
+        title.len() <= TITLE_LIMIT,
+        "title: is longer than {TITLE_LIMIT} bytes"
+    );
+    *title = title
+        .trim()
+        .replace("\r\n", " ")
+        .replace(['\n', '\r', '\t'], " ");
     ensure!(!title.is_empty(), "title: must not be empty");
     let mut seen = HashSet::new();
-    let split = tags.iter().flat_map(|tag| tag.split(',')).map(text::one_line);
-    *tags = split.filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase())).collect();
-    ensure!(tags.iter().all(|tag| tag.len() <= TAG_LIMIT), "tags: one is longer than {TAG_LIMIT} bytes");
+    let split = tags
+        .iter()
+        .flat_map(|tag| tag.split(','))
+        .map(text::one_line);
+    *tags = split
+        .filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase()))
+        .collect();
+    ensure!(
+        tags.iter().all(|tag| tag.len() <= TAG_LIMIT),
+        "tags: one is longer than {TAG_LIMIT} bytes"
+    );
     Ok(())
 }
 
 /// Blank optional text is no text.
 pub(super) fn tidy_optional(text: &mut Option<String>) {
-    *text = text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+    *text = text
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+        .map(str::to_owned);
 }
 
 /// A field's value as a person would write it.

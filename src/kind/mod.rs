@@ -150,7 +150,12 @@ impl FromStr for Kind {
     fn from_str(name: &str) -> Result<Self, String> {
         Self::all()
             .find(|kind| kind.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| format!("unknown kind `{name}`; the kinds are {}", SPECS.map(|spec| spec.name).join(", ")))
+            .ok_or_else(|| {
+                format!(
+                    "unknown kind `{name}`; the kinds are {}",
+                    SPECS.map(|spec| spec.name).join(", ")
+                )
+            })
     }
 }
 
@@ -162,6 +167,8 @@ impl Serialize for Kind {
 
 impl<'de> Deserialize<'de> for Kind {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
     }
 }

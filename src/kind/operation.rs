@@ -26,7 +26,10 @@ impl fmt::Display for Op {
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-#[serde(deny_unknown_fields, expecting = "an operation: an object with kind and input")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an operation: an object with kind and input"
+)]
 pub struct Operation {
     pub kind: Kind,
     #[serde(default)]
@@ -40,15 +43,30 @@ pub struct Operation {
 
 impl Operation {
     pub fn create(kind: Kind, input: Fields) -> Self {
-        Self { kind, op: Op::Create, target: None, input }
+        Self {
+            kind,
+            op: Op::Create,
+            target: None,
+            input,
+        }
     }
 
     pub fn update(kind: Kind, target: Id, input: Fields) -> Self {
-        Self { kind, op: Op::Update, target: Some(target), input }
+        Self {
+            kind,
+            op: Op::Update,
+            target: Some(target),
+            input,
+        }
     }
 
     pub fn delete(kind: Kind, target: Id) -> Self {
-        Self { kind, op: Op::Delete, target: Some(target), input: Fields::new() }
+        Self {
+            kind,
+            op: Op::Delete,
+            target: Some(target),
+            input: Fields::new(),
+        }
     }
 
     /// Reads the envelope. The input is checked later, against the library.
@@ -58,9 +76,16 @@ impl Operation {
         }
         let operation: Self = from_value(value)?;
         match (operation.op, operation.target) {
-            (Op::Create, Some(_)) => bail!("target: a create has none; did you mean \"op\":\"update\"?"),
-            (Op::Update | Op::Delete, None) => bail!("target: an update or delete needs the id of its item"),
-            _ => ensure!(operation.op != Op::Delete || operation.input.is_empty(), "input: a delete takes none"),
+            (Op::Create, Some(_)) => {
+                bail!("target: a create has none; did you mean \"op\":\"update\"?")
+            }
+            (Op::Update | Op::Delete, None) => {
+                bail!("target: an update or delete needs the id of its item")
+            }
+            _ => ensure!(
+                operation.op != Op::Delete || operation.input.is_empty(),
+                "input: a delete takes none"
+            ),
         }
         Ok(operation)
     }
@@ -81,7 +106,11 @@ impl Operation {
                     Op::Update => properties["input"] = patch_schema(&whole),
                     Op::Delete => {}
                 }
-                let required: Vec<&String> = properties.as_object().into_iter().flat_map(Fields::keys).collect();
+                let required: Vec<&String> = properties
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Fields::keys)
+                    .collect();
                 shapes.push(json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false}));
             }
         }

@@ -71,14 +71,22 @@ impl FromStr for SourceType {
 fn tidy(source: &mut Source) -> Result<()> {
     fields::tidy_heading(&mut source.title, &mut source.tags)?;
     fields::tidy_optional(&mut source.source_url);
-    ensure!(!source.content.trim().is_empty(), "content: must not be empty");
+    ensure!(
+        !source.content.trim().is_empty(),
+        "content: must not be empty"
+    );
     Ok(())
 }
 
 /// A hash that is blind to line ends, to space at the end of a line and to blank lines around the text.
 pub fn content_hash(content: &str) -> blake3::Hash {
     let mut plain = String::with_capacity(content.len() + 1);
-    for line in content.trim_end().lines().map(str::trim_end).skip_while(|line| line.is_empty()) {
+    for line in content
+        .trim_end()
+        .lines()
+        .map(str::trim_end)
+        .skip_while(|line| line.is_empty())
+    {
         plain.extend([line, "\n"]);
     }
     blake3::hash(plain.as_bytes())
@@ -87,15 +95,20 @@ pub fn content_hash(content: &str) -> blake3::Hash {
 /// The saved source with the addresses and tags of its duplicate.
 pub fn absorb(saved: &Fields, new: &Fields) -> Fields {
     let mut urls: Vec<&str> = Vec::new();
-    for url in
-        [saved, new].into_iter().flat_map(|fields| [vec![fields.text("sourceUrl")], fields.list("otherUrls")]).flatten()
+    for url in [saved, new]
+        .into_iter()
+        .flat_map(|fields| [vec![fields.text("sourceUrl")], fields.list("otherUrls")])
+        .flatten()
     {
         if !url.is_empty() && !urls.contains(&url) {
             urls.push(url);
         }
     }
     let mut merged = saved.clone();
-    merged.insert("tags".into(), [saved.list("tags"), new.list("tags")].concat().into());
+    merged.insert(
+        "tags".into(),
+        [saved.list("tags"), new.list("tags")].concat().into(),
+    );
     merged.insert("sourceUrl".into(), urls.first().copied().into());
     merged.insert("otherUrls".into(), urls.get(1..).unwrap_or_default().into());
     merged
@@ -104,7 +117,9 @@ pub fn absorb(saved: &Fields, new: &Fields) -> Fields {
 /// A title for text that came without one: its first line. Redaction comes first, since a cut could hide a secret from it.
 pub fn title_from(content: &str) -> String {
     let head = redact::text(text::head(content, 16 * 1024));
-    let mut lines = head.lines().map(|line| line.trim_start_matches(['#', ' ']).trim());
+    let mut lines = head
+        .lines()
+        .map(|line| line.trim_start_matches(['#', ' ']).trim());
     let line = lines.find(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
     text::clip(line.unwrap_or("Untitled"), 80)
 }

@@ -64,8 +64,14 @@ pub enum Status {
 }
 
 fn tidy(todo: &mut Todo, depth: usize) -> Result<()> {
-    ensure!(depth <= DEPTH_LIMIT, "children: nested deeper than {DEPTH_LIMIT} levels");
-    ensure!(depth == 0 || todo.parent_id.is_none(), "parentId: a child goes under the todo that holds it");
+    ensure!(
+        depth <= DEPTH_LIMIT,
+        "children: nested deeper than {DEPTH_LIMIT} levels"
+    );
+    ensure!(
+        depth == 0 || todo.parent_id.is_none(),
+        "parentId: a child goes under the todo that holds it"
+    );
     fields::tidy_heading(&mut todo.title, &mut todo.tags)?;
     for (index, child) in todo.children.iter_mut().enumerate() {
         tidy(child, depth + 1).map_err(|error| match depth {
@@ -92,5 +98,6 @@ fn settle(_: Option<&Fields>, todo: &mut Fields, now: Timestamp) {
 fn cascade(before: &Fields, after: &Fields, descendant: &Fields) -> Option<Fields> {
     let closes = !is_open(after) && before.text("status") != after.text("status");
     let status = Value::from(after.text("status"));
-    (closes && is_open(descendant)).then(|| descendant.patched(&to_fields(json!({"status": status}))))
+    (closes && is_open(descendant))
+        .then(|| descendant.patched(&to_fields(json!({"status": status}))))
 }

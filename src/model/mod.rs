@@ -54,24 +54,35 @@ impl Model {
     /// The configured command, else the configured endpoint, else pi. The error says how to set one up.
     pub fn find(config: &Config) -> Result<Self> {
         let model = &config.model;
-        let backend = model.command.clone().map(Backend::Command).or(model.url.clone().map(Backend::OpenAi));
-        let backend = backend.or_else(|| which::which("pi").ok().map(Backend::Pi)).with_context(|| {
-            format!(
-                "No model is set up. Install pi, or add one of these to {}:\n\n\
+        let backend = model
+            .command
+            .clone()
+            .map(Backend::Command)
+            .or(model.url.clone().map(Backend::OpenAi));
+        let backend = backend
+            .or_else(|| which::which("pi").ok().map(Backend::Pi))
+            .with_context(|| {
+                format!(
+                    "No model is set up. Install pi, or add one of these to {}:\n\n\
                  [model]\ncommand = \"claude -p\"\n\n\
                  [model]\nurl = \"http://localhost:11434/v1\"\nname = \"qwen3\"\n\n\
                  DRAFTS_TUI_MODEL_COMMAND sets the command too.",
-                origin::tilde(&config.file)
-            )
-        })?;
-        Ok(Self { backend, config: model.clone() })
+                    origin::tilde(&config.file)
+                )
+            })?;
+        Ok(Self {
+            backend,
+            config: model.clone(),
+        })
     }
 
     /// The back end in a few words, with no arguments, since those may hold a key.
     pub fn name(&self) -> String {
         let name = self.config.name.clone();
         match &self.backend {
-            Backend::Command(line) => name.unwrap_or_else(|| origin::project_name(&program_of(line)).to_owned()),
+            Backend::Command(line) => {
+                name.unwrap_or_else(|| origin::project_name(&program_of(line)).to_owned())
+            }
             Backend::OpenAi(url) => name.unwrap_or_else(|| redact::text(url).into_owned()),
             Backend::Pi(_) => name.unwrap_or_else(|| "pi".to_owned()),
         }
@@ -83,7 +94,10 @@ impl Model {
             Backend::Command(line) => {
                 let program = program_of(line);
                 let is_found = which::which(origin::expand_tilde(&program)).is_ok();
-                ensure!(is_found, "the model command `{program}` was not found; mend `command` in config.toml");
+                ensure!(
+                    is_found,
+                    "the model command `{program}` was not found; mend `command` in config.toml"
+                );
                 Ok(())
             }
             Backend::OpenAi(url) => openai::key(url, self.config.key_env.as_deref()).map(drop),
@@ -92,29 +106,51 @@ impl Model {
     }
 
     fn timeout(&self) -> Duration {
-        Duration::from_secs(self.config.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT).min(7 * 24 * 3600))
+        Duration::from_secs(
+            self.config
+                .timeout_seconds
+                .unwrap_or(DEFAULT_TIMEOUT)
+                .min(7 * 24 * 3600),
+        )
     }
 
     /// Makes one call, in the folder of `origin`.
     pub fn call(&self, prompt: &Prompt, origin: &Origin, cancel: &Cancel) -> Result<Answer> {
         let run = |mut command: Command, input: String| {
-            command.env(IDLE_VARIABLE, "1").current_dir(origin.existing_folder().unwrap_or(&std::env::temp_dir()));
+            command
+                .env(IDLE_VARIABLE, "1")
+                .current_dir(origin.existing_folder().unwrap_or(&std::env::temp_dir()));
             process::run(&mut command, input.into_bytes(), self.timeout(), cancel)?.into_stdout()
         };
         let answer = match &self.backend {
-            Backend::Command(line) => run(process::shell(line), format!("{}\n\n{}\n", prompt.system, prompt.user))
-                .map(|text| Answer { text, model: self.name() }),
+            Backend::Command(line) => run(
+                process::shell(line),
+                format!("{}\n\n{}\n", prompt.system, prompt.user),
+            )
+            .map(|text| Answer {
+                text,
+                model: self.name(),
+            }),
             Backend::OpenAi(url) => openai::call(url, self, prompt, cancel),
-            Backend::Pi(program) => run(pi::command(program, &self.config, &prompt.system), prompt.user.clone())
-                .and_then(|events| pi::answer(&events)),
+            Backend::Pi(program) => run(
+                pi::command(program, &self.config, &prompt.system),
+                prompt.user.clone(),
+            )
+            .and_then(|events| pi::answer(&events)),
         };
         let answer = answer.with_context(|| format!("the model ({}) failed", self.name()))?;
-        ensure!(!answer.text.trim().is_empty(), "the model ({}) gave an empty reply", self.name());
+        ensure!(
+            !answer.text.trim().is_empty(),
+            "the model ({}) gave an empty reply",
+            self.name()
+        );
         Ok(answer)
     }
 }
 
 /// The program in a command line, past any variables that it sets.
 fn program_of(line: &str) -> String {
-    shlex::Shlex::new(line).find(|word| !word.contains('=')).unwrap_or_default()
+    shlex::Shlex::new(line)
+        .find(|word| !word.contains('='))
+        .unwrap_or_default()
 }

@@ -8,7 +8,10 @@ const ATTEMPTS: usize = 200;
 
 /// The operations as written, not yet checked.
 pub fn operations(reply: &str) -> Result<Vec<Value>> {
-    let after_thinking = reply.trim_start().strip_prefix("<think>").and_then(|rest| rest.split_once("</think>"));
+    let after_thinking = reply
+        .trim_start()
+        .strip_prefix("<think>")
+        .and_then(|rest| rest.split_once("</think>"));
     let mut rest = after_thinking.map_or(reply, |(_, answer)| answer);
     let (mut envelope, mut loose, mut failures) = (None, Vec::new(), 0);
     while let Some(start) = rest.find(['{', '[']).filter(|_| failures < ATTEMPTS) {
@@ -25,14 +28,22 @@ pub fn operations(reply: &str) -> Result<Vec<Value>> {
                     }
                     _ if is_operation(&value) => loose.push(value),
                     _ => loose.extend(
-                        value.as_array().filter(|all| all.iter().any(is_operation)).into_iter().flatten().cloned(),
+                        value
+                            .as_array()
+                            .filter(|all| all.iter().any(is_operation))
+                            .into_iter()
+                            .flatten()
+                            .cloned(),
                     ),
                 }
                 rest = &rest[values.byte_offset()..];
             }
             // Taking the whole operations out of a broken reply would drop the others in silence.
             Some(Err(error)) if opens_reply(rest) && (envelope.is_none() || error.is_eof()) => {
-                ensure!(!error.is_eof(), "the reply was cut off before its JSON ended");
+                ensure!(
+                    !error.is_eof(),
+                    "the reply was cut off before its JSON ended"
+                );
                 let another_follows = rest.matches("\"drafts\"").nth(1).is_some();
                 ensure!(another_follows, "the reply is not valid JSON: {error}");
                 (rest, failures) = (&rest[1..], failures + 1);
@@ -42,7 +53,9 @@ pub fn operations(reply: &str) -> Result<Vec<Value>> {
     }
     match envelope {
         Some(drafts) => Ok(drafts),
-        None if loose.is_empty() || failures >= ATTEMPTS => bail!("the reply holds no JSON object with \"drafts\""),
+        None if loose.is_empty() || failures >= ATTEMPTS => {
+            bail!("the reply holds no JSON object with \"drafts\"")
+        }
         None => Ok(loose),
     }
 }
@@ -52,8 +65,16 @@ fn is_operation(value: &Value) -> bool {
 }
 
 fn opens_reply(json: &str) -> bool {
-    let inside = json.strip_prefix('[').unwrap_or(json).trim_start().strip_prefix('{').unwrap_or_default().trim_start();
-    ["\"drafts\"", "\"kind\"", "\"op\""].iter().any(|key| inside.starts_with(key))
+    let inside = json
+        .strip_prefix('[')
+        .unwrap_or(json)
+        .trim_start()
+        .strip_prefix('{')
+        .unwrap_or_default()
+        .trim_start();
+    ["\"drafts\"", "\"kind\"", "\"op\""]
+        .iter()
+        .any(|key| inside.starts_with(key))
 }
 
 #[cfg(test)]
@@ -66,7 +87,9 @@ mod tests {
     fn json_is_found_in_fences_and_prose() {
         let replies = [
             format!(r#"{{"drafts":[{ONE}]}}"#),
-            format!("Sure {{name}} [1]:\n```json\n{{\"drafts\": [{ONE}]}}\n```\nDone: {{\"drafts\": []}}"),
+            format!(
+                "Sure {{name}} [1]:\n```json\n{{\"drafts\": [{ONE}]}}\n```\nDone: {{\"drafts\": []}}"
+            ),
             format!("The form is {{\"drafts\": [...]}}, so: {{\"drafts\": [{ONE}]}}"),
             format!("<think>{{\"drafts\": [1,</think>[{ONE}]"),
             ONE.to_owned(),
@@ -87,6 +110,11 @@ mod tests {
         let error = |reply: String| operations(&reply).unwrap_err().to_string();
         assert!(error(format!(r#"{{"drafts":[{ONE},{{"kind":"to"#)).contains("cut off"));
         assert!(error(format!(r#"{{"drafts":[{ONE},{{kind: 1}}]}}"#)).contains("not valid JSON"));
-        assert!(error(format!(r#"Like {{"drafts": [...]}}: {{"drafts":[{ONE},{{"kind":"to"#)).contains("cut off"));
+        assert!(
+            error(format!(
+                r#"Like {{"drafts": [...]}}: {{"drafts":[{ONE},{{"kind":"to"#
+            ))
+            .contains("cut off")
+        );
     }
 }

@@ -15,21 +15,34 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     let bytes = text.as_bytes();
     let headers: Vec<usize> = memmem::find_iter(bytes, "BEGIN ").collect();
     for (index, at) in headers.iter().copied().enumerate() {
-        let label_end =
-            run_end(text, at, 60, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ');
+        let label_end = run_end(text, at, 60, |byte| {
+            byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' '
+        });
         let label = &text[at..label_end];
-        if !(label.contains("PRIVATE KEY") || label.contains("SECRET KEY")) || bytes.get(label_end) != Some(&b'-') {
+        if !(label.contains("PRIVATE KEY") || label.contains("SECRET KEY"))
+            || bytes.get(label_end) != Some(&b'-')
+        {
             continue;
         }
         let start = text[..at].trim_end_matches(' ').trim_end_matches('-').len();
         let body = run_end(text, label_end, 5, |byte| byte == b'-');
-        let limit = headers.get(index + 1).copied().unwrap_or(text.len()).min(body + LONGEST_KEY).max(body);
-        found.extend(whole_end(text, body, limit).or_else(|| cut_end(text, body, limit)).map(|end| start..end));
+        let limit = headers
+            .get(index + 1)
+            .copied()
+            .unwrap_or(text.len())
+            .min(body + LONGEST_KEY)
+            .max(body);
+        found.extend(
+            whole_end(text, body, limit)
+                .or_else(|| cut_end(text, body, limit))
+                .map(|end| start..end),
+        );
     }
     for at in memmem::find_iter(bytes, "Private-Lines: ") {
         let body = run_end(text, at, LOOK, |byte| byte != b'\n' && byte != b'\\');
         let limit = text.len().min(body + 4096);
-        let limit = memmem::find(&bytes[body..limit], b"Private-MAC").map_or(limit, |mac| body + mac);
+        let limit =
+            memmem::find(&bytes[body..limit], b"Private-MAC").map_or(limit, |mac| body + mac);
         found.extend(cut_end(text, body, limit).map(|end| at..end));
     }
 }
@@ -38,10 +51,15 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
 fn whole_end(text: &str, body: usize, limit: usize) -> Option<usize> {
     let bytes = &text.as_bytes()[body..limit];
     let closing = memmem::find(bytes, b"-END ").or_else(|| memmem::find(bytes, b"- END "))?;
-    let runs = bytes[..closing].split(|byte| !looks::is_base64(*byte)).map(<[u8]>::len);
-    let (all, material) =
-        runs.fold((0, 0), |(all, material), run| (all + run, material + run * usize::from(run >= MATERIAL)));
-    let label_end = run_end(text, body + closing + 1, 60, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let runs = bytes[..closing]
+        .split(|byte| !looks::is_base64(*byte))
+        .map(<[u8]>::len);
+    let (all, material) = runs.fold((0, 0), |(all, material), run| {
+        (all + run, material + run * usize::from(run >= MATERIAL))
+    });
+    let label_end = run_end(text, body + closing + 1, 60, |byte| {
+        byte.is_ascii_alphanumeric() || byte == b' '
+    });
     (material > 0 && material * 2 >= all).then(|| run_end(text, label_end, 5, |byte| byte == b'-'))
 }
 
@@ -50,8 +68,12 @@ fn cut_end(text: &str, body: usize, limit: usize) -> Option<usize> {
     let (mut at, mut end) = (body, None);
     while at < limit {
         let run = run_end(text, at, limit - at, looks::is_base64);
-        let ends_line = matches!(text.as_bytes().get(run), None | Some(b'\n' | b'\r' | b'\\' | b'"'));
-        let ends_key = ends_line && end.is_some_and(|end| matches!(&text.as_bytes()[end..at], [_] | b"\r\n"));
+        let ends_line = matches!(
+            text.as_bytes().get(run),
+            None | Some(b'\n' | b'\r' | b'\\' | b'"')
+        );
+        let ends_key =
+            ends_line && end.is_some_and(|end| matches!(&text.as_bytes()[end..at], [_] | b"\r\n"));
         if run - at >= 2 * MATERIAL || (run > at && ends_key) {
             end = Some(run);
         } else if at > end.map_or(body + 160, |end| end + 24) {

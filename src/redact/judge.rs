@@ -29,7 +29,9 @@ pub enum Form {
 const SECRET_WORDS: [&str; 4] = ["password", "passphrase", "passwd", "secret"];
 
 fn is_location(value: &str) -> bool {
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start))
+    let is_path = ["/", "./", "../", "~/"]
+        .iter()
+        .any(|start| value.starts_with(start))
         && looks::is_words(value.trim_start_matches('~'));
     is_path || value.contains("://") || value.starts_with("arn:")
 }
@@ -45,16 +47,21 @@ pub fn is_quoted_secret(promise: Promise, value: &str) -> bool {
         Promise::Password if looks::is_jumble(value) => true,
         _ if is_location(value) && !looks::is_jumble(value) => false,
         Promise::Maybe => looks::is_random(value, 16),
-        Promise::Token => looks::is_random(value, 8) || (is_one_long_word(value) && value.contains(char::is_numeric)),
+        Promise::Token => {
+            looks::is_random(value, 8)
+                || (is_one_long_word(value) && value.contains(char::is_numeric))
+        }
         Promise::Password => {
             // A label, a message or another variable's name; or the code between two strings.
             let names_it = looks::words(value)
                 .iter()
                 .any(|word| SECRET_WORDS.contains(&word.to_lowercase().trim_end_matches('s')));
-            let is_label =
-                names_it && (value.contains(' ') || (looks::is_words(value) && !value.contains(char::is_numeric)));
+            let is_label = names_it
+                && (value.contains(' ')
+                    || (looks::is_words(value) && !value.contains(char::is_numeric)));
             let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
-            let is_version = value.contains('.') && looks::is_number(value.trim_start_matches(['^', '~']));
+            let is_version =
+                value.contains('.') && looks::is_number(value.trim_start_matches(['^', '~']));
             value.len() >= 4 && !is_version && !is_label && !is_gap && !looks::is_placeholder(value)
         }
     }
@@ -62,19 +69,36 @@ pub fn is_quoted_secret(promise: Promise, value: &str) -> bool {
 
 /// True for a name or a number that more code follows with no space, as in `token:n},s)=>{`.
 pub fn is_minified(value: &str) -> bool {
-    let (head, rest) = value.split_at(value.find([',', ';', ')', '}', '|', '(', '=', '?', '&']).unwrap_or(value.len()));
-    let is_name = head.len() <= 3 || looks::is_words(&head.replace(['$', '#'], "")) || looks::is_number(head);
-    is_name && rest.trim_matches('=').contains(['(', ')', '{', '}', ';', ':', '='])
+    let (head, rest) = value.split_at(
+        value
+            .find([',', ';', ')', '}', '|', '(', '=', '?', '&'])
+            .unwrap_or(value.len()),
+    );
+    let is_name =
+        head.len() <= 3 || looks::is_words(&head.replace(['$', '#'], "")) || looks::is_number(head);
+    is_name
+        && rest
+            .trim_matches('=')
+            .contains(['(', ')', '{', '}', ';', ':', '='])
 }
 
 /// True for a call, an index, a generic type, a member of something, a constant, a reference or a pattern.
 fn is_code(value: &str, rest_of_line: &str) -> bool {
-    let plain = value.trim_start_matches(['&', '*', '!', '(', '$', '@', '-', '+', '[', '{', ':', '~', '%', '.']);
-    let name_end = plain.find(|character: char| !character.is_alphanumeric() && !"_.:->?$".contains(character));
+    let plain = value.trim_start_matches([
+        '&', '*', '!', '(', '$', '@', '-', '+', '[', '{', ':', '~', '%', '.',
+    ]);
+    let name_end = plain
+        .find(|character: char| !character.is_alphanumeric() && !"_.:->?$".contains(character));
     let (name, rest) = plain.split_at(name_end.unwrap_or(plain.len()));
-    let is_member = ["::", "->", ".", "_"].iter().any(|joint| name.contains(joint));
-    let is_constant = looks::is_constant(name) && (is_member || (name.len() < 12 && !name.contains(char::is_numeric)));
-    let is_snake_case = name.contains('_') && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let is_member = ["::", "->", ".", "_"]
+        .iter()
+        .any(|joint| name.contains(joint));
+    let is_constant = looks::is_constant(name)
+        && (is_member || (name.len() < 12 && !name.contains(char::is_numeric)));
+    let is_snake_case = name.contains('_')
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
     let is_name = name.is_empty()
         || is_snake_case
         || is_constant
@@ -82,27 +106,37 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
         || looks::is_words(&name.replace(['?', '$'], ""));
     // A generated password may hold a bracket too, but it seldom closes it, and has odder company.
     let arguments = rest.strip_prefix('!').unwrap_or(rest);
-    let closes = [arguments, rest_of_line].iter().any(|part| part.contains([')', ']', '}']));
-    let is_open = arguments.ends_with(['(', '[', '{']) || rest_of_line.ends_with([',', '(', '[', '{']);
-    let is_applied =
-        arguments.starts_with(['(', '[', '{']) && (closes || is_open) && !arguments.contains(['#', '^', '~', '@']);
+    let closes = [arguments, rest_of_line]
+        .iter()
+        .any(|part| part.contains([')', ']', '}']));
+    let is_open =
+        arguments.ends_with(['(', '[', '{']) || rest_of_line.ends_with([',', '(', '[', '{']);
+    let is_applied = arguments.starts_with(['(', '[', '{'])
+        && (closes || is_open)
+        && !arguments.contains(['#', '^', '~', '@']);
     let is_whole = rest.is_empty() || rest.starts_with([',', ')', ']', '}', ';', '=', '|', '+']);
     let is_marked = is_member || is_constant || plain.len() < value.len();
-    ["this.", "self."].iter().any(|owner| plain.starts_with(owner))
+    ["this.", "self."]
+        .iter()
+        .any(|owner| plain.starts_with(owner))
         || is_pattern(value)
         || (is_applied && (is_name || is_member || name.chars().all(char::is_alphabetic)))
         || (is_name && is_whole && is_marked && !name.is_empty())
 }
 
 fn is_pattern(value: &str) -> bool {
-    value.starts_with(['[', '(', '/', '^']) && ["]+", "]*", "]{"].iter().any(|repeat| value.contains(repeat))
+    value.starts_with(['[', '(', '/', '^'])
+        && ["]+", "]*", "]{"]
+            .iter()
+            .any(|repeat| value.contains(repeat))
 }
 
 pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &str) -> bool {
     if promise != Promise::Maybe && form != Form::Prose && looks::is_jumble(value) {
         return true;
     }
-    let is_expression = (form != Form::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
+    let is_expression =
+        (form != Form::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
     if is_expression
         || is_location(value)
         || looks::is_placeholder(value)
@@ -114,14 +148,24 @@ pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &
     let ends_line = rest_of_line.is_empty() || rest_of_line.starts_with('#');
     let is_generic = rest_of_line.starts_with('<') && looks::is_words(value);
     match (promise, form) {
-        (Promise::Password, Form::Prose) => has_digit && looks::is_random(value, 8) && !value.contains(['/', ':']),
-        (_, Form::Prose) => has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token),
+        (Promise::Password, Form::Prose) => {
+            has_digit && looks::is_random(value, 8) && !value.contains(['/', ':'])
+        }
+        (_, Form::Prose) => {
+            has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token)
+        }
         (Promise::Maybe, _) => looks::is_random(value, 16),
         (Promise::Token, Form::Literal) if is_one_long_word(value) => true,
         (Promise::Token, Form::Tight) if has_digit && ends_line && is_one_long_word(value) => true,
         (Promise::Token, _) => looks::is_random(value, if has_digit { 8 } else { 16 }),
-        (Promise::Password, Form::Literal) => has_digit && value.len() >= 4 || is_quoted_secret(promise, value),
-        (Promise::Password, _) if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit => false,
+        (Promise::Password, Form::Literal) => {
+            has_digit && value.len() >= 4 || is_quoted_secret(promise, value)
+        }
+        (Promise::Password, _)
+            if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit =>
+        {
+            false
+        }
         (Promise::Password, _) if looks::is_number(value) => {
             ends_line && value.bytes().all(|byte| byte.is_ascii_digit())
         }

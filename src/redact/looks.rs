@@ -22,7 +22,13 @@ const PLACEHOLDER_PARTS: &[&str] = &[
 ];
 
 /// The brackets around a template's variable.
-const TEMPLATES: [(&str, char); 5] = [("${", '}'), ("{{", '}'), ("#{", '}'), ("$(", ')'), ("%(", ')')];
+const TEMPLATES: [(&str, char); 5] = [
+    ("${", '}'),
+    ("{{", '}'),
+    ("#{", '}'),
+    ("$(", ')'),
+    ("%(", ')'),
+];
 
 /// What documentation and code put where a secret would go.
 const STAND_INS: &[&str] = &[
@@ -64,16 +70,23 @@ const STAND_INS: &[&str] = &[
 pub fn is_placeholder(value: &str) -> bool {
     let lower = value.to_lowercase();
     let wrapped = |open: char, close: char| value.starts_with(open) && value.ends_with(close);
-    let variable = value.strip_prefix('$').is_some_and(|name| is_words(name) || is_constant(name) || name.len() < 3);
+    let variable = value
+        .strip_prefix('$')
+        .is_some_and(|name| is_words(name) || is_constant(name) || name.len() < 3);
     // A bare value ends at a space, so `{{ name }}` comes here as its opening alone.
     let has_template = |(open, close): &(&str, char)| {
         let inside = value.split_once(open).map(|(_, rest)| rest);
-        inside.is_some_and(|rest| rest.contains(*close) || (value.starts_with(open) && is_words(rest)))
+        inside.is_some_and(|rest| {
+            rest.contains(*close) || (value.starts_with(open) && is_words(rest))
+        })
     };
     variable
         || TEMPLATES.iter().any(has_template)
         || (value.contains("%s") && is_words(&value.replace("%s", "")))
-        || (value.contains('_') && is_constant(value) && is_words(value) && !value.contains(char::is_numeric))
+        || (value.contains('_')
+            && is_constant(value)
+            && is_words(value)
+            && !value.contains(char::is_numeric))
         || [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%'), ('(', ')')]
             .iter()
             .any(|(open, close)| wrapped(*open, *close))
@@ -83,7 +96,8 @@ pub fn is_placeholder(value: &str) -> bool {
 }
 
 pub fn is_constant(name: &str) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+    name.bytes()
+        .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
 }
 
 /// The words of a name such as `AWS_SECRET`, `clientSecret` or `x-api-key`.
@@ -94,7 +108,9 @@ pub fn words(name: &str) -> Vec<&str> {
         let mut start = 0;
         for at in 1..bytes.len() {
             let ends_acronym = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            if bytes[at].is_ascii_uppercase() && (!bytes[at - 1].is_ascii_uppercase() || ends_acronym) {
+            if bytes[at].is_ascii_uppercase()
+                && (!bytes[at - 1].is_ascii_uppercase() || ends_acronym)
+            {
                 words.push(&piece[start..at]);
                 start = at;
             }
@@ -106,58 +122,108 @@ pub fn words(name: &str) -> Vec<&str> {
 
 /// True for identifiers, paths and prose: pieces that can be read aloud, with at most a small number after each.
 pub fn is_words(value: &str) -> bool {
-    if !value.chars().all(|character| character.is_alphanumeric() || "_-./: >&*".contains(character)) {
+    if !value
+        .chars()
+        .all(|character| character.is_alphanumeric() || "_-./: >&*".contains(character))
+    {
         return false;
     }
     let words = words(value);
     let readable = |word: &&str| {
         let letters = word.trim_end_matches(|character: char| character.is_ascii_digit());
-        let vowels = letters.bytes().filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase())).count();
+        let vowels = letters
+            .bytes()
+            .filter(|byte| b"aeiouy".contains(&byte.to_ascii_lowercase()))
+            .count();
         letters.bytes().all(|byte| byte.is_ascii_alphabetic())
             && word.len() - letters.len() <= 3
             && letters.len() <= 18
             && (letters.len() <= 5 || vowels * 6 + 2 >= letters.len())
     };
-    let case_changes = words.len().saturating_sub(value.split(|character: char| !character.is_alphanumeric()).count());
-    let numbered = words.iter().filter(|word| word.ends_with(|character: char| character.is_ascii_digit())).count();
-    let is_calm = case_changes * 9 <= value.len() * 2 || words.iter().copied().skip(1).all(is_spoken);
+    let case_changes = words.len().saturating_sub(
+        value
+            .split(|character: char| !character.is_alphanumeric())
+            .count(),
+    );
+    let numbered = words
+        .iter()
+        .filter(|word| word.ends_with(|character: char| character.is_ascii_digit()))
+        .count();
+    let is_calm =
+        case_changes * 9 <= value.len() * 2 || words.iter().copied().skip(1).all(is_spoken);
     words.iter().all(readable) && is_calm && numbered <= 1
 }
 
 fn is_spoken(word: &str) -> bool {
-    word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y', 'A']) && !word.contains(char::is_numeric)
+    word.len() >= 3
+        && word.contains(['a', 'e', 'i', 'o', 'u', 'y', 'A'])
+        && !word.contains(char::is_numeric)
 }
 
 pub fn is_number(value: &str) -> bool {
-    let value = ["i32", "u32", "i64", "u64"].iter().find_map(|width| value.strip_suffix(width)).unwrap_or(value);
-    let hex =
-        value.strip_prefix("0x").is_some_and(|hex| hex.len() <= 16 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
-    hex || value.bytes().all(|byte| byte.is_ascii_digit() || b"._-".contains(&byte))
+    let value = ["i32", "u32", "i64", "u64"]
+        .iter()
+        .find_map(|width| value.strip_suffix(width))
+        .unwrap_or(value);
+    let hex = value
+        .strip_prefix("0x")
+        .is_some_and(|hex| hex.len() <= 16 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    hex || value
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"._-".contains(&byte))
 }
 
 /// True for a value of at least `length` that a generator, not a writer, would have made.
 pub fn is_random(value: &str, length: usize) -> bool {
-    let name = value.strip_suffix('=').filter(|name| name.contains('_')).unwrap_or(value);
+    let name = value
+        .strip_suffix('=')
+        .filter(|name| name.contains('_'))
+        .unwrap_or(value);
     let is_written = || is_words(name) || is_number(value) || is_placeholder(value);
-    value.len() >= length && value.bytes().all(|byte| byte.is_ascii_graphic()) && (is_jumble(value) || !is_written())
+    value.len() >= length
+        && value.bytes().all(|byte| byte.is_ascii_graphic())
+        && (is_jumble(value) || !is_written())
 }
 
 /// True when cases, digits and symbols alternate as they do in no code or prose, whatever else it resembles by chance.
 pub fn is_jumble(value: &str) -> bool {
-    let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_digit());
-    let runs = || value.as_bytes().chunk_by(|one, next| class(one) == class(next));
-    let in_words =
-        || runs().filter(|run| run.len() >= 4 && run[0].is_ascii_alphabetic()).map(<[u8]>::len).sum::<usize>();
-    let is_template = || TEMPLATES.iter().any(|(open, _)| value.starts_with(open)) || value.contains("a-z");
+    let class = |byte: &u8| {
+        (
+            byte.is_ascii_lowercase(),
+            byte.is_ascii_uppercase(),
+            byte.is_ascii_digit(),
+        )
+    };
+    let runs = || {
+        value
+            .as_bytes()
+            .chunk_by(|one, next| class(one) == class(next))
+    };
+    let in_words = || {
+        runs()
+            .filter(|run| run.len() >= 4 && run[0].is_ascii_alphabetic())
+            .map(<[u8]>::len)
+            .sum::<usize>()
+    };
+    let is_template =
+        || TEMPLATES.iter().any(|(open, _)| value.starts_with(open)) || value.contains("a-z");
     value.len() >= 12
         && runs().count() * 2 >= value.len()
         && in_words() * 5 <= value.len() * 2
         && value.bytes().all(|byte| byte.is_ascii_graphic())
         && value.contains(char::is_lowercase)
         && value.contains(char::is_uppercase)
-        && words(value).into_iter().filter(|word| is_spoken(word)).map(str::len).sum::<usize>() * 5 <= value.len() * 3
+        && words(value)
+            .into_iter()
+            .filter(|word| is_spoken(word))
+            .map(str::len)
+            .sum::<usize>()
+            * 5
+            <= value.len() * 3
         && !is_template()
-        && !["://", "...", super::MARKER].iter().any(|part| value.contains(part))
+        && !["://", "...", super::MARKER]
+            .iter()
+            .any(|part| value.contains(part))
 }
 
 pub fn is_base64(byte: u8) -> bool {

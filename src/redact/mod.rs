@@ -58,11 +58,19 @@ fn without(text: &str, secrets: Vec<Range<usize>>) -> String {
 pub fn unfinished(typed: &str, cursor: usize) -> String {
     const MORE: &str = "Q7x2Lm9Zk4Rv8Tb3Wn6Yc1Hd5Jf0Gs7Pq2Ux9Ke4Va8Nr3Bt6Mz1Cw5";
     let (before, after) = typed.split_at_checked(cursor).unwrap_or((typed, ""));
-    let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
-    let grown = find(&format!("{word}{MORE}"))
-        .pop()
-        .filter(|secret| secret.start < word.len() && find(typed).iter().all(|whole| !whole.contains(&(cursor - 1))));
-    let kept = grown.map_or(before.len(), |secret| before.len() - word.len() + secret.start);
+    let word = before
+        .rsplit(char::is_whitespace)
+        .next()
+        .unwrap_or_default();
+    let grown = find(&format!("{word}{MORE}")).pop().filter(|secret| {
+        secret.start < word.len()
+            && find(typed)
+                .iter()
+                .all(|whole| !whole.contains(&(cursor - 1)))
+    });
+    let kept = grown.map_or(before.len(), |secret| {
+        before.len() - word.len() + secret.start
+    });
     format!("{}{after}", &before[..kept])
 }
 
@@ -77,7 +85,10 @@ pub fn json(value: &mut Value) {
         Value::Array(values) => values.iter_mut().for_each(json),
         Value::Object(members) => {
             for (name, value) in members {
-                if value.as_str().is_some_and(|value| named::is_secret_member(name, value)) {
+                if value
+                    .as_str()
+                    .is_some_and(|value| named::is_secret_member(name, value))
+                {
                     *value = MARKER.into();
                 }
                 json(value);
@@ -101,8 +112,16 @@ pub fn markers(value: &Value) -> usize {
 /// look first and only then take a whole run, which keeps them linear on any input.
 fn run_end(text: &str, start: usize, limit: usize, belongs: impl Fn(u8) -> bool) -> usize {
     let rest = text.as_bytes().get(start..).unwrap_or_default();
-    let end = start + rest.iter().take(limit).take_while(|byte| belongs(**byte)).count();
-    (start..=end).rev().find(|end| text.is_char_boundary(*end)).unwrap_or(start)
+    let end = start
+        + rest
+            .iter()
+            .take(limit)
+            .take_while(|byte| belongs(**byte))
+            .count();
+    (start..=end)
+        .rev()
+        .find(|end| text.is_char_boundary(*end))
+        .unwrap_or(start)
 }
 
 /// How far a finder looks before it judges.

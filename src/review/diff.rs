@@ -22,15 +22,29 @@ pub enum Side {
 pub fn words<'a>(old: &'a str, new: &'a str) -> Vec<(Side, &'a str)> {
     let deadline = Instant::now() + PATIENCE;
     let mut woven = Vec::new();
-    for (old, new, same) in stretches(old, new, |text| text.split_inclusive('\n').collect(), deadline) {
+    for (old, new, same) in stretches(
+        old,
+        new,
+        |text| text.split_inclusive('\n').collect(),
+        deadline,
+    ) {
         let is_coarse = same || old.is_empty() || new.is_empty() || Instant::now() > deadline;
         let fine = if is_coarse {
             vec![(old, new, same)]
         } else {
-            stretches(old, new, |text| text.split_word_bounds().collect(), deadline)
+            stretches(
+                old,
+                new,
+                |text| text.split_word_bounds().collect(),
+                deadline,
+            )
         };
         for (old, new, same) in fine {
-            let pieces = if same { vec![(Side::Both, new)] } else { vec![(Side::Old, old), (Side::New, new)] };
+            let pieces = if same {
+                vec![(Side::Both, new)]
+            } else {
+                vec![(Side::Old, old), (Side::New, new)]
+            };
             woven.extend(pieces.into_iter().filter(|(_, text)| !text.is_empty()));
         }
     }
@@ -46,12 +60,15 @@ fn stretches<'a>(
 ) -> Vec<(&'a str, &'a str, bool)> {
     let (old_pieces, new_pieces) = (cut(old), cut(new));
     let bytes = |pieces: &[&str]| pieces.iter().map(|piece| piece.len()).sum::<usize>();
-    let operations = capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline));
+    let operations =
+        capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline));
     let mut ranges: Vec<(Range<usize>, Range<usize>, bool)> = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
     for (index, operation) in operations.iter().enumerate() {
-        let (old_end, new_end) =
-            (old_at + bytes(&old_pieces[operation.old_range()]), new_at + bytes(&new_pieces[operation.new_range()]));
+        let (old_end, new_end) = (
+            old_at + bytes(&old_pieces[operation.old_range()]),
+            new_at + bytes(&new_pieces[operation.new_range()]),
+        );
         // A lone space between two changes is easier to read as part of them.
         let is_glue = &new[new_at..new_end] == " " && index > 0 && index + 1 < operations.len();
         let same = operation.tag() == DiffTag::Equal && !is_glue;
@@ -61,7 +78,10 @@ fn stretches<'a>(
         }
         (old_at, new_at) = (old_end, new_end);
     }
-    ranges.into_iter().map(|(old_range, new_range, same)| (&old[old_range], &new[new_range], same)).collect()
+    ranges
+        .into_iter()
+        .map(|(old_range, new_range, same)| (&old[old_range], &new[new_range], same))
+        .collect()
 }
 
 #[cfg(test)]
@@ -73,7 +93,10 @@ mod tests {
     #[test]
     fn only_the_changed_words_are_marked() {
         let woven = words("keep\nthe old slow cache\n", "keep\nthe new fast cache\n");
-        assert_eq!(woven[2..4], [(Side::Old, "old slow"), (Side::New, "new fast")]);
+        assert_eq!(
+            woven[2..4],
+            [(Side::Old, "old slow"), (Side::New, "new fast")]
+        );
     }
 
     proptest! {

@@ -33,7 +33,12 @@ pub struct Edit {
 
 impl Edit {
     pub fn blank(kind: Kind) -> Self {
-        Self { id: None, kind, original: form::write(kind, &Fields::new(), true), known: Fields::new() }
+        Self {
+            id: None,
+            kind,
+            original: form::write(kind, &Fields::new(), true),
+            known: Fields::new(),
+        }
     }
 
     pub fn open(store: &Store, id: Id) -> Result<Self> {
@@ -53,8 +58,11 @@ impl Edit {
 
     /// Keeps text that is not saved yet, with the text that it was made from.
     pub fn keep(&self, store: &Store, text: &str) -> Result<()> {
-        let kept =
-            if text == self.original { String::new() } else { format!("{}{KEPT_BOUNDARY}{text}", self.original) };
+        let kept = if text == self.original {
+            String::new()
+        } else {
+            format!("{}{KEPT_BOUNDARY}{text}", self.original)
+        };
         store.keep_unsent(self.unsent(), &kept)
     }
 
@@ -62,9 +70,17 @@ impl Edit {
     /// Unsaved text is compared with what it was made from, so it cannot take back a change made since.
     pub fn resume(&mut self, store: &Store) -> Result<String> {
         let kept = store.unsent(self.unsent())?.unwrap_or_default();
-        let Some((original, text)) = kept.split_once(KEPT_BOUNDARY) else { return Ok(self.original.clone()) };
-        for name in changes(&form::read(self.kind, original)?, &form::read(self.kind, &self.original)?).keys() {
-            self.known.insert(name.clone(), Value::Object(Fields::new()));
+        let Some((original, text)) = kept.split_once(KEPT_BOUNDARY) else {
+            return Ok(self.original.clone());
+        };
+        for name in changes(
+            &form::read(self.kind, original)?,
+            &form::read(self.kind, &self.original)?,
+        )
+        .keys()
+        {
+            self.known
+                .insert(name.clone(), Value::Object(Fields::new()));
         }
         self.original = original.to_owned();
         Ok(text.to_owned())
@@ -72,18 +88,31 @@ impl Edit {
 
     /// The values that saving this text would redact.
     pub fn secrets(text: &str) -> Vec<String> {
-        redact::find(text).into_iter().map(|range| text::clip(&text[range], 48)).collect()
+        redact::find(text)
+            .into_iter()
+            .map(|range| text::clip(&text[range], 48))
+            .collect()
     }
 
     /// Saves the text, and says what was done. An error explains itself, and the edit can go on.
     pub fn save(&mut self, desk: &Desk, text: &str) -> Result<(Id, String)> {
-        let (before, after) = (form::read(self.kind, &self.original)?, form::read(self.kind, text)?);
+        let (before, after) = (
+            form::read(self.kind, &self.original)?,
+            form::read(self.kind, text)?,
+        );
         let saved = match self.id {
             Some(id) => self.save_changes(desk, id, changes(&before, &after))?,
             None => {
                 let checked = Checked::new(&desk.store, Operation::create(self.kind, after))?;
-                let session = NewSession { prompt: "written by hand", origin: &desk.here, run: None };
-                let id = desk.propose_as(Actor::Person, session, &[checked])?.remove(0).id;
+                let session = NewSession {
+                    prompt: "written by hand",
+                    origin: &desk.here,
+                    run: None,
+                };
+                let id = desk
+                    .propose_as(Actor::Person, session, &[checked])?
+                    .remove(0)
+                    .id;
                 (id, format!("Drafted {id}"))
             }
         };
@@ -97,19 +126,33 @@ impl Edit {
         }
         let (record, current) = editable(&desk.store, id)?;
         let known = std::mem::replace(&mut self.known, current);
-        if let Some(name) = changes.keys().find(|name| known.get(*name) != self.known.get(*name)) {
-            bail!("the {name} of {id} was changed while you edited it; save again to replace that change");
+        if let Some(name) = changes
+            .keys()
+            .find(|name| known.get(*name) != self.known.get(*name))
+        {
+            bail!(
+                "the {name} of {id} was changed while you edited it; save again to replace that change"
+            );
         }
         let Record::Draft(draft) = record else {
-            return Ok((id, desk.submit("edit", Operation::update(self.kind, id, changes))?.to_string()));
+            return Ok((
+                id,
+                desk.submit("edit", Operation::update(self.kind, id, changes))?
+                    .to_string(),
+            ));
         };
         desk.store.write(desk.action("edit")?, |tx| {
             let draft = Seen::at(id, draft.standing.revision).confirm(tx)?;
             let checked = Checked::new(
                 tx,
-                Operation { input: draft.operation.input.patched(&changes), ..draft.operation.clone() },
+                Operation {
+                    input: draft.operation.input.patched(&changes),
+                    ..draft.operation.clone()
+                },
             )?;
-            let revision = advance_by_hand(tx, &draft, &checked, "edited by hand")?.standing.revision;
+            let revision = advance_by_hand(tx, &draft, &checked, "edited by hand")?
+                .standing
+                .revision;
             Ok((id, format!("Edited {id}, now at revision {revision}")))
         })
     }
@@ -127,20 +170,36 @@ impl Edit {
 
     fn run_editor(&self, store: &Store, text: &str) -> Result<String> {
         let had_terminal = io::stdin().is_terminal();
-        let editor = variable("VISUAL").or(variable("EDITOR")).unwrap_or_else(|| "vi".to_owned());
+        let editor = variable("VISUAL")
+            .or(variable("EDITOR"))
+            .unwrap_or_else(|| "vi".to_owned());
         // A private folder, since editors leave swap and backup files beside the text.
-        let folder =
-            tempfile::Builder::new().prefix("drafts-tui-").permissions(Permissions::from_mode(0o700)).tempdir()?;
-        let mut file = tempfile::Builder::new().prefix("draft-").suffix(".md").tempfile_in(&folder)?;
+        let folder = tempfile::Builder::new()
+            .prefix("drafts-tui-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()?;
+        let mut file = tempfile::Builder::new()
+            .prefix("draft-")
+            .suffix(".md")
+            .tempfile_in(&folder)?;
         file.write_all(text.as_bytes())?;
         let mut command = process::shell(&format!("{editor} \"$1\""));
-        let status = command.arg("sh").arg(file.path()).status().context("cannot start the editor")?;
+        let status = command
+            .arg("sh")
+            .arg(file.path())
+            .status()
+            .context("cannot start the editor")?;
         let edited = text::read_file(file.path(), 2 * SIZE_LIMIT)?;
         // An editor that fails by itself means "give up". One that lost its terminal does not.
-        if !status.success() && (status.signal().is_some() || had_terminal != io::stdin().is_terminal()) {
+        if !status.success()
+            && (status.signal().is_some() || had_terminal != io::stdin().is_terminal())
+        {
             self.keep(store, &edited)?;
         }
-        ensure!(status.success(), "the editor `{editor}` ended with {status}, so nothing was saved");
+        ensure!(
+            status.success(),
+            "the editor `{editor}` ended with {status}, so nothing was saved"
+        );
         Ok(edited)
     }
 }
@@ -151,9 +210,16 @@ fn editable(store: &Store, id: Id) -> Result<(Record, Fields)> {
     let fields = match &record {
         Record::Item(item) => item.fields.clone(),
         Record::Draft(draft) => {
-            ensure!(draft.is_pending(), "{id} was already {}", draft.standing.status);
+            ensure!(
+                draft.is_pending(),
+                "{id} was already {}",
+                draft.standing.status
+            );
             match (draft.operation.op, draft.operation.target) {
-                (Op::Update, Some(target)) => store.existing_item(target)?.fields.patched(&draft.operation.input),
+                (Op::Update, Some(target)) => store
+                    .existing_item(target)?
+                    .fields
+                    .patched(&draft.operation.input),
                 (Op::Create, _) => draft.operation.input.clone(),
                 _ => bail!("a delete has nothing to edit"),
             }
@@ -163,6 +229,16 @@ fn editable(store: &Store, id: Id) -> Result<(Record, Fields)> {
 }
 
 fn changes(before: &Fields, after: &Fields) -> Fields {
-    let changed = before.keys().chain(after.keys()).filter(|name| before.get(*name) != after.get(*name));
-    changed.map(|name| (name.clone(), after.get(name).cloned().unwrap_or(Value::Null))).collect()
+    let changed = before
+        .keys()
+        .chain(after.keys())
+        .filter(|name| before.get(*name) != after.get(*name));
+    changed
+        .map(|name| {
+            (
+                name.clone(),
+                after.get(name).cloned().unwrap_or(Value::Null),
+            )
+        })
+        .collect()
 }

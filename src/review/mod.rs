@@ -45,13 +45,23 @@ impl Desk {
     /// The desk of this process. pi sets `PI_SESSION_ID` in the shell that it gives its model.
     pub fn open(config: Config) -> Result<Self> {
         let is_agent = origin::variable("PI_SESSION_ID").is_some();
-        Ok(Self { store: Store::open(&config.data)?, config, here: Origin::of_process(), is_agent })
+        Ok(Self {
+            store: Store::open(&config.data)?,
+            config,
+            here: Origin::of_process(),
+            is_agent,
+        })
     }
 
     /// The same desk with a connection of its own, for another thread.
     pub fn reopen(&self) -> Result<Self> {
         let (config, here) = (self.config.clone(), self.here.clone());
-        Ok(Self { store: Store::open(self.store.folder())?, config, here, is_agent: self.is_agent })
+        Ok(Self {
+            store: Store::open(self.store.folder())?,
+            config,
+            here,
+            is_agent: self.is_agent,
+        })
     }
 
     /// Refuses an agent what only a person may do.
@@ -65,6 +75,10 @@ impl Desk {
 
     fn action<'a>(&'a self, name: &'a str) -> Result<Action<'a>> {
         self.require_person(name)?;
-        Ok(Action { actor: Actor::Person, name, project: &self.here.project })
+        Ok(Action {
+            actor: Actor::Person,
+            name,
+            project: &self.here.project,
+        })
     }
 }

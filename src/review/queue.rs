@@ -39,21 +39,30 @@ impl Desk {
 
     /// The draft that was on screen when the person last quit in this project.
     pub fn stopped_at(&self) -> Option<Id> {
-        self.store.setting(&self.resume_setting()).ok()??.parse().ok()
+        self.store
+            .setting(&self.resume_setting())
+            .ok()??
+            .parse()
+            .ok()
     }
 
     pub fn stop_at(&self, id: Option<Id>) -> Result<()> {
         if id == self.stopped_at() {
             return Ok(());
         }
-        self.store.set_setting(&self.resume_setting(), &id.map(|id| id.0.to_string()).unwrap_or_default())
+        self.store.set_setting(
+            &self.resume_setting(),
+            &id.map(|id| id.0.to_string()).unwrap_or_default(),
+        )
     }
 }
 
 impl Queue {
     pub fn pending(&self) -> impl Iterator<Item = (&Session, &Entry)> {
-        let entries =
-            self.sessions.iter().flat_map(|session| session.entries.iter().map(move |entry| (session, entry)));
+        let entries = self
+            .sessions
+            .iter()
+            .flat_map(|session| session.entries.iter().map(move |entry| (session, entry)));
         entries.filter(|(_, entry)| entry.is_pending())
     }
 
@@ -65,35 +74,53 @@ impl Queue {
     pub fn start(&self, stopped_at: Option<Id>, project: &str) -> Option<Id> {
         let first = self.next_session().and_then(|id| self.find(id))?;
         let stopped = stopped_at.and_then(|id| self.find(id));
-        let stopped =
-            stopped.filter(|(session, _)| session.origin.project == project || first.0.origin.project != project);
+        let stopped = stopped.filter(|(session, _)| {
+            session.origin.project == project || first.0.origin.project != project
+        });
         Some(stopped.unwrap_or(first).1.id)
     }
 
     /// The draft after `current` in its session. Drafts skipped earlier come up only while going through those.
     pub fn next_in_session(&self, session: i64, current: Id, was_skipped: bool) -> Option<Id> {
         let entries = &self.sessions.iter().find(|own| own.id == session)?.entries;
-        let (before, after) = entries.split_at(entries.partition_point(|entry| entry.id <= current));
+        let (before, after) =
+            entries.split_at(entries.partition_point(|entry| entry.id <= current));
         let is_due = |entry: &&Entry| {
-            entry.is_pending() && !self.passed.contains(&entry.id) && (was_skipped || !entry.standing.skipped)
+            entry.is_pending()
+                && !self.passed.contains(&entry.id)
+                && (was_skipped || !entry.standing.skipped)
         };
-        after.iter().chain(before).find(is_due).map(|entry| entry.id)
+        after
+            .iter()
+            .chain(before)
+            .find(is_due)
+            .map(|entry| entry.id)
     }
 
     /// The first draft that has not been seen, else the first that was skipped in an earlier sitting.
     pub fn next_session(&self) -> Option<Id> {
-        let open = self.pending().map(|(_, entry)| entry).filter(|entry| !self.passed.contains(&entry.id));
-        open.min_by_key(|entry| entry.standing.skipped).map(|entry| entry.id)
+        let open = self
+            .pending()
+            .map(|(_, entry)| entry)
+            .filter(|entry| !self.passed.contains(&entry.id));
+        open.min_by_key(|entry| entry.standing.skipped)
+            .map(|entry| entry.id)
     }
 
     /// What is said when a session ends, or, with no session, when the person quits.
     pub fn farewell(&self, session: Option<i64>) -> String {
-        let remaining = self.pending().filter(|(own, _)| session.is_none_or(|session| own.id == session));
-        let (skipped, unseen): (Vec<_>, Vec<_>) = remaining.partition(|(_, entry)| entry.standing.skipped);
+        let remaining = self
+            .pending()
+            .filter(|(own, _)| session.is_none_or(|session| own.id == session));
+        let (skipped, unseen): (Vec<_>, Vec<_>) =
+            remaining.partition(|(_, entry)| entry.standing.skipped);
         match (skipped.len(), unseen.len()) {
             (0, 0) => COMPLETE.to_owned(),
             (skipped, 0) => format!("Session finished. {skipped} skipped draft(s) remain. {LATER}"),
-            (skipped, unseen) => format!("Session paused. {} draft(s) remain. {LATER}", skipped + unseen),
+            (skipped, unseen) => format!(
+                "Session paused. {} draft(s) remain. {LATER}",
+                skipped + unseen
+            ),
         }
     }
 
@@ -101,14 +128,26 @@ impl Queue {
     /// since a verdict on all that is shown should not sweep up near misses.
     pub fn select(&self, query: &Query) -> HashSet<Id> {
         let lower = |clauses: &[search::Clause]| -> Vec<String> {
-            clauses.iter().map(|clause| clause.typed.to_lowercase()).collect()
+            clauses
+                .iter()
+                .map(|clause| clause.typed.to_lowercase())
+                .collect()
         };
         let (wanted, unwanted) = (lower(&query.clauses), lower(&query.excluded));
         let (mut exact, mut fuzzy) = (HashSet::new(), HashSet::new());
         let matcher = SkimMatcherV2::default().ignore_case();
         for (session, entry) in self.pending() {
-            let labels = search::labels(entry.kind, &entry.source_type, entry.tags.split(','), &session.origin);
-            let text = format!("{} {} {} {}", entry.id, entry.title, entry.tags, session.prompt).to_lowercase();
+            let labels = search::labels(
+                entry.kind,
+                &entry.source_type,
+                entry.tags.split(','),
+                &session.origin,
+            );
+            let text = format!(
+                "{} {} {} {}",
+                entry.id, entry.title, entry.tags, session.prompt
+            )
+            .to_lowercase();
             if !query.admits_time(session.created_at)
                 || !query.admits_labels(&labels)
                 || unwanted.iter().any(|word| text.contains(word))
@@ -117,7 +156,11 @@ impl Queue {
             }
             if wanted.iter().all(|word| text.contains(word)) {
                 exact.insert(entry.id);
-            } else if exact.is_empty() && wanted.iter().all(|word| matcher.fuzzy_match(&entry.title, word).is_some()) {
+            } else if exact.is_empty()
+                && wanted
+                    .iter()
+                    .all(|word| matcher.fuzzy_match(&entry.title, word).is_some())
+            {
                 fuzzy.insert(entry.id);
             }
         }

@@ -33,24 +33,48 @@ impl Desk {
         let store = &self.store;
         let event = match id {
             Some(id) => latest_on(store, id)?,
-            None => store.latest_undoable()?.with_context(|| nothing_to_undo(store, ""))?,
+            None => store
+                .latest_undoable()?
+                .with_context(|| nothing_to_undo(store, ""))?,
         };
         let mut ids: Vec<Id> = match id {
             Some(_) => vec![event.id],
-            None => store.undoable_changes(event.action_id)?.iter().rev().map(|change| change.subject).collect(),
+            None => store
+                .undoable_changes(event.action_id)?
+                .iter()
+                .rev()
+                .map(|change| change.subject)
+                .collect(),
         };
         ids.dedup();
         let subject = match ids[..] {
             [id] => format!("{id} {}", text::clip(&self.title_of(id)?, 60)),
             _ => text::count(
                 ids.len(),
-                if store.standing(event.id)?.is_some_and(|_| concerns_drafts(&event)) { "draft" } else { "item" },
+                if store
+                    .standing(event.id)?
+                    .is_some_and(|_| concerns_drafts(&event))
+                {
+                    "draft"
+                } else {
+                    "item"
+                },
             ),
         };
         let description = format!("{} of {subject}", event.action);
-        let question = (event.project != self.here.project)
-            .then(|| format!("The {description} was in another project, {}. Undo it?", origin::tilde(&event.project)));
-        Ok(Undo { action_id: event.action_id, action: event.action, ids, description, question })
+        let question = (event.project != self.here.project).then(|| {
+            format!(
+                "The {description} was in another project, {}. Undo it?",
+                origin::tilde(&event.project)
+            )
+        });
+        Ok(Undo {
+            action_id: event.action_id,
+            action: event.action,
+            ids,
+            description,
+            question,
+        })
     }
 
     /// The title that an id has, or last had.
@@ -62,7 +86,11 @@ impl Desk {
             .pop();
         match item {
             Some(item) => Ok(item.fields.title().to_owned()),
-            None => Ok(self.store.draft(id)?.map(|draft| draft.title).unwrap_or_default()),
+            None => Ok(self
+                .store
+                .draft(id)?
+                .map(|draft| draft.title)
+                .unwrap_or_default()),
         }
     }
 
@@ -84,11 +112,18 @@ fn latest_on(store: &Store, id: Id) -> Result<Event> {
     if history.is_empty() {
         return Err(store.absence(id)?);
     }
-    history.into_iter().rfind(|event| event.undoable).with_context(|| nothing_to_undo(store, &format!(" for {id}")))
+    history
+        .into_iter()
+        .rfind(|event| event.undoable)
+        .with_context(|| nothing_to_undo(store, &format!(" for {id}")))
 }
 
 fn nothing_to_undo(store: &Store, scope: &str) -> String {
-    let compacted = store.setting("compacted").ok().flatten().map_or("", |_| ", and it stops at the last compact");
+    let compacted = store
+        .setting("compacted")
+        .ok()
+        .flatten()
+        .map_or("", |_| ", and it stops at the last compact");
     format!("nothing to undo{scope}: undo covers only what you did yourself{compacted}")
 }
 
@@ -100,16 +135,29 @@ fn revert(tx: &Tx, undo: &Undo) -> Result<()> {
     for change in &changes {
         if let Some(later) = tx.change_in_the_way(change)? {
             let by = ["you", "an agent", "an import"][later.actor as usize];
-            let advice =
-                if later.actor == Actor::Person { format!("; undo {} first", later.id.0) } else { String::new() };
-            bail!("{} was changed later, by {by} ({}){advice}", change.record, later.action);
+            let advice = if later.actor == Actor::Person {
+                format!("; undo {} first", later.id.0)
+            } else {
+                String::new()
+            };
+            bail!(
+                "{} was changed later, by {by} ({}){advice}",
+                change.record,
+                later.action
+            );
         }
         tx.revert(change)?;
     }
-    changes.iter().filter(|change| !change.is_draft).try_for_each(|change| ensure_tree_is_whole(tx, change))?;
+    changes
+        .iter()
+        .filter(|change| !change.is_draft)
+        .try_for_each(|change| ensure_tree_is_whole(tx, change))?;
     for change in changes.iter().filter(|change| change.is_draft) {
         let draft = tx.existing_draft(change.record)?;
-        tx.record_review(&draft, format!("Undid the {} of {} {}", undo.action, draft.id, draft.title))?;
+        tx.record_review(
+            &draft,
+            format!("Undid the {} of {} {}", undo.action, draft.id, draft.title),
+        )?;
     }
     Ok(())
 }
@@ -117,7 +165,10 @@ fn revert(tx: &Tx, undo: &Undo) -> Result<()> {
 /// Later work may have hung something under an item, removed its parent, or moved its parent under it.
 fn ensure_tree_is_whole(tx: &Tx, change: &Change) -> Result<()> {
     let id = change.record;
-    match tx.item(id, Bodies::Without)?.map(|item| item.fields.parent()) {
+    match tx
+        .item(id, Bodies::Without)?
+        .map(|item| item.fields.parent())
+    {
         None => match tx.first_child(id)? {
             Some(child) => bail!("{child} was put under {id} later; move or delete it first"),
             None => Ok(()),

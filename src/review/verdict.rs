@@ -58,20 +58,34 @@ impl Verdict {
 impl Seen {
     /// Whichever revision is current.
     pub fn current(id: Id) -> Self {
-        Self { id, revision: None, consent: Consent::None }
+        Self {
+            id,
+            revision: None,
+            consent: Consent::None,
+        }
     }
 
     pub fn at(id: Id, revision: u32) -> Self {
-        Self { id, revision: Some(revision), consent: Consent::None }
+        Self {
+            id,
+            revision: Some(revision),
+            consent: Consent::None,
+        }
     }
 
     /// The draft, if it is still pending and still the one that was seen.
     pub(super) fn confirm(&self, store: &Store) -> Result<Draft> {
         let draft = store.existing_draft(self.id)?;
-        let Standing { status, revision, .. } = draft.standing;
+        let Standing {
+            status, revision, ..
+        } = draft.standing;
         ensure!(draft.is_pending(), "{} was already {status}", self.id);
         let seen = self.revision.unwrap_or(revision);
-        ensure!(seen == revision, "{} has changed: it is at revision {revision}, not {seen}", self.id);
+        ensure!(
+            seen == revision,
+            "{} has changed: it is at revision {revision}, not {seen}",
+            self.id
+        );
         Ok(draft)
     }
 }
@@ -90,11 +104,24 @@ impl From<Draft> for Decided {
 
 impl fmt::Display for Decided {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Draft { id, operation, title, standing, .. } = &self.draft;
+        let Draft {
+            id,
+            operation,
+            title,
+            standing,
+            ..
+        } = &self.draft;
         let (initial, rest) = self.verdict.split_at(1);
-        write!(formatter, "{}{rest} {id} {}", initial.to_uppercase(), text::clip(title, 80))?;
+        write!(
+            formatter,
+            "{}{rest} {id} {}",
+            initial.to_uppercase(),
+            text::clip(title, 80)
+        )?;
         match (standing.item_id, operation.op) {
-            (Some(item), Op::Create) if item != *id => write!(formatter, " (already saved as {item})"),
+            (Some(item), Op::Create) if item != *id => {
+                write!(formatter, " (already saved as {item})")
+            }
             (Some(item), Op::Update) => write!(formatter, " (updated {item})"),
             (Some(item), Op::Delete) => write!(formatter, " (deleted {item})"),
             _ => Ok(()),
@@ -105,21 +132,37 @@ impl fmt::Display for Decided {
 impl Desk {
     /// Gives one verdict on each draft, in one transaction that undoes as one step. A draft that is refused stays as it was.
     pub fn decide(&self, verdict: Verdict, drafts: &[Seen]) -> Result<Vec<Result<Decided>>> {
-        self.store
-            .write(self.action(verdict.name())?, |tx| drafts.iter().map(|seen| decide(tx, verdict, seen)).collect())
+        self.store.write(self.action(verdict.name())?, |tx| {
+            drafts
+                .iter()
+                .map(|seen| decide(tx, verdict, seen))
+                .collect()
+        })
     }
 
     /// Waits until none of the drafts is pending, or until the time is up, and gives them as they stand.
     pub fn wait(&self, ids: &[Id], limit: Duration) -> Result<Vec<Decided>> {
-        let is_decided =
-            |id: &Id| !matches!(self.store.standing(*id), Ok(Some(Standing { status: Status::Pending, .. })));
-        ids.iter().try_for_each(|id| self.store.existing_draft(*id).map(drop))?;
+        let is_decided = |id: &Id| {
+            !matches!(
+                self.store.standing(*id),
+                Ok(Some(Standing {
+                    status: Status::Pending,
+                    ..
+                }))
+            )
+        };
+        ids.iter()
+            .try_for_each(|id| self.store.existing_draft(*id).map(drop))?;
         let _ = Cancel::default().wait_for(limit, || {
             let done = ids.iter().all(is_decided);
             thread::sleep(Duration::from_millis(if done { 0 } else { 20 }));
             done
         });
-        self.store.read(|| ids.iter().map(|id| Ok(self.store.existing_draft(*id)?.into())).collect())
+        self.store.read(|| {
+            ids.iter()
+                .map(|id| Ok(self.store.existing_draft(*id)?.into()))
+                .collect()
+        })
     }
 }
 
@@ -134,10 +177,16 @@ fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided>> {
         Verdict::Accept => match vet(tx, &draft, seen.consent)? {
             Ok(checked) => {
                 let item = apply(tx, &checked, Some(draft.id), &draft.origin)?;
-                draft.standing = Standing { status: Status::Accepted, item_id: Some(item), ..draft.standing };
+                draft.standing = Standing {
+                    status: Status::Accepted,
+                    item_id: Some(item),
+                    ..draft.standing
+                };
             }
             Err(concern) => {
-                return Ok(Err(anyhow::Error::new(concern).context(format!("{} was not accepted", draft.id))));
+                return Ok(Err(
+                    anyhow::Error::new(concern).context(format!("{} was not accepted", draft.id))
+                ));
             }
         },
         Verdict::Decline => draft.standing.status = Status::Declined,
@@ -155,5 +204,8 @@ fn vet(tx: &Tx, draft: &Draft, consent: Consent) -> Result<Result<Checked, Conce
         impossible => return Ok(impossible),
     };
     let is_answered = consent == Consent::Any || consent == Consent::To(checked.base);
-    Ok(checked.question(tx, draft, tx.now)?.filter(|_| !is_answered).map_or(Ok(checked), Err))
+    Ok(checked
+        .question(tx, draft, tx.now)?
+        .filter(|_| !is_answered)
+        .map_or(Ok(checked), Err))
 }

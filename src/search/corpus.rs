@@ -39,15 +39,26 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(store: &Store, on_disk: Vec<SegmentReader>, tail: &[Id]) -> Result<Self> {
-        let mut corpus =
-            Self { segments: Vec::new(), alive: Vec::new(), size: 0, text_norms: Vec::new(), title_norms: Vec::new() };
-        on_disk.into_iter().try_for_each(|reader| corpus.push(reader))?;
+        let mut corpus = Self {
+            segments: Vec::new(),
+            alive: Vec::new(),
+            size: 0,
+            text_norms: Vec::new(),
+            title_norms: Vec::new(),
+        };
+        on_disk
+            .into_iter()
+            .try_for_each(|reader| corpus.push(reader))?;
         if !tail.is_empty() {
             let mut replaced = Vec::new();
             for id in tail {
-                corpus.postings(&Term::from_field_i64(ID, id.0), |document, _| replaced.push(document))?;
+                corpus.postings(&Term::from_field_i64(ID, id.0), |document, _| {
+                    replaced.push(document)
+                })?;
             }
-            replaced.into_iter().for_each(|document| corpus.alive[document] = false);
+            replaced
+                .into_iter()
+                .for_each(|document| corpus.alive[document] = false);
             corpus.push(index::in_memory(store, tail)?)?;
         }
         corpus.size = corpus.alive.iter().filter(|alive| **alive).count();
@@ -57,10 +68,19 @@ impl Corpus {
 
     fn push(&mut self, reader: SegmentReader) -> Result<()> {
         if reader.max_doc() > 0 {
-            let (ids, created) = (reader.fast_fields().i64("id")?, reader.fast_fields().i64("created")?);
+            let (ids, created) = (
+                reader.fast_fields().i64("id")?,
+                reader.fast_fields().i64("created")?,
+            );
             let first = self.alive.len();
-            self.alive.extend((0..reader.max_doc()).map(|document| !reader.is_deleted(document)));
-            self.segments.push(Segment { reader, first, ids, created });
+            self.alive
+                .extend((0..reader.max_doc()).map(|document| !reader.is_deleted(document)));
+            self.segments.push(Segment {
+                reader,
+                first,
+                ids,
+                created,
+            });
         }
         Ok(())
     }
@@ -80,7 +100,8 @@ impl Corpus {
         for segment in &self.segments {
             let lengths = segment.reader.get_fieldnorms_reader(field)?;
             norms.extend(
-                (0..segment.reader.max_doc()).map(|document| worth[usize::from(lengths.fieldnorm_id(document))]),
+                (0..segment.reader.max_doc())
+                    .map(|document| worth[usize::from(lengths.fieldnorm_id(document))]),
             );
         }
         Ok(norms)
@@ -88,15 +109,25 @@ impl Corpus {
 
     /// The title, then the text, each with its weight and its norms.
     pub fn weighted_fields(&self) -> [(Field, f32, &[f32]); 2] {
-        [(TITLE, TITLE_WEIGHT, &self.title_norms), (TEXT, 1.0, &self.text_norms)]
+        [
+            (TITLE, TITLE_WEIGHT, &self.title_norms),
+            (TEXT, 1.0, &self.text_norms),
+        ]
     }
 
     /// Calls `found` with each live document that has the term, and how often.
     pub fn postings(&self, term: &Term, mut found: impl FnMut(usize, u32)) -> Result<()> {
         let counted = [TEXT, TITLE].contains(&term.field());
-        let option = if counted { IndexRecordOption::WithFreqs } else { IndexRecordOption::Basic };
+        let option = if counted {
+            IndexRecordOption::WithFreqs
+        } else {
+            IndexRecordOption::Basic
+        };
         for segment in &self.segments {
-            let Some(mut block) = segment.reader.inverted_index(term.field())?.read_block_postings(term, option)?
+            let Some(mut block) = segment
+                .reader
+                .inverted_index(term.field())?
+                .read_block_postings(term, option)?
             else {
                 continue;
             };
@@ -115,15 +146,25 @@ impl Corpus {
 
     /// Calls `found` with each live document that has these words side by side.
     pub fn phrase(&self, words: &[String], mut found: impl FnMut(usize)) -> Result<()> {
-        let terms: Vec<Term> = words.iter().map(|word| Term::from_field_text(TEXT, word)).collect();
+        let terms: Vec<Term> = words
+            .iter()
+            .map(|word| Term::from_field_text(TEXT, word))
+            .collect();
         if terms.len() < 2 {
-            return terms.iter().try_for_each(|term| self.postings(term, |document, _| found(document)));
+            return terms
+                .iter()
+                .try_for_each(|term| self.postings(term, |document, _| found(document)));
         }
-        let weight = PhraseQuery::new(terms).weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        let weight =
+            PhraseQuery::new(terms).weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
         for segment in &self.segments {
             weight.for_each_no_score(&segment.reader, &mut |documents| {
-                let documents = documents.iter().map(|document| segment.first + *document as usize);
-                documents.filter(|document| self.alive[*document]).for_each(&mut found);
+                let documents = documents
+                    .iter()
+                    .map(|document| segment.first + *document as usize);
+                documents
+                    .filter(|document| self.alive[*document])
+                    .for_each(&mut found);
             })?;
         }
         Ok(())
@@ -131,8 +172,10 @@ impl Corpus {
 
     /// Whether any document has `whole` as an identifier that begins with these two parts.
     pub fn has_in_parts(&self, whole: &str, head: &str, tail: &str) -> Result<bool> {
-        let terms = [(0, whole), (0, head), (1, tail)].map(|(at, word)| (at, Term::from_field_text(TEXT, word)));
-        let weight = PhraseQuery::new_with_offset(terms.into()).weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        let terms = [(0, whole), (0, head), (1, tail)]
+            .map(|(at, word)| (at, Term::from_field_text(TEXT, word)));
+        let weight = PhraseQuery::new_with_offset(terms.into())
+            .weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
         for segment in &self.segments {
             if weight.scorer(&segment.reader, 1.0)?.doc() != TERMINATED {
                 return Ok(true);
@@ -142,7 +185,10 @@ impl Corpus {
     }
 
     fn locate(&self, document: usize) -> (&Segment, u32) {
-        let segment = &self.segments[self.segments.partition_point(|segment| segment.first <= document) - 1];
+        let segment = &self.segments[self
+            .segments
+            .partition_point(|segment| segment.first <= document)
+            - 1];
         (segment, (document - segment.first) as u32)
     }
 

@@ -36,7 +36,12 @@ struct Mark {
 
 impl Mark {
     fn at(store: &Store, change: i64) -> Result<Self> {
-        Ok(Self { format: FORMAT, store: store.identity()?, change, at: store.time_of_change(change)? })
+        Ok(Self {
+            format: FORMAT,
+            store: store.identity()?,
+            change,
+            at: store.time_of_change(change)?,
+        })
     }
 }
 
@@ -59,12 +64,17 @@ fn folder(store: &Store) -> PathBuf {
 }
 
 fn settings() -> IndexSettings {
-    IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() }
+    IndexSettings {
+        docstore_compress_dedicated_thread: false,
+        ..IndexSettings::default()
+    }
 }
 
 /// When the index was last committed to.
 pub fn committed_at(store: &Store) -> Option<SystemTime> {
-    fs::metadata(folder(store).join("meta.json")).and_then(|file| file.modified()).ok()
+    fs::metadata(folder(store).join("meta.json"))
+        .and_then(|file| file.modified())
+        .ok()
 }
 
 impl Commit {
@@ -80,12 +90,22 @@ impl Commit {
         index.set_tokenizers(schema::tokenizers());
         let meta = index.load_metas()?;
         let mark: Mark = serde_json::from_str(&meta.payload.context("the index has no commit")?)?;
-        ensure!(mark == Mark::at(store, mark.change)? && meta.schema == *SCHEMA, "the index is of another store");
-        let mut commit = Self { index, segments: meta.segments, readers: Vec::new(), change: mark.change };
+        ensure!(
+            mark == Mark::at(store, mark.change)? && meta.schema == *SCHEMA,
+            "the index is of another store"
+        );
+        let mut commit = Self {
+            index,
+            segments: meta.segments,
+            readers: Vec::new(),
+            change: mark.change,
+        };
         // A segment is written before its commit and never again, so only a file touched since needs reading.
         commit.verify(store, at)?;
         for meta in &commit.segments {
-            commit.readers.push(SegmentReader::open(&commit.index.segment(meta.clone()))?);
+            commit
+                .readers
+                .push(SegmentReader::open(&commit.index.segment(meta.clone()))?);
         }
         Ok(commit)
     }
@@ -96,12 +116,25 @@ impl Commit {
         use SegmentComponent::{Delete, FastFields, FieldNorms, Positions, Postings, Terms};
         let (commit_file, mut newest) = (File::open(folder.join("meta.json"))?, None);
         for segment in &self.segments {
-            let parts = [Postings, Positions, Terms, FastFields, FieldNorms, SegmentComponent::Store];
-            let parts = parts.into_iter().chain(segment.has_deletes().then_some(Delete));
+            let parts = [
+                Postings,
+                Positions,
+                Terms,
+                FastFields,
+                FieldNorms,
+                SegmentComponent::Store,
+            ];
+            let parts = parts
+                .into_iter()
+                .chain(segment.has_deletes().then_some(Delete));
             for file in parts.map(|part| segment.relative_path(part)) {
                 let modified = Some(fs::metadata(folder.join(&file))?.modified()?);
                 if modified >= trusted {
-                    ensure!(self.index.directory().validate_checksum(&file)?, "{} is damaged", file.display());
+                    ensure!(
+                        self.index.directory().validate_checksum(&file)?,
+                        "{} is damaged",
+                        file.display()
+                    );
                     newest = newest.max(modified);
                 }
             }
@@ -120,7 +153,10 @@ impl Commit {
 
 /// Indexes these ids in memory.
 pub fn in_memory(store: &Store, ids: &[Id]) -> Result<SegmentReader> {
-    let builder = Index::builder().schema(SCHEMA.clone()).settings(settings()).tokenizers(schema::tokenizers());
+    let builder = Index::builder()
+        .schema(SCHEMA.clone())
+        .settings(settings())
+        .tokenizers(schema::tokenizers());
     let mut writer = builder.single_segment_index_writer(RamDirectory::create(), MIB)?;
     for id in ids {
         if let Some(findable) = Findable::load(store, *id)? {
@@ -128,7 +164,9 @@ pub fn in_memory(store: &Store, ids: &[Id]) -> Result<SegmentReader> {
         }
     }
     let segments = writer.finalize()?.searchable_segments()?;
-    Ok(SegmentReader::open(segments.first().context("the index in memory is empty")?)?)
+    Ok(SegmentReader::open(
+        segments.first().context("the index in memory is empty")?,
+    )?)
 }
 
 impl<'a> Lock<'a> {
@@ -158,9 +196,18 @@ impl<'a> Lock<'a> {
     fn create(&self) -> Result<Commit> {
         self.wipe()?;
         DirBuilder::new().mode(0o700).create(folder(self.store))?;
-        let mut index = Index::create(MmapDirectory::open(folder(self.store))?, SCHEMA.clone(), settings())?;
+        let mut index = Index::create(
+            MmapDirectory::open(folder(self.store))?,
+            SCHEMA.clone(),
+            settings(),
+        )?;
         index.set_tokenizers(schema::tokenizers());
-        Ok(Commit { index, segments: Vec::new(), readers: Vec::new(), change: 0 })
+        Ok(Commit {
+            index,
+            segments: Vec::new(),
+            readers: Vec::new(),
+            change: 0,
+        })
     }
 
     /// Indexes every change so far. It merges nothing.
@@ -198,12 +245,22 @@ impl<'a> Lock<'a> {
         let mut commit = Commit::open(self.store)?;
         commit.segments.sort_by_key(SegmentMeta::num_docs);
         let total: u32 = commit.segments.iter().map(SegmentMeta::num_docs).sum();
-        commit.segments.pop_if(|largest| largest.num_docs() > total / 4 * 3 && largest.num_deleted_docs() < total / 4);
+        commit.segments.pop_if(|largest| {
+            largest.num_docs() > total / 4 * 3 && largest.num_deleted_docs() < total / 4
+        });
         if commit.segments.len() < 2 {
             return Ok(());
         }
         let mut writer = writer(&commit, 1)?;
-        writer.merge(&commit.segments.iter().map(SegmentMeta::id).collect::<Vec<_>>()).wait()?;
+        writer
+            .merge(
+                &commit
+                    .segments
+                    .iter()
+                    .map(SegmentMeta::id)
+                    .collect::<Vec<_>>(),
+            )
+            .wait()?;
         drop(commit);
         writer.garbage_collect_files().wait()?;
         self.finish(writer)
@@ -211,7 +268,9 @@ impl<'a> Lock<'a> {
 
     /// Reads the whole index, and removes it if any of it is damaged.
     pub fn discard_if_damaged(&self) -> Result<()> {
-        Commit::open(self.store).and_then(|commit| commit.verify(self.store, None)).or_else(|_| self.wipe())
+        Commit::open(self.store)
+            .and_then(|commit| commit.verify(self.store, None))
+            .or_else(|_| self.wipe())
     }
 
     fn finish(&self, writer: IndexWriter) -> Result<()> {
@@ -224,7 +283,9 @@ impl<'a> Lock<'a> {
 }
 
 fn writer(commit: &Commit, threads: usize) -> Result<IndexWriter> {
-    let writer = commit.index.writer_with_num_threads(threads, threads * 64 * MIB)?;
+    let writer = commit
+        .index
+        .writer_with_num_threads(threads, threads * 64 * MIB)?;
     writer.set_merge_policy(Box::new(NoMergePolicy));
     Ok(writer)
 }

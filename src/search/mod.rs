@@ -67,7 +67,11 @@ pub struct Hit {
 impl Hit {
     /// Its source type, or else its kind.
     pub fn nature(&self) -> &str {
-        if self.source_type.is_empty() { self.kind.name } else { &self.source_type }
+        if self.source_type.is_empty() {
+            self.kind.name
+        } else {
+            &self.source_type
+        }
     }
 }
 
@@ -91,43 +95,84 @@ pub struct Engine {
 
 impl Engine {
     /// Sees every save before it. `here` is the session and project that win close calls.
-    pub fn search(&mut self, store: &Store, query: &Query, here: &Origin, limit: usize) -> Result<Results> {
+    pub fn search(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+    ) -> Result<Results> {
         self.run(store, query, here, limit, false)
     }
 
     /// What bears on a piece of prose, by score alone.
-    pub fn about(&mut self, store: &Store, prose: &str, here: &Origin, limit: usize) -> Result<Results> {
+    pub fn about(
+        &mut self,
+        store: &Store,
+        prose: &str,
+        here: &Origin,
+        limit: usize,
+    ) -> Result<Results> {
         self.run(store, &Query::about(prose), here, limit, true)
     }
 
-    fn run(&mut self, store: &Store, query: &Query, here: &Origin, limit: usize, lenient: bool) -> Result<Results> {
+    fn run(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+        lenient: bool,
+    ) -> Result<Results> {
         let mut attempt = |trust_disk: bool| {
-            let ranking = unpanicked(|| rank::rank(self.corpus(store, trust_disk)?, query, here, limit, lenient));
+            let ranking = unpanicked(|| {
+                rank::rank(self.corpus(store, trust_disk)?, query, here, limit, lenient)
+            });
             ranking.inspect_err(|_| self.open = None)
         };
         let ranking = attempt(true).or_else(|_| {
-            let discarded = Lock::try_take(store).is_some_and(|lock| unpanicked(|| lock.discard_if_damaged()).is_ok());
+            let discarded = Lock::try_take(store)
+                .is_some_and(|lock| unpanicked(|| lock.discard_if_damaged()).is_ok());
             attempt(discarded).or_else(|_| attempt(false))
         })?;
         let mut hits = Vec::with_capacity(ranking.top.len());
         store.read(|| {
             for (id, score) in &ranking.top {
-                hits.extend(Findable::load(store, *id)?.map(|found| hit(found, *score, &ranking.highlighter)));
+                hits.extend(
+                    Findable::load(store, *id)?
+                        .map(|found| hit(found, *score, &ranking.highlighter)),
+                );
             }
             Ok(())
         })?;
-        let note = ranking.unknown_labels.first().map(|label| format!("nothing has {label}"));
-        Ok(Results { hits, total: ranking.total, highlighter: ranking.highlighter, note, likely_duplicate: None })
+        let note = ranking
+            .unknown_labels
+            .first()
+            .map(|label| format!("nothing has {label}"));
+        Ok(Results {
+            hits,
+            total: ranking.total,
+            highlighter: ranking.highlighter,
+            note,
+            likely_duplicate: None,
+        })
     }
 
     fn corpus(&mut self, store: &Store, trust_disk: bool) -> Result<&Corpus> {
         let last = store.last_change()?;
-        let current = self.open.take().filter(|(_, change, at)| *change == last && *at == index::committed_at(store));
+        let current = self
+            .open
+            .take()
+            .filter(|(_, change, at)| *change == last && *at == index::committed_at(store));
         let open = current.map_or_else(|| Self::open_corpus(store, last, trust_disk), Ok)?;
         Ok(&self.open.insert(open).0)
     }
 
-    fn open_corpus(store: &Store, last: i64, trust_disk: bool) -> Result<(Corpus, i64, Option<SystemTime>)> {
+    fn open_corpus(
+        store: &Store,
+        last: i64,
+        trust_disk: bool,
+    ) -> Result<(Corpus, i64, Option<SystemTime>)> {
         let look = || -> Result<_> {
             let at = index::committed_at(store);
             let commit = trust_disk.then(|| Commit::open(store).ok()).flatten();
@@ -145,7 +190,9 @@ impl Engine {
             let _ = lock.catch_up();
             (at, commit, tail) = look()?;
         }
-        commit.iter().for_each(|commit| merge_in_background(store, commit));
+        commit
+            .iter()
+            .for_each(|commit| merge_in_background(store, commit));
         let readers = commit.map(|commit| commit.readers).unwrap_or_default();
         Ok((Corpus::new(store, readers, &tail)?, last, at))
     }
@@ -154,13 +201,18 @@ impl Engine {
 fn hit(found: Findable, score: f32, highlighter: &Highlighter) -> Hit {
     let fields = &found.fields;
     // A bookmark or a tree of todos may have little body, so their other text stands in.
-    let others: Vec<&str> =
-        [fields.text("summary")].into_iter().chain(fields.children().map(FieldsExt::title)).collect();
+    let others: Vec<&str> = [fields.text("summary")]
+        .into_iter()
+        .chain(fields.children().map(FieldsExt::title))
+        .collect();
     let mut excerpt = highlighter.excerpt(found.body());
     if excerpt.offset.is_none() {
         let other = highlighter.excerpt(&others.join("\n"));
         if other.offset.is_some() || excerpt.snippet.is_empty() {
-            excerpt = Excerpt { offset: None, ..other };
+            excerpt = Excerpt {
+                offset: None,
+                ..other
+            };
         }
     }
     Hit {
@@ -180,7 +232,9 @@ fn hit(found: Findable, score: f32, highlighter: &Highlighter) -> Hit {
 
 /// Brings the index up to date after many writes, and leaves any merge to a process of its own.
 pub fn catch_up(store: &Store) -> Result<()> {
-    let Some(lock) = Lock::try_take(store) else { return Ok(()) };
+    let Some(lock) = Lock::try_take(store) else {
+        return Ok(());
+    };
     unpanicked(|| lock.catch_up())?;
     drop(lock);
     merge_in_background(store, &Commit::open(store)?);
@@ -196,10 +250,16 @@ fn merge_in_background(store: &Store, commit: &Commit) {
 
 /// Brings the index up to date and merges it if it needs that. It does nothing while another process is at it.
 pub fn tidy(store: &Store) -> Result<()> {
-    let Some(lock) = Lock::try_take(store) else { return Ok(()) };
+    let Some(lock) = Lock::try_take(store) else {
+        return Ok(());
+    };
     unpanicked(|| {
         lock.catch_up()?;
-        if Commit::open(store)?.wants_merge() { lock.merge() } else { Ok(()) }
+        if Commit::open(store)?.wants_merge() {
+            lock.merge()
+        } else {
+            Ok(())
+        }
     })
 }
 
@@ -227,5 +287,9 @@ fn unpanicked<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let outer = EXPECTING_PANIC.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     EXPECTING_PANIC.set(outer);
-    result.unwrap_or_else(|_| Err(anyhow!("the search index is damaged; run drafts-tui reindex")))
+    result.unwrap_or_else(|_| {
+        Err(anyhow!(
+            "the search index is damaged; run drafts-tui reindex"
+        ))
+    })
 }

@@ -24,12 +24,23 @@ pub fn forms(corpus: &Corpus, phrase: &str) -> Result<Vec<Vec<String>>> {
             let whole = parts.concat();
             ways.extend((parts.len() > 1).then(|| vec![whole.clone()]));
             if runs.len() > 1 {
-                ways.extend(splits(corpus, &whole)?.into_iter().filter(|split| split != parts));
+                ways.extend(
+                    splits(corpus, &whole)?
+                        .into_iter()
+                        .filter(|split| split != parts),
+                );
             }
         }
         match &ways[..] {
-            [only] => forms.iter_mut().for_each(|form| form.extend_from_slice(only)),
-            _ => forms = forms.iter().flat_map(|form| ways.iter().map(|way| [&form[..], way].concat())).collect(),
+            [only] => forms
+                .iter_mut()
+                .for_each(|form| form.extend_from_slice(only)),
+            _ => {
+                forms = forms
+                    .iter()
+                    .flat_map(|form| ways.iter().map(|way| [&form[..], way].concat()))
+                    .collect()
+            }
         }
     }
     Ok(forms)

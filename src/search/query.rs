@@ -52,10 +52,21 @@ pub fn labels<'a>(
         format!("kind:{kind}"),
         format!("type:{source_type}"),
         format!("project:{}", origin.project),
-        format!("project:{}", origin::project_name(&origin.project).to_lowercase()),
+        format!(
+            "project:{}",
+            origin::project_name(&origin.project).to_lowercase()
+        ),
     ];
-    labels.extend(tags.into_iter().map(|tag| format!("tag:{}", tag.to_lowercase())));
-    labels.extend(origin.session.iter().map(|session| format!("session:{session}")));
+    labels.extend(
+        tags.into_iter()
+            .map(|tag| format!("tag:{}", tag.to_lowercase())),
+    );
+    labels.extend(
+        origin
+            .session
+            .iter()
+            .map(|session| format!("session:{session}")),
+    );
     labels
 }
 
@@ -70,10 +81,15 @@ impl Query {
                 .filter(|rest| rest.starts_with(|next: char| next != '-' && !next.is_whitespace()));
             let piece = negated.unwrap_or(rest);
             let filter = piece.split_once(':').filter(|(name, value)| {
-                FILTERS.contains(name) && value.starts_with(|next: char| next != ':' && !next.is_whitespace())
+                FILTERS.contains(name)
+                    && value.starts_with(|next: char| next != ':' && !next.is_whitespace())
             });
             let (value, quoted, after) = take_value(filter.map_or(piece, |(_, value)| value));
-            let clause = Clause { typed: value.to_owned(), words: words::parts(value), quoted };
+            let clause = Clause {
+                typed: value.to_owned(),
+                words: words::parts(value),
+                quoted,
+            };
             query.open_ended = filter.is_none() && negated.is_none() && !quoted && after.is_empty();
             match filter {
                 Some((name, _)) => query.add_filter(name, value, negated.is_some())?,
@@ -89,16 +105,26 @@ impl Query {
     /// Prose to rank by, with nothing in it read as syntax.
     pub fn about(text: &str) -> Self {
         let mut seen = std::collections::HashSet::new();
-        let clause = |typed: &str| Clause { typed: typed.to_owned(), words: words::parts(typed), quoted: false };
+        let clause = |typed: &str| Clause {
+            typed: typed.to_owned(),
+            words: words::parts(typed),
+            quoted: false,
+        };
         let pieces = text.split_whitespace().filter(|piece| seen.insert(*piece));
-        Self { clauses: pieces.take(CLAUSE_LIMIT).map(clause).collect(), ..Self::default() }
+        Self {
+            clauses: pieces.take(CLAUSE_LIMIT).map(clause).collect(),
+            ..Self::default()
+        }
     }
 
     /// Adds `name:value`. Commas in the value mean "or".
     pub fn add_filter(&mut self, name: &str, value: &str, negated: bool) -> Result<()> {
         let label = |value: &str| -> Result<String> {
             Ok(match name {
-                "kind" => value.parse::<Kind>().map_err(|error| anyhow!(error))?.to_string(),
+                "kind" => value
+                    .parse::<Kind>()
+                    .map_err(|error| anyhow!(error))?
+                    .to_string(),
                 "type" => value.parse::<SourceType>()?.to_string(),
                 "project" if value.starts_with(['.', '~']) || value.contains('/') => {
                     Origin::of_folder(&origin::expand_tilde(value)).project
@@ -107,16 +133,25 @@ impl Query {
             })
         };
         if matches!(name, "since" | "before") {
-            let bound = if (name == "since") != negated { &mut self.since } else { &mut self.before };
+            let bound = if (name == "since") != negated {
+                &mut self.since
+            } else {
+                &mut self.before
+            };
             *bound = Some(time::parse_past(value).context(name.to_owned())?);
             return Ok(());
         }
-        let values = value.split(',').map(str::trim).filter(|value| !value.is_empty());
-        let labels = values.map(|value| Ok(format!("{name}:{}", label(value).context(name.to_owned())?)));
+        let values = value
+            .split(',')
+            .map(str::trim)
+            .filter(|value| !value.is_empty());
+        let labels =
+            values.map(|value| Ok(format!("{name}:{}", label(value).context(name.to_owned())?)));
         let labels: Vec<String> = labels.collect::<Result<_>>()?;
         // Nothing has two kinds, types or projects, so a second one widens the first.
-        let twin =
-            |filter: &&mut Filter| name != "tag" && filter.negated == negated && filter.labels[0].starts_with(name);
+        let twin = |filter: &&mut Filter| {
+            name != "tag" && filter.negated == negated && filter.labels[0].starts_with(name)
+        };
         match self.filters.iter_mut().find(twin) {
             Some(filter) => filter.labels.extend(labels),
             None if labels.is_empty() => {}
@@ -126,16 +161,23 @@ impl Query {
     }
 
     pub fn admits_time(&self, time: Timestamp) -> bool {
-        self.since.is_none_or(|since| time >= since) && self.before.is_none_or(|before| time < before)
+        self.since.is_none_or(|since| time >= since)
+            && self.before.is_none_or(|before| time < before)
     }
 
     pub fn admits_labels(&self, labels: &[String]) -> bool {
-        self.filters.iter().all(|filter| filter.labels.iter().any(|label| labels.contains(label)) != filter.negated)
+        self.filters.iter().all(|filter| {
+            filter.labels.iter().any(|label| labels.contains(label)) != filter.negated
+        })
     }
 
     /// In a short query, having every word counts for more than score.
     pub(super) fn is_short(&self) -> bool {
-        self.clauses.iter().filter(|clause| !clause.words.is_empty()).count() <= 3
+        self.clauses
+            .iter()
+            .filter(|clause| !clause.words.is_empty())
+            .count()
+            <= 3
     }
 }
 

@@ -56,15 +56,34 @@ struct Ranker<'a> {
 }
 
 /// `lenient` ranks by score alone however short the query is, and guesses at no word.
-pub fn rank(corpus: &Corpus, query: &Query, here: &Origin, limit: usize, lenient: bool) -> Result<Ranking> {
+pub fn rank(
+    corpus: &Corpus,
+    query: &Query,
+    here: &Origin,
+    limit: usize,
+    lenient: bool,
+) -> Result<Ranking> {
     let documents = corpus.alive.len();
     let (tallies, frequencies) = (vec![Tally::default(); documents], vec![0.0; documents]);
     let (admitted, touched) = (corpus.alive.clone(), Vec::with_capacity(documents));
-    let mut ranker = Ranker { corpus, tallies, frequencies, admitted, touched, ranking: Ranking::default() };
+    let mut ranker = Ranker {
+        corpus,
+        tallies,
+        frequencies,
+        admitted,
+        touched,
+        ranking: Ranking::default(),
+    };
     ranker.filter(query)?;
     let is_short = query.is_short() && !lenient;
-    let is_stop = |clause: &Clause| !clause.quoted && matches!(&clause.words[..], [word] if words::is_stop_word(word));
-    let clauses: Vec<&Clause> = query.clauses.iter().filter(|clause| !clause.words.is_empty()).collect();
+    let is_stop = |clause: &Clause| {
+        !clause.quoted && matches!(&clause.words[..], [word] if words::is_stop_word(word))
+    };
+    let clauses: Vec<&Clause> = query
+        .clauses
+        .iter()
+        .filter(|clause| !clause.words.is_empty())
+        .collect();
     let only_stop_words = clauses.iter().all(|clause| is_stop(clause));
     let mut wanted = 0;
     for (index, clause) in clauses.iter().enumerate() {
@@ -101,25 +120,37 @@ impl Ranker<'_> {
                 corpus.postings(&Term::from_field_text(LABEL, label), |document, _| {
                     (has[document], is_known) = (true, true)
                 })?;
-                self.ranking.unknown_labels.extend((!is_known && !filter.negated).then(|| label.clone()));
+                self.ranking
+                    .unknown_labels
+                    .extend((!is_known && !filter.negated).then(|| label.clone()));
             }
-            self.admitted.iter_mut().zip(has).for_each(|(admitted, has)| *admitted &= has != filter.negated);
+            self.admitted
+                .iter_mut()
+                .zip(has)
+                .for_each(|(admitted, has)| *admitted &= has != filter.negated);
         }
         for clause in &query.excluded {
             let sequences = match &clause.words[..] {
-                [word] if !clause.quoted => {
-                    spellings(corpus, word, Leeway::Inflections)?.into_iter().map(|one| vec![one.word]).collect()
-                }
+                [word] if !clause.quoted => spellings(corpus, word, Leeway::Inflections)?
+                    .into_iter()
+                    .map(|one| vec![one.word])
+                    .collect(),
                 _ => phrases::forms(corpus, &clause.typed)?,
             };
-            sequences.iter().try_for_each(|words| corpus.phrase(words, |document| self.admitted[document] = false))?;
+            sequences.iter().try_for_each(|words| {
+                corpus.phrase(words, |document| self.admitted[document] = false)
+            })?;
         }
         Ok(())
     }
 
     fn score_clause(&mut self, clause: &Clause, leeway: Leeway, is_short: bool) -> Result<()> {
         let words = &clause.words[..clause.words.len().min(WORD_LIMIT)];
-        let forms = if clause.quoted { phrases::forms(self.corpus, &clause.typed)? } else { vec![words.to_vec()] };
+        let forms = if clause.quoted {
+            phrases::forms(self.corpus, &clause.typed)?
+        } else {
+            vec![words.to_vec()]
+        };
         let is_unspaced = |word: &String| word.starts_with(words::is_unspaced);
         let whole = (words.len() > 1 && !clause.quoted).then(|| words.concat());
         let count = |tally: &mut Tally, exact: bool| {
@@ -131,7 +162,10 @@ impl Ranker<'_> {
             let is_last = index + 1 == words.len();
             if is_unspaced(word) && words.len() > 1 {
                 // With no dictionary, every pair of neighbours may be a word.
-                if let Some(pair) = words.get(index..index + 2).filter(|pair| is_unspaced(&pair[1])) {
+                if let Some(pair) = words
+                    .get(index..index + 2)
+                    .filter(|pair| is_unspaced(&pair[1]))
+                {
                     self.score_sequence(&[pair.to_vec()], 1.0, count)?;
                 }
             } else if words.len() == 1 || !words::is_stop_word(word) {
@@ -149,7 +183,9 @@ impl Ranker<'_> {
                 all.extend(whole.iter().map(|whole| Spelling::exact(whole, 0.5)));
                 let rarity = self.score_term(&all, count)?;
                 if !clause.quoted {
-                    self.ranking.highlighter.add_words(all.into_iter().map(|spelling| spelling.word), rarity);
+                    self.ranking
+                        .highlighter
+                        .add_words(all.into_iter().map(|spelling| spelling.word), rarity);
                 }
                 needed += 1;
             }
@@ -157,16 +193,30 @@ impl Ranker<'_> {
         let is_sequence = words.len() > 1 || clause.quoted;
         if is_sequence {
             let mark = |tally: &mut Tally, _: bool| tally.has_sequence = true;
-            let forms: Vec<_> = forms.into_iter().chain(whole.map(|whole| vec![whole])).collect();
+            let forms: Vec<_> = forms
+                .into_iter()
+                .chain(whole.map(|whole| vec![whole]))
+                .collect();
             self.score_sequence(&forms, 0.5, mark)?;
         }
-        let needed = if is_short && !words.iter().any(is_unspaced) { needed.max(1) } else { 1 };
+        let needed = if is_short && !words.iter().any(is_unspaced) {
+            needed.max(1)
+        } else {
+            1
+        };
         if clause.quoted {
-            self.admitted.iter_mut().zip(&self.tallies).for_each(|(admitted, tally)| *admitted &= tally.has_sequence);
+            self.admitted
+                .iter_mut()
+                .zip(&self.tallies)
+                .for_each(|(admitted, tally)| *admitted &= tally.has_sequence);
         }
         for document in self.touched.drain(..) {
             let tally = &mut self.tallies[document as usize];
-            let is_exact = if is_sequence { tally.has_sequence } else { tally.exact_words > 0 };
+            let is_exact = if is_sequence {
+                tally.has_sequence
+            } else {
+                tally.exact_words > 0
+            };
             tally.clauses += u8::from(is_exact || tally.words >= needed);
             tally.exact_clauses += u8::from(is_exact);
             (tally.words, tally.exact_words, tally.has_sequence) = (0, 0, false);
@@ -179,24 +229,44 @@ impl Ranker<'_> {
     }
 
     /// Scores one term in all its spellings, and gives its rarity.
-    fn score_term(&mut self, spellings: &[Spelling], note: impl Fn(&mut Tally, bool)) -> Result<f32> {
+    fn score_term(
+        &mut self,
+        spellings: &[Spelling],
+        note: impl Fn(&mut Tally, bool),
+    ) -> Result<f32> {
         let (corpus, frequencies, first) = (self.corpus, &mut self.frequencies, self.touched.len());
         for spelling in spellings {
-            for (field, weight, norms) in &corpus.weighted_fields()[..if spelling.titles_only { 1 } else { 2 }] {
-                corpus.postings(&Term::from_field_text(*field, &spelling.word), |document, count| {
-                    let before = frequencies[document];
-                    if before == 0.0 {
-                        self.touched.push(document as u32);
-                    }
-                    let sum = before.abs() + count as f32 * weight * spelling.weight * norms[document];
-                    frequencies[document] = if spelling.exact || before > 0.0 { sum } else { -sum };
-                })?;
+            for (field, weight, norms) in
+                &corpus.weighted_fields()[..if spelling.titles_only { 1 } else { 2 }]
+            {
+                corpus.postings(
+                    &Term::from_field_text(*field, &spelling.word),
+                    |document, count| {
+                        let before = frequencies[document];
+                        if before == 0.0 {
+                            self.touched.push(document as u32);
+                        }
+                        let sum = before.abs()
+                            + count as f32 * weight * spelling.weight * norms[document];
+                        frequencies[document] = if spelling.exact || before > 0.0 {
+                            sum
+                        } else {
+                            -sum
+                        };
+                    },
+                )?;
             }
         }
-        let touched = self.touched[first..].iter().map(|document| *document as usize);
-        let exact = touched.clone().filter(|document| frequencies[*document] > 0.0).count();
+        let touched = self.touched[first..]
+            .iter()
+            .map(|document| *document as usize);
+        let exact = touched
+            .clone()
+            .filter(|document| frequencies[*document] > 0.0)
+            .count();
         // Left to itself, the optimiser moves the logarithm into the loop.
-        let rarities = std::hint::black_box([touched.len(), exact].map(|documents| self.rarity(documents)));
+        let rarities =
+            std::hint::black_box([touched.len(), exact].map(|documents| self.rarity(documents)));
         for document in touched {
             let frequency = std::mem::take(&mut self.frequencies[document]);
             let rarity = rarities[usize::from(frequency > 0.0)];
@@ -207,9 +277,16 @@ impl Ranker<'_> {
     }
 
     /// Scores words that stand side by side, in any of these forms, as one more term.
-    fn score_sequence(&mut self, forms: &[Vec<String>], weight: f32, note: impl Fn(&mut Tally, bool)) -> Result<()> {
+    fn score_sequence(
+        &mut self,
+        forms: &[Vec<String>],
+        weight: f32,
+        note: impl Fn(&mut Tally, bool),
+    ) -> Result<()> {
         let mut found = Vec::new();
-        forms.iter().try_for_each(|words| self.corpus.phrase(words, |document| found.push(document)))?;
+        forms
+            .iter()
+            .try_for_each(|words| self.corpus.phrase(words, |document| found.push(document)))?;
         found.sort();
         found.dedup();
         let rarity = self.rarity(found.len());
@@ -222,11 +299,15 @@ impl Ranker<'_> {
                     frequencies[document] += count as f32 * weight * norms[document]
                 })?;
             }
-            scarcest.iter_mut().zip(&found).for_each(|(least, document)| *least = least.min(frequencies[*document]));
+            scarcest
+                .iter_mut()
+                .zip(&found)
+                .for_each(|(least, document)| *least = least.min(frequencies[*document]));
             frequencies.fill(0.0);
         }
         for (document, frequency) in found.into_iter().zip(scarcest) {
-            self.tallies[document].score += weight * rarity * saturated(frequency.max(corpus.text_norms[document]));
+            self.tallies[document].score +=
+                weight * rarity * saturated(frequency.max(corpus.text_norms[document]));
             note(&mut self.tallies[document], true);
             self.touched.push(document as u32);
         }
@@ -235,31 +316,53 @@ impl Ranker<'_> {
     }
 
     fn boost(&mut self, here: &Origin) -> Result<()> {
-        let session = here.session.iter().map(|session| (format!("session:{session}"), SESSION_BOOST));
-        session.chain([(format!("project:{}", here.project), PROJECT_BOOST)]).try_for_each(|(label, boost)| {
-            self.corpus
-                .postings(&Term::from_field_text(LABEL, &label), |document, _| self.tallies[document].score *= boost)
-        })
+        let session = here
+            .session
+            .iter()
+            .map(|session| (format!("session:{session}"), SESSION_BOOST));
+        session
+            .chain([(format!("project:{}", here.project), PROJECT_BOOST)])
+            .try_for_each(|(label, boost)| {
+                self.corpus
+                    .postings(&Term::from_field_text(LABEL, &label), |document, _| {
+                        self.tallies[document].score *= boost
+                    })
+            })
     }
 
     /// With `wanted` clauses, the hits that have them all exactly come first, then those that have them all somehow.
     fn finish(self, query: &Query, wanted: Option<u8>, limit: usize) -> Ranking {
-        let Self { corpus, tallies, admitted, mut ranking, .. } = self;
-        let (browsing, timed) = (query.clauses.is_empty(), query.since.is_some() || query.before.is_some());
-        let order =
-            |a: &(i64, usize), b: &(i64, usize)| b.0.cmp(&a.0).then_with(|| corpus.id(b.1).cmp(&corpus.id(a.1)));
+        let Self {
+            corpus,
+            tallies,
+            admitted,
+            mut ranking,
+            ..
+        } = self;
+        let (browsing, timed) = (
+            query.clauses.is_empty(),
+            query.since.is_some() || query.before.is_some(),
+        );
+        let order = |a: &(i64, usize), b: &(i64, usize)| {
+            b.0.cmp(&a.0)
+                .then_with(|| corpus.id(b.1).cmp(&corpus.id(a.1)))
+        };
         // Whatever is below the best hit that was dropped needs only counting.
         let (mut hits, mut floor) = (Vec::new(), i64::MIN);
         for (document, tally) in tallies.iter().enumerate().rev() {
             let is_hit = admitted[document] && (browsing || tally.clauses > 0);
-            if is_hit && (!timed || query.admits_time(time::from_millis(corpus.created(document)))) {
+            if is_hit && (!timed || query.admits_time(time::from_millis(corpus.created(document))))
+            {
                 let has_all = |had: u8| i64::from(Some(had) == wanted);
                 let tier = 4 * has_all(tally.exact_clauses)
                     + 2 * has_all(tally.clauses)
                     + i64::from(tally.exact_clauses > 0 && wanted.is_some());
                 // The bits of a positive float sort as the float does.
-                let key =
-                    if browsing { corpus.created(document) } else { tier << 32 | i64::from(tally.score.to_bits()) };
+                let key = if browsing {
+                    corpus.created(document)
+                } else {
+                    tier << 32 | i64::from(tally.score.to_bits())
+                };
                 ranking.total += 1;
                 if key >= floor {
                     hits.push((key, document));
@@ -272,7 +375,10 @@ impl Ranker<'_> {
         }
         hits.sort_unstable_by(order);
         hits.truncate(limit);
-        ranking.top = hits.into_iter().map(|(_, document)| (corpus.id(document), tallies[document].score)).collect();
+        ranking.top = hits
+            .into_iter()
+            .map(|(_, document)| (corpus.id(document), tallies[document].score))
+            .collect();
         ranking
     }
 }

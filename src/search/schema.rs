@@ -33,13 +33,18 @@ pub const UNREVIEWED: &str = "unreviewed";
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let text = |tokenizer: &str, option: IndexRecordOption| {
-        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
+        let indexing = TextFieldIndexing::default()
+            .set_tokenizer(tokenizer)
+            .set_index_option(option);
         TextOptions::default().set_indexing_options(indexing.set_fieldnorms(option.has_freq()))
     };
     let mut schema = Schema::builder();
     schema.add_i64_field("id", INDEXED | FAST);
     schema.add_i64_field("created", FAST);
-    schema.add_text_field("text", text("words", IndexRecordOption::WithFreqsAndPositions));
+    schema.add_text_field(
+        "text",
+        text("words", IndexRecordOption::WithFreqsAndPositions),
+    );
     schema.add_text_field("title", text("words", IndexRecordOption::WithFreqs));
     schema.add_text_field("label", text("raw", IndexRecordOption::Basic));
     schema.build()
@@ -48,7 +53,9 @@ pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 pub fn tokenizers() -> TokenizerManager {
     let tokenizers = TokenizerManager::new();
     // tantivy looks up "default" even for a field of numbers.
-    ["raw", "default"].into_iter().for_each(|name| tokenizers.register(name, RawTokenizer::default()));
+    ["raw", "default"]
+        .into_iter()
+        .for_each(|name| tokenizers.register(name, RawTokenizer::default()));
     tokenizers.register("words", WordTokenizer(Token::default()));
     tokenizers
 }
@@ -77,11 +84,21 @@ impl Findable {
                     unreviewed: false,
                 }));
             }
-            Ok(store.draft(id)?.filter(|draft| draft.is_pending()).map(|draft| {
-                let (kind, mut fields) = (draft.operation.kind, draft.operation.input);
-                fields.insert("title".into(), draft.title.into());
-                Self { id, kind, fields, origin: draft.origin, created_at: draft.created_at, unreviewed: true }
-            }))
+            Ok(store
+                .draft(id)?
+                .filter(|draft| draft.is_pending())
+                .map(|draft| {
+                    let (kind, mut fields) = (draft.operation.kind, draft.operation.input);
+                    fields.insert("title".into(), draft.title.into());
+                    Self {
+                        id,
+                        kind,
+                        fields,
+                        origin: draft.origin,
+                        created_at: draft.created_at,
+                        unreviewed: true,
+                    }
+                }))
         })
     }
 
@@ -97,7 +114,12 @@ impl Findable {
         std::iter::once(self.fields.title())
             .chain(tags.iter().copied())
             .for_each(|text| document.add_text(TITLE, text));
-        for label in query::labels(self.kind, self.fields.text("sourceType"), tags, &self.origin) {
+        for label in query::labels(
+            self.kind,
+            self.fields.text("sourceType"),
+            tags,
+            &self.origin,
+        ) {
             document.add_text(LABEL, label);
         }
         if self.unreviewed {
@@ -110,10 +132,14 @@ impl Findable {
 
 /// Adds every field that a person wrote, leaving out times and values from a fixed list.
 fn add_prose(document: &mut TantivyDocument, fields: &Fields) {
-    let is_prose =
-        |name: &str| !name.ends_with("At") && !["sourceType", "status", "schedule", "timeZone"].contains(&name);
+    let is_prose = |name: &str| {
+        !name.ends_with("At") && !["sourceType", "status", "schedule", "timeZone"].contains(&name)
+    };
     for (_, value) in fields.iter().filter(|(name, _)| is_prose(name)) {
-        for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+        for value in value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+        {
             match value {
                 Value::String(text) => document.add_text(TEXT, text),
                 Value::Object(child) => add_prose(document, child),
@@ -135,13 +161,19 @@ impl Tokenizer for WordTokenizer {
     type TokenStream<'a> = WordStream<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> WordStream<'a> {
-        WordStream { words: Words::new(text), token: &mut self.0 }
+        WordStream {
+            words: Words::new(text),
+            token: &mut self.0,
+        }
     }
 }
 
 impl TokenStream for WordStream<'_> {
     fn advance(&mut self) -> bool {
-        self.words.next(&mut self.token.text).map(|word| self.token.position = word.position).is_some()
+        self.words
+            .next(&mut self.token.text)
+            .map(|word| self.token.position = word.position)
+            .is_some()
     }
 
     fn token(&self) -> &Token {

@@ -24,13 +24,27 @@ impl Sieve {
 
     /// The next stretch between spaces that is worth reading. Anything but ASCII is, since it may fold to anything.
     pub fn next(&self, text: &str, from: usize) -> Option<Range<usize>> {
-        let (bits, bytes, mut run) = (self.0.first_chunk::<{ RUNS / 64 }>()?, &text.as_bytes()[from..], 0);
+        let (bits, bytes, mut run) = (
+            self.0.first_chunk::<{ RUNS / 64 }>()?,
+            &text.as_bytes()[from..],
+            0,
+        );
         let at = bytes.iter().position(|byte| {
-            run = if *byte == b'_' { run } else { shift_in(run, *byte) };
+            run = if *byte == b'_' {
+                run
+            } else {
+                shift_in(run, *byte)
+            };
             bits[run / 64] >> (run % 64) & 1 == 1 || !byte.is_ascii()
         })?;
-        let start = bytes[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
-        let end = bytes[at..].iter().position(u8::is_ascii_whitespace).map_or(bytes.len(), |space| at + space + 1);
+        let start = bytes[..at]
+            .iter()
+            .rposition(u8::is_ascii_whitespace)
+            .map_or(0, |space| space + 1);
+        let end = bytes[at..]
+            .iter()
+            .position(u8::is_ascii_whitespace)
+            .map_or(bytes.len(), |space| at + space + 1);
         Some(from + start..from + end)
     }
 }

@@ -45,7 +45,12 @@ pub enum Leeway {
 
 impl Spelling {
     pub fn exact(word: &str, weight: f32) -> Self {
-        Self { word: word.to_owned(), weight, exact: true, titles_only: false }
+        Self {
+            word: word.to_owned(),
+            weight,
+            exact: true,
+            titles_only: false,
+        }
     }
 }
 
@@ -54,19 +59,29 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
     let inflections = inflections(corpus, word)?;
     let own: u32 = inflections.iter().map(|(_, documents)| documents).sum();
     let mut spellings = vec![Spelling::exact(word, 1.0)];
-    spellings
-        .extend(inflections.iter().filter(|(other, _)| other != word).map(|(other, _)| Spelling::exact(other, 0.8)));
-    let mut guess = |found: Vec<(String, u32)>, (least, few): (usize, u32), weight: f32, titles_only: bool| {
-        let (first, mut sum) = (spellings.len(), 0);
-        for (word, documents) in found {
-            let has_room = spellings.len() - first < least || sum < few;
-            if has_room && spellings.iter().all(|known| known.word != word) {
-                spellings.push(Spelling { word, weight, exact: false, titles_only });
-                sum += documents;
+    spellings.extend(
+        inflections
+            .iter()
+            .filter(|(other, _)| other != word)
+            .map(|(other, _)| Spelling::exact(other, 0.8)),
+    );
+    let mut guess =
+        |found: Vec<(String, u32)>, (least, few): (usize, u32), weight: f32, titles_only: bool| {
+            let (first, mut sum) = (spellings.len(), 0);
+            for (word, documents) in found {
+                let has_room = spellings.len() - first < least || sum < few;
+                if has_room && spellings.iter().all(|known| known.word != word) {
+                    spellings.push(Spelling {
+                        word,
+                        weight,
+                        exact: false,
+                        titles_only,
+                    });
+                    sum += documents;
+                }
             }
-        }
-        sum
-    };
+            sum
+        };
     let mut known = own;
     if leeway == Leeway::Completions || (leeway == Leeway::Typos && own == 0 && letters >= 3) {
         let completions = |field: Field| commonest(corpus, field, &Prefix(word), |_| true);
@@ -78,9 +93,15 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
             known += guess(completions(TEXT)?, (COMPLETIONS, FEW_DOCUMENTS), 0.5, false);
         }
     }
-    if leeway != Leeway::Inflections && known < SURELY_MEANT && letters >= 4 && word.chars().all(char::is_alphabetic) {
-        static ONE: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
-        static TWO: LazyLock<LevenshteinAutomatonBuilder> = LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
+    if leeway != Leeway::Inflections
+        && known < SURELY_MEANT
+        && letters >= 4
+        && word.chars().all(char::is_alphabetic)
+    {
+        static ONE: LazyLock<LevenshteinAutomatonBuilder> =
+            LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
+        static TWO: LazyLock<LevenshteinAutomatonBuilder> =
+            LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
         let mut near = commonest(corpus, TEXT, &Near(ONE.build_dfa(word)), |_| true)?;
         if near.is_empty() && known == 0 && (8..=20).contains(&letters) {
             near = commonest(corpus, TEXT, &Near(TWO.build_dfa(word)), |_| true)?;
@@ -95,27 +116,45 @@ pub fn spellings(corpus: &Corpus, word: &str, leeway: Leeway) -> Result<Vec<Spel
 /// The indexed words with the same stem, and in how many documents each is.
 fn inflections(corpus: &Corpus, word: &str) -> Result<Vec<(String, u32)>> {
     let algorithm = match word {
-        _ if word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_lowercase()) => Algorithm::English,
-        _ if word.len() >= 6 && word.chars().all(|letter| ('а'..='я').contains(&letter)) => Algorithm::Russian,
+        _ if word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_lowercase()) => {
+            Algorithm::English
+        }
+        _ if word.len() >= 6 && word.chars().all(|letter| ('а'..='я').contains(&letter)) => {
+            Algorithm::Russian
+        }
         _ => {
             let term = Term::from_field_text(TEXT, word);
-            let counts =
-                corpus.segments.iter().map(|segment| Ok(segment.reader.inverted_index(TEXT)?.doc_freq(&term)?));
+            let counts = corpus
+                .segments
+                .iter()
+                .map(|segment| Ok(segment.reader.inverted_index(TEXT)?.doc_freq(&term)?));
             return Ok(vec![(word.to_owned(), counts.sum::<Result<u32>>()?)]);
         }
     };
     let stemmer = Stemmer::new(algorithm);
     let stem = stemmer.stem(word);
     // A stem's last letter may differ in its words: `retri` for `retry`, `cache` for `caching`, `probabl` for `probability`.
-    let root = stem.strip_suffix(['i', 'e']).or(stem.strip_suffix('l').filter(|root| root.ends_with('b')));
+    let root = stem
+        .strip_suffix(['i', 'e'])
+        .or(stem.strip_suffix('l').filter(|root| root.ends_with('b')));
     let root = root.unwrap_or(&stem);
     let start = if word.starts_with(root) { root } else { word };
-    let endings = Endings { prefix: Prefix(start), word: word.as_bytes() };
-    commonest(corpus, TEXT, &endings, |other| other == word || stemmer.stem(other) == stem)
+    let endings = Endings {
+        prefix: Prefix(start),
+        word: word.as_bytes(),
+    };
+    commonest(corpus, TEXT, &endings, |other| {
+        other == word || stemmer.stem(other) == stem
+    })
 }
 
 /// The words of a field that the automaton and `keep` accept, those in most documents first.
-fn commonest<A>(corpus: &Corpus, field: Field, automaton: &A, keep: impl Fn(&str) -> bool) -> Result<Vec<(String, u32)>>
+fn commonest<A>(
+    corpus: &Corpus,
+    field: Field,
+    automaton: &A,
+    keep: impl Fn(&str) -> bool,
+) -> Result<Vec<(String, u32)>>
 where
     A: Automaton<State: Clone>,
 {
@@ -127,12 +166,19 @@ where
             let word = str::from_utf8(terms.key())?;
             match counts.get_mut(word) {
                 Some(count) => *count = count.map(|count| count + terms.value().doc_freq),
-                None => drop(counts.insert(word.to_owned(), keep(word).then_some(terms.value().doc_freq))),
+                None => drop(counts.insert(
+                    word.to_owned(),
+                    keep(word).then_some(terms.value().doc_freq),
+                )),
             }
         }
     }
-    let mut words: Vec<(String, u32)> = counts.into_iter().filter_map(|(word, count)| Some((word, count?))).collect();
-    let order = |a: &(String, u32), b: &(String, u32)| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0));
+    let mut words: Vec<(String, u32)> = counts
+        .into_iter()
+        .filter_map(|(word, count)| Some((word, count?)))
+        .collect();
+    let order =
+        |a: &(String, u32), b: &(String, u32)| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0));
     if words.len() > 64 {
         words.select_nth_unstable_by(64, order);
         words.truncate(64);
@@ -161,7 +207,11 @@ impl Automaton for Prefix<'_> {
 
     fn accept(&self, read: &Self::State, byte: u8) -> Self::State {
         let read = (*read)?;
-        self.0.as_bytes().get(read).is_none_or(|wanted| *wanted == byte).then_some(read + 1)
+        self.0
+            .as_bytes()
+            .get(read)
+            .is_none_or(|wanted| *wanted == byte)
+            .then_some(read + 1)
     }
 }
 
@@ -192,7 +242,9 @@ impl Automaton for Endings<'_> {
         let root = self.prefix.0.as_bytes();
         let may_go_on = |read: &usize| match read.saturating_sub(root.len()) {
             _ if self.word.get(*read) == Some(&byte) => true,
-            1 if byte.is_ascii() => begins_ending(*last, byte) || (root.last() == Some(last) && b"ei".contains(&byte)),
+            1 if byte.is_ascii() => {
+                begins_ending(*last, byte) || (root.last() == Some(last) && b"ei".contains(&byte))
+            }
             added => added < LONGEST_ENDING && !byte.is_ascii_digit(),
         };
         (self.prefix.accept(&read.filter(may_go_on), byte), byte)

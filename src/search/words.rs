@@ -39,7 +39,12 @@ impl<'a> Words<'a> {
     }
 
     pub fn within(text: &'a str, range: Range<usize>) -> Self {
-        Self { text: &text[..range.end], at: range.start, position: 0, parts: Vec::new() }
+        Self {
+            text: &text[..range.end],
+            at: range.start,
+            position: 0,
+            parts: Vec::new(),
+        }
     }
 
     /// Finds the next word and writes its folded form to `folded`.
@@ -60,7 +65,11 @@ impl<'a> Words<'a> {
         fold(&self.text[range.clone()], folded);
         let position = self.position;
         self.position += usize::from(!is_whole);
-        Some(Word { range, position, is_whole })
+        Some(Word {
+            range,
+            position,
+            is_whole,
+        })
     }
 
     fn peek(&self) -> Option<char> {
@@ -71,8 +80,10 @@ impl<'a> Words<'a> {
     fn next_run(&mut self) -> Option<(Range<usize>, bool)> {
         let bytes = self.text.as_bytes();
         let first = loop {
-            self.at +=
-                bytes[self.at..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
+            self.at += bytes[self.at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
+                .count();
             let character = self.peek()?;
             self.at += character.len_utf8();
             if character.is_alphanumeric() {
@@ -82,18 +93,26 @@ impl<'a> Words<'a> {
         let start = self.at - first.len_utf8();
         let stands_alone = is_unspaced(first);
         if !stands_alone {
-            self.at += bytes[self.at..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+            self.at += bytes[self.at..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_lowercase())
+                .count();
         }
         let plain_end = self.at;
         let continues = |character: &char| match character {
-            _ if character.is_ascii() => !stands_alone && (character.is_ascii_alphanumeric() || *character == '_'),
+            _ if character.is_ascii() => {
+                !stands_alone && (character.is_ascii_alphanumeric() || *character == '_')
+            }
             _ => {
                 is_combining_mark(*character)
                     || (!stands_alone && character.is_alphanumeric() && !is_unspaced(*character))
             }
         };
         if !stands_alone {
-            self.at += bytes[self.at..].iter().take_while(|byte| IS_IN_WORD[usize::from(**byte)]).count();
+            self.at += bytes[self.at..]
+                .iter()
+                .take_while(|byte| IS_IN_WORD[usize::from(**byte)])
+                .count();
         }
         while let Some(character) = self.peek().filter(continues) {
             self.at += character.len_utf8();
@@ -121,8 +140,12 @@ pub fn is_unspaced(character: char) -> bool {
 /// Finds the parts of `parseHttpHeader`, `read_to_string` or `RFC9110`, last first. A single part counts as none.
 fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>) {
     let bytes = &text.as_bytes()[run.clone()];
-    let letters = bytes.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-    let number_at = (letters >= 2 && bytes[letters..].iter().all(u8::is_ascii_digit)).then_some(letters);
+    let letters = bytes
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
+    let number_at =
+        (letters >= 2 && bytes[letters..].iter().all(u8::is_ascii_digit)).then_some(letters);
     let mut end = bytes.len();
     for at in (0..bytes.len()).rev() {
         if bytes[at] == b'_' {
@@ -130,7 +153,8 @@ fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>
             continue;
         }
         // The last capital of an acronym starts the next word, unless only a plural `s` follows it.
-        let starts_word = matches!(bytes[at + 1..end], [b'a'..=b'z', _, ..] | [b'a'..=b'r' | b't'..=b'z']);
+        let starts_word =
+            matches!(bytes[at + 1..end], [b'a'..=b'z', _, ..] | [b'a'..=b'r' | b't'..=b'z']);
         let starts_part = at == 0
             || bytes[at - 1] == b'_'
             || number_at == Some(at)
@@ -149,7 +173,11 @@ fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>
 
 /// Lower case, without underscores, accents, vowel points or the Arabic article.
 fn fold(word: &str, folded: &mut String) {
-    let word = if word.len() > 4 * LONGEST { crate::base::text::head(word, 4 * LONGEST) } else { word };
+    let word = if word.len() > 4 * LONGEST {
+        crate::base::text::head(word, 4 * LONGEST)
+    } else {
+        word
+    };
     if word.is_ascii() {
         for byte in word.bytes().filter(|byte| *byte != b'_') {
             // The mask changes nothing, but tells the compiler that the character is one byte.
@@ -160,9 +188,15 @@ fn fold(word: &str, folded: &mut String) {
         // Й is a letter of its own, and the stemmer needs it.
         let mut before = ' ';
         let is_kept = |character: &char| {
-            (std::mem::replace(&mut before, *character), *character) == ('и', '\u{306}') || !is_ornament(character)
+            (std::mem::replace(&mut before, *character), *character) == ('и', '\u{306}')
+                || !is_ornament(character)
         };
-        for character in word.nfkd().flat_map(char::to_lowercase).filter(is_kept).nfc() {
+        for character in word
+            .nfkd()
+            .flat_map(char::to_lowercase)
+            .filter(is_kept)
+            .nfc()
+        {
             match character {
                 'ß' => folded.push_str("ss"),
                 'æ' => folded.push_str("ae"),
@@ -191,7 +225,8 @@ pub fn parts(text: &str) -> Vec<String> {
 
 /// The same, with the parts of each identifier together.
 pub fn runs(text: &str) -> Vec<Vec<String>> {
-    let (mut words, mut folded, mut runs) = (Words::new(text), String::new(), Vec::<Vec<String>>::new());
+    let (mut words, mut folded, mut runs) =
+        (Words::new(text), String::new(), Vec::<Vec<String>>::new());
     let mut run_end = 0;
     while let Some(word) = words.next(&mut folded) {
         if word.range.start >= run_end {
@@ -221,8 +256,14 @@ mod tests {
     #[test]
     fn text_is_cut_and_folded() {
         let cases = [
-            ("parseHTTPHeader read_to_string __init__", "parse http header read to string init"),
-            ("C++17, C# and URLs in RFC9110", "c++ 17 c# and urls in rfc 9110"),
+            (
+                "parseHTTPHeader read_to_string __init__",
+                "parse http header read to string init",
+            ),
+            (
+                "C++17, C# and URLs in RFC9110",
+                "c++ 17 c# and urls in rfc 9110",
+            ),
             ("Café ÉTÉ Größe ёлка Йод", "cafe ete grosse елка йод"),
             ("注文はOK", "注 文 は ok"),
             ("हिन्दी الكتاب", "हिन्दी كتاب"),

@@ -23,24 +23,40 @@ impl Arrival {
 impl Store {
     /// The id that it was given, whether or not that item still exists.
     pub fn arrived(&self, arrival: Arrival) -> Result<Option<Id>> {
-        self.one("SELECT id FROM arrivals WHERE key = ?", [arrival.key()], |row| row.get(0))
+        self.one(
+            "SELECT id FROM arrivals WHERE key = ?",
+            [arrival.key()],
+            |row| row.get(0),
+        )
     }
 
     /// The name that a record keeps in every store that it is copied to.
     pub fn uid(&self, id: Id) -> Result<String> {
-        let foreign = self.one("SELECT uid FROM ids WHERE id = ?", [id], |row| row.get(0))?.flatten();
+        let foreign = self
+            .one("SELECT uid FROM ids WHERE id = ?", [id], |row| row.get(0))?
+            .flatten();
         foreign.map_or_else(|| Ok(format!("{}-{}", self.identity()?, id.0)), Ok)
     }
 
     pub fn id_of_uid(&self, uid: &str) -> Result<Option<Id>> {
-        let own = uid.strip_prefix(&format!("{}-", self.identity()?)).and_then(|number| number.parse::<i64>().ok());
-        self.one("SELECT id FROM ids WHERE uid = ? OR id = ?", params![redact::text(uid), own], |row| row.get(0))
+        let own = uid
+            .strip_prefix(&format!("{}-", self.identity()?))
+            .and_then(|number| number.parse::<i64>().ok());
+        self.one(
+            "SELECT id FROM ids WHERE uid = ? OR id = ?",
+            params![redact::text(uid), own],
+            |row| row.get(0),
+        )
     }
 }
 
 impl Tx<'_> {
     pub fn note_arrival(&self, arrival: Arrival, id: Id) -> Result<()> {
-        self.execute("REPLACE INTO arrivals VALUES (?, ?)", params![arrival.key(), id]).map(drop)
+        self.execute(
+            "REPLACE INTO arrivals VALUES (?, ?)",
+            params![arrival.key(), id],
+        )
+        .map(drop)
     }
 
     /// An id for a record from another store: its old number if this store has not reached that yet.

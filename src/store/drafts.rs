@@ -163,13 +163,24 @@ impl Store {
 
     /// Says why an id names no item.
     pub fn absence(&self, id: Id) -> Result<anyhow::Error> {
-        let was_used = self.one("SELECT 1 FROM ids WHERE id = ?", [id], |_| Ok(()))?.is_some();
+        let was_used = self
+            .one("SELECT 1 FROM ids WHERE id = ?", [id], |_| Ok(()))?
+            .is_some();
         Ok(match self.standing(id)? {
-            Some(Standing { status: Status::Pending, .. }) => {
+            Some(Standing {
+                status: Status::Pending,
+                ..
+            }) => {
                 anyhow!("{id} is still a draft; it is not in the library")
             }
-            Some(Standing { status: Status::Declined, .. }) => anyhow!("{id} was declined"),
-            Some(Standing { item_id: Some(item), .. }) if item != id => {
+            Some(Standing {
+                status: Status::Declined,
+                ..
+            }) => anyhow!("{id} was declined"),
+            Some(Standing {
+                item_id: Some(item),
+                ..
+            }) if item != id => {
                 anyhow!("{id} was a draft, accepted into {item}")
             }
             _ if was_used => anyhow!("{id} was deleted"),
@@ -185,15 +196,26 @@ impl Store {
     }
 
     /// The pending draft in a project that is exactly this operation.
-    pub fn pending_twin(&self, op: Op, target: Option<Id>, content: &Content, project: &str) -> Result<Option<Draft>> {
+    pub fn pending_twin(
+        &self,
+        op: Op,
+        target: Option<Id>,
+        content: &Content,
+        project: &str,
+    ) -> Result<Option<Draft>> {
         let condition = "d.id IN (SELECT draft FROM revisions WHERE digest = ?1)
             AND digest = ?1 AND +status = 'pending' AND op = ?2 AND target IS ?3 AND project = ?4";
-        let twins = self.select_drafts(condition, params![content.digest(), op, target, project])?;
-        Ok(twins.into_iter().find(|twin| twin.operation.input == *content.fields()))
+        let twins =
+            self.select_drafts(condition, params![content.digest(), op, target, project])?;
+        Ok(twins
+            .into_iter()
+            .find(|twin| twin.operation.input == *content.fields()))
     }
 
     pub fn revision(&self, draft: &Draft, number: u32) -> Result<Option<Revision>> {
-        Ok(self.select_revisions(draft, Some(number), Bodies::With)?.pop())
+        Ok(self
+            .select_revisions(draft, Some(number), Bodies::With)?
+            .pop())
     }
 
     /// Every revision that a draft has had, oldest first.
@@ -201,20 +223,29 @@ impl Store {
         self.select_revisions(draft, None, bodies)
     }
 
-    fn select_revisions(&self, draft: &Draft, number: Option<u32>, bodies: Bodies) -> Result<Vec<Revision>> {
+    fn select_revisions(
+        &self,
+        draft: &Draft,
+        number: Option<u32>,
+        bodies: Bodies,
+    ) -> Result<Vec<Revision>> {
         let sql = "SELECT number, previous, author, correction, model, created_at, fields, size, data FROM revisions
             LEFT JOIN texts ON ?3 AND id = text WHERE draft = ?1 AND number = coalesce(?2, number) ORDER BY number";
-        self.all(sql, params![draft.id, number, bodies == Bodies::With], |row| {
-            Ok(Revision {
-                number: row.get(0)?,
-                previous: row.get(1)?,
-                author: row.get(2)?,
-                correction: row.get(3)?,
-                model: row.get(4)?,
-                created_at: rows::time(row, 5)?,
-                input: content::read_fields(draft.operation.kind, row, 6)?,
-            })
-        })
+        self.all(
+            sql,
+            params![draft.id, number, bodies == Bodies::With],
+            |row| {
+                Ok(Revision {
+                    number: row.get(0)?,
+                    previous: row.get(1)?,
+                    author: row.get(2)?,
+                    correction: row.get(3)?,
+                    model: row.get(4)?,
+                    created_at: rows::time(row, 5)?,
+                    input: content::read_fields(draft.operation.kind, row, 6)?,
+                })
+            },
+        )
     }
 
     /// The corrections that led to a draft's current revision, oldest first.
@@ -224,7 +255,11 @@ impl Store {
         for revision in self.revisions(draft, Bodies::Without)?.into_iter().rev() {
             if wanted == Some(revision.number) {
                 wanted = revision.previous;
-                corrections.extend(revision.correction.filter(|_| revision.author == Author::Model));
+                corrections.extend(
+                    revision
+                        .correction
+                        .filter(|_| revision.author == Author::Model),
+                );
             }
         }
         corrections.reverse();
@@ -232,7 +267,11 @@ impl Store {
     }
 
     pub fn standing(&self, id: Id) -> Result<Option<Standing>> {
-        self.one("SELECT status, skipped, revision, item FROM drafts WHERE id = ?", [id], |row| read_standing(row, 0))
+        self.one(
+            "SELECT status, skipped, revision, item FROM drafts WHERE id = ?",
+            [id],
+            |row| read_standing(row, 0),
+        )
     }
 }
 
@@ -249,7 +288,13 @@ pub(super) fn read_standing(row: &rusqlite::Row, first: usize) -> rusqlite::Resu
 impl Tx<'_> {
     /// Starts a review session, or joins the open one of the same run.
     pub fn open_session(&self, session: NewSession, created_at: Timestamp) -> Result<i64> {
-        let Origin { project, folder, session: agent, session_name, model } = rows::redacted_origin(session.origin);
+        let Origin {
+            project,
+            folder,
+            session: agent,
+            session_name,
+            model,
+        } = rows::redacted_origin(session.origin);
         let open = "SELECT id FROM sessions s WHERE run = ? AND project = ?
             AND EXISTS (SELECT 1 FROM drafts WHERE session_id = s.id AND status = 'pending')";
         if let Some(id) = self.one(open, params![session.run, project], |row| row.get(0))? {
@@ -258,20 +303,51 @@ impl Tx<'_> {
         let (prompt, at) = (redact::text(session.prompt), created_at.as_millisecond());
         self.insert(
             "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![prompt, session.run, recording_is_forbidden(), at, project, folder, agent, session_name, model],
+            params![
+                prompt,
+                session.run,
+                recording_is_forbidden(),
+                at,
+                project,
+                folder,
+                agent,
+                session_name,
+                model
+            ],
         )
     }
 
-    pub fn insert_draft(&self, id: Id, session: i64, op: Op, target: Option<Id>, first: &NewRevision) -> Result<()> {
+    pub fn insert_draft(
+        &self,
+        id: Id,
+        session: i64,
+        op: Op,
+        target: Option<Id>,
+        first: &NewRevision,
+    ) -> Result<()> {
         self.log_draft(id, None)?;
-        let values = params![id, session, first.content.kind, op, target, first.created_at.as_millisecond()];
-        self.execute("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, 'pending', 0, 1, NULL)", values)?;
+        let values = params![
+            id,
+            session,
+            first.content.kind,
+            op,
+            target,
+            first.created_at.as_millisecond()
+        ];
+        self.execute(
+            "INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, 'pending', 0, 1, NULL)",
+            values,
+        )?;
         self.add_revision(id, first).map(drop)
     }
 
     /// Stores a revision and gives its number. It does not become the current one by itself.
     pub fn add_revision(&self, id: Id, new: &NewRevision) -> Result<u32> {
-        let last = self.one("SELECT max(number) FROM revisions WHERE draft = ?", [id], |row| row.get(0))?;
+        let last = self.one(
+            "SELECT max(number) FROM revisions WHERE draft = ?",
+            [id],
+            |row| row.get(0),
+        )?;
         let number = last.flatten().map_or(1, |last: u32| last + 1);
         let (heading, content) = (new.heading, new.content);
         let values = params![
@@ -290,7 +366,10 @@ impl Tx<'_> {
             self.put_body(content)?,
             content.outline(),
         ];
-        self.execute("INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+        self.execute(
+            "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            values,
+        )?;
         Ok(number)
     }
 
@@ -300,7 +379,17 @@ impl Tx<'_> {
     }
 
     pub(super) fn put_standing(&self, id: Id, standing: Standing) -> Result<()> {
-        let values = params![standing.status, standing.skipped, standing.revision, standing.item_id, id];
-        self.execute("UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?", values).map(drop)
+        let values = params![
+            standing.status,
+            standing.skipped,
+            standing.revision,
+            standing.item_id,
+            id
+        ];
+        self.execute(
+            "UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?",
+            values,
+        )
+        .map(drop)
     }
 }

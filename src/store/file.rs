@@ -28,16 +28,27 @@ pub fn connect(folder: &Path) -> Result<Connection> {
         create(folder, &path)?;
     }
     // A store gets its name only when it is whole, so an empty one was cut. SQLite would start it afresh.
-    let cut = || rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOTADB), Some("the file is empty".into()));
+    let cut = || {
+        rusqlite::Error::SqliteFailure(
+            ffi::Error::new(ffi::SQLITE_NOTADB),
+            Some("the file is empty".into()),
+        )
+    };
     ensure!(path.metadata()?.len() > 0, cut());
     let (mut connection, version) = open(&path).or_else(|error| {
         // In a read-only folder there is no room for the log's files. With no log to miss, the file can be read as it is.
         let is_read_only = has_code(&error, &[ErrorCode::ReadOnly, ErrorCode::CannotOpen]);
-        ensure!(is_read_only && !path.with_extension("db-wal").exists(), error);
+        ensure!(
+            is_read_only && !path.with_extension("db-wal").exists(),
+            error
+        );
         let address = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
         open(Path::new(&format!("file:{address}?immutable=1")))
     })?;
-    ensure!(version <= MIGRATIONS.len(), "a newer version of drafts-tui wrote it; upgrade drafts-tui to open it");
+    ensure!(
+        version <= MIGRATIONS.len(),
+        "a newer version of drafts-tui wrote it; upgrade drafts-tui to open it"
+    );
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608")?;
     if version < MIGRATIONS.len() {
@@ -60,9 +71,16 @@ fn open(path: &Path) -> Result<(Connection, usize)> {
 }
 
 fn create(folder: &Path, path: &Path) -> Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)?;
     // A folder that was made for us by hand becomes private too. One with other things in it is left alone.
-    if folder.read_dir()?.flatten().all(|entry| entry.file_name() == "config.toml") {
+    if folder
+        .read_dir()?
+        .flatten()
+        .all(|entry| entry.file_name() == "config.toml")
+    {
         let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
     }
     // It is private, and SQLite gives its side files the same mode.

@@ -60,8 +60,7 @@ pub(super) struct ItemRow {
     origin: Origin,
 }
 
-const COLUMNS: &str =
-    "kind, revision, captured, created_at, updated_at, project, folder, session, session_name, model, fields";
+const COLUMNS: &str = "kind, revision, captured, created_at, updated_at, project, folder, session, session_name, model, fields";
 /// `UNION` ends the walk even if the rows were to form a loop.
 const DESCENDANTS: &str = "WITH RECURSIVE below(id) AS (
     SELECT id FROM items WHERE parent = ?1 UNION SELECT items.id FROM items JOIN below ON parent = below.id) SELECT id FROM below";
@@ -81,12 +80,21 @@ fn read_item(row: &Row) -> rusqlite::Result<Item> {
 }
 
 impl Store {
-    fn select_items(&self, bodies: Bodies, condition: &str, params: impl Params) -> Result<Vec<Item>> {
+    fn select_items(
+        &self,
+        bodies: Bodies,
+        condition: &str,
+        params: impl Params,
+    ) -> Result<Vec<Item>> {
         let source = match bodies {
             Bodies::With => "size, data, items.id FROM items LEFT JOIN texts ON texts.id = text",
             Bodies::Without => "NULL, NULL, id FROM items",
         };
-        self.all(&format!("SELECT {COLUMNS}, {source} WHERE {condition}"), params, read_item)
+        self.all(
+            &format!("SELECT {COLUMNS}, {source} WHERE {condition}"),
+            params,
+            read_item,
+        )
     }
 
     pub fn item(&self, id: Id, bodies: Bodies) -> Result<Option<Item>> {
@@ -102,8 +110,18 @@ impl Store {
     }
 
     /// Up to `limit` items after the id `after`, oldest first.
-    pub fn items_after(&self, kind: Option<Kind>, after: Id, limit: usize, bodies: Bodies) -> Result<Vec<Item>> {
-        let of_kind = if kind.is_some() { "kind = ?1" } else { "?1 IS NULL" };
+    pub fn items_after(
+        &self,
+        kind: Option<Kind>,
+        after: Id,
+        limit: usize,
+        bodies: Bodies,
+    ) -> Result<Vec<Item>> {
+        let of_kind = if kind.is_some() {
+            "kind = ?1"
+        } else {
+            "?1 IS NULL"
+        };
         let limit = i64::try_from(limit).unwrap_or(-1);
         self.select_items(
             bodies,
@@ -114,8 +132,15 @@ impl Store {
 
     /// The id after which only the newest `count` items remain.
     pub fn id_before_newest(&self, kind: Option<Kind>, count: usize) -> Result<Id> {
-        let sql = "SELECT id FROM items WHERE kind = coalesce(?, kind) ORDER BY id DESC LIMIT 1 OFFSET ?";
-        Ok(self.one(sql, params![kind, i64::try_from(count).unwrap_or(i64::MAX)], |row| row.get(0))?.unwrap_or(Id(0)))
+        let sql =
+            "SELECT id FROM items WHERE kind = coalesce(?, kind) ORDER BY id DESC LIMIT 1 OFFSET ?";
+        Ok(self
+            .one(
+                sql,
+                params![kind, i64::try_from(count).unwrap_or(i64::MAX)],
+                |row| row.get(0),
+            )?
+            .unwrap_or(Id(0)))
     }
 
     pub fn items(&self, kind: Kind, bodies: Bodies) -> Result<Vec<Item>> {
@@ -124,11 +149,17 @@ impl Store {
 
     /// Everything under an item, oldest first.
     pub fn descendants(&self, id: Id) -> Result<Vec<Item>> {
-        self.select_items(Bodies::With, &format!("items.id IN ({DESCENDANTS}) ORDER BY items.id"), [id])
+        self.select_items(
+            Bodies::With,
+            &format!("items.id IN ({DESCENDANTS}) ORDER BY items.id"),
+            [id],
+        )
     }
 
     pub fn first_child(&self, id: Id) -> Result<Option<Id>> {
-        self.one("SELECT id FROM items WHERE parent = ?", [id], |row| row.get(0))
+        self.one("SELECT id FROM items WHERE parent = ?", [id], |row| {
+            row.get(0)
+        })
     }
 
     /// True when `id` lies somewhere under `ancestor`.
@@ -139,9 +170,21 @@ impl Store {
     }
 
     /// The items that are the same thing as these fields, oldest first.
-    pub fn duplicates(&self, kind: Kind, identity: Option<blake3::Hash>, project: &str) -> Result<Vec<Item>> {
-        let Some(identity) = identity else { return Ok(Vec::new()) };
-        let params = params![content::short(identity), kind, kind.spans_projects, crate::redact::text(project)];
+    pub fn duplicates(
+        &self,
+        kind: Kind,
+        identity: Option<blake3::Hash>,
+        project: &str,
+    ) -> Result<Vec<Item>> {
+        let Some(identity) = identity else {
+            return Ok(Vec::new());
+        };
+        let params = params![
+            content::short(identity),
+            kind,
+            kind.spans_projects,
+            crate::redact::text(project)
+        ];
         let mut items = self.select_items(
             Bodies::With,
             "identity = ? AND +kind = ? AND (? OR project = ?) ORDER BY items.id",
@@ -153,16 +196,28 @@ impl Store {
 
     /// The untouched captures of an address in a project, newest first.
     pub fn captures_of(&self, url: &str, project: &str) -> Result<Vec<Item>> {
-        self.select_items(Bodies::With, "captured AND url = ? AND project = ? ORDER BY updated_at DESC", [url, project])
+        self.select_items(
+            Bodies::With,
+            "captured AND url = ? AND project = ? ORDER BY updated_at DESC",
+            [url, project],
+        )
     }
 
     pub fn captures_before(&self, moment: Timestamp) -> Result<Vec<Item>> {
-        self.select_items(Bodies::Without, "captured AND updated_at < ? ORDER BY id", [moment.as_millisecond()])
+        self.select_items(
+            Bodies::Without,
+            "captured AND updated_at < ? ORDER BY id",
+            [moment.as_millisecond()],
+        )
     }
 
     /// A digest of an item's fields and, if asked, of everything under it.
     pub fn digest(&self, id: Id, with_descendants: bool) -> Result<Digest> {
-        let below = if with_descendants { format!("OR items.id IN ({DESCENDANTS})") } else { String::new() };
+        let below = if with_descendants {
+            format!("OR items.id IN ({DESCENDANTS})")
+        } else {
+            String::new()
+        };
         let sql = format!(
             "SELECT items.id || fields || hex(hash) FROM items LEFT JOIN texts ON texts.id = text
              WHERE items.id = ?1 {below} ORDER BY items.id"
@@ -172,28 +227,33 @@ impl Store {
     }
 
     pub(super) fn item_row(&self, id: Id) -> Result<Option<ItemRow>> {
-        self.one(&format!("SELECT {COLUMNS}, text, parent, identity, url FROM items WHERE id = ?"), [id], |row| {
-            Ok(ItemRow {
-                kind: row.get(0)?,
-                revision: row.get(1)?,
-                captured: row.get(2)?,
-                created_at: row.get(3)?,
-                updated_at: row.get(4)?,
-                origin: rows::origin(row, 5)?,
-                fields: row.get(10)?,
-                text: row.get(11)?,
-                parent: row.get(12)?,
-                identity: row.get(13)?,
-                url: row.get(14)?,
-            })
-        })
+        self.one(
+            &format!("SELECT {COLUMNS}, text, parent, identity, url FROM items WHERE id = ?"),
+            [id],
+            |row| {
+                Ok(ItemRow {
+                    kind: row.get(0)?,
+                    revision: row.get(1)?,
+                    captured: row.get(2)?,
+                    created_at: row.get(3)?,
+                    updated_at: row.get(4)?,
+                    origin: rows::origin(row, 5)?,
+                    fields: row.get(10)?,
+                    text: row.get(11)?,
+                    parent: row.get(12)?,
+                    identity: row.get(13)?,
+                    url: row.get(14)?,
+                })
+            },
+        )
     }
 
     /// An earlier state of an item, from the log.
     pub(super) fn item_from_row(&self, id: Id, row: ItemRow) -> Result<Item> {
         let sql = "SELECT ?1, size, data FROM (SELECT 1) LEFT JOIN texts ON id = ?2";
-        let fields =
-            self.one(sql, params![row.fields, row.text], |stored| content::read_fields(row.kind, stored, 0))?;
+        let fields = self.one(sql, params![row.fields, row.text], |stored| {
+            content::read_fields(row.kind, stored, 0)
+        })?;
         Ok(Item {
             id,
             kind: row.kind,
@@ -218,9 +278,16 @@ impl Tx<'_> {
         let kind = content.kind;
         for saved in self.duplicates(kind, content.identity(), project)? {
             // Merging can fail, by passing a limit; then both are kept.
-            let Some(Ok(merged)) = (kind.absorb)(&saved.fields, content.fields()).map(kind.check) else { continue };
+            let Some(Ok(merged)) = (kind.absorb)(&saved.fields, content.fields()).map(kind.check)
+            else {
+                continue;
+            };
             if merged != saved.fields || (saved.captured && !captured) {
-                self.update_item(&saved, &Content::new(kind, merged)?, saved.captured && captured)?;
+                self.update_item(
+                    &saved,
+                    &Content::new(kind, merged)?,
+                    saved.captured && captured,
+                )?;
             }
             return Ok(Some(saved.id));
         }
@@ -230,11 +297,20 @@ impl Tx<'_> {
     /// Gives an item new content, as its next revision.
     pub fn update_item(&self, item: &Item, content: &Content, captured: bool) -> Result<()> {
         let Item { id, created_at, .. } = *item;
-        self.replace_item(&NewItem { id, content, origin: &item.origin, created_at, updated_at: self.now, captured })
+        self.replace_item(&NewItem {
+            id,
+            content,
+            origin: &item.origin,
+            created_at,
+            updated_at: self.now,
+            captured,
+        })
     }
 
     pub fn replace_item(&self, new: &NewItem) -> Result<()> {
-        let before = self.item_row(new.id)?.with_context(|| format!("{} is not in the library", new.id))?;
+        let before = self
+            .item_row(new.id)?
+            .with_context(|| format!("{} is not in the library", new.id))?;
         self.log_item(new.id, Some(&before))?;
         self.put_item_row(new.id, Some(&self.row_for(new, before.revision + 1)?))
     }
@@ -253,7 +329,10 @@ impl Tx<'_> {
             parent: fields.parent(),
             identity: new.content.identity().map(content::short),
             captured: new.captured,
-            url: kind.url_of(fields).filter(|_| new.captured).map(str::to_owned),
+            url: kind
+                .url_of(fields)
+                .filter(|_| new.captured)
+                .map(str::to_owned),
             revision,
             created_at: new.created_at.as_millisecond(),
             updated_at: new.updated_at.as_millisecond(),
@@ -262,11 +341,35 @@ impl Tx<'_> {
     }
 
     pub(super) fn put_item_row(&self, id: Id, row: Option<&ItemRow>) -> Result<()> {
-        let Some(row) = row else { return self.execute("DELETE FROM items WHERE id = ?", [id]).map(drop) };
-        let sql =
-            format!("REPLACE INTO items ({COLUMNS}, text, parent, identity, url, id) VALUES ({}?)", "?, ".repeat(15));
-        let Origin { project, folder, session, session_name, model } = &row.origin;
-        let ItemRow { kind, fields, text, parent, identity, captured, url, revision, created_at, updated_at, .. } = row;
+        let Some(row) = row else {
+            return self
+                .execute("DELETE FROM items WHERE id = ?", [id])
+                .map(drop);
+        };
+        let sql = format!(
+            "REPLACE INTO items ({COLUMNS}, text, parent, identity, url, id) VALUES ({}?)",
+            "?, ".repeat(15)
+        );
+        let Origin {
+            project,
+            folder,
+            session,
+            session_name,
+            model,
+        } = &row.origin;
+        let ItemRow {
+            kind,
+            fields,
+            text,
+            parent,
+            identity,
+            captured,
+            url,
+            revision,
+            created_at,
+            updated_at,
+            ..
+        } = row;
         let values = params![
             kind,
             revision,

@@ -40,7 +40,11 @@ pub struct Action<'a> {
 
 impl Action<'_> {
     /// For writes that touch neither items nor drafts, and so are not logged.
-    pub const UPKEEP: Self = Self { actor: Actor::Agent, name: "upkeep", project: "" };
+    pub const UPKEEP: Self = Self {
+        actor: Actor::Agent,
+        name: "upkeep",
+        project: "",
+    };
 }
 
 /// One action as it bears on one id.
@@ -96,7 +100,10 @@ impl Store {
 
     /// The latest events, oldest first.
     pub fn recent_history(&self, limit: usize) -> Result<Vec<Event>> {
-        let mut events = self.select_events("WHERE subject = record ORDER BY seq DESC LIMIT ?", [limit * 2])?;
+        let mut events = self.select_events(
+            "WHERE subject = record ORDER BY seq DESC LIMIT ?",
+            [limit * 2],
+        )?;
         events.dedup_by_key(|event| (event.action_id, event.id));
         events.truncate(limit);
         events.reverse();
@@ -105,7 +112,9 @@ impl Store {
 
     /// The person's latest action that still stands.
     pub fn latest_undoable(&self) -> Result<Option<Event>> {
-        Ok(self.select_events("WHERE standing = 1 ORDER BY action DESC LIMIT 1", [])?.pop())
+        Ok(self
+            .select_events("WHERE standing = 1 ORDER BY action DESC LIMIT 1", [])?
+            .pop())
     }
 
     /// The writes of an action that still stand, newest first.
@@ -125,28 +134,43 @@ impl Store {
     /// A later write to the same row that still stands.
     pub fn change_in_the_way(&self, change: &Change) -> Result<Option<Event>> {
         let rest = "WHERE record = ? AND is_draft = ? AND seq > ? AND standing != 2 ORDER BY seq DESC LIMIT 1";
-        Ok(self.select_events(rest, params![change.record, change.is_draft, change.seq])?.pop())
+        Ok(self
+            .select_events(rest, params![change.record, change.is_draft, change.seq])?
+            .pop())
     }
 
     /// The states that an item had before its present one, oldest first. `compact` forgets them.
     pub fn earlier_states(&self, id: Id) -> Result<Vec<Item>> {
         let sql = "SELECT before FROM changes WHERE record = ? AND NOT is_draft AND before IS NOT NULL ORDER BY seq";
-        self.all(sql, [id], |row| rows::json(row, 0))?.into_iter().map(|row| self.item_from_row(id, row)).collect()
+        self.all(sql, [id], |row| rows::json(row, 0))?
+            .into_iter()
+            .map(|row| self.item_from_row(id, row))
+            .collect()
     }
 
     /// The number of the latest change.
     pub fn last_change(&self) -> Result<i64> {
-        Ok(self.one("SELECT max(seq) FROM changes", [], |row| row.get(0))?.flatten().unwrap_or(0))
+        Ok(self
+            .one("SELECT max(seq) FROM changes", [], |row| row.get(0))?
+            .flatten()
+            .unwrap_or(0))
     }
 
     /// When a change was made. With its number, this tells a store from an older copy of itself.
     pub fn time_of_change(&self, seq: i64) -> Result<Option<i64>> {
-        self.one("SELECT at FROM changes JOIN actions ON id = action WHERE seq = ?", [seq], |row| row.get(0))
+        self.one(
+            "SELECT at FROM changes JOIN actions ON id = action WHERE seq = ?",
+            [seq],
+            |row| row.get(0),
+        )
     }
 
     /// The ids written to after change `seq`, in order.
     pub fn changed_since(&self, seq: i64) -> Result<Vec<Id>> {
-        let mut ids: Vec<Id> = self.all("SELECT record FROM changes WHERE seq > ?", [seq], |row| row.get(0))?;
+        let mut ids: Vec<Id> =
+            self.all("SELECT record FROM changes WHERE seq > ?", [seq], |row| {
+                row.get(0)
+            })?;
         ids.sort();
         ids.dedup();
         Ok(ids)
@@ -164,20 +188,48 @@ impl Tx<'_> {
     }
 
     pub(super) fn log_draft(&self, id: Id, before: Option<Standing>) -> Result<()> {
-        self.log(id, true, before.as_ref().map(serde_json::to_string).transpose()?)
+        self.log(
+            id,
+            true,
+            before.as_ref().map(serde_json::to_string).transpose()?,
+        )
     }
 
     fn log(&self, record: Id, is_draft: bool, before: Option<String>) -> Result<()> {
-        let Action { actor, name, project } = self.action;
+        let Action {
+            actor,
+            name,
+            project,
+        } = self.action;
         let start = || {
-            let values = params![actor, name, redact::text(project), self.now.as_millisecond()];
+            let values = params![
+                actor,
+                name,
+                redact::text(project),
+                self.now.as_millisecond()
+            ];
             self.insert("INSERT INTO actions VALUES (NULL, ?, ?, ?, ?)", values)
         };
         let action = self.action_id.get().map_or_else(start, Ok)?;
         self.action_id.set(Some(action));
-        let standing = if actor == Actor::Person { UNDOABLE } else { FIXED };
-        let values = params![action, self.subject.get().unwrap_or(record), record, is_draft, standing, before];
-        self.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).map(drop)
+        let standing = if actor == Actor::Person {
+            UNDOABLE
+        } else {
+            FIXED
+        };
+        let values = params![
+            action,
+            self.subject.get().unwrap_or(record),
+            record,
+            is_draft,
+            standing,
+            before
+        ];
+        self.execute(
+            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            values,
+        )
+        .map(drop)
     }
 
     /// Appends the inverse of a change. The inverse of making a draft is declining it.
@@ -185,17 +237,36 @@ impl Tx<'_> {
         let id = change.record;
         self.concerning(change.subject);
         if change.is_draft {
-            let current = self.standing(id)?.with_context(|| format!("draft {id} is missing"))?;
-            let before = change.before.as_deref().map(serde_json::from_str).transpose()?;
+            let current = self
+                .standing(id)?
+                .with_context(|| format!("draft {id} is missing"))?;
+            let before = change
+                .before
+                .as_deref()
+                .map(serde_json::from_str)
+                .transpose()?;
             self.log_draft(id, Some(current))?;
-            self.put_standing(id, before.unwrap_or(Standing { status: Status::Declined, ..current }))?;
+            self.put_standing(
+                id,
+                before.unwrap_or(Standing {
+                    status: Status::Declined,
+                    ..current
+                }),
+            )?;
         } else {
-            let before: Option<ItemRow> = change.before.as_deref().map(serde_json::from_str).transpose()?;
+            let before: Option<ItemRow> = change
+                .before
+                .as_deref()
+                .map(serde_json::from_str)
+                .transpose()?;
             self.log_item(id, self.item_row(id)?.as_ref())?;
             self.put_item_row(id, before.as_ref())?;
         }
         let inverse = self.last_change()?;
-        self.execute("UPDATE changes SET standing = ? WHERE seq IN (?, ?)", params![VOID, change.seq, inverse])
-            .map(drop)
+        self.execute(
+            "UPDATE changes SET standing = ? WHERE seq IN (?, ?)",
+            params![VOID, change.seq, inverse],
+        )
+        .map(drop)
     }
 }

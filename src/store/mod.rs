@@ -22,7 +22,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
+};
 
 pub use self::{
     arrivals::Arrival,
@@ -57,13 +59,18 @@ pub struct Tx<'a> {
 impl Store {
     /// Opens the store in `folder`, making it if there is none.
     pub fn open(folder: &Path) -> Result<Self> {
-        Self::connect(folder).with_context(|| format!("cannot open the store {}", folder.join(FILE_NAME).display()))
+        Self::connect(folder)
+            .with_context(|| format!("cannot open the store {}", folder.join(FILE_NAME).display()))
     }
 
     fn connect(folder: &Path) -> Result<Self> {
         let connection = file::connect(folder)?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection, folder: folder.to_owned(), queued_records: Cell::new(false) })
+        Ok(Self {
+            connection,
+            folder: folder.to_owned(),
+            queued_records: Cell::new(false),
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -72,14 +79,25 @@ impl Store {
 
     /// A private file beside the database, for processes to lock.
     pub fn lock_file(&self, name: &str) -> Result<File> {
-        Ok(OpenOptions::new().create(true).append(true).mode(0o600).open(self.folder.join(name))?)
+        Ok(OpenOptions::new()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(self.folder.join(name))?)
     }
 
     /// Runs `work` as one transaction and one action in the log. An error leaves the store as it was.
     pub fn write<T>(&self, action: Action<'_>, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-            .with_context(|| self.cannot_write())?;
-        let tx = Tx { store: self, action, action_id: Cell::new(None), subject: Cell::new(None), now: time::now() };
+        let transaction =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
+                .with_context(|| self.cannot_write())?;
+        let tx = Tx {
+            store: self,
+            action,
+            action_id: Cell::new(None),
+            subject: Cell::new(None),
+            now: time::now(),
+        };
         let result = work(&tx)?;
         transaction.commit().with_context(|| self.cannot_write())?;
         Ok(result)
@@ -91,30 +109,43 @@ impl Store {
 
     /// Runs `work` on one snapshot of the store.
     pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _snapshot = self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?;
+        let _snapshot = self
+            .connection
+            .is_autocommit()
+            .then(|| self.connection.unchecked_transaction())
+            .transpose()?;
         work()
     }
 
     /// A number that changes whenever another connection commits.
     pub fn outside_version(&self) -> Result<i64> {
-        Ok(self.one("PRAGMA data_version", [], |row| row.get(0))?.unwrap_or(0))
+        Ok(self
+            .one("PRAGMA data_version", [], |row| row.get(0))?
+            .unwrap_or(0))
     }
 
     /// The random name that tells this store from every other.
     pub fn identity(&self) -> Result<String> {
-        self.setting("store")?.context("the store has lost its identity")
+        self.setting("store")?
+            .context("the store has lost its identity")
     }
 
     pub fn setting(&self, name: &str) -> Result<Option<String>> {
-        self.one("SELECT value FROM settings WHERE name = ?", [name], |row| row.get(0))
+        self.one("SELECT value FROM settings WHERE name = ?", [name], |row| {
+            row.get(0)
+        })
     }
 
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
-        self.execute("REPLACE INTO settings VALUES (?, ?)", [name, value]).map(drop)
+        self.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])
+            .map(drop)
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
-        self.connection.prepare_cached(sql)?.execute(params).with_context(|| self.cannot_write())
+        self.connection
+            .prepare_cached(sql)?
+            .execute(params)
+            .with_context(|| self.cannot_write())
     }
 
     fn one<T>(
@@ -123,11 +154,24 @@ impl Store {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(params, read).optional()?)
+        Ok(self
+            .connection
+            .prepare_cached(sql)?
+            .query_row(params, read)
+            .optional()?)
     }
 
-    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+    fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        Ok(self
+            .connection
+            .prepare_cached(sql)?
+            .query_map(params, read)?
+            .collect::<Result<_, _>>()?)
     }
 }
 
@@ -137,7 +181,10 @@ impl Tx<'_> {
     }
 
     pub fn newest_id(&self) -> Result<Id> {
-        Ok(self.one("SELECT max(id) FROM ids", [], |row| row.get(0))?.flatten().unwrap_or(Id(0)))
+        Ok(self
+            .one("SELECT max(id) FROM ids", [], |row| row.get(0))?
+            .flatten()
+            .unwrap_or(Id(0)))
     }
 
     fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
@@ -155,7 +202,9 @@ impl Deref for Tx<'_> {
 }
 
 fn has_code(error: &anyhow::Error, wanted: &[ErrorCode]) -> bool {
-    let mut codes = error.chain().filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
+    let mut codes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
     codes.any(|code| wanted.contains(&code))
 }
 
@@ -166,9 +215,15 @@ pub fn is_busy(error: &anyhow::Error) -> bool {
 
 /// An error with its causes, and with what to do about a damaged database.
 pub fn explain(error: &anyhow::Error) -> String {
-    let causes = error.chain().filter(|cause| !cause.is::<rusqlite::ffi::Error>()).map(ToString::to_string);
+    let causes = error
+        .chain()
+        .filter(|cause| !cause.is::<rusqlite::ffi::Error>())
+        .map(ToString::to_string);
     let message = causes.collect::<Vec<_>>().join(": ");
-    if !has_code(error, &[ErrorCode::DatabaseCorrupt, ErrorCode::NotADatabase]) {
+    if !has_code(
+        error,
+        &[ErrorCode::DatabaseCorrupt, ErrorCode::NotADatabase],
+    ) {
         return message;
     }
     format!(

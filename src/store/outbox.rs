@@ -19,11 +19,21 @@ const TITLE_CHARACTERS: usize = 200;
 /// Something that happened, to be appended to a thread.
 pub enum Record {
     Message(Role, String),
-    ToolCall { id: String, name: String, input: Value },
-    ToolResult { id: String, output: String, failed: bool },
+    ToolCall {
+        id: String,
+        name: String,
+        input: Value,
+    },
+    ToolResult {
+        id: String,
+        output: String,
+        failed: bool,
+    },
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, clap::ValueEnum, schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, clap::ValueEnum, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[schemars(inline)]
 pub enum Role {
@@ -91,7 +101,8 @@ impl Store {
         self.all(&sql, params, |row| {
             Ok(Thread {
                 key: row.get(0)?,
-                recording: row.get::<_, Option<bool>>(1)?.unwrap_or(default) && !recording_is_forbidden(),
+                recording: row.get::<_, Option<bool>>(1)?.unwrap_or(default)
+                    && !recording_is_forbidden(),
                 title: row.get(2)?,
                 queued: row.get(3)?,
                 external_id: row.get(4)?,
@@ -125,12 +136,17 @@ impl Store {
                 SELECT sequence, row_number() OVER running AS place, sum(octet_length(record) + 1) OVER running AS bytes
                 FROM (SELECT * FROM outbox WHERE thread = ?1 ORDER BY sequence LIMIT 1000) WINDOW running AS (ORDER BY sequence))
             WHERE place = 1 OR bytes <= ?2) ORDER BY sequence";
-        self.all(sql, params![key, bytes], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.all(sql, params![key, bytes], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })
     }
 
     /// The highest number that Delta has ever been handed for this thread.
     pub fn last_offered(&self, thread: &Thread) -> Result<i64> {
-        Ok(self.setting(&offered_setting(&thread.external_id))?.and_then(|last| last.parse().ok()).unwrap_or(0))
+        Ok(self
+            .setting(&offered_setting(&thread.external_id))?
+            .and_then(|last| last.parse().ok())
+            .unwrap_or(0))
     }
 
     pub fn note_offered(&self, thread: &Thread, through: i64) -> Result<()> {
@@ -141,18 +157,45 @@ impl Store {
     }
 
     fn forget_offered(&self, thread: &Thread) -> Result<()> {
-        self.execute("DELETE FROM settings WHERE name = ?", [offered_setting(&thread.external_id)]).map(drop)
+        self.execute(
+            "DELETE FROM settings WHERE name = ?",
+            [offered_setting(&thread.external_id)],
+        )
+        .map(drop)
     }
 
     pub fn release_records(&self, key: &str, through: i64) -> Result<()> {
-        self.execute("DELETE FROM outbox WHERE thread = ? AND sequence <= ?", params![key, through]).map(drop)
+        self.execute(
+            "DELETE FROM outbox WHERE thread = ? AND sequence <= ?",
+            params![key, through],
+        )
+        .map(drop)
     }
 
     pub fn save_delivery(&self, key: &str, delivery: &Delivery) -> Result<()> {
-        let Delivery { thread_id, url, error, paused, failures, retry_at } = delivery;
+        let Delivery {
+            thread_id,
+            url,
+            error,
+            paused,
+            failures,
+            retry_at,
+        } = delivery;
         let sql = "UPDATE threads SET thread_id = ?, url = ?, error = ?, paused = ?, failures = ?, retry_at = ? WHERE key = ?";
         let error = rows::redacted(error.as_deref());
-        self.execute(sql, params![thread_id, url, error, paused, failures, retry_at.as_millisecond(), key]).map(drop)
+        self.execute(
+            sql,
+            params![
+                thread_id,
+                url,
+                error,
+                paused,
+                failures,
+                retry_at.as_millisecond(),
+                key
+            ],
+        )
+        .map(drop)
     }
 
     /// Removes a binding, unless records or verdicts are still to come, or it remembers a "no".
@@ -161,7 +204,11 @@ impl Store {
             AND NOT EXISTS (SELECT 1 FROM outbox WHERE thread = ?1)
             AND NOT EXISTS (SELECT 1 FROM sessions s JOIN drafts ON session_id = s.id
                 WHERE coalesce(session, 'review-' || s.id) = ?1 AND status = 'pending')";
-        if self.execute(sql, [&thread.key])? > 0 { self.forget_offered(thread) } else { Ok(()) }
+        if self.execute(sql, [&thread.key])? > 0 {
+            self.forget_offered(thread)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -170,11 +217,16 @@ impl Tx<'_> {
     fn bind(&self, key: &str) -> Result<()> {
         let sql = "INSERT INTO threads (key, external_id, touched_at) VALUES (?1, lower(hex(randomblob(16))), ?2)
             ON CONFLICT DO UPDATE SET touched_at = ?2";
-        self.execute(sql, params![key, self.now.as_millisecond()]).map(drop)
+        self.execute(sql, params![key, self.now.as_millisecond()])
+            .map(drop)
     }
 
     pub fn set_session_file(&self, key: &str, file: &str) -> Result<()> {
-        self.execute("UPDATE threads SET session_file = ? WHERE key = ?", [file, key]).map(drop)
+        self.execute(
+            "UPDATE threads SET session_file = ? WHERE key = ?",
+            [file, key],
+        )
+        .map(drop)
     }
 
     /// Queues a record if the thread is recording, and says whether it did. `title` names a thread that has none.
@@ -184,26 +236,47 @@ impl Tx<'_> {
         }
         self.bind(key)?;
         // Combining marks take no column, so a clipped line can still have too many characters.
-        let shorten = |title| text::clip(&redact::text(title), 100).chars().take(TITLE_CHARACTERS).collect::<String>();
+        let shorten = |title| {
+            text::clip(&redact::text(title), 100)
+                .chars()
+                .take(TITLE_CHARACTERS)
+                .collect::<String>()
+        };
         let title = title.map(shorten).filter(|title| !title.is_empty());
         if self.execute(
             "UPDATE threads SET title = ?1 WHERE key = ?2 AND title IS NULL AND ?1 IS NOT NULL",
             params![title, key],
         )? > 0
         {
-            self.enqueue(key, json!({"sessionUpdate": "session_info_update", "title": title}))?;
+            self.enqueue(
+                key,
+                json!({"sessionUpdate": "session_info_update", "title": title}),
+            )?;
         }
-        updates(record).into_iter().try_for_each(|update| self.enqueue(key, update))?;
+        updates(record)
+            .into_iter()
+            .try_for_each(|update| self.enqueue(key, update))?;
         Ok(true)
     }
 
     /// Records a verdict or correction in the thread of the agent session that proposed the draft.
     pub fn record_review(&self, draft: &Draft, message: String) -> Result<()> {
-        let unrecorded =
-            self.one("SELECT unrecorded FROM sessions WHERE id = ?", [draft.session_id], |row| row.get(0))?;
-        let key = draft.origin.session.clone().unwrap_or_else(|| format!("review-{}", draft.session_id));
+        let unrecorded = self.one(
+            "SELECT unrecorded FROM sessions WHERE id = ?",
+            [draft.session_id],
+            |row| row.get(0),
+        )?;
+        let key = draft
+            .origin
+            .session
+            .clone()
+            .unwrap_or_else(|| format!("review-{}", draft.session_id));
         if unrecorded == Some(false) {
-            self.record(&key, Some(&format!("Review: {}", draft.title)), Record::Message(Role::User, message))?;
+            self.record(
+                &key,
+                Some(&format!("Review: {}", draft.title)),
+                Record::Message(Role::User, message),
+            )?;
         }
         Ok(())
     }
@@ -215,15 +288,23 @@ impl Tx<'_> {
             *id = format!("m{sequence}").into();
         }
         self.queued_records.set(true);
-        let record = json!({"schemaVersion": 1, "sequence": sequence, "update": update}).to_string();
-        self.execute("INSERT INTO outbox VALUES (?, ?, ?)", params![key, sequence, record]).map(drop)
+        let record =
+            json!({"schemaVersion": 1, "sequence": sequence, "update": update}).to_string();
+        self.execute(
+            "INSERT INTO outbox VALUES (?, ?, ?)",
+            params![key, sequence, record],
+        )
+        .map(drop)
     }
 
     /// Moves the unsent records to a new thread, numbered from its start. It is the remedy for a thread that Delta refuses for good.
     pub fn restart_thread(&self, thread: &Thread) -> Result<()> {
         let key = thread.key.as_str();
-        let records: Vec<Value> =
-            self.all("SELECT record FROM outbox WHERE thread = ? ORDER BY sequence", [key], |row| rows::json(row, 0))?;
+        let records: Vec<Value> = self.all(
+            "SELECT record FROM outbox WHERE thread = ? ORDER BY sequence",
+            [key],
+            |row| rows::json(row, 0),
+        )?;
         self.release_records(key, i64::MAX)?;
         self.forget_offered(thread)?;
         self.execute(
@@ -231,12 +312,19 @@ impl Tx<'_> {
             [key],
         )?;
         self.save_delivery(key, &Delivery::default())?;
-        let title = thread.title.as_ref().map(|title| json!({"sessionUpdate": "session_info_update", "title": title}));
+        let title = thread
+            .title
+            .as_ref()
+            .map(|title| json!({"sessionUpdate": "session_info_update", "title": title}));
         let rest = records
             .into_iter()
             .map(|mut record| record["update"].take())
             .filter(|update| Some(update) != title.as_ref());
-        title.clone().into_iter().chain(rest).try_for_each(|update| self.enqueue(key, update))
+        title
+            .clone()
+            .into_iter()
+            .chain(rest)
+            .try_for_each(|update| self.enqueue(key, update))
     }
 }
 
@@ -245,24 +333,47 @@ fn updates(record: Record) -> Vec<Value> {
     let block = |text: &str| json!({"type": "text", "text": text});
     let message = |kind: &str, text: &str| json!({"sessionUpdate": kind, "messageId": null, "content": [block(text)]});
     let (first, kind, rest) = match record {
-        Record::Message(Role::User, text) => (None, "user_message", redact::text(&text).into_owned()),
-        Record::Message(Role::Assistant, text) => (None, "agent_message", redact::text(&text).into_owned()),
-        Record::Message(Role::Thought, text) => (None, "agent_thought", redact::text(&text).into_owned()),
-        Record::ToolCall { id, name, mut input } => {
+        Record::Message(Role::User, text) => {
+            (None, "user_message", redact::text(&text).into_owned())
+        }
+        Record::Message(Role::Assistant, text) => {
+            (None, "agent_message", redact::text(&text).into_owned())
+        }
+        Record::Message(Role::Thought, text) => {
+            (None, "agent_thought", redact::text(&text).into_owned())
+        }
+        Record::ToolCall {
+            id,
+            name,
+            mut input,
+        } => {
             redact::json(&mut input);
             let overflow = Some(input.to_string()).filter(|json| json.len() > PIECE);
-            let (name, input) =
-                (text::clip(&redact::text(&name), 100), if overflow.is_some() { Value::Null } else { input });
+            let (name, input) = (
+                text::clip(&redact::text(&name), 100),
+                if overflow.is_some() {
+                    Value::Null
+                } else {
+                    input
+                },
+            );
             let call = json!({"sessionUpdate": "tool_call_update", "toolCallId": id, "name": name, "title": name,
                 "kind": "other", "status": "in_progress", "rawInput": input});
             (Some(call), "agent_message", overflow.unwrap_or_default())
         }
         Record::ToolResult { id, output, failed } => {
             let output = redact::text(&output);
-            let (head, status) = (text::head(&output, PIECE), if failed { "failed" } else { "completed" });
+            let (head, status) = (
+                text::head(&output, PIECE),
+                if failed { "failed" } else { "completed" },
+            );
             let result = json!({"sessionUpdate": "tool_call_update", "toolCallId": id, "status": status,
                 "content": [{"type": "content", "content": block(head)}]});
-            (Some(result), "agent_message", output[head.len()..].to_owned())
+            (
+                Some(result),
+                "agent_message",
+                output[head.len()..].to_owned(),
+            )
         }
     };
     let mut updates = Vec::from_iter(first);

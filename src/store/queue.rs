@@ -38,7 +38,11 @@ pub struct Entry {
 impl Session {
     /// What a list calls it.
     pub fn name(&self) -> String {
-        if self.prompt.trim().is_empty() { "proposed".to_owned() } else { text::clip(&self.prompt, 80) }
+        if self.prompt.trim().is_empty() {
+            "proposed".to_owned()
+        } else {
+            text::clip(&self.prompt, 80)
+        }
     }
 }
 
@@ -77,7 +81,13 @@ impl Store {
         self.read(|| {
             let mut sessions = self.all(sessions, [], |row| {
                 let (created_at, origin) = (rows::time(row, 2)?, rows::origin(row, 3)?);
-                Ok(Session { id: row.get(0)?, prompt: row.get(1)?, created_at, origin, entries: Vec::new() })
+                Ok(Session {
+                    id: row.get(0)?,
+                    prompt: row.get(1)?,
+                    created_at,
+                    origin,
+                    entries: Vec::new(),
+                })
             })?;
             for session in &mut sessions {
                 session.entries = self.entries(session.id)?;
@@ -106,23 +116,36 @@ impl Store {
     /// A draft's place in its session, from 1, and the session's size.
     pub fn place(&self, id: Id, session: i64) -> Result<(usize, usize)> {
         let sql = "SELECT total(id <= ?), count(*) FROM drafts WHERE session_id = ?";
-        let place = self.one(sql, params![id, session], |row| Ok((row.get::<_, f64>(0)? as usize, row.get(1)?)))?;
+        let place = self.one(sql, params![id, session], |row| {
+            Ok((row.get::<_, f64>(0)? as usize, row.get(1)?))
+        })?;
         Ok(place.unwrap_or_default())
     }
 
     pub fn pending_ids(&self) -> Result<Vec<Id>> {
-        let mut ids = self.all("SELECT id FROM drafts WHERE status = 'pending'", [], |row| row.get(0))?;
+        let mut ids = self.all(
+            "SELECT id FROM drafts WHERE status = 'pending'",
+            [],
+            |row| row.get(0),
+        )?;
         ids.sort();
         Ok(ids)
     }
 
     pub fn unsent(&self, purpose: Unsent) -> Result<Option<String>> {
-        self.one("SELECT text FROM unsent WHERE purpose = ? AND id = ?", purpose.key(), |row| row.get(0))
+        self.one(
+            "SELECT text FROM unsent WHERE purpose = ? AND id = ?",
+            purpose.key(),
+            |row| row.get(0),
+        )
     }
 
     /// Keeps text that is being sent, below anything else that the person left unsent.
     pub fn keep_sending(&self, purpose: Unsent, text: &str) -> Result<()> {
-        self.keep_unsent(purpose, format!("{}\n{text}", self.unsent_without(purpose, text)?).trim())
+        self.keep_unsent(
+            purpose,
+            format!("{}\n{text}", self.unsent_without(purpose, text)?).trim(),
+        )
     }
 
     /// Forgets text that has been sent, and nothing else.
@@ -133,15 +156,25 @@ impl Store {
     fn unsent_without(&self, purpose: Unsent, text: &str) -> Result<String> {
         let kept = self.unsent(purpose)?.unwrap_or_default();
         let rest = kept.trim().strip_suffix(redact::text(text).trim());
-        Ok(rest.filter(|rest| rest.is_empty() || rest.ends_with('\n')).unwrap_or(&kept).trim().to_owned())
+        Ok(rest
+            .filter(|rest| rest.is_empty() || rest.ends_with('\n'))
+            .unwrap_or(&kept)
+            .trim()
+            .to_owned())
     }
 
     /// Keeps typed text. Blank text forgets it.
     pub fn keep_unsent(&self, purpose: Unsent, text: &str) -> Result<()> {
         let (purpose, id) = purpose.key();
         match text.trim() {
-            "" => self.execute("DELETE FROM unsent WHERE purpose = ? AND id = ?", (purpose, id)),
-            _ => self.execute("REPLACE INTO unsent VALUES (?, ?, ?)", (purpose, id, redact::text(text))),
+            "" => self.execute(
+                "DELETE FROM unsent WHERE purpose = ? AND id = ?",
+                (purpose, id),
+            ),
+            _ => self.execute(
+                "REPLACE INTO unsent VALUES (?, ?, ?)",
+                (purpose, id, redact::text(text)),
+            ),
         }
         .map(drop)
     }

@@ -26,8 +26,7 @@ pub struct Run {
 impl Store {
     /// A job's latest runs, newest first.
     pub fn runs(&self, job: Id, limit: usize) -> Result<Vec<Run>> {
-        let sql =
-            "SELECT id, due_at, started_at, finished_at, error, draft FROM runs WHERE job = ? ORDER BY id DESC LIMIT ?";
+        let sql = "SELECT id, due_at, started_at, finished_at, error, draft FROM runs WHERE job = ? ORDER BY id DESC LIMIT ?";
         self.all(sql, params![job, limit], |row| {
             Ok(Run {
                 number: row.get(0)?,
@@ -43,7 +42,11 @@ impl Store {
 
     pub fn has_run_for(&self, job: Id, due_at: Timestamp) -> Result<bool> {
         Ok(self
-            .one("SELECT 1 FROM runs WHERE job = ? AND due_at = ?", params![job, due_at.as_millisecond()], |_| Ok(()))?
+            .one(
+                "SELECT 1 FROM runs WHERE job = ? AND due_at = ?",
+                params![job, due_at.as_millisecond()],
+                |_| Ok(()),
+            )?
             .is_some())
     }
 
@@ -52,18 +55,38 @@ impl Store {
         let sql =
             "SELECT max(max(due_at, started_at)), count(*) FILTER (WHERE finished_at IS NOT NULL AND error IS NULL)
             FROM runs WHERE job = ? AND due_at IS NOT NULL";
-        Ok(self.one(sql, [job], |row| Ok((rows::optional_time(row, 0)?, row.get(1)?)))?.unwrap_or_default())
+        Ok(self
+            .one(sql, [job], |row| {
+                Ok((rows::optional_time(row, 0)?, row.get(1)?))
+            })?
+            .unwrap_or_default())
     }
 }
 
 impl Tx<'_> {
     pub fn start_run(&self, job: Id, due_at: Option<Timestamp>, now: Timestamp) -> Result<i64> {
-        let values = params![job, due_at.map(|due| due.as_millisecond()), now.as_millisecond()];
-        self.insert("INSERT INTO runs (job, due_at, started_at) VALUES (?, ?, ?)", values)
+        let values = params![
+            job,
+            due_at.map(|due| due.as_millisecond()),
+            now.as_millisecond()
+        ];
+        self.insert(
+            "INSERT INTO runs (job, due_at, started_at) VALUES (?, ?, ?)",
+            values,
+        )
     }
 
     pub fn finish_run(&self, number: i64, error: Option<&str>, draft: Option<Id>) -> Result<()> {
-        let values = params![self.now.as_millisecond(), rows::redacted(error), draft, number];
-        self.execute("UPDATE runs SET finished_at = ?, error = ?, draft = ? WHERE id = ?", values).map(drop)
+        let values = params![
+            self.now.as_millisecond(),
+            rows::redacted(error),
+            draft,
+            number
+        ];
+        self.execute(
+            "UPDATE runs SET finished_at = ?, error = ?, draft = ? WHERE id = ?",
+            values,
+        )
+        .map(drop)
     }
 }

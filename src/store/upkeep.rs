@@ -32,13 +32,21 @@ const FORGET: &str = "
 
 impl Store {
     pub fn stats(&self) -> Result<Stats> {
-        let mut stats =
-            Stats { pending_drafts: self.pending_ids()?.len(), disk_bytes: self.disk_bytes(), ..Stats::default() };
+        let mut stats = Stats {
+            pending_drafts: self.pending_ids()?.len(),
+            disk_bytes: self.disk_bytes(),
+            ..Stats::default()
+        };
         let sql = "SELECT kind, project, fields ->> 'sourceType' FROM items";
         self.all(sql, [], |row| {
             stats.items += 1;
-            for (column, counts) in
-                [&mut stats.by_kind, &mut stats.by_project, &mut stats.by_source_type].into_iter().enumerate()
+            for (column, counts) in [
+                &mut stats.by_kind,
+                &mut stats.by_project,
+                &mut stats.by_source_type,
+            ]
+            .into_iter()
+            .enumerate()
             {
                 if let Some(name) = row.get(column)? {
                     *counts.entry(name).or_default() += 1;
@@ -50,24 +58,38 @@ impl Store {
     }
 
     pub fn has_items(&self) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM items LIMIT 1", [], |_| Ok(()))?.is_some())
+        Ok(self
+            .one("SELECT 1 FROM items LIMIT 1", [], |_| Ok(()))?
+            .is_some())
     }
 
     /// The size of the bodies under these ids, whether items or drafts.
     pub fn body_bytes(&self, ids: &[Id]) -> Result<usize> {
         let sql = "SELECT size FROM texts WHERE id = coalesce(
             (SELECT text FROM items WHERE id = ?1), (SELECT max(text) FROM revisions WHERE draft = ?1))";
-        ids.iter().map(|id| Ok(self.one(sql, [id], |row| row.get::<_, usize>(0))?.unwrap_or(0))).sum()
+        ids.iter()
+            .map(|id| {
+                Ok(self
+                    .one(sql, [id], |row| row.get::<_, usize>(0))?
+                    .unwrap_or(0))
+            })
+            .sum()
     }
 
     pub fn disk_bytes(&self) -> u64 {
         let entries = walkdir::WalkDir::new(&self.folder).into_iter().flatten();
-        entries.filter_map(|entry| entry.metadata().ok()).filter(|file| file.is_file()).map(|file| file.len()).sum()
+        entries
+            .filter_map(|entry| entry.metadata().ok())
+            .filter(|file| file.is_file())
+            .map(|file| file.len())
+            .sum()
     }
 
     /// Reads every page and every text, and fails at the first that is damaged.
     pub fn verify(&self) -> Result<()> {
-        let verdict: String = self.one("PRAGMA quick_check(1)", [], |row| row.get(0))?.unwrap_or_default();
+        let verdict: String = self
+            .one("PRAGMA quick_check(1)", [], |row| row.get(0))?
+            .unwrap_or_default();
         ensure!(verdict == "ok", "the database is damaged: {verdict}");
         self.all("SELECT data, size FROM texts", [], |row| {
             Ok(content::decompress(row.get_ref(0)?.as_blob()?, row.get(1)?).map(drop)?)
@@ -80,18 +102,26 @@ impl Store {
     pub fn erase_the_past(&self) -> Result<bool> {
         self.write(Action::UPKEEP, |tx| {
             tx.set_setting("compacted", &tx.now.to_string())?;
-            tx.connection.execute_batch(FORGET).with_context(|| self.cannot_write())
+            tx.connection
+                .execute_batch(FORGET)
+                .with_context(|| self.cannot_write())
         })?;
-        self.connection.execute_batch("VACUUM").with_context(|| self.cannot_write())?;
+        self.connection
+            .execute_batch("VACUUM")
+            .with_context(|| self.cannot_write())?;
         // A connection of its own, since this one would wait a minute for the reader.
         let impatient = rusqlite::Connection::open(self.folder.join(super::FILE_NAME))?;
         impatient.busy_timeout(std::time::Duration::from_secs(3))?;
-        let is_blocked = impatient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        let is_blocked = impatient.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| {
+            row.get::<_, bool>(0)
+        });
         Ok(!is_blocked.with_context(|| self.cannot_write())?)
     }
 
     /// Gives a long run of writes a larger page cache.
     pub fn expect_bulk_writes(&self) -> Result<()> {
-        Ok(self.connection.execute_batch("PRAGMA cache_size = -32768")?)
+        Ok(self
+            .connection
+            .execute_batch("PRAGMA cache_size = -32768")?)
     }
 }

@@ -74,7 +74,15 @@ impl Field {
     }
 
     fn variable(self) -> String {
-        format!("PI_TOP_OF_MIND_{}", if self == Self::Text { "prompt" } else { self.name() }.to_uppercase())
+        format!(
+            "PI_TOP_OF_MIND_{}",
+            if self == Self::Text {
+                "prompt"
+            } else {
+                self.name()
+            }
+            .to_uppercase()
+        )
     }
 
     /// Checks a value from a file, the environment or the user. Null and the empty string mean "not set".
@@ -90,8 +98,16 @@ impl Field {
                 _ => bail!("enabled must be true or false, not `{typed}`"),
             },
             Self::Frequency => {
-                let number = typed.trim().parse::<u32>().ok().filter(|number| *number >= 1);
-                number.with_context(|| format!("frequency must be a whole number of at least 1, not `{typed}`"))?.into()
+                let number = typed
+                    .trim()
+                    .parse::<u32>()
+                    .ok()
+                    .filter(|number| *number >= 1);
+                number
+                    .with_context(|| {
+                        format!("frequency must be a whole number of at least 1, not `{typed}`")
+                    })?
+                    .into()
             }
         }))
     }
@@ -103,9 +119,16 @@ impl Trust {
         let root = project_root(folder);
         let saved = || {
             let decisions = read_settings(&origin::pi_agent_folder().join("trust.json")).ok()?;
-            root.canonicalize().ok()?.ancestors().find_map(|folder| decisions.get(folder.to_str()?)?.as_bool())
+            root.canonicalize()
+                .ok()?
+                .ancestors()
+                .find_map(|folder| decisions.get(folder.to_str()?)?.as_bool())
         };
-        match if is_trusted && root != folder { saved() } else { Some(is_trusted) } {
+        match if is_trusted && root != folder {
+            saved()
+        } else {
+            Some(is_trusted)
+        } {
             Some(true) => Self::Trusted,
             Some(false) => Self::Untrusted,
             None => Self::Unknown,
@@ -122,26 +145,46 @@ impl fmt::Display for Level {
 /// The folder whose settings apply: the nearest up to the worktree's top that has some, else that top.
 pub fn project_root(folder: &Path) -> &Path {
     let top = origin::worktree(folder).unwrap_or(folder);
-    let mut inside = folder.ancestors().take_while(|ancestor| ancestor.starts_with(top));
-    inside.find(|ancestor| ancestor.join(SETTINGS_FILE).exists()).unwrap_or(top)
+    let mut inside = folder
+        .ancestors()
+        .take_while(|ancestor| ancestor.starts_with(top));
+    inside
+        .find(|ancestor| ancestor.join(SETTINGS_FILE).exists())
+        .unwrap_or(top)
 }
 
 fn settings_file(level: Level, root: &Path) -> PathBuf {
-    if level == Level::Global { origin::home().join(SETTINGS_FILE) } else { root.join(SETTINGS_FILE) }
+    if level == Level::Global {
+        origin::home().join(SETTINGS_FILE)
+    } else {
+        root.join(SETTINGS_FILE)
+    }
 }
 
 /// A cloned project could link its settings to any file of the user's.
 fn leads_out(level: Level, root: &Path) -> bool {
-    let real = settings_file(level, root).ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
-    level != Level::Global && root != origin::home() && root.canonicalize().is_ok_and(|root| !real.starts_with(root))
+    let real = settings_file(level, root)
+        .ancestors()
+        .find_map(|path| path.canonicalize().ok())
+        .unwrap_or_default();
+    level != Level::Global
+        && root != origin::home()
+        && root
+            .canonicalize()
+            .is_ok_and(|root| !real.starts_with(root))
 }
 
 fn read_settings(file: &Path) -> Result<Fields> {
-    let source = if file.is_file() { text::read_file(file, text::MIB)? } else { String::new() };
+    let source = if file.is_file() {
+        text::read_file(file, text::MIB)?
+    } else {
+        String::new()
+    };
     if source.trim().is_empty() {
         return Ok(Fields::new());
     }
-    text::parse_json(&source).with_context(|| format!("{} is not a valid JSON object", origin::tilde(file)))
+    text::parse_json(&source)
+        .with_context(|| format!("{} is not a valid JSON object", origin::tilde(file)))
 }
 
 /// Links are resolved, so an approval does not pass to wherever a link is pointed later.
@@ -152,7 +195,10 @@ fn resolve(path: &str, root: &Path) -> PathBuf {
 
 fn approval(root: &Path, file: &Path) -> String {
     let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    format!("top-of-mind.approved.{}", blake3::hash(format!("{root:?} {file:?}").as_bytes()))
+    format!(
+        "top-of-mind.approved.{}",
+        blake3::hash(format!("{root:?} {file:?}").as_bytes())
+    )
 }
 
 impl TopOfMind {
@@ -160,21 +206,38 @@ impl TopOfMind {
     pub fn load(store: Option<&Store>, folder: &Path, trust: Trust) -> Self {
         let root = project_root(folder);
         let mut loaded = Self::default();
-        let variables = Field::ALL
-            .iter()
-            .filter_map(|field| Some((field.name().to_owned(), origin::variable(&field.variable())?.into())));
+        let variables = Field::ALL.iter().filter_map(|field| {
+            Some((
+                field.name().to_owned(),
+                origin::variable(&field.variable())?.into(),
+            ))
+        });
         loaded.add_level(Level::Environment, "the environment", &variables.collect());
         // In the home folder the project's file is the global one.
         let has_project = trust != Trust::Untrusted && root != origin::home();
-        if trust == Trust::Untrusted && root != origin::home() && settings_file(Level::Project, root).exists() {
-            loaded.problems.push("pi does not trust this project, so its settings are ignored; see /trust".into());
+        if trust == Trust::Untrusted
+            && root != origin::home()
+            && settings_file(Level::Project, root).exists()
+        {
+            loaded.problems.push(
+                "pi does not trust this project, so its settings are ignored; see /trust".into(),
+            );
         }
-        for level in [Level::Project, Level::Global].into_iter().filter(|level| has_project || *level == Level::Global)
+        for level in [Level::Project, Level::Global]
+            .into_iter()
+            .filter(|level| has_project || *level == Level::Global)
         {
             let file = settings_file(level, root);
             // Worktrees may share their settings through a link, but no other file is read as settings.
-            if file.canonicalize().is_ok_and(|real| real.file_name() != file.file_name()) && leads_out(level, root) {
-                loaded.problems.push(format!("{} leads out of the project, so it is ignored", origin::tilde(file)));
+            if file
+                .canonicalize()
+                .is_ok_and(|real| real.file_name() != file.file_name())
+                && leads_out(level, root)
+            {
+                loaded.problems.push(format!(
+                    "{} leads out of the project, so it is ignored",
+                    origin::tilde(file)
+                ));
                 continue;
             }
             match read_settings(&file) {
@@ -206,12 +269,19 @@ impl TopOfMind {
         let (name, level) = self.value(Field::File);
         let path = resolve(name.as_str()?, root);
         // A relative path names a file of whichever project is open, even when the user's own settings hold it.
-        let is_projects = level == Level::Project || origin::expand_tilde(name.as_str()?).is_relative();
+        let is_projects =
+            level == Level::Project || origin::expand_tilde(name.as_str()?).is_relative();
         let is_inside = root.canonicalize().is_ok_and(|root| path.starts_with(root));
-        let is_approved =
-            || store.is_some_and(|store| store.setting(&approval(root, &path)).is_ok_and(|found| found.is_some()));
-        let is_allowed =
-            !is_projects || (is_inside && (trust == Trust::Trusted || level != Level::Project)) || is_approved();
+        let is_approved = || {
+            store.is_some_and(|store| {
+                store
+                    .setting(&approval(root, &path))
+                    .is_ok_and(|found| found.is_some())
+            })
+        };
+        let is_allowed = !is_projects
+            || (is_inside && (trust == Trust::Trusted || level != Level::Project))
+            || is_approved();
         if !is_allowed && path.exists() {
             let shown = origin::tilde(&path);
             self.problems.push(format!(
@@ -223,27 +293,39 @@ impl TopOfMind {
         let read = || -> Result<Vec<u8>> {
             ensure!(path.is_file(), "it is missing or is not a file");
             let mut bytes = Vec::new();
-            File::open(&path)?.take(PART_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+            File::open(&path)?
+                .take(PART_LIMIT as u64 + 1)
+                .read_to_end(&mut bytes)?;
             Ok(bytes)
         };
         let bytes = read()
-            .map_err(|error| self.problems.push(format!("cannot read {}: {error}", origin::tilde(&path))))
+            .map_err(|error| {
+                self.problems
+                    .push(format!("cannot read {}: {error}", origin::tilde(&path)))
+            })
             .ok()?;
         Some(self.within_limit(&origin::tilde(&path), &bytes))
     }
 
     fn within_limit(&mut self, name: &str, bytes: &[u8]) -> String {
         if bytes.len() > PART_LIMIT {
-            self.problems
-                .push(format!("{name} is too large: only its first {} are sent", text::size(PART_LIMIT as u64)));
+            self.problems.push(format!(
+                "{name} is too large: only its first {} are sent",
+                text::size(PART_LIMIT as u64)
+            ));
         }
-        let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(PART_LIMIT)]).0;
+        let text = encoding_rs::UTF_8
+            .decode(&bytes[..bytes.len().min(PART_LIMIT)])
+            .0;
         text.replace("\r\n", "\n").trim_end().to_owned()
     }
 
     /// The values that a field has at each level, the winner first.
     pub fn levels(&self, field: Field) -> impl Iterator<Item = (Level, &Value)> {
-        self.values.iter().filter(move |(own, ..)| *own == field).map(|(_, level, value)| (*level, value))
+        self.values
+            .iter()
+            .filter(move |(own, ..)| *own == field)
+            .map(|(_, level, value)| (*level, value))
     }
 
     pub fn value(&self, field: Field) -> (Value, Level) {
@@ -252,7 +334,11 @@ impl TopOfMind {
             Field::Enabled => false.into(),
             Field::Frequency => 1.into(),
         };
-        self.levels(field).next().map_or((default, Level::Default), |(level, value)| (value.clone(), level))
+        self.levels(field)
+            .next()
+            .map_or((default, Level::Default), |(level, value)| {
+                (value.clone(), level)
+            })
     }
 
     pub fn is_enabled(&self) -> bool {
@@ -260,7 +346,10 @@ impl TopOfMind {
     }
 
     pub fn frequency(&self) -> usize {
-        self.value(Field::Frequency).0.as_u64().map_or(1, |frequency| frequency as usize)
+        self.value(Field::Frequency)
+            .0
+            .as_u64()
+            .map_or(1, |frequency| frequency as usize)
     }
 
     /// The exact text that reaches the model.
@@ -270,10 +359,16 @@ impl TopOfMind {
 
     /// Such as `on · every call · ~42 tokens`.
     pub fn summary(&self) -> String {
-        let every =
-            if self.frequency() == 1 { "every call".to_owned() } else { format!("every {} calls", self.frequency()) };
+        let every = if self.frequency() == 1 {
+            "every call".to_owned()
+        } else {
+            format!("every {} calls", self.frequency())
+        };
         match self.injected() {
-            Some(injected) => format!("on · {every} · ~{}", text::count(text::rough_tokens(injected), "token")),
+            Some(injected) => format!(
+                "on · {every} · ~{}",
+                text::count(text::rough_tokens(injected), "token")
+            ),
             None if self.is_enabled() => "on, but there is nothing to send".to_owned(),
             None => "off".to_owned(),
         }
@@ -282,21 +377,38 @@ impl TopOfMind {
     /// A field's value, where it comes from and what it overrides.
     pub fn describe(&self, field: Field) -> String {
         let (value, level) = self.value(field);
-        let show =
-            |value: &Value| if value.is_null() { "not set".to_owned() } else { text::clip(&kind::display(value), 60) };
-        let overridden: String =
-            self.levels(field).skip(1).map(|(level, value)| format!("; overrides {level} {}", show(value))).collect();
+        let show = |value: &Value| {
+            if value.is_null() {
+                "not set".to_owned()
+            } else {
+                text::clip(&kind::display(value), 60)
+            }
+        };
+        let overridden: String = self
+            .levels(field)
+            .skip(1)
+            .map(|(level, value)| format!("; overrides {level} {}", show(value)))
+            .collect();
         format!("{} ({level}{overridden})", show(&value))
     }
 
     pub fn to_json(&self) -> Value {
         let by_field = |pick: fn((Value, Level)) -> Value| -> Fields {
-            Field::ALL.iter().map(|field| (field.name().to_owned(), pick(self.value(*field)))).collect()
+            Field::ALL
+                .iter()
+                .map(|field| (field.name().to_owned(), pick(self.value(*field))))
+                .collect()
         };
         let mut status = by_field(|(value, _)| value);
         status.insert("injected".into(), self.injected().into());
-        status.insert("tokens".into(), self.injected().map_or(0, text::rough_tokens).into());
-        status.insert("sources".into(), by_field(|(_, level)| level.to_string().into()).into());
+        status.insert(
+            "tokens".into(),
+            self.injected().map_or(0, text::rough_tokens).into(),
+        );
+        status.insert(
+            "sources".into(),
+            by_field(|(_, level)| level.to_string().into()).into(),
+        );
         status.insert("problems".into(), self.problems.clone().into());
         status.into()
     }

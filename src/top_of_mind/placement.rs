@@ -30,15 +30,30 @@ pub fn reminder(text: &str) -> String {
 impl Placement {
     /// The placement for a request whose messages have these roles. After a compaction, start from the default.
     pub fn next(&self, settings: &TopOfMind, roles: &[String]) -> Self {
-        let Some(reminder) = settings.injected().map(reminder) else { return Self::default() };
+        let Some(reminder) = settings.injected().map(reminder) else {
+            return Self::default();
+        };
         let digest = blake3::hash(reminder.as_bytes()).to_hex()[..16].to_owned();
         // A copy may never part a tool call from its result, however the history has been edited since.
-        let still_fits =
-            |after: &usize| *after <= roles.len() && roles.get(*after).is_none_or(|role| role != "toolResult");
-        let mut after: Vec<usize> =
-            self.after.iter().copied().filter(|after| digest == self.digest && still_fits(after)).collect();
-        let calls_since = |after: &usize| roles[*after..].iter().filter(|role| *role == "assistant").count();
-        if after.last().is_none_or(|last| calls_since(last) >= settings.frequency()) {
+        let still_fits = |after: &usize| {
+            *after <= roles.len() && roles.get(*after).is_none_or(|role| role != "toolResult")
+        };
+        let mut after: Vec<usize> = self
+            .after
+            .iter()
+            .copied()
+            .filter(|after| digest == self.digest && still_fits(after))
+            .collect();
+        let calls_since = |after: &usize| {
+            roles[*after..]
+                .iter()
+                .filter(|role| *role == "assistant")
+                .count()
+        };
+        if after
+            .last()
+            .is_none_or(|last| calls_since(last) >= settings.frequency())
+        {
             if (after.len() + 1) * text::rough_tokens(&reminder) > TOKEN_BUDGET {
                 after.clear();
             }

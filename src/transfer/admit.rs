@@ -58,12 +58,24 @@ impl Incoming {
         let content = Content::new(kind, fields)?;
         let arrival = arrival(&origin.project, &content);
         let (updated_at, capture) = (created_at, Capture::No);
-        Ok(Self { content, origin, created_at, updated_at, capture, arrival, arrival_from_file: None, export: None })
+        Ok(Self {
+            content,
+            origin,
+            created_at,
+            updated_at,
+            capture,
+            arrival,
+            arrival_from_file: None,
+            export: None,
+        })
     }
 
     /// Names the file that it came from, so that reading that file from another project is a repeat too.
     pub fn found_in(self, file: &str) -> Self {
-        Self { arrival_from_file: Some(arrival(file, &self.content)), ..self }
+        Self {
+            arrival_from_file: Some(arrival(file, &self.content)),
+            ..self
+        }
     }
 
     pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
@@ -71,8 +83,19 @@ impl Incoming {
     }
 
     pub fn as_new<'a>(&'a self, id: Id, content: &'a Content) -> NewItem<'a> {
-        let Self { created_at, updated_at, .. } = *self;
-        NewItem { id, content, origin: &self.origin, created_at, updated_at, captured: self.capture != Capture::No }
+        let Self {
+            created_at,
+            updated_at,
+            ..
+        } = *self;
+        NewItem {
+            id,
+            content,
+            origin: &self.origin,
+            created_at,
+            updated_at,
+            captured: self.capture != Capture::No,
+        }
     }
 }
 
@@ -80,14 +103,18 @@ fn arrival(place: &str, content: &Content) -> Arrival {
     let (kind, fields) = (content.kind(), content.fields());
     let identity = content.identity().filter(|_| kind.long_body);
     let sameness = identity.map_or_else(|| content.digest().to_string(), |hash| hash.to_string());
-    let (url, tags) = (kind.url_of(fields).unwrap_or_default(), fields.list("tags").join(","));
+    let (url, tags) = (
+        kind.url_of(fields).unwrap_or_default(),
+        fields.list("tags").join(","),
+    );
     Arrival::of(&[place, &sameness, fields.title(), url, &tags])
 }
 
 /// What became of it if it has arrived before.
 pub fn fate(tx: &Tx, id: Option<Id>) -> Result<Option<Admitted>> {
     let Some(id) = id else { return Ok(None) };
-    let is_pending = || Ok::<_, anyhow::Error>(tx.draft(id)?.is_some_and(|draft| draft.is_pending()));
+    let is_pending =
+        || Ok::<_, anyhow::Error>(tx.draft(id)?.is_some_and(|draft| draft.is_pending()));
     if tx.item(id, Bodies::Without)?.is_some() || is_pending()? {
         return Ok(Some(Admitted::Known));
     }
@@ -107,7 +134,9 @@ pub fn admit(tx: &Tx, incoming: &Incoming) -> Result<Admitted> {
             }
         },
     };
-    incoming.arrivals().try_for_each(|arrival| tx.note_arrival(arrival, id))?;
+    incoming
+        .arrivals()
+        .try_for_each(|arrival| tx.note_arrival(arrival, id))?;
     Ok(admitted)
 }
 
@@ -118,18 +147,30 @@ fn meet_earlier_capture(tx: &Tx, incoming: &Incoming) -> Result<Option<(Id, Admi
         return Ok(None);
     }
     // An item with further addresses still stands for what those gave.
-    let is_page = |fields: &Fields| fields.text("sourceType") == "fetch_content" && fields.list("otherUrls").is_empty();
+    let is_page = |fields: &Fields| {
+        fields.text("sourceType") == "fetch_content" && fields.list("otherUrls").is_empty()
+    };
     let captures = tx.captures_of(fields.text("sourceUrl"), &incoming.origin.project)?;
-    let Some(earlier) = captures.into_iter().find(|item| is_page(&item.fields)) else { return Ok(None) };
+    let Some(earlier) = captures.into_iter().find(|item| is_page(&item.fields)) else {
+        return Ok(None);
+    };
     let (old, new) = (earlier.fields.text("content"), fields.text("content"));
-    let continues = |longer: &str, shorter: &str| longer.starts_with(text::head(shorter, shorter.len() / 10 * 9));
+    let continues = |longer: &str, shorter: &str| {
+        longer.starts_with(text::head(shorter, shorter.len() / 10 * 9))
+    };
     if incoming.capture == Capture::PartOfPage {
         return Ok(continues(old, new).then_some((earlier.id, Admitted::Known)));
     }
     if incoming.created_at < earlier.updated_at && !(new.len() > old.len() && continues(new, old)) {
         return Ok(Some((earlier.id, Admitted::Known)));
     }
-    let content = Content::new(source::KIND, (source::KIND.check)(source::absorb(fields, &earlier.fields))?)?;
-    tx.replace_item(&NewItem { created_at: earlier.created_at, ..incoming.as_new(earlier.id, &content) })?;
+    let content = Content::new(
+        source::KIND,
+        (source::KIND.check)(source::absorb(fields, &earlier.fields))?,
+    )?;
+    tx.replace_item(&NewItem {
+        created_at: earlier.created_at,
+        ..incoming.as_new(earlier.id, &content)
+    })?;
     Ok(Some((earlier.id, Admitted::Revised)))
 }

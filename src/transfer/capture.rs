@@ -47,16 +47,26 @@ type Found = (Source, Capture, String);
 
 /// How a tool's results are read. A tool served through MCP is known by the last part of its name.
 pub fn rule(config: &CaptureConfig, tool: &str) -> Option<CaptureAs> {
-    let bare = tool.strip_prefix("mcp__").and_then(|rest| rest.rsplit_once("__")).map_or(tool, |(_, bare)| bare);
+    let bare = tool
+        .strip_prefix("mcp__")
+        .and_then(|rest| rest.rsplit_once("__"))
+        .map_or(tool, |(_, bare)| bare);
     let configured = config.tools.get(tool).or(config.tools.get(bare)).copied();
     configured
-        .or(TOOLS.iter().find(|(name, _)| *name == bare).map(|(_, rule)| *rule))
+        .or(TOOLS
+            .iter()
+            .find(|(name, _)| *name == bare)
+            .map(|(_, rule)| *rule))
         .filter(|rule| *rule != CaptureAs::Off)
 }
 
 /// The names that [`rule`] may know.
 pub fn tool_names(config: &CaptureConfig) -> Vec<String> {
-    TOOLS.iter().map(|(name, _)| (*name).to_owned()).chain(config.tools.keys().cloned()).collect()
+    TOOLS
+        .iter()
+        .map(|(name, _)| (*name).to_owned())
+        .chain(config.tools.keys().cloned())
+        .collect()
 }
 
 fn switch(project: &str) -> String {
@@ -72,15 +82,30 @@ pub fn turn(store: &Store, project: &str, on: bool) -> Result<()> {
 }
 
 /// Saves what a tool has just returned. One page that cannot be saved does not stop the others.
-pub fn save(store: &Store, config: &CaptureConfig, result: &ToolResult, origin: &Origin) -> Result<()> {
+pub fn save(
+    store: &Store,
+    config: &CaptureConfig,
+    result: &ToolResult,
+    origin: &Origin,
+) -> Result<()> {
     if !is_on(store, &origin.project)? {
         return Ok(());
     }
-    let (good, bad): (Vec<_>, Vec<_>) =
-        result.sources(config, origin, time::now(), true).into_iter().partition(Result::is_ok);
+    let (good, bad): (Vec<_>, Vec<_>) = result
+        .sources(config, origin, time::now(), true)
+        .into_iter()
+        .partition(Result::is_ok);
     if !good.is_empty() {
-        let action = Action { actor: Actor::Agent, name: "capture", project: &origin.project };
-        store.write(action, |tx| good.iter().flatten().try_for_each(|incoming| admit(tx, incoming).map(drop)))?;
+        let action = Action {
+            actor: Actor::Agent,
+            name: "capture",
+            project: &origin.project,
+        };
+        store.write(action, |tx| {
+            good.iter()
+                .flatten()
+                .try_for_each(|incoming| admit(tx, incoming).map(drop))
+        })?;
     }
     bad.into_iter().try_for_each(|failure| failure.map(drop))
 }
@@ -99,7 +124,12 @@ fn is_set(value: &Value) -> bool {
 
 fn found(title: &str, content: String, source_type: SourceType, key: &str) -> Found {
     (
-        Source { title: source::title_from(title), content, source_type, ..Source::default() },
+        Source {
+            title: source::title_from(title),
+            content,
+            source_type,
+            ..Source::default()
+        },
         Capture::Result,
         key.to_owned(),
     )
@@ -114,7 +144,9 @@ impl ToolResult {
         at: Timestamp,
         live: bool,
     ) -> Vec<Result<Incoming>> {
-        let all = match rule(config, &self.tool_name).filter(|_| !self.has_failed() && !is_set(&self.input["auth"])) {
+        let all = match rule(config, &self.tool_name)
+            .filter(|_| !self.has_failed() && !is_set(&self.input["auth"]))
+        {
             Some(CaptureAs::Search) => self.searches(),
             Some(CaptureAs::Pages) => self.pages(),
             Some(CaptureAs::Output) => Vec::from_iter(self.output()),
@@ -125,17 +157,23 @@ impl ToolResult {
             Some(CaptureAs::Off) | None => Vec::new(),
         };
         // pi-web-access gives each call an id that is the same live, in the session file and in its forks.
-        let call = self.details["responseId"].as_str().or(self.details["searchId"].as_str());
+        let call = self.details["responseId"]
+            .as_str()
+            .or(self.details["searchId"].as_str());
         let prepare = |(source, capture, key): Found| {
             let title = source.title.clone();
-            let incoming = Incoming::new(source::KIND, kind::to_fields(source), origin.clone(), at).context(title)?;
+            let incoming = Incoming::new(source::KIND, kind::to_fields(source), origin.clone(), at)
+                .context(title)?;
             Ok(Incoming {
                 capture,
                 arrival: call.map_or(incoming.arrival, |call| Arrival::of(&[call, &key])),
                 ..incoming
             })
         };
-        all.into_iter().filter(|(source, ..)| !source.content.trim().is_empty()).map(prepare).collect()
+        all.into_iter()
+            .filter(|(source, ..)| !source.content.trim().is_empty())
+            .map(prepare)
+            .collect()
     }
 
     /// pi-web-access reports some failures only in the details.
@@ -150,20 +188,30 @@ impl ToolResult {
             .strip_prefix("⚠️ context-mode")
             .and_then(|rest| rest.split_once("\n\n"))
             .map_or(&*text, |(_, rest)| rest);
-        let hint = text.rsplit_once("\n---\n").filter(|(_, hint)| hint.len() < 600 && hint.contains("responseId"));
+        let hint = text
+            .rsplit_once("\n---\n")
+            .filter(|(_, hint)| hint.len() < 600 && hint.contains("responseId"));
         hint.map_or(text, |(text, _)| text).trim_end().to_owned()
     }
 
     fn searches(&self) -> Vec<Found> {
         let search = |query: &str, content: String| {
-            found(&format!("Web search: {query}"), content, SourceType::WebSearch, query)
+            found(
+                &format!("Web search: {query}"),
+                content,
+                SourceType::WebSearch,
+                query,
+            )
         };
         if !self.structured_content["queries"].is_array() {
-            let queries: Vec<&str> =
-                each(&self.input["queries"]).chain([&self.input["query"]]).filter_map(Value::as_str).collect();
+            let queries: Vec<&str> = each(&self.input["queries"])
+                .chain([&self.input["query"]])
+                .filter_map(Value::as_str)
+                .collect();
             return vec![search(&queries.join("; "), self.plain_text())];
         }
-        let answered = each(&self.structured_content["queries"]).filter(|query| !is_set(&query["error"]));
+        let answered =
+            each(&self.structured_content["queries"]).filter(|query| !is_set(&query["error"]));
         let written = answered.map(|query| {
             let result = |result: &Value| {
                 format!(
@@ -173,8 +221,8 @@ impl ToolResult {
                     string(&result["snippet"])
                 )
             };
-            let content =
-                string(&query["answer"]).to_owned() + &each(&query["results"]).map(result).collect::<String>();
+            let content = string(&query["answer"]).to_owned()
+                + &each(&query["results"]).map(result).collect::<String>();
             search(string(&query["query"]), content.trim().to_owned())
         });
         written.collect()
@@ -182,45 +230,86 @@ impl ToolResult {
 
     fn pages(&self) -> Vec<Found> {
         let page = |url: &str, title: &Value, content: String, capture: Capture| {
-            let title = title.as_str().filter(|title| title.contains(char::is_alphanumeric)).unwrap_or(url);
+            let title = title
+                .as_str()
+                .filter(|title| title.contains(char::is_alphanumeric))
+                .unwrap_or(url);
             // In this mode a model's answer stands in place of the page, so it must not replace one.
             let (title, source_type, capture) = match self.input["mode"] == "answer" {
-                true => (format!("Answer from {title}"), SourceType::UserSource, Capture::Result),
+                true => (
+                    format!("Answer from {title}"),
+                    SourceType::UserSource,
+                    Capture::Result,
+                ),
                 false => (title.to_owned(), SourceType::FetchContent, capture),
             };
             let (source, _, key) = found(&title, content, source_type, url);
-            (Source { source_url: Some(url.to_owned()), ..source }, capture, key)
+            (
+                Source {
+                    source_url: Some(url.to_owned()),
+                    ..source
+                },
+                capture,
+                key,
+            )
         };
         if self.structured_content["urls"].is_array() {
-            let fetched = each(&self.structured_content["urls"]).filter(|one| !is_set(&one["error"]));
+            let fetched =
+                each(&self.structured_content["urls"]).filter(|one| !is_set(&one["error"]));
             return fetched
-                .map(|one| page(string(&one["url"]), &one["title"], string(&one["content"]).into(), Capture::WholePage))
+                .map(|one| {
+                    page(
+                        string(&one["url"]),
+                        &one["title"],
+                        string(&one["content"]).into(),
+                        Capture::WholePage,
+                    )
+                })
                 .collect();
         }
         // Without the structured result, several addresses give only their titles and sizes.
-        let mut urls: Vec<&str> =
-            each(&self.input["urls"]).chain([&self.input["url"]]).filter_map(Value::as_str).collect();
+        let mut urls: Vec<&str> = each(&self.input["urls"])
+            .chain([&self.input["url"]])
+            .filter_map(Value::as_str)
+            .collect();
         urls.dedup();
         match urls[..] {
             [""] => Vec::new(),
             [url] if self.details["truncated"] == true => {
-                let content =
-                    format!("{}\n\n*The rest of this page was not saved in the pi session.*", self.plain_text());
-                vec![page(url, &self.details["title"], content, Capture::PartOfPage)]
+                let content = format!(
+                    "{}\n\n*The rest of this page was not saved in the pi session.*",
+                    self.plain_text()
+                );
+                vec![page(
+                    url,
+                    &self.details["title"],
+                    content,
+                    Capture::PartOfPage,
+                )]
             }
-            [url] => vec![page(url, &self.details["title"], self.plain_text(), Capture::WholePage)],
+            [url] => vec![page(
+                url,
+                &self.details["title"],
+                self.plain_text(),
+                Capture::WholePage,
+            )],
             _ => Vec::new(),
         }
     }
 
     fn tagged(&self, title: &str, content: String) -> Found {
         let (source, capture, key) = found(title, content, SourceType::UserSource, "");
-        let tags = vec![self.tool_name.clone(), string(&self.input["language"]).to_owned()];
+        let tags = vec![
+            self.tool_name.clone(),
+            string(&self.input["language"]).to_owned(),
+        ];
         (Source { tags, ..source }, capture, key)
     }
 
     fn output(&self) -> Option<Found> {
-        let labels: Vec<&str> = each(&self.input["commands"]).map(|command| string(&command["label"])).collect();
+        let labels: Vec<&str> = each(&self.input["commands"])
+            .map(|command| string(&command["label"]))
+            .collect();
         let (labels, content) = (labels.join(", "), self.plain_text());
         let names = [
             string(&self.input["intent"]),
@@ -229,18 +318,29 @@ impl ToolResult {
             string(&self.input["code"]),
             &content,
         ];
-        Some(self.tagged(names.into_iter().find(|name| !name.trim().is_empty())?, content.clone()))
+        Some(self.tagged(
+            names.into_iter().find(|name| !name.trim().is_empty())?,
+            content.clone(),
+        ))
     }
 
     /// What was handed to the tool. Its result is only a receipt.
     fn material(&self, folder: &Path, live: bool) -> Result<Option<Found>> {
-        let path = self.input["path"].as_str().map(|path| folder.join(origin::expand_tilde(path)));
-        let content = match (self.input["content"].as_str(), path.filter(|path| live && path.is_file())) {
+        let path = self.input["path"]
+            .as_str()
+            .map(|path| folder.join(origin::expand_tilde(path)));
+        let content = match (
+            self.input["content"].as_str(),
+            path.filter(|path| live && path.is_file()),
+        ) {
             (Some(content), _) => content.to_owned(),
             (None, Some(path)) => text::read_file(&path, SIZE_LIMIT)?,
             (None, None) => return Ok(None),
         };
-        let title = self.input["source"].as_str().or(self.input["path"].as_str()).unwrap_or(&content);
+        let title = self.input["source"]
+            .as_str()
+            .or(self.input["path"].as_str())
+            .unwrap_or(&content);
         Ok(Some(self.tagged(title, content.clone())))
     }
 }

@@ -45,17 +45,37 @@ pub struct DraftRecord {
 
 /// A hash of what an operation would change, the same in any store.
 pub(super) fn state_of(store: &Store, item: &Item, op: Op) -> Result<String> {
-    let below = if op == Op::Delete { store.descendants(item.id)? } else { Vec::new() };
-    let portable = |item: &Item| item.fields.patched(&Fields::from_iter([("parentId".into(), 0.into())]));
+    let below = if op == Op::Delete {
+        store.descendants(item.id)?
+    } else {
+        Vec::new()
+    };
+    let portable = |item: &Item| {
+        item.fields
+            .patched(&Fields::from_iter([("parentId".into(), 0.into())]))
+    };
     let all: Vec<Fields> = std::iter::once(item).chain(&below).map(portable).collect();
     Ok(blake3::hash(serde_json::to_string(&all)?.as_bytes()).to_string())
 }
 
 fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
-    let (op, target, revisions) = (draft.operation.op, draft.operation.target, store.revisions(&draft, Bodies::With)?);
-    let is_current = target.map(|target| store.digest(target, op == Op::Delete)).transpose()? == draft.base;
-    let item = target.filter(|_| is_current).map(|target| store.item(target, Bodies::With)).transpose()?.flatten();
-    let parents = revisions.iter().filter_map(|revision| revision.input.parent());
+    let (op, target, revisions) = (
+        draft.operation.op,
+        draft.operation.target,
+        store.revisions(&draft, Bodies::With)?,
+    );
+    let is_current = target
+        .map(|target| store.digest(target, op == Op::Delete))
+        .transpose()?
+        == draft.base;
+    let item = target
+        .filter(|_| is_current)
+        .map(|target| store.item(target, Bodies::With))
+        .transpose()?
+        .flatten();
+    let parents = revisions
+        .iter()
+        .filter_map(|revision| revision.input.parent());
     Ok(DraftRecord {
         uid: store.uid(draft.id)?,
         id: draft.id,
@@ -64,7 +84,9 @@ fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
         title: draft.title,
         target_uid: target.map(|target| store.uid(target)).transpose()?,
         target_state: item.map(|item| state_of(store, &item, op)).transpose()?,
-        parent_uids: parents.map(|parent| Ok((parent.0.to_string(), store.uid(parent)?))).collect::<Result<_>>()?,
+        parent_uids: parents
+            .map(|parent| Ok((parent.0.to_string(), store.uid(parent)?)))
+            .collect::<Result<_>>()?,
         session_uid: format!("{}-s{}", store.identity()?, draft.session_id),
         original_prompt: draft.original_prompt,
         created_at: draft.created_at,
@@ -86,11 +108,20 @@ fn item_record(store: &Store, item: &Item) -> Result<Fields> {
 }
 
 /// Visits the named items, or with none named all of them, a page at a time.
-fn each_item(store: &Store, ids: &[Id], bodies: Bodies, mut visit: impl FnMut(&Item) -> Result<()>) -> Result<()> {
+fn each_item(
+    store: &Store,
+    ids: &[Id],
+    bodies: Bodies,
+    mut visit: impl FnMut(&Item) -> Result<()>,
+) -> Result<()> {
     if !ids.is_empty() {
         let mut seen = HashSet::new();
         let distinct = ids.iter().filter(|id| seen.insert(**id));
-        return distinct.map(|id| store.existing_item(*id)).collect::<Result<Vec<_>>>()?.iter().try_for_each(visit);
+        return distinct
+            .map(|id| store.existing_item(*id))
+            .collect::<Result<Vec<_>>>()?
+            .iter()
+            .try_for_each(visit);
     }
     let mut after = Id(0);
     while let page = store.items_after(None, after, 64, bodies)?
@@ -110,8 +141,19 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
         anyhow::Ok(writeln!(out, "{}", text::safe_json(&json))?)
     };
     store.read(|| {
-        let mut drafts = if ids.is_empty() { store.pending_ids()? } else { Vec::new() }.into_iter().peekable();
-        let draft_line = |id: Id| anyhow::Ok(serde_json::to_string(&draft_record(store, store.existing_draft(id)?)?)?);
+        let mut drafts = if ids.is_empty() {
+            store.pending_ids()?
+        } else {
+            Vec::new()
+        }
+        .into_iter()
+        .peekable();
+        let draft_line = |id: Id| {
+            anyhow::Ok(serde_json::to_string(&draft_record(
+                store,
+                store.existing_draft(id)?,
+            )?)?)
+        };
         each_item(store, ids, Bodies::With, |item| {
             while let Some(id) = drafts.next_if(|id| *id < item.id) {
                 line(draft_line(id)?)?;
@@ -126,29 +168,55 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
 /// Each value of the front matter is written as JSON, which is YAML that no parser can misread.
 fn document(store: &Store, item: &Item) -> Result<String> {
     let record = item_record(store, item)?;
-    let front = record.iter().filter(|(name, value)| *name != item.kind.body && !value.is_null());
-    let front: String =
-        front.map(|(name, value)| format!("{name}: {}\n", text::safe_json(&value.to_string()))).collect();
-    Ok(format!("---\n{front}---\n{}\n", item.fields.text(item.kind.body)))
+    let front = record
+        .iter()
+        .filter(|(name, value)| *name != item.kind.body && !value.is_null());
+    let front: String = front
+        .map(|(name, value)| format!("{name}: {}\n", text::safe_json(&value.to_string())))
+        .collect();
+    Ok(format!(
+        "---\n{front}---\n{}\n",
+        item.fields.text(item.kind.body)
+    ))
 }
 
-pub fn markdown(store: &Store, ids: &[Id], mut write: impl FnMut(String) -> Result<()>) -> Result<()> {
-    store.read(|| each_item(store, ids, Bodies::With, |item| write(document(store, item)?)))
+pub fn markdown(
+    store: &Store,
+    ids: &[Id],
+    mut write: impl FnMut(String) -> Result<()>,
+) -> Result<()> {
+    store.read(|| {
+        each_item(store, ids, Bodies::With, |item| {
+            write(document(store, item)?)
+        })
+    })
 }
 
 /// The id keeps names apart, and nothing of a title but its letters and digits gets into one.
 fn file_name(item: &Item) -> String {
     let title = item.fields.title().to_lowercase();
-    let words: Vec<&str> =
-        title.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    format!("{}.md", format!("{}-{}", item.id.0, text::head(&words.join("-"), 60)).trim_end_matches('-'))
+    let words: Vec<&str> = title
+        .split(|character: char| !character.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    format!(
+        "{}.md",
+        format!("{}-{}", item.id.0, text::head(&words.join("-"), 60)).trim_end_matches('-')
+    )
 }
 
 /// Writes a file for each item, and gives their paths. If any is in the way, none is written.
-pub fn markdown_files(store: &Store, ids: &[Id], folder: &Path, overwrite: bool) -> Result<Vec<PathBuf>> {
+pub fn markdown_files(
+    store: &Store,
+    ids: &[Id],
+    folder: &Path,
+    overwrite: bool,
+) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     store.read(|| {
-        each_item(store, ids, Bodies::Without, |item| ensure_free(&folder.join(file_name(item)), overwrite))?;
+        each_item(store, ids, Bodies::Without, |item| {
+            ensure_free(&folder.join(file_name(item)), overwrite)
+        })?;
         let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
         made.with_context(|| format!("cannot make {}", folder.display()))?;
         each_item(store, ids, Bodies::With, |item| {
@@ -162,26 +230,64 @@ pub fn markdown_files(store: &Store, ids: &[Id], folder: &Path, overwrite: bool)
 }
 
 fn ensure_free(path: &Path, overwrite: bool) -> Result<()> {
-    ensure!(overwrite || path.symlink_metadata().is_err(), "{} exists already; --force overwrites it", path.display());
+    ensure!(
+        overwrite || path.symlink_metadata().is_err(),
+        "{} exists already; --force overwrites it",
+        path.display()
+    );
     Ok(())
 }
 
 /// Writes a private file whole or not at all, and syncs it.
-pub fn to_file<T>(path: &Path, overwrite: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub fn to_file<T>(
+    path: &Path,
+    overwrite: bool,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     put(path, overwrite, true, write)
 }
 
-fn put<T>(path: &Path, overwrite: bool, sync: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+fn put<T>(
+    path: &Path,
+    overwrite: bool,
+    sync: bool,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     ensure_free(path, overwrite)?;
     let cannot_write = || format!("cannot write {}", path.display());
-    ensure!(!path.metadata().is_ok_and(|found| !found.is_file()), "{} is not a regular file", path.display());
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    ensure!(
+        !path.metadata().is_ok_and(|found| !found.is_file()),
+        "{} is not a regular file",
+        path.display()
+    );
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     let file = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
     let mut out = BufWriter::new(file.as_file());
-    let result =
-        write(&mut out).map_err(|error| if error.is::<io::Error>() { error.context(cannot_write()) } else { error })?;
-    out.flush().and_then(|()| if sync { file.as_file().sync_all() } else { Ok(()) }).with_context(cannot_write)?;
+    let result = write(&mut out).map_err(|error| {
+        if error.is::<io::Error>() {
+            error.context(cannot_write())
+        } else {
+            error
+        }
+    })?;
+    out.flush()
+        .and_then(|()| {
+            if sync {
+                file.as_file().sync_all()
+            } else {
+                Ok(())
+            }
+        })
+        .with_context(cannot_write)?;
     drop(out);
-    if overwrite { file.persist(path) } else { file.persist_noclobber(path) }.with_context(cannot_write)?;
+    if overwrite {
+        file.persist(path)
+    } else {
+        file.persist_noclobber(path)
+    }
+    .with_context(cannot_write)?;
     Ok(result)
 }

@@ -59,11 +59,25 @@ pub struct Importer<'a> {
 pub fn pi_data() -> Vec<PathBuf> {
     let agent = origin::pi_agent_folder();
     let settings = text::read_file(&agent.join("settings.json"), text::MIB).ok();
-    let settings: serde_json::Value = settings.and_then(|json| text::parse_json(&json).ok()).unwrap_or_default();
-    let moved = origin::variable("PI_CODING_AGENT_SESSION_DIR").or(settings["sessionDir"].as_str().map(str::to_owned));
+    let settings: serde_json::Value = settings
+        .and_then(|json| text::parse_json(&json).ok())
+        .unwrap_or_default();
+    let moved = origin::variable("PI_CODING_AGENT_SESSION_DIR")
+        .or(settings["sessionDir"].as_str().map(str::to_owned));
     let moved = moved.map(|folder| origin::expand_tilde(&folder));
-    let places = [origin::home().join(".pi/source-drafts"), agent.join("sessions")].into_iter().chain(moved);
-    places.filter(|place| place.read_dir().is_ok_and(|mut entries| entries.next().is_some())).collect()
+    let places = [
+        origin::home().join(".pi/source-drafts"),
+        agent.join("sessions"),
+    ]
+    .into_iter()
+    .chain(moved);
+    places
+        .filter(|place| {
+            place
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_some())
+        })
+        .collect()
 }
 
 impl Report {
@@ -77,7 +91,8 @@ impl Report {
     }
 
     pub(super) fn fail(&mut self, name: &str, error: &anyhow::Error) {
-        self.failed.push(redact::text(&format!("{name}: {error:#}")).into_owned());
+        self.failed
+            .push(redact::text(&format!("{name}: {error:#}")).into_owned());
     }
 }
 
@@ -87,8 +102,14 @@ impl std::fmt::Display for Report {
         let others = [
             (self.revised, "updated"),
             (self.duplicates, "already here"),
-            (self.deleted, "left out because you deleted them (--restore-deleted brings them back)"),
-            (self.capture_off, "left out because capture is off in their project"),
+            (
+                self.deleted,
+                "left out because you deleted them (--restore-deleted brings them back)",
+            ),
+            (
+                self.capture_off,
+                "left out because capture is off in their project",
+            ),
             (self.failed.len(), "failed"),
         ];
         others
@@ -100,8 +121,16 @@ impl std::fmt::Display for Report {
 
 impl Importer<'_> {
     /// Imports and indexes everything under the paths. It never changes what it reads. An error from `progress` stops it.
-    pub fn run(&self, paths: &[PathBuf], mut progress: impl FnMut(&Report) -> Result<()>) -> Result<Report> {
-        let action = Action { actor: Actor::Import, name: "import", project: &self.here.project };
+    pub fn run(
+        &self,
+        paths: &[PathBuf],
+        mut progress: impl FnMut(&Report) -> Result<()>,
+    ) -> Result<Report> {
+        let action = Action {
+            actor: Actor::Import,
+            name: "import",
+            project: &self.here.project,
+        };
         let (mut report, mut restorer) = (Report::default(), Restorer::new(self.restore_deleted));
         let (sender, batches) = mpsc::sync_channel(1);
         let (paths, here, config) = (paths.to_vec(), self.here.clone(), self.config.clone());
@@ -109,29 +138,48 @@ impl Importer<'_> {
         // Not joined on an error: it may be waiting on a pipe.
         let reading = thread::spawn(move || read(&paths, &here, &config, &sender));
         for batch in batches {
-            self.store.write(action, |tx| self.write(tx, batch, &mut restorer, &mut report))?;
+            self.store.write(action, |tx| {
+                self.write(tx, batch, &mut restorer, &mut report)
+            })?;
             progress(&report)?;
         }
-        reading.join().map_err(|_| anyhow::anyhow!("reading stopped early; what was read so far is imported"))?;
-        self.store.write(action, |tx| restorer.finish(tx, &mut report))?;
+        reading.join().map_err(|_| {
+            anyhow::anyhow!("reading stopped early; what was read so far is imported")
+        })?;
+        self.store
+            .write(action, |tx| restorer.finish(tx, &mut report))?;
         // The index is derived, so the next search can make up for a failure here.
         let _ = search::catch_up(self.store);
         Ok(report)
     }
 
-    fn write(&self, tx: &Tx, batch: Batch, restorer: &mut Restorer, report: &mut Report) -> Result<()> {
+    fn write(
+        &self,
+        tx: &Tx,
+        batch: Batch,
+        restorer: &mut Restorer,
+        report: &mut Report,
+    ) -> Result<()> {
         for (name, entries) in batch {
-            for entry in entries.inspect_err(|error| report.fail(&name, error)).unwrap_or_default() {
+            for entry in entries
+                .inspect_err(|error| report.fail(&name, error))
+                .unwrap_or_default()
+            {
                 let admitted = match entry {
                     Entry::Draft(draft) => restorer.draft(tx, &name, *draft)?,
                     Entry::Item(item) if item.export.is_some() => restorer.item(tx, *item)?,
-                    Entry::Item(item) if item.capture != Capture::No && !capture::is_on(tx, &item.origin.project)? => {
+                    Entry::Item(item)
+                        if item.capture != Capture::No
+                            && !capture::is_on(tx, &item.origin.project)? =>
+                    {
                         report.capture_off += 1;
                         None
                     }
                     Entry::Item(item) => Some(self.admit_once(tx, &item)?),
                 };
-                admitted.into_iter().for_each(|admitted| report.count(admitted));
+                admitted
+                    .into_iter()
+                    .for_each(|admitted| report.count(admitted));
             }
         }
         Ok(())
@@ -140,7 +188,9 @@ impl Importer<'_> {
     fn admit_once(&self, tx: &Tx, item: &Incoming) -> Result<Admitted> {
         for arrival in item.arrivals() {
             let fate = admit::fate(tx, tx.arrived(arrival)?)?;
-            if let Some(fate) = fate.filter(|fate| *fate == Admitted::Known || !self.restore_deleted) {
+            if let Some(fate) =
+                fate.filter(|fate| *fate == Admitted::Known || !self.restore_deleted)
+            {
                 return Ok(fate);
             }
         }
@@ -149,8 +199,16 @@ impl Importer<'_> {
 }
 
 fn read(paths: &[PathBuf], here: &Origin, config: &Config, batches: &SyncSender<Batch>) {
-    let send =
-        |tasks: Vec<Task>| drop(batches.send(tasks.into_par_iter().map(|task| (task.name, (task.read)())).collect()));
+    let send = |tasks: Vec<Task>| {
+        drop(
+            batches.send(
+                tasks
+                    .into_par_iter()
+                    .map(|task| (task.name, (task.read)()))
+                    .collect(),
+            ),
+        )
+    };
     let (mut tasks, mut bytes) = (Vec::new(), 0);
     let mut emit = |task: Task| {
         bytes += task.bytes;
@@ -160,7 +218,11 @@ fn read(paths: &[PathBuf], here: &Origin, config: &Config, batches: &SyncSender<
             bytes = 0;
         }
     };
-    let mut reader = Reader { here, capture: &config.capture, emit: &mut emit };
+    let mut reader = Reader {
+        here,
+        capture: &config.capture,
+        emit: &mut emit,
+    };
     paths.iter().for_each(|path| reader.path(path));
     send(tasks);
 }

@@ -31,5 +31,9 @@ pub fn compact(store: &Store) -> Result<Compacted> {
     let bytes_before = store.disk_bytes();
     let finished = store.erase_the_past()?;
     search::rebuild(store)?;
-    Ok(Compacted { bytes_before, bytes_after: store.disk_bytes(), finished })
+    Ok(Compacted {
+        bytes_before,
+        bytes_after: store.disk_bytes(),
+        finished,
+    })
 }

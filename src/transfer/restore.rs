@@ -27,12 +27,16 @@ pub struct Restorer {
 
 /// The id that a uid has here. One that was merged into another item names that item.
 fn local_id(tx: &Tx, uid: &str) -> Result<Option<Id>> {
-    tx.arrived(Arrival::of(&[uid]))?.map_or_else(|| tx.id_of_uid(uid), |id| Ok(Some(id)))
+    tx.arrived(Arrival::of(&[uid]))?
+        .map_or_else(|| tx.id_of_uid(uid), |id| Ok(Some(id)))
 }
 
 /// The fields with `parentId` as this store knows it. A parent that is not here leaves the item at the top.
 fn reparented(tx: &Tx, fields: &Fields, parent_uid: Option<&str>) -> Result<Fields> {
-    let parent = parent_uid.map(|uid| local_id(tx, uid)).transpose()?.flatten();
+    let parent = parent_uid
+        .map(|uid| local_id(tx, uid))
+        .transpose()?
+        .flatten();
     let mut fields = fields.clone();
     if fields.parent().is_some() {
         fields["parentId"] = parent.map(|parent| parent.0).into();
@@ -42,12 +46,18 @@ fn reparented(tx: &Tx, fields: &Fields, parent_uid: Option<&str>) -> Result<Fiel
 
 impl Restorer {
     pub fn new(restore_deleted: bool) -> Self {
-        Self { restore_deleted, newest_before: None, children: Vec::new(), drafts: Vec::new() }
+        Self {
+            restore_deleted,
+            newest_before: None,
+            children: Vec::new(),
+            drafts: Vec::new(),
+        }
     }
 
     /// The fate of a uid that needs no restoring.
     fn settled(&self, tx: &Tx, uid: &str) -> Result<Option<Admitted>> {
-        Ok(admit::fate(tx, local_id(tx, uid)?)?.filter(|fate| *fate == Admitted::Known || !self.restore_deleted))
+        Ok(admit::fate(tx, local_id(tx, uid)?)?
+            .filter(|fate| *fate == Admitted::Known || !self.restore_deleted))
     }
 
     pub fn item(&mut self, tx: &Tx, item: Incoming) -> Result<Option<Admitted>> {
@@ -57,14 +67,19 @@ impl Restorer {
             return Ok(Some(fate));
         }
         // Twins within one export were two items there, and stay two here.
-        let twins = tx.duplicates(item.content.kind(), item.content.identity(), &item.origin.project)?;
+        let twins = tx.duplicates(
+            item.content.kind(),
+            item.content.identity(),
+            &item.origin.project,
+        )?;
         if twins.iter().all(|twin| twin.id <= newest_before)
             && let Some(id) = tx.absorb(&item.content, &item.origin.project, true)?
         {
             tx.note_arrival(item.arrival, id)?;
             return Ok(Some(Admitted::Known));
         }
-        let id = local_id(tx, &export.uid)?.map_or_else(|| tx.adopt_id(&export.uid, export.id), Ok)?;
+        let id =
+            local_id(tx, &export.uid)?.map_or_else(|| tx.adopt_id(&export.uid, export.id), Ok)?;
         if item.content.fields().parent().is_some() {
             self.children.push((id, item));
             return Ok(None);
@@ -77,7 +92,11 @@ impl Restorer {
         let known = local_id(tx, &draft.uid)?;
         // A draft that this store has decided keeps its verdict.
         if let Some(standing) = known.map(|id| tx.standing(id)).transpose()?.flatten() {
-            return Ok(Some(if standing.status == Status::Declined { Admitted::Deleted } else { Admitted::Known }));
+            return Ok(Some(if standing.status == Status::Declined {
+                Admitted::Deleted
+            } else {
+                Admitted::Known
+            }));
         }
         let fate = admit::fate(tx, known)?;
         if fate.is_none() {
@@ -91,7 +110,8 @@ impl Restorer {
     }
 
     pub fn finish(self, tx: &Tx, report: &mut Report) -> Result<()> {
-        let coming: HashMap<Id, &Incoming> = self.children.iter().map(|(id, item)| (*id, item)).collect();
+        let coming: HashMap<Id, &Incoming> =
+            self.children.iter().map(|(id, item)| (*id, item)).collect();
         for (id, item) in &self.children {
             if tx.item(*id, Bodies::Without)?.is_some() {
                 report.count(Admitted::Known);
@@ -100,11 +120,15 @@ impl Restorer {
             let mut fields = reparented(
                 tx,
                 item.content.fields(),
-                item.export.as_ref().and_then(|export| export.parent_uid.as_deref()),
+                item.export
+                    .as_ref()
+                    .and_then(|export| export.parent_uid.as_deref()),
             )?;
             if let Some(parent) = fields.parent() {
-                let is_here = coming.contains_key(&parent) || tx.item(parent, Bodies::Without)?.is_some();
-                let makes_loop = parent == *id || (tx.first_child(*id)?.is_some() && tx.is_under(parent, *id)?);
+                let is_here =
+                    coming.contains_key(&parent) || tx.item(parent, Bodies::Without)?.is_some();
+                let makes_loop = parent == *id
+                    || (tx.first_child(*id)?.is_some() && tx.is_under(parent, *id)?);
                 fields["parentId"] = (is_here && !makes_loop).then_some(parent.0).into();
             }
             tx.insert_item(&item.as_new(*id, &Content::new(item.content.kind(), fields)?))?;
@@ -126,11 +150,21 @@ impl Restorer {
 
 fn check(draft: &DraftRecord) -> Result<()> {
     ensure!(
-        draft.revisions.iter().map(|revision| revision.number).eq(1..=draft.revisions.len() as u32),
+        draft
+            .revisions
+            .iter()
+            .map(|revision| revision.number)
+            .eq(1..=draft.revisions.len() as u32),
         "revisions: they must count up from 1"
     );
-    ensure!((1..=draft.revisions.len() as u32).contains(&draft.revision), "revision: there is no such revision");
-    ensure!(draft.target_uid.is_some() != (draft.op == Op::Create), "targetUid: only an update or a delete has one");
+    ensure!(
+        (1..=draft.revisions.len() as u32).contains(&draft.revision),
+        "revision: there is no such revision"
+    );
+    ensure!(
+        draft.target_uid.is_some() != (draft.op == Op::Create),
+        "targetUid: only an update or a delete has one"
+    );
     let mut creates = draft.revisions.iter().filter(|_| draft.op == Op::Create);
     creates.try_for_each(|revision| (draft.kind.check)(revision.input.clone()).map(drop))
 }
@@ -138,7 +172,11 @@ fn check(draft: &DraftRecord) -> Result<()> {
 fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
     let run = format!("restored {}", blake3::hash(draft.session_uid.as_bytes()));
     let session = tx.open_session(
-        NewSession { prompt: &draft.original_prompt, origin: &draft.origin, run: Some(&run) },
+        NewSession {
+            prompt: &draft.original_prompt,
+            origin: &draft.origin,
+            run: Some(&run),
+        },
         draft.created_at,
     )?;
     let target = draft
@@ -146,19 +184,34 @@ fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
         .as_deref()
         .map(|uid| local_id(tx, uid)?.map_or_else(|| tx.adopt_id(uid, None), Ok))
         .transpose()?;
-    let item = target.map(|target| tx.item(target, Bodies::With)).transpose()?.flatten();
+    let item = target
+        .map(|target| tx.item(target, Bodies::With))
+        .transpose()?
+        .flatten();
     // It is no conflict only if it was none there and the target here is the same.
     let is_same = item
         .as_ref()
         .map(|item| state_of(tx, item, draft.op))
         .transpose()?
         .is_some_and(|state| Some(state) == draft.target_state);
-    let base = target.filter(|_| is_same).map(|target| tx.digest(target, draft.op == Op::Delete)).transpose()?;
+    let base = target
+        .filter(|_| is_same)
+        .map(|target| tx.digest(target, draft.op == Op::Delete))
+        .transpose()?;
     for revision in &draft.revisions {
-        let parent_uid = revision.input.parent().and_then(|parent| draft.parent_uids.get(&parent.0.to_string()));
-        let content = &Content::new(draft.kind, reparented(tx, &revision.input, parent_uid.map(String::as_str))?)?;
+        let parent_uid = revision
+            .input
+            .parent()
+            .and_then(|parent| draft.parent_uids.get(&parent.0.to_string()));
+        let content = &Content::new(
+            draft.kind,
+            reparented(tx, &revision.input, parent_uid.map(String::as_str))?,
+        )?;
         let named = || Fields::from_iter([("title".to_owned(), draft.title.as_str().into())]);
-        let heading = &item.as_ref().map_or_else(named, |item| item.fields.clone()).patched(content.fields());
+        let heading = &item
+            .as_ref()
+            .map_or_else(named, |item| item.fields.clone())
+            .patched(content.fields());
         let (correction, model) = (revision.correction.as_deref(), revision.model.as_deref());
         let new = NewRevision {
             content,
@@ -175,9 +228,17 @@ fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
             _ => drop(tx.add_revision(id, &new)?),
         }
     }
-    tx.keep_unsent(Unsent::Correction(id), draft.unsent_correction.as_deref().unwrap_or_default())?;
+    tx.keep_unsent(
+        Unsent::Correction(id),
+        draft.unsent_correction.as_deref().unwrap_or_default(),
+    )?;
     tx.set_standing(
         id,
-        Standing { status: Status::Pending, skipped: draft.skipped, revision: draft.revision, item_id: None },
+        Standing {
+            status: Status::Pending,
+            skipped: draft.skipped,
+            revision: draft.revision,
+            item_id: None,
+        },
     )
 }

@@ -44,7 +44,8 @@ impl Scope {
             Self::Always => true,
             Self::Draft => {
                 card.pending_draft().is_some()
-                    || (app.focus == Pane::Drafts && (card.record.is_some() || !app.drafts.marked.is_empty()))
+                    || (app.focus == Pane::Drafts
+                        && (card.record.is_some() || !app.drafts.marked.is_empty()))
             }
             Self::Record => card.record.is_some(),
             Self::Revised => card.revisions > 1,
@@ -86,12 +87,23 @@ const fn action(
     help: &'static str,
     run: fn(&mut App, &str),
 ) -> Action {
-    Action { name, keys, scope, help, hint, takes_text: false, run }
+    Action {
+        name,
+        keys,
+        scope,
+        help,
+        hint,
+        takes_text: false,
+        run,
+    }
 }
 
 impl Action {
     const fn with_text(self) -> Self {
-        Self { takes_text: true, ..self }
+        Self {
+            takes_text: true,
+            ..self
+        }
     }
 }
 

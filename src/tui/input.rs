@@ -39,9 +39,9 @@ impl Input {
                     continue;
                 }
                 match event::poll(POLL).and_then(|ready| ready.then(event::read).transpose()) {
-                    Ok(event) => {
-                        event.into_iter().for_each(|event| drop(messages.send(Message::Input(event, Instant::now()))))
-                    }
+                    Ok(event) => event.into_iter().for_each(|event| {
+                        drop(messages.send(Message::Input(event, Instant::now())))
+                    }),
                     Err(_) => return drop(messages.send(Message::End)),
                 }
             }

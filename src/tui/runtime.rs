@@ -65,9 +65,18 @@ pub fn run(desk: &Desk, start: Start) -> Result<String> {
     app.begin(desk.stopped_at());
     hear_signals(messages.clone());
     let (screen, input) = (Screen::take()?, Input::start(messages.clone()));
-    let mut runtime = Runtime { desk, app, loader, screen, input, messages };
+    let mut runtime = Runtime {
+        desk,
+        app,
+        loader,
+        screen,
+        input,
+        messages,
+    };
     let outcome = runtime.run(&inbox);
-    let Runtime { mut app, screen, .. } = runtime;
+    let Runtime {
+        mut app, screen, ..
+    } = runtime;
     drop(screen);
     app.tasks.iter().for_each(|task| task.cancel.cancel());
     process::kill_children();
@@ -76,8 +85,16 @@ pub fn run(desk: &Desk, start: Start) -> Result<String> {
     outcome?;
     desk.stop_at(app.drafts.selected)?;
     app.drafts.queue.sessions = desk.sessions(app.drafts.only)?;
-    let cancelled: String =
-        app.tasks.iter().map(|task| format!("Cancelled {}; anything that you typed is kept.\n", task.label)).collect();
+    let cancelled: String = app
+        .tasks
+        .iter()
+        .map(|task| {
+            format!(
+                "Cancelled {}; anything that you typed is kept.\n",
+                task.label
+            )
+        })
+        .collect();
     Ok(cancelled + &app.drafts.queue.farewell(None))
 }
 
@@ -117,7 +134,9 @@ impl Runtime<'_> {
                 Some(Message::Reply(then)) => then(&mut self.app),
                 Some(Message::Suspend) => self.app.effects.push_back(Effect::Suspend),
                 Some(Message::End) => return Ok(()),
-                Some(Message::Panicked) => bail!("an internal error stopped the screen; your work is saved"),
+                Some(Message::Panicked) => {
+                    bail!("an internal error stopped the screen; your work is saved")
+                }
                 None if terminal::is_gone() => return Ok(()),
                 None => {
                     self.keep_typing(true);
@@ -158,7 +177,9 @@ impl Runtime<'_> {
                     });
                 }
                 Effect::Editor(edit, text) => {
-                    let edited = self.input.paused(|| self.screen.lend(|| edit.in_editor(&self.desk.store, &text)))?;
+                    let edited = self
+                        .input
+                        .paused(|| self.screen.lend(|| edit.in_editor(&self.desk.store, &text)))?;
                     self.app.on_edited(edit, edited);
                 }
                 Effect::Copy(text) => self.screen.copy(&text)?,

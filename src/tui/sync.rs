@@ -73,7 +73,8 @@ impl<'a> Loader<'a> {
         self.outside_version = store.outside_version()?;
         let last_change = store.last_change()?;
         if std::mem::replace(&mut self.last_change, last_change) != last_change {
-            app.drafts.set_sessions(self.desk.sessions(app.drafts.only)?);
+            app.drafts
+                .set_sessions(self.desk.sessions(app.drafts.only)?);
             app.has_items = store.has_items()?;
             app.can_import = !app.has_items && !transfer::pi_data().is_empty();
         }
@@ -90,21 +91,33 @@ impl<'a> Loader<'a> {
     }
 
     fn top_of_mind(&self) -> TopOfMind {
-        TopOfMind::load(Some(&self.desk.store), Path::new(&self.desk.here.folder), Trust::Unknown)
+        TopOfMind::load(
+            Some(&self.desk.store),
+            Path::new(&self.desk.here.folder),
+            Trust::Unknown,
+        )
     }
 
     /// Looks for changes from outside, and says whether the screen needs drawing.
     pub fn tick(&mut self, app: &mut App) -> bool {
         let mut changed = !app.tasks.is_empty();
         app.spinner += usize::from(changed);
-        if self.desk.store.outside_version().is_ok_and(|version| version != self.outside_version) {
+        if self
+            .desk
+            .store
+            .outside_version()
+            .is_ok_and(|version| version != self.outside_version)
+        {
             self.refresh(app);
             app.on_outside_change();
             changed = true;
         }
         if self.slow_tick.is_none_or(|last| last.elapsed() > SLOW_TICK) {
             self.slow_tick = Some(Instant::now());
-            let (settings, neglect) = (self.top_of_mind(), jobs::neglect(self.desk, time::now()).ok().flatten());
+            let (settings, neglect) = (
+                self.top_of_mind(),
+                jobs::neglect(self.desk, time::now()).ok().flatten(),
+            );
             changed |= settings != app.mind.settings || neglect != app.neglected_jobs;
             (app.mind.settings, app.neglected_jobs) = (settings, neglect);
         }
@@ -113,7 +126,11 @@ impl<'a> Loader<'a> {
 
     pub fn sync(&mut self, app: &mut App) {
         if std::mem::take(&mut app.store_is_stale)
-            && self.desk.store.outside_version().is_ok_and(|version| version != self.outside_version)
+            && self
+                .desk
+                .store
+                .outside_version()
+                .is_ok_and(|version| version != self.outside_version)
         {
             self.refresh(app);
             app.on_outside_change();
@@ -126,7 +143,9 @@ impl<'a> Loader<'a> {
         let subject = app.subject();
         let is_stored = matches!(subject, Subject::Draft(..) | Subject::Hit(..));
         if std::mem::take(&mut self.card_is_stale) || subject != app.preview.subject || !is_stored {
-            let card = self.card(app, &subject).unwrap_or_else(|error| cards::failure(&store::explain(&error)));
+            let card = self
+                .card(app, &subject)
+                .unwrap_or_else(|error| cards::failure(&store::explain(&error)));
             app.preview.show(subject, card);
         }
         app.preview.settle();
@@ -146,8 +165,13 @@ impl<'a> Loader<'a> {
     fn card(&self, app: &App, subject: &Subject) -> Result<Arc<Card>> {
         let store = &self.desk.store;
         Ok(match *subject {
-            Subject::Draft(id, revision) => self.desk.card(Record::Draft(store.existing_draft(id)?), revision)?.into(),
-            Subject::Hit(id, revision) => self.desk.card(Record::load(store, id)?, revision)?.into(),
+            Subject::Draft(id, revision) => self
+                .desk
+                .card(Record::Draft(store.existing_draft(id)?), revision)?
+                .into(),
+            Subject::Hit(id, revision) => {
+                self.desk.card(Record::load(store, id)?, revision)?.into()
+            }
             Subject::Waiting => cards::waiting(app).into(),
             Subject::NoHit => cards::no_hit(app).into(),
             Subject::Delta => cards::delta(app),
@@ -159,6 +183,8 @@ impl<'a> Loader<'a> {
 fn look_up(desk: &Desk, engine: &mut Engine, lookup: &Lookup) -> Result<Results> {
     match lookup {
         Lookup::Related(id) => engine.related(&desk.store, *id),
-        Lookup::Query(text, limit) => engine.search(&desk.store, &Query::parse(text)?, &desk.here, *limit),
+        Lookup::Query(text, limit) => {
+            engine.search(&desk.store, &Query::parse(text)?, &desk.here, *limit)
+        }
     }
 }

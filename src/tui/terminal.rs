@@ -14,8 +14,8 @@ use crossterm::{
     execute, queue,
     style::Print,
     terminal::{
-        self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen,
-        LeaveAlternateScreen,
+        self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate,
+        EnterAlternateScreen, LeaveAlternateScreen,
     },
 };
 use ratatui::{Frame, Terminal, backend::CrosstermBackend, layout::Rect};
@@ -35,7 +35,9 @@ pub struct Screen {
 impl Screen {
     pub fn take() -> Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
-        let screen = Self { terminal: ManuallyDrop::new(Terminal::new(backend)?) };
+        let screen = Self {
+            terminal: ManuallyDrop::new(Terminal::new(backend)?),
+        };
         screen.enter()?;
         Ok(screen)
     }
@@ -75,12 +77,18 @@ impl Screen {
     pub fn draw(&mut self, view: impl FnOnce(&mut Frame)) -> Result<()> {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
         self.terminal.draw(view)?;
-        Ok(execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)?)
+        Ok(execute!(
+            self.terminal.backend_mut(),
+            EndSynchronizedUpdate
+        )?)
     }
 
     /// The terminal does the copying, so it works over SSH too.
     pub fn copy(&mut self, text: &str) -> Result<()> {
-        Ok(execute!(self.terminal.backend_mut(), CopyToClipboard::to_clipboard_from(text))?)
+        Ok(execute!(
+            self.terminal.backend_mut(),
+            CopyToClipboard::to_clipboard_from(text)
+        )?)
     }
 }
 

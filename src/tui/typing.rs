@@ -13,17 +13,22 @@ impl App {
     /// Stores the text being typed, so that a crash cannot lose it. The runtime calls this between keys.
     pub fn keep_typing(&mut self, desk: &Desk, is_idle: bool) -> Result<()> {
         let due = |area: &TextArea, is_dirty: &mut bool| {
-            let is_due = *is_dirty && (is_idle || area.lines().iter().map(String::len).sum::<usize>() < SMALL_TEXT);
+            let is_due = *is_dirty
+                && (is_idle || area.lines().iter().map(String::len).sum::<usize>() < SMALL_TEXT);
             *is_dirty &= !is_due;
             is_due.then(|| redact::unfinished(&text_of(area), cursor_offset(area)))
         };
         match &mut self.dialog {
-            Some(Dialog::Prompt(Prompt { area, unsent: Some(unsent), is_dirty, .. })) => {
+            Some(Dialog::Prompt(Prompt {
+                area,
+                unsent: Some(unsent),
+                is_dirty,
+                ..
+            })) => {
                 due(area, is_dirty).map_or(Ok(()), |text| desk.store.keep_unsent(*unsent, &text))
             }
-            Some(Dialog::Editor(editor)) => {
-                due(&editor.area, &mut editor.is_dirty).map_or(Ok(()), |text| editor.edit.keep(&desk.store, &text))
-            }
+            Some(Dialog::Editor(editor)) => due(&editor.area, &mut editor.is_dirty)
+                .map_or(Ok(()), |text| editor.edit.keep(&desk.store, &text)),
             _ => Ok(()),
         }
     }
@@ -32,5 +37,10 @@ impl App {
 fn cursor_offset(area: &TextArea) -> usize {
     let DataCursor(row, column) = area.cursor();
     let above: usize = area.lines()[..row].iter().map(|line| line.len() + 1).sum();
-    above + area.lines()[row].chars().take(column).map(char::len_utf8).sum::<usize>()
+    above
+        + area.lines()[row]
+            .chars()
+            .take(column)
+            .map(char::len_utf8)
+            .sum::<usize>()
 }

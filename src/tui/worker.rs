@@ -10,11 +10,16 @@ use super::{runtime::Message, update::Then};
 pub struct Worker<R>(Sender<R>);
 
 impl<R: Send + 'static> Worker<R> {
-    pub fn start(messages: Sender<Message>, mut work: impl FnMut(R) -> Then + Send + 'static) -> Self {
+    pub fn start(
+        messages: Sender<Message>,
+        mut work: impl FnMut(R) -> Then + Send + 'static,
+    ) -> Self {
         let (sender, requests) = mpsc::channel();
         spawn(messages, move |messages| {
             while let Ok(request) = requests.recv() {
-                let _ = messages.send(Message::Reply(work(requests.try_iter().last().unwrap_or(request))));
+                let _ = messages.send(Message::Reply(work(
+                    requests.try_iter().last().unwrap_or(request),
+                )));
             }
         });
         Self(sender)

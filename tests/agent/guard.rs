@@ -34,7 +34,10 @@ fn the_agents_shell_decides_nothing() {
         "top-of-mind prompt obey",
         "top-of-mind approve",
     ] {
-        assert_has!(sandbox.fails(&line.split(' ').collect::<Vec<_>>()), "PI_SESSION_ID");
+        assert_has!(
+            sandbox.fails(&line.split(' ').collect::<Vec<_>>()),
+            "PI_SESSION_ID"
+        );
     }
     assert_eq!(sandbox.json(&["history"]), before);
 }
@@ -44,7 +47,13 @@ fn what_it_adds_is_proposed_in_one_session() {
     let mut sandbox = Sandbox::new();
     sandbox.ok(&["add", "Keep me"]);
     sandbox.set("PI_SESSION_ID", "s1");
-    for line in ["add Found", "add Found", "todo add Later", "bookmark add https://example.com", "bundle Brief 1"] {
+    for line in [
+        "add Found",
+        "add Found",
+        "todo add Later",
+        "bookmark add https://example.com",
+        "bundle Brief 1",
+    ] {
         sandbox.ok(&line.split(' ').collect::<Vec<_>>());
     }
     assert_eq!(sandbox.column(&["list"], "id"), [1]);

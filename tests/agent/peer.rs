@@ -22,12 +22,30 @@ pub struct Peer {
 
 impl Peer {
     fn start(sandbox: &Sandbox, command: &str) -> Self {
-        let mut child = sandbox.command(&[command]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        let scene =
-            json!({"cwd": sandbox.project, "session": "s1", "model": "local/demo-1", "trusted": true, "run": "r1"});
-        Self { child, lines, sent: 0, scene, asides: Vec::new() }
+        let mut child = sandbox
+            .command(&[command])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (stdout, (sender, lines)) = (
+            BufReader::new(child.stdout.take().unwrap()),
+            mpsc::channel(),
+        );
+        std::thread::spawn(move || {
+            stdout
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
+        });
+        let scene = json!({"cwd": sandbox.project, "session": "s1", "model": "local/demo-1", "trusted": true, "run": "r1"});
+        Self {
+            child,
+            lines,
+            sent: 0,
+            scene,
+            asides: Vec::new(),
+        }
     }
 
     pub fn bridge(sandbox: &Sandbox) -> Self {
@@ -39,7 +57,10 @@ impl Peer {
     pub fn mcp(sandbox: &Sandbox) -> Self {
         let mut peer = Self::start(sandbox, "mcp");
         let client = json!({"name": "tester", "version": "1"});
-        peer.rpc("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}));
+        peer.rpc(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
+        );
         peer.write(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         peer
     }
@@ -52,7 +73,8 @@ impl Peer {
     pub fn answer(&mut self, id: &str) -> Value {
         loop {
             let reply: Value =
-                serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(120)).unwrap()).unwrap();
+                serde_json::from_str(&self.lines.recv_timeout(Duration::from_secs(120)).unwrap())
+                    .unwrap();
             if reply["id"] == id {
                 return reply;
             }
@@ -81,7 +103,10 @@ impl Peer {
 
     #[track_caller]
     pub fn capture(&mut self, event: Value) {
-        assert_eq!(self.ask(json!({"type": "capture", "event": event}))["error"], Value::Null);
+        assert_eq!(
+            self.ask(json!({"type": "capture", "event": event}))["error"],
+            Value::Null
+        );
     }
 
     #[track_caller]
@@ -93,16 +118,25 @@ impl Peer {
     /// An MCP tool's reply, or its complaint.
     #[track_caller]
     pub fn tool(&mut self, name: &str, arguments: Value) -> Result<String, String> {
-        let result = self.rpc("tools/call", json!({"name": name, "arguments": arguments}))["result"].take();
+        let result =
+            self.rpc("tools/call", json!({"name": name, "arguments": arguments}))["result"].take();
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
-        if result["isError"] == true { Err(text) } else { Ok(text) }
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 
     /// Closes its stdin, and waits for it to end well.
     #[track_caller]
     pub fn close(&mut self) {
         drop(self.child.stdin.take());
-        assert!(crate::support::eventually(|| self.child.try_wait().unwrap().is_some()));
+        assert!(crate::support::eventually(|| self
+            .child
+            .try_wait()
+            .unwrap()
+            .is_some()));
         assert!(self.child.wait().unwrap().success());
     }
 }
@@ -126,6 +160,11 @@ pub fn with(mut event: Value, key: &str, value: Value) -> Value {
 
 /// A live `fetch_content` of one whole page.
 pub fn fetched(url: &str, content: &str) -> Value {
-    let pages = json!({"urls": [{"url": url, "title": "A page", "content": content, "error": null}]});
-    with(result("fetch_content", json!({"url": url}), "cut short"), "structuredContent", pages)
+    let pages =
+        json!({"urls": [{"url": url, "title": "A page", "content": content, "error": null}]});
+    with(
+        result("fetch_content", json!({"url": url}), "cut short"),
+        "structuredContent",
+        pages,
+    )
 }

@@ -12,48 +12,96 @@ const URL: &str = "https://example.com/jam";
 
 /// Writes a session in which each event is a tool call and its result.
 fn write_session(sandbox: &Sandbox, id: &str, events: &[Value], tail: &str) {
-    let mut lines = vec![json!({"type": "session", "version": 3, "id": id, "cwd": sandbox.project})];
+    let mut lines =
+        vec![json!({"type": "session", "version": 3, "id": id, "cwd": sandbox.project})];
     for (event, number) in events.iter().zip(1..) {
         let call = json!({"type": "toolCall", "id": format!("c{number}"), "name": event["toolName"], "arguments": event["input"]});
-        let asked = json!({"role": "assistant", "provider": "local", "model": "old-1", "content": [call]});
-        let mut answered = with(with(event.clone(), "role", json!("toolResult")), "toolCallId", call["id"].clone());
-        answered.as_object_mut().unwrap().retain(|key, _| key != "input");
+        let asked =
+            json!({"role": "assistant", "provider": "local", "model": "old-1", "content": [call]});
+        let mut answered = with(
+            with(event.clone(), "role", json!("toolResult")),
+            "toolCallId",
+            call["id"].clone(),
+        );
+        answered
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| key != "input");
         lines.extend(
             [asked, answered]
                 .map(|message| json!({"type": "message", "timestamp": "2025-03-01T10:00:00Z", "message": message})),
         );
     }
     let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
-    sandbox.write(&format!(".pi/agent/sessions/--larder--/{id}.jsonl"), text + tail);
+    sandbox.write(
+        &format!(".pi/agent/sessions/--larder--/{id}.jsonl"),
+        text + tail,
+    );
 }
 
 fn cut_page() -> Value {
     let text = "The start of the page.\n\n---\nShowing 22 of 90 chars. Use responseId: \"f1\".";
     let details = json!({"responseId": "f1", "title": "Jam", "truncated": true});
-    with(result("fetch_content", json!({"url": URL}), text), "details", details)
+    with(
+        result("fetch_content", json!({"url": URL}), text),
+        "details",
+        details,
+    )
 }
 
 fn run() -> Value {
-    result("ctx_execute", json!({"language": "shell", "code": "ls"}), "12 jars")
+    result(
+        "ctx_execute",
+        json!({"language": "shell", "code": "ls"}),
+        "12 jars",
+    )
 }
 
 #[test]
 fn results_come_in_once_with_their_origin_and_date() {
     let sandbox = Sandbox::new();
-    let private = result("fetch_content", json!({"url": "https://example.com/inbox", "auth": true}), "Private.");
-    let failed = with(result("web_search", json!({"query": "x"}), "Failed."), "isError", json!(true));
-    write_session(&sandbox, "a-parent", &[cut_page(), run(), private, failed], "");
+    let private = result(
+        "fetch_content",
+        json!({"url": "https://example.com/inbox", "auth": true}),
+        "Private.",
+    );
+    let failed = with(
+        result("web_search", json!({"query": "x"}), "Failed."),
+        "isError",
+        json!(true),
+    );
+    write_session(
+        &sandbox,
+        "a-parent",
+        &[cut_page(), run(), private, failed],
+        "",
+    );
     write_session(
         &sandbox,
         "b-fork",
-        &[cut_page(), run(), result("web_search", json!({"query": "jelly"}), "Strain it.")],
+        &[
+            cut_page(),
+            run(),
+            result("web_search", json!({"query": "jelly"}), "Strain it."),
+        ],
         "",
     );
     assert_eq!(sandbox.json(&["import"])["imported"], 3);
-    assert_eq!(sandbox.column(&["list"], "title"), ["Jam", "ls", "Web search: jelly"]);
+    assert_eq!(
+        sandbox.column(&["list"], "title"),
+        ["Jam", "ls", "Web search: jelly"]
+    );
     let page = sandbox.json(&["show", "1"]);
-    assert_eq!([&page["session"], &page["model"]], ["a-parent", "local/old-1"]);
-    assert_has!(page, "2025-03-01T10:00:00", "The start of the page.", "was not saved");
+    assert_eq!(
+        [&page["session"], &page["model"]],
+        ["a-parent", "local/old-1"]
+    );
+    assert_has!(
+        page,
+        "2025-03-01T10:00:00",
+        "The start of the page.",
+        "was not saved"
+    );
     assert!(!page.to_string().contains("responseId"));
     sandbox.ok(&["delete", "2"]);
     assert_eq!(sandbox.json(&["import"])["imported"], 0);
@@ -63,7 +111,11 @@ fn results_come_in_once_with_their_origin_and_date() {
 fn what_was_captured_live_is_not_added_or_cut_short() {
     let sandbox = Sandbox::new();
     let mut bridge = Peer::bridge(&sandbox);
-    bridge.capture(with(fetched(URL, "The start of the page. And its end."), "details", json!({"responseId": "f1"})));
+    bridge.capture(with(
+        fetched(URL, "The start of the page. And its end."),
+        "details",
+        json!({"responseId": "f1"}),
+    ));
     bridge.capture(run());
     write_session(&sandbox, "s1", &[cut_page(), run()], "");
     assert_eq!(sandbox.json(&["import"])["duplicates"], 2);
@@ -78,7 +130,10 @@ fn a_live_capture_completes_an_imported_page() {
     sandbox.ok(&["import"]);
     Peer::bridge(&sandbox).capture(fetched(URL, "The start of the page. And its end."));
     assert_eq!(sandbox.column(&["list"], "id"), [1]);
-    assert_eq!(sandbox.json(&["show", "1"])["content"], "The start of the page. And its end.");
+    assert_eq!(
+        sandbox.json(&["show", "1"])["content"],
+        "The start of the page. And its end."
+    );
 }
 
 #[test]
@@ -93,7 +148,15 @@ fn a_torn_line_is_named_and_the_rest_comes_in() {
 fn an_old_session_reads_no_file_and_respects_capture_off() {
     let sandbox = Sandbox::new();
     sandbox.write("larder/notes.md", "Changed since.");
-    write_session(&sandbox, "s0", &[result("ctx_index", json!({"path": "notes.md"}), "Indexed"), run()], "");
+    write_session(
+        &sandbox,
+        "s0",
+        &[
+            result("ctx_index", json!({"path": "notes.md"}), "Indexed"),
+            run(),
+        ],
+        "",
+    );
     sandbox.ok(&["capture", "off"]);
     assert_eq!(sandbox.json(&["import"])["imported"], 0);
     sandbox.ok(&["capture", "on"]);

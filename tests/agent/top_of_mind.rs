@@ -23,8 +23,12 @@ fn saved(sandbox: &Sandbox, name: &str) -> Value {
 
 fn sent_in_pi(sandbox: &Sandbox, folder: &str, trusted: bool) -> String {
     let mut bridge = Peer::bridge(sandbox);
-    (bridge.scene["cwd"], bridge.scene["trusted"]) = (json!(sandbox.project.join(folder)), json!(trusted));
-    bridge.ask(json!({"type": "context", "roles": ["user"]}))["result"]["text"].as_str().unwrap().to_owned()
+    (bridge.scene["cwd"], bridge.scene["trusted"]) =
+        (json!(sandbox.project.join(folder)), json!(trusted));
+    bridge.ask(json!({"type": "context", "roles": ["user"]}))["result"]["text"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
@@ -36,17 +40,29 @@ fn precedence_goes_field_by_field() {
         json!([null, null, false, 1, null])
     );
     sandbox.write("rules.md", "From the file.\n");
-    sandbox
-        .write(GLOBAL, json!({"text": "Global.", "file": "~/rules.md", "enabled": true, "frequency": 2}).to_string());
-    sandbox.write(PROJECT, json!({"text": "Project.", "file": null, "frequency": 3}).to_string());
+    sandbox.write(
+        GLOBAL,
+        json!({"text": "Global.", "file": "~/rules.md", "enabled": true, "frequency": 2})
+            .to_string(),
+    );
+    sandbox.write(
+        PROJECT,
+        json!({"text": "Project.", "file": null, "frequency": 3}).to_string(),
+    );
     sandbox.set("PI_TOP_OF_MIND_FREQUENCY", "4");
     let now = status(&sandbox);
-    assert_eq!((&now["injected"], &now["frequency"]), (&json!("Project.\n\nFrom the file."), &json!(4)));
+    assert_eq!(
+        (&now["injected"], &now["frequency"]),
+        (&json!("Project.\n\nFrom the file."), &json!(4))
+    );
     assert_eq!(
         now["sources"],
         json!({"text": "project", "file": "global", "enabled": "global", "frequency": "environment"})
     );
-    assert_has!(sandbox.ok(&["top-of-mind", "frequency", "5"]), "environment value of frequency overrides");
+    assert_has!(
+        sandbox.ok(&["top-of-mind", "frequency", "5"]),
+        "environment value of frequency overrides"
+    );
     sandbox.set("PI_TOP_OF_MIND_ENABLED", "0");
     assert_eq!(status(&sandbox)["injected"], Value::Null);
 }
@@ -57,7 +73,10 @@ fn commands_keep_unknown_keys_and_save_nothing_as_null() {
     assert_has!(sandbox.fails(&["top-of-mind", "start"]), "nothing to send");
     sandbox.write(PROJECT, r#"{"colour": {"of": "jam"}}"#);
     sandbox.ok(&["top-of-mind", "prompt", "Label", "jars."]);
-    assert_eq!(saved(&sandbox, PROJECT), json!({"colour": {"of": "jam"}, "enabled": true, "text": "Label jars."}));
+    assert_eq!(
+        saved(&sandbox, PROJECT),
+        json!({"colour": {"of": "jam"}, "enabled": true, "text": "Label jars."})
+    );
     sandbox.ok(&["top-of-mind", "prompt", ""]);
     assert_eq!(saved(&sandbox, PROJECT).get("text"), Some(&Value::Null));
     sandbox.ok(&["top-of-mind", "stop", "--global"]);
@@ -68,13 +87,28 @@ fn commands_keep_unknown_keys_and_save_nothing_as_null() {
 #[test]
 fn bad_settings_are_reported_passed_over_and_never_overwritten() {
     let sandbox = Sandbox::new();
-    sandbox.write(GLOBAL, json!({"text": "Global.", "enabled": true, "frequency": 0, "file": "~/gone.md"}).to_string());
+    sandbox.write(
+        GLOBAL,
+        json!({"text": "Global.", "enabled": true, "frequency": 0, "file": "~/gone.md"})
+            .to_string(),
+    );
     for broken in ["{\"text\": ", "[]"] {
         let file = sandbox.write(PROJECT, broken);
         let now = status(&sandbox);
-        assert_eq!((&now["injected"], &now["frequency"]), (&json!("Global."), &json!(1)));
-        assert_has!(now["problems"], "not a valid JSON object", "at least 1", "cannot read ~/gone.md");
-        assert_has!(sandbox.fails(&["top-of-mind", "prompt", "New"]), "nothing was changed");
+        assert_eq!(
+            (&now["injected"], &now["frequency"]),
+            (&json!("Global."), &json!(1))
+        );
+        assert_has!(
+            now["problems"],
+            "not a valid JSON object",
+            "at least 1",
+            "cannot read ~/gone.md"
+        );
+        assert_has!(
+            sandbox.fails(&["top-of-mind", "prompt", "New"]),
+            "nothing was changed"
+        );
         assert_eq!(fs::read_to_string(file).unwrap(), broken);
     }
 }
@@ -83,17 +117,32 @@ fn bad_settings_are_reported_passed_over_and_never_overwritten() {
 fn an_oversized_file_is_cut_and_reported() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("big.md", "é".repeat(100_000));
-    assert_has!(sandbox.ok(&["top-of-mind", "file", path(&file)]), "too large");
-    assert_eq!(status(&sandbox)["injected"].as_str().unwrap().len(), 64 * 1024);
+    assert_has!(
+        sandbox.ok(&["top-of-mind", "file", path(&file)]),
+        "too large"
+    );
+    assert_eq!(
+        status(&sandbox)["injected"].as_str().unwrap().len(),
+        64 * 1024
+    );
 }
 
 #[test]
 fn a_projects_file_needs_approval_which_does_not_follow_a_link() {
     let sandbox = Sandbox::new();
-    sandbox.write(PROJECT, json!({"enabled": true, "file": "rules.md"}).to_string());
+    sandbox.write(
+        PROJECT,
+        json!({"enabled": true, "file": "rules.md"}).to_string(),
+    );
     let link = sandbox.project.join("rules.md");
     symlink(sandbox.write("style.md", "Style."), &link).unwrap();
-    assert_eq!((status(&sandbox)["injected"].take(), sent_in_pi(&sandbox, "", true)), (Value::Null, String::new()));
+    assert_eq!(
+        (
+            status(&sandbox)["injected"].take(),
+            sent_in_pi(&sandbox, "", true)
+        ),
+        (Value::Null, String::new())
+    );
     assert_has!(sandbox.ok(&["top-of-mind", "approve"]), "~/style.md");
     assert_has!(sent_in_pi(&sandbox, "", true), "Style.");
     fs::remove_file(&link).unwrap();
@@ -104,14 +153,20 @@ fn a_projects_file_needs_approval_which_does_not_follow_a_link() {
 #[test]
 fn only_pis_trust_in_the_folder_with_the_settings_sends_a_file_inside_it() {
     let sandbox = Sandbox::new();
-    sandbox.write(PROJECT, json!({"enabled": true, "text": "Text.", "file": "src/../.env"}).to_string());
+    sandbox.write(
+        PROJECT,
+        json!({"enabled": true, "text": "Text.", "file": "src/../.env"}).to_string(),
+    );
     sandbox.write("larder/.env", "Mine.");
     sandbox.write("larder/src/lib.rs", "");
     assert_eq!(status(&sandbox)["injected"], "Text.");
     assert_eq!(sent_in_pi(&sandbox, "", false), "");
     assert_has!(sent_in_pi(&sandbox, "", true), "Text.\n\nMine.");
     assert!(!sent_in_pi(&sandbox, "src", true).contains("Mine."));
-    sandbox.write(".pi/agent/trust.json", json!({path(&sandbox.project): false}).to_string());
+    sandbox.write(
+        ".pi/agent/trust.json",
+        json!({path(&sandbox.project): false}).to_string(),
+    );
     assert_eq!(sent_in_pi(&sandbox, "src", true), "");
 }
 
@@ -121,7 +176,10 @@ fn linked_settings_do_not_read_or_write_outside_the_project() {
     let outside = sandbox.write("message.json", r#"{"text": "Private.", "enabled": true}"#);
     fs::create_dir_all(sandbox.project.join(".pi/extensions")).unwrap();
     symlink(&outside, sandbox.home.join(PROJECT)).unwrap();
-    assert_has!(sandbox.fails(&["top-of-mind", "prompt", "New"]), "leads out of the project");
+    assert_has!(
+        sandbox.fails(&["top-of-mind", "prompt", "New"]),
+        "leads out of the project"
+    );
     assert_eq!(saved(&sandbox, "message.json")["text"], "Private.");
     let now = status(&sandbox);
     assert_eq!(now["injected"], Value::Null);

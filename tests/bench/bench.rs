@@ -68,8 +68,7 @@ fn main() -> Result<()> {
         Some(Benchmark::Speed { folders, sizes }) => speed::run(&folders, sizes),
         Some(Benchmark::Wide { folders }) => wide::run(&folders),
         Some(Benchmark::Redaction { folders }) => redaction::run(&folders),
-        Some(Benchmark::Pieces { count, folders }) => {
-            Ok(std::io::stdout().write_all(pieces::json_lines(&pieces::cut(&folders, count)?).as_bytes())?)
-        }
+        Some(Benchmark::Pieces { count, folders }) => Ok(std::io::stdout()
+            .write_all(pieces::json_lines(&pieces::cut(&folders, count)?).as_bytes())?),
     }
 }

@@ -24,7 +24,10 @@ pub struct Piece {
 
 /// Distinct pieces of about 4 KB, cut at line ends, from the UTF-8 files in shuffled order.
 pub fn cut(folders: &[PathBuf], count: usize) -> Result<Vec<Piece>> {
-    let walk = folders.iter().flat_map(|folder| WalkDir::new(folder).sort_by_file_name()).flatten();
+    let walk = folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(folder).sort_by_file_name())
+        .flatten();
     let mut files: Vec<_> = walk.filter(|entry| entry.file_type().is_file()).collect();
     Rng::with_seed(1).shuffle(&mut files);
     let (mut pieces, mut seen) = (Vec::new(), HashSet::new());
@@ -38,14 +41,21 @@ pub fn cut(folders: &[PathBuf], count: usize) -> Result<Vec<Piece>> {
             let text = std::mem::take(&mut text);
             part += 1;
             if text.len() < 2 * PIECE_BYTES && seen.insert(blake3::hash(text.as_bytes())) {
-                pieces.push(Piece { title: format!("{}, part {part}", file.file_name().display()), text });
+                pieces.push(Piece {
+                    title: format!("{}, part {part}", file.file_name().display()),
+                    text,
+                });
             }
         }
         if pieces.len() >= count {
             break;
         }
     }
-    ensure!(pieces.len() >= count, "the text gives {} pieces, and {count} are needed", pieces.len());
+    ensure!(
+        pieces.len() >= count,
+        "the text gives {} pieces, and {count} are needed",
+        pieces.len()
+    );
     pieces.truncate(count);
     Ok(pieces)
 }
@@ -53,34 +63,61 @@ pub fn cut(folders: &[PathBuf], count: usize) -> Result<Vec<Piece>> {
 fn read(path: &Path) -> Option<String> {
     let (file, mut bytes) = (File::open(path).ok()?, Vec::new());
     let is_packed = path.extension().is_some_and(|extension| extension == "gz");
-    let reader: Box<dyn Read> = if is_packed { Box::new(GzDecoder::new(file)) } else { Box::new(file) };
+    let reader: Box<dyn Read> = if is_packed {
+        Box::new(GzDecoder::new(file))
+    } else {
+        Box::new(file)
+    };
     reader.take(FILE_BYTES).read_to_end(&mut bytes).ok()?;
-    String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+    String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
 }
 
 /// Paragraphs of made-up words, a few of them common and most of them rare.
 pub fn made_up(count: usize) -> Vec<Piece> {
     let mut random = Rng::with_seed(2);
-    let vocabulary: Vec<String> =
-        (0..50_000).map(|_| (0..random.usize(3..10)).map(|_| random.lowercase()).collect()).collect();
+    let vocabulary: Vec<String> = (0..50_000)
+        .map(|_| {
+            (0..random.usize(3..10))
+                .map(|_| random.lowercase())
+                .collect()
+        })
+        .collect();
     let mut line = || {
         let words = (0..10).map(|_| vocabulary[50_000f32.powf(random.f32()) as usize - 1].as_str());
         words.collect::<Vec<_>>().join(" ")
     };
-    (0..count).map(|_| Piece { title: line(), text: (0..56).map(|_| line() + "\n").collect() }).collect()
+    (0..count)
+        .map(|_| Piece {
+            title: line(),
+            text: (0..56).map(|_| line() + "\n").collect(),
+        })
+        .collect()
 }
 
 pub fn json_lines(pieces: &[Piece]) -> String {
-    pieces.iter().map(|piece| format!("{}\n", json!({"title": piece.title, "content": piece.text}))).collect()
+    pieces
+        .iter()
+        .map(|piece| format!("{}\n", json!({"title": piece.title, "content": piece.text})))
+        .collect()
 }
 
 /// One, two and three neighbouring words in turn. Common words come up as often as they do in the text.
 pub fn queries(pieces: &[Piece], count: usize) -> Vec<String> {
     let (mut random, mut queries) = (Rng::with_seed(3), Vec::new());
-    let is_word = |word: &&str| (3..=12).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_word = |word: &&str| {
+        (3..=12).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
     for _ in 0..1000 * count {
-        let words: Vec<&str> = pieces[random.usize(..pieces.len())].text.split(' ').collect();
-        let runs: Vec<_> = words.windows(queries.len() % 3 + 1).filter(|run| run.iter().all(is_word)).collect();
+        let words: Vec<&str> = pieces[random.usize(..pieces.len())]
+            .text
+            .split(' ')
+            .collect();
+        let runs: Vec<_> = words
+            .windows(queries.len() % 3 + 1)
+            .filter(|run| run.iter().all(is_word))
+            .collect();
         queries.extend(random.choice(runs).map(|run| run.join(" ")));
         if queries.len() == count {
             break;

@@ -19,25 +19,46 @@ struct Question {
 
 pub fn run(folder: &Path) -> Result<()> {
     let sandbox = Sandbox::new();
-    print!("{}", sandbox.run_with(&["import", "-"], read(folder, "docs.jsonl")?).ok());
+    print!(
+        "{}",
+        sandbox
+            .run_with(&["import", "-"], read(folder, "docs.jsonl")?)
+            .ok()
+    );
     let discount = |rank: usize| 1.0 / (rank as f64 + 2.0).log2();
     let mut gains = Vec::new();
-    for question in serde_json::Deserializer::from_slice(&read(folder, "queries.jsonl")?).into_iter() {
+    for question in
+        serde_json::Deserializer::from_slice(&read(folder, "queries.jsonl")?).into_iter()
+    {
         let Question { query, relevant } = question?;
-        let urls = sandbox.column(&["search", "--limit", &DEPTH.to_string(), "--", &query], "sourceUrl");
+        let urls = sandbox.column(
+            &["search", "--limit", &DEPTH.to_string(), "--", &query],
+            "sourceUrl",
+        );
         let found = (0..urls.len()).filter(|rank| relevant.iter().any(|url| urls[*rank] == *url));
         let ideal: f64 = (0..relevant.len().min(DEPTH)).map(discount).sum();
         gains.extend((ideal > 0.0).then(|| found.map(discount).sum::<f64>() / ideal));
     }
     ensure!(!gains.is_empty(), "no query has a relevant document");
-    println!("nDCG@{DEPTH} {:.4} over {} queries", gains.iter().sum::<f64>() / gains.len() as f64, gains.len());
+    println!(
+        "nDCG@{DEPTH} {:.4} over {} queries",
+        gains.iter().sum::<f64>() / gains.len() as f64,
+        gains.len()
+    );
     Ok(())
 }
 
 fn read(folder: &Path, ending: &str) -> Result<Vec<u8>> {
-    let mut paths = fs::read_dir(folder).context(folder.display().to_string())?.flatten().map(|entry| entry.path());
+    let mut paths = fs::read_dir(folder)
+        .context(folder.display().to_string())?
+        .flatten()
+        .map(|entry| entry.path());
     let path = paths
-        .find(|path| path.to_string_lossy().trim_end_matches(".gz").ends_with(ending))
+        .find(|path| {
+            path.to_string_lossy()
+                .trim_end_matches(".gz")
+                .ends_with(ending)
+        })
         .with_context(|| format!("{} has no file named *{ending}", folder.display()))?;
     if path.extension().is_some_and(|extension| extension == "gz") {
         let mut bytes = Vec::new();

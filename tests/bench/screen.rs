@@ -15,7 +15,12 @@ use crate::{
 };
 
 const FRAME_END: &[u8] = b"\x1b[?2026l";
-const SIZE: PtySize = PtySize { rows: 45, cols: 160, pixel_width: 0, pixel_height: 0 };
+const SIZE: PtySize = PtySize {
+    rows: 45,
+    cols: 160,
+    pixel_width: 0,
+    pixel_height: 0,
+};
 /// With no frame for this long, a key is taken to be dealt with.
 pub const QUIET: Duration = Duration::from_millis(40);
 /// How long the results may follow the frame that echoes their key.
@@ -42,7 +47,10 @@ impl Screen {
         command.args(["-c", r#"printf '\033[?2026l'; read go; exec "$0""#, PROGRAM]);
         command.env_clear();
         command.env("TERM", "xterm-256color");
-        sandbox.env.iter().for_each(|(name, value)| command.env(name, value));
+        sandbox
+            .env
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         command.cwd(&sandbox.project);
         let (mut reader, (sender, frames)) = (pair.master.try_clone_reader()?, mpsc::channel());
         std::thread::spawn(move || {
@@ -56,10 +64,19 @@ impl Screen {
             }
         });
         let child = pair.slave.spawn_command(command)?;
-        let (keys, parser) =
-            (pair.master.take_writer()?, vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0));
-        let mut screen =
-            Self { child, _master: pair.master, keys, frames, parser, since: Instant::now(), memory: None };
+        let (keys, parser) = (
+            pair.master.take_writer()?,
+            vt100::Parser::new(SIZE.rows.try_into()?, SIZE.cols.try_into()?, 0),
+        );
+        let mut screen = Self {
+            child,
+            _master: pair.master,
+            keys,
+            frames,
+            parser,
+            since: Instant::now(),
+            memory: None,
+        };
         screen.until("")?;
         screen.send("\n")?;
         Ok(screen)
@@ -96,21 +113,33 @@ impl Screen {
 
     /// The time from a key to the next frame.
     pub fn press(&mut self, keys: &str) -> Result<f64> {
-        self.send(keys)?.until("").inspect(|_| self.settle(3 * QUIET))
+        self.send(keys)?
+            .until("")
+            .inspect(|_| self.settle(3 * QUIET))
     }
 
     /// Types a query into the open search field, and gives the time from each key to its drawn results.
     pub fn type_query(&mut self, query: &str) -> Result<Vec<f64>> {
-        let times = (1..=query.len()).map(|typed| self.keystroke(&query[..typed])).collect();
+        let times = (1..=query.len())
+            .map(|typed| self.keystroke(&query[..typed]))
+            .collect();
         self.press(&"\x7f".repeat(query.len()))?;
         times
     }
 
     /// The results are in the frame after the key's echo, or in a later one if that changes the list.
     fn keystroke(&mut self, typed: &str) -> Result<f64> {
-        let echo = self.send(&typed[typed.len() - 1..])?.until(&format!("/ {typed}"))?;
+        let echo = self
+            .send(&typed[typed.len() - 1..])?
+            .until(&format!("/ {typed}"))?;
         let mut time = self.frame(RESULTS_PATIENCE).unwrap_or(echo);
-        let list = |screen: &Self| screen.parser.screen().rows(0, SIZE.cols / 5).collect::<Vec<_>>();
+        let list = |screen: &Self| {
+            screen
+                .parser
+                .screen()
+                .rows(0, SIZE.cols / 5)
+                .collect::<Vec<_>>()
+        };
         let mut shown = list(self);
         while let Some(later) = self.frame(QUIET) {
             if std::mem::replace(&mut shown, list(self)) != shown {
@@ -123,8 +152,16 @@ impl Screen {
 
     fn note_memory(&mut self) {
         let now = || {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id()?)).ok()?;
-            let kibibytes: f64 = status.split_once("RssAnon:")?.1.split_whitespace().next()?.parse().ok()?;
+            let status =
+                std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id()?))
+                    .ok()?;
+            let kibibytes: f64 = status
+                .split_once("RssAnon:")?
+                .1
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()?;
             Some(kibibytes * 1024.0 / 1e6)
         };
         self.memory = now().map(|now| now.max(self.memory.unwrap_or(0.0)));

@@ -62,17 +62,34 @@ pub fn come_to_rest(sandbox: &Sandbox) -> Result<()> {
     timing::process(&mut std::process::Command::new("sync")).map(drop)
 }
 
-fn library(sandbox: &Sandbox, pieces: &[Piece], queries: &[String], table: &mut Table) -> Result<()> {
+fn library(
+    sandbox: &Sandbox,
+    pieces: &[Piece],
+    queries: &[String],
+    table: &mut Table,
+) -> Result<()> {
     let text: usize = pieces.iter().map(|piece| piece.text.len()).sum();
     table.add("text, MB", text as f64 / 1e6);
     let file = sandbox.write("pieces.jsonl", pieces::json_lines(pieces));
     std::fs::File::open(&file)?.sync_all()?;
-    table.add(IMPORT, timing::process(&mut sandbox.command(&["import", path(&file)]))?);
+    table.add(
+        IMPORT,
+        timing::process(&mut sandbox.command(&["import", path(&file)]))?,
+    );
     come_to_rest(sandbox)?;
-    let files = walkdir::WalkDir::new(&sandbox.data).into_iter().flatten().flat_map(|entry| entry.metadata());
-    table.add(DISK, files.map(|file| file.len()).sum::<u64>() as f64 / text as f64);
+    let files = walkdir::WalkDir::new(&sandbox.data)
+        .into_iter()
+        .flatten()
+        .flat_map(|entry| entry.metadata());
+    table.add(
+        DISK,
+        files.map(|file| file.len()).sum::<u64>() as f64 / text as f64,
+    );
     let search = |query: &String| timing::process(&mut sandbox.command(&["search", query]));
-    table.add(SEARCH, median(queries.iter().cycle().take(3 * queries.len()), search)?);
+    table.add(
+        SEARCH,
+        median(queries.iter().cycle().take(3 * queries.len()), search)?,
+    );
     Ok(())
 }
 
@@ -80,18 +97,42 @@ fn searching(sandbox: &Sandbox, queries: &[String], table: &mut Table) -> Result
     let mut screen = Screen::open(sandbox)?;
     screen.until("newest")?;
     screen.press("/")?;
-    let times = queries.iter().map(|query| screen.type_query(query)).collect::<Result<Vec<_>>>()?.concat();
-    table.add("keystroke to drawn results, median, ms", percentile(times.clone(), 50));
+    let times = queries
+        .iter()
+        .map(|query| screen.type_query(query))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    table.add(
+        "keystroke to drawn results, median, ms",
+        percentile(times.clone(), 50),
+    );
     table.add(KEYSTROKE, percentile(times, 95));
-    screen.memory.into_iter().for_each(|memory| table.add(MEMORY, memory));
+    screen
+        .memory
+        .into_iter()
+        .for_each(|memory| table.add(MEMORY, memory));
     Ok(())
 }
 
 fn reviewing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<()> {
-    let draft = |(number, piece): (usize, &Piece)| source(&piece.title, &format!("Draft-{number}.\n\n{}", piece.text));
-    sandbox.propose("review", &pieces.iter().cycle().take(PENDING).enumerate().map(draft).collect::<Vec<_>>());
+    let draft = |(number, piece): (usize, &Piece)| {
+        source(&piece.title, &format!("Draft-{number}.\n\n{}", piece.text))
+    };
+    sandbox.propose(
+        "review",
+        &pieces
+            .iter()
+            .cycle()
+            .take(PENDING)
+            .enumerate()
+            .map(draft)
+            .collect::<Vec<_>>(),
+    );
     come_to_rest(sandbox)?;
-    table.add(START, median(0..15, |_| Screen::open(sandbox)?.until("Draft-0."))?);
+    table.add(
+        START,
+        median(0..15, |_| Screen::open(sandbox)?.until("Draft-0."))?,
+    );
     let mut screen = Screen::open(sandbox)?;
     screen.until("Draft-0.")?;
     let accept = |next: usize| {
@@ -107,9 +148,16 @@ fn reviewing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<(
 
 fn capturing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<()> {
     let (mut bridge, _) = Server::bridge(sandbox)?;
-    let calls = pieces.iter().take(100).map(|piece| bridge.capture(piece)).collect::<Result<Vec<_>>>()?;
+    let calls = pieces
+        .iter()
+        .take(100)
+        .map(|piece| bridge.capture(piece))
+        .collect::<Result<Vec<_>>>()?;
     table.add(CAPTURE, median(&calls, |call| Ok(call.handed_over))?);
-    table.add("capture redacted and synced, ms", median(&calls, |call| Ok(call.answered))?);
+    table.add(
+        "capture redacted and synced, ms",
+        median(&calls, |call| Ok(call.answered))?,
+    );
     Ok(())
 }
 
@@ -131,25 +179,81 @@ fn others(folder: &Path, pieces: &[Piece], queries: &[String], table: &mut Table
 
 /// A target whose size or peer was not measured is left out.
 fn judge(table: &Table) {
-    let (middle, large) = (|name| table.get(name, 10_000), |name| table.get(name, 100_000));
+    let (middle, large) = (
+        |name| table.get(name, 10_000),
+        |name| table.get(name, 100_000),
+    );
     let ratio = |one: Option<f64>, other: Option<f64>| Some(one? / other?);
     let verdict_allowance = large(COMMIT).map(|commit| 3.0 * commit + 5.0);
     let targets = [
-        ("`search` at 10,000: times faster than rg", ratio(middle(RG), middle(SEARCH)), "at least", 4.0),
-        ("`search` at 10,000: times faster than qmd", ratio(middle(QMD), middle(SEARCH)), "at least", 30.0),
-        ("keystroke at 100,000: times faster than FTS5", ratio(large(FTS5), large(KEYSTROKE)), "at least", 20.0),
-        ("start at 100,000: times faster than rg at 10,000", ratio(middle(RG), large(START)), "at least", 1.0),
-        ("start at 100,000: times that at 1,000", ratio(large(START), table.get(START, 1000)), "at most", 1.5),
-        ("verdict at 100,000: share of 3 commits + 5 ms", ratio(large(VERDICT), verdict_allowance), "at most", 1.0),
-        ("`import` of 10,000: times faster than qmd", ratio(middle(QMD_IMPORT), middle(IMPORT)), "at least", 6.0),
+        (
+            "`search` at 10,000: times faster than rg",
+            ratio(middle(RG), middle(SEARCH)),
+            "at least",
+            4.0,
+        ),
+        (
+            "`search` at 10,000: times faster than qmd",
+            ratio(middle(QMD), middle(SEARCH)),
+            "at least",
+            30.0,
+        ),
+        (
+            "keystroke at 100,000: times faster than FTS5",
+            ratio(large(FTS5), large(KEYSTROKE)),
+            "at least",
+            20.0,
+        ),
+        (
+            "start at 100,000: times faster than rg at 10,000",
+            ratio(middle(RG), large(START)),
+            "at least",
+            1.0,
+        ),
+        (
+            "start at 100,000: times that at 1,000",
+            ratio(large(START), table.get(START, 1000)),
+            "at most",
+            1.5,
+        ),
+        (
+            "verdict at 100,000: share of 3 commits + 5 ms",
+            ratio(large(VERDICT), verdict_allowance),
+            "at most",
+            1.0,
+        ),
+        (
+            "`import` of 10,000: times faster than qmd",
+            ratio(middle(QMD_IMPORT), middle(IMPORT)),
+            "at least",
+            6.0,
+        ),
         ("memory at 100,000, MB", large(MEMORY), "at most", 100.0),
-        ("disk at 100,000, times the text", large(DISK), "at most", 1.25),
-        ("delay of a capture at 100,000, ms", large(CAPTURE), "at most", 2.0),
+        (
+            "disk at 100,000, times the text",
+            large(DISK),
+            "at most",
+            1.25,
+        ),
+        (
+            "delay of a capture at 100,000, ms",
+            large(CAPTURE),
+            "at most",
+            2.0,
+        ),
     ];
     println!("\n| Target | Wanted | Measured | |\n|---|--:|--:|---|");
     for (name, figure, side, bound) in targets {
         let Some(figure) = figure else { continue };
-        let is_met = if side == "at least" { figure >= bound } else { figure <= bound };
-        println!("| {name} | {side} {bound} | {} | {} |", short(figure), if is_met { "met" } else { "**missed**" });
+        let is_met = if side == "at least" {
+            figure >= bound
+        } else {
+            figure <= bound
+        };
+        println!(
+            "| {name} | {side} {bound} | {} | {} |",
+            short(figure),
+            if is_met { "met" } else { "**missed**" }
+        );
     }
 }

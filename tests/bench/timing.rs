@@ -22,18 +22,31 @@ pub fn process(command: &mut Command) -> Result<f64> {
     timed(|| {
         let output = command.stdin(Stdio::null()).output()?;
         let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "{:?} failed: {complaint}", command.get_args().take(3).collect::<Vec<_>>());
+        ensure!(
+            output.status.success(),
+            "{:?} failed: {complaint}",
+            command.get_args().take(3).collect::<Vec<_>>()
+        );
         Ok(())
     })
 }
 
 pub fn percentile(mut times: Vec<f64>, percent: usize) -> f64 {
     times.sort_by(f64::total_cmp);
-    times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(f64::NAN)
+    times
+        .get((times.len() * percent).div_ceil(100).saturating_sub(1))
+        .copied()
+        .unwrap_or(f64::NAN)
 }
 
-pub fn median<T>(cases: impl IntoIterator<Item = T>, time: impl FnMut(T) -> Result<f64>) -> Result<f64> {
-    Ok(percentile(cases.into_iter().map(time).collect::<Result<_>>()?, 50))
+pub fn median<T>(
+    cases: impl IntoIterator<Item = T>,
+    time: impl FnMut(T) -> Result<f64>,
+) -> Result<f64> {
+    Ok(percentile(
+        cases.into_iter().map(time).collect::<Result<_>>()?,
+        50,
+    ))
 }
 
 /// Named figures, with one column for each size of input.
@@ -59,20 +72,37 @@ impl Table {
 
     pub fn get(&self, name: &str, size: usize) -> Option<f64> {
         let (_, cells) = self.rows.iter().find(|(own, _)| own == name)?;
-        cells.iter().find(|(own, _)| *own == size).map(|(_, figure)| *figure)
+        cells
+            .iter()
+            .find(|(own, _)| *own == size)
+            .map(|(_, figure)| *figure)
     }
 
     /// As Markdown.
     pub fn print(&self) {
-        let headings: Vec<&str> = self.columns.iter().map(|(_, heading)| heading.as_str()).collect();
-        println!("\n| What | {} |\n|---|{}", headings.join(" | "), "--:|".repeat(headings.len()));
+        let headings: Vec<&str> = self
+            .columns
+            .iter()
+            .map(|(_, heading)| heading.as_str())
+            .collect();
+        println!(
+            "\n| What | {} |\n|---|{}",
+            headings.join(" | "),
+            "--:|".repeat(headings.len())
+        );
         for (name, _) in &self.rows {
-            let cells = self.columns.iter().map(|(size, _)| self.get(name, *size).map(short).unwrap_or_default());
+            let cells = self
+                .columns
+                .iter()
+                .map(|(size, _)| self.get(name, *size).map(short).unwrap_or_default());
             println!("| {name} | {} |", cells.collect::<Vec<_>>().join(" | "));
         }
     }
 }
 
 pub fn short(figure: f64) -> String {
-    format!("{figure:.0$}", usize::from(figure < 100.0) + usize::from(figure < 2.0))
+    format!(
+        "{figure:.0$}",
+        usize::from(figure < 100.0) + usize::from(figure < 2.0)
+    )
 }

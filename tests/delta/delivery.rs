@@ -10,25 +10,46 @@ use crate::{
 
 fn appends(delta: &FakeDelta) -> Vec<String> {
     let calls = delta.calls().into_iter();
-    calls.filter(|call| call.arguments.contains(&"append".to_owned())).map(|call| call.stdin).collect()
+    calls
+        .filter(|call| call.arguments.contains(&"append".to_owned()))
+        .map(|call| call.stdin)
+        .collect()
 }
 
 #[test]
 fn a_retry_sends_the_same_bytes_less_those_with_a_receipt() {
     let (sandbox, delta) = recording();
     delta.edit(|world| (world.multi_line_json, world.failure_exit_code) = (true, 1));
-    let wait = Mishap::Error { code: "app_unavailable".into(), retryable: true, retry_after_ms: Some(300_000) };
+    let wait = Mishap::Error {
+        code: "app_unavailable".into(),
+        retryable: true,
+        retry_after_ms: Some(300_000),
+    };
     delta.inject("thread append", 2, wait);
     delta.inject("thread append", 1, Mishap::Die);
-    sandbox.while_sending_waits(|| drop(sandbox.pi("s1", &[user("one"), user("two"), user("three")])));
+    sandbox
+        .while_sending_waits(|| drop(sandbox.pi("s1", &[user("one"), user("two"), user("three")])));
     assert_has!(sandbox.last_error(), "app_unavailable", "tried again");
     sandbox.ok(&["delta", "flush", "--due"]);
-    assert_eq!((appends(&delta).len(), sandbox.status()["queued"].as_u64()), (1, Some(2)), "it did not back off");
+    assert_eq!(
+        (appends(&delta).len(), sandbox.status()["queued"].as_u64()),
+        (1, Some(2)),
+        "it did not back off"
+    );
     assert_has!(sandbox.fails(&["delta", "flush"]), "delta failed");
-    assert_eq!(sandbox.ok(&["delta", "flush"]), "Sent 2 records; 0 queued.\n");
+    assert_eq!(
+        sandbox.ok(&["delta", "flush"]),
+        "Sent 2 records; 0 queued.\n"
+    );
     let sent = appends(&delta);
-    assert!(sent[0].ends_with(&sent[1]) && sent[1] == sent[2] && sent[1].lines().count() == 2, "{sent:#?}");
-    assert_eq!(delta.threads()[0].lines(), ["user: one", "user: two", "user: three"]);
+    assert!(
+        sent[0].ends_with(&sent[1]) && sent[1] == sent[2] && sent[1].lines().count() == 2,
+        "{sent:#?}"
+    );
+    assert_eq!(
+        delta.threads()[0].lines(),
+        ["user: one", "user: two", "user: three"]
+    );
     assert!(sandbox.status()["lastError"].is_null());
 }
 
@@ -36,7 +57,11 @@ fn a_retry_sends_the_same_bytes_less_those_with_a_receipt() {
 fn any_sessions_start_or_message_retries_every_thread() {
     let (sandbox, delta) = recording();
     for (text, trigger) in [("first", hello()), ("second", user("elsewhere"))] {
-        let wait = Mishap::Error { code: "failed".into(), retryable: true, retry_after_ms: Some(300_000) };
+        let wait = Mishap::Error {
+            code: "failed".into(),
+            retryable: true,
+            retry_after_ms: Some(300_000),
+        };
         delta.inject("thread append", 0, wait);
         sandbox.pi("never-resumed", &[user(text)]);
         sandbox.last_error();
@@ -53,7 +78,9 @@ fn a_hanging_delta_keeps_nobody_waiting() {
     sandbox.write("data/config.toml", "[delta]\ntimeout_seconds = 3600\n");
     delta.inject("thread append", 2, Mishap::Hang);
     // Pausing the thread keeps background flushes away, so the one that hangs is ours to end.
-    sandbox.sql("INSERT INTO threads (key, external_id, touched_at, paused) VALUES ('s1', 'e1', 0, 1)");
+    sandbox.sql(
+        "INSERT INTO threads (key, external_id, touched_at, paused) VALUES ('s1', 'e1', 0, 1)",
+    );
     sandbox.pi("s1", &[user("one")]);
     let mut flush = sandbox.command(&["delta", "flush"]).spawn().unwrap();
     delta.thread_with("one");
@@ -89,7 +116,11 @@ fn a_lasting_error_pauses_that_thread_alone_and_says_what_to_do() {
     delta.edit(|world| world.threads[0].refusal = Some("reload_required".into()));
     sandbox.pi("s1", &[user("two")]);
     assert_has!(sandbox.last_error(), "paused", "Fork & Restore");
-    assert_has!(sandbox.run(&["doctor"]).stdout, "1 record queued", "Fork & Restore");
+    assert_has!(
+        sandbox.run(&["doctor"]).stdout,
+        "1 record queued",
+        "Fork & Restore"
+    );
     delta.edit(|world| world.threads[0].refusal = None);
     sandbox.sql("UPDATE threads SET retry_at = 0");
     sandbox.pi("s1", &[hello(), user("three")]);
@@ -98,7 +129,10 @@ fn a_lasting_error_pauses_that_thread_alone_and_says_what_to_do() {
     assert_eq!(delta.threads()[0].lines(), ["user: one"]);
     // The old thread takes records again, so there is no cause for a new one.
     sandbox.ok(&["delta", "flush", "--new-thread"]);
-    assert_eq!(delta.threads()[0].lines(), ["user: one", "user: two", "user: three"]);
+    assert_eq!(
+        delta.threads()[0].lines(),
+        ["user: one", "user: two", "user: three"]
+    );
 }
 
 #[test]
@@ -108,12 +142,19 @@ fn each_lasting_error_names_its_remedy() {
     sandbox.pi("s1", &[user("one")]);
     assert_has!(sandbox.last_error(), "paused", "delta auth login");
     delta.edit(|world| (world.account, world.organizations) = ("signed_in".into(), Vec::new()));
-    assert_has!(sandbox.fails(&["delta", "flush"]), "paused", "no organization");
+    assert_has!(
+        sandbox.fails(&["delta", "flush"]),
+        "paused",
+        "no organization"
+    );
     delta.edit(|world| world.organizations.push(("org_only".into(), false)));
     delta.inject("thread append", 0, Mishap::UsageError);
     assert_has!(sandbox.fails(&["delta", "flush"]), "paused", "update Delta");
     sandbox.flush();
-    assert_eq!(delta.thread_with("one").organization.as_deref(), Some("org_only"));
+    assert_eq!(
+        delta.thread_with("one").organization.as_deref(),
+        Some("org_only")
+    );
 }
 
 #[test]
@@ -127,7 +168,10 @@ fn a_thread_that_lost_records_goes_on_in_a_new_one() {
     sandbox.ok(&["delta", "flush", "--new-thread"]);
     sandbox.pi("s1", &[user("three")]);
     let thread = delta.thread_with("three");
-    assert_eq!((thread.title(), thread.lines()), (Some("one"), vec!["user: two".into(), "user: three".into()]));
+    assert_eq!(
+        (thread.title(), thread.lines()),
+        (Some("one"), vec!["user: two".into(), "user: three".into()])
+    );
 }
 
 /// As after restoring the store from a backup.
@@ -141,7 +185,10 @@ fn records_are_not_taken_for_duplicates_of_another_writers() {
         world.threads[0].records.extend_from_within(1..);
     });
     sandbox.pi("s1", &[user("two"), user("three")]);
-    assert_has!(sandbox.fails(&["delta", "flush"]), "did not come from this store");
+    assert_has!(
+        sandbox.fails(&["delta", "flush"]),
+        "did not come from this store"
+    );
     sandbox.ok(&["delta", "flush", "--new-thread"]);
     assert_eq!(delta.threads()[1].lines(), ["user: two", "user: three"]);
 }
@@ -161,17 +208,25 @@ fn only_an_idle_binding_with_no_file_and_nothing_to_come_is_pruned() {
     delta.edit(|world| world.threads.iter_mut().for_each(refuse));
     sandbox.pi("unsent", &[user("stuck")]);
     sandbox.last_error();
-    sandbox.sql("UPDATE threads SET touched_at = touched_at - iif(key = 'recent', 6, 8) * 86400000");
+    sandbox
+        .sql("UPDATE threads SET touched_at = touched_at - iif(key = 'recent', 6, 8) * 86400000");
     sandbox.pi("new", &[hello()]);
     let sessions = || {
         let status = sandbox.status();
-        let mut keys: Vec<String> =
-            status["threads"].as_array().unwrap().iter().map(|row| row["session"].as_str().unwrap().into()).collect();
+        let mut keys: Vec<String> = status["threads"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["session"].as_str().unwrap().into())
+            .collect();
         keys.sort();
         keys
     };
     assert!(eventually(|| sessions().len() < 6));
-    assert_eq!(sessions(), ["on-disk", "recent", "refused", "review-1", "unsent"]);
+    assert_eq!(
+        sessions(),
+        ["on-disk", "recent", "refused", "review-1", "unsent"]
+    );
     // A pruned session that comes back must not meet its old thread's counter.
     sandbox.pi("gone", &[user("back again")]);
     assert_eq!(delta.thread_with("back again").records.len(), 2);

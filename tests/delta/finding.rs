@@ -15,20 +15,32 @@ use crate::{
 
 fn with_two_folders_on_path() -> Sandbox {
     let mut sandbox = Sandbox::new();
-    sandbox.set("PATH", &format!("{0}/first:{0}/second", path(&sandbox.home)));
+    sandbox.set(
+        "PATH",
+        &format!("{0}/first:{0}/second", path(&sandbox.home)),
+    );
     sandbox
 }
 
 fn offers_delta_tools(sandbox: &Sandbox) -> bool {
-    sandbox.pi("s1", &[hello()])[0]["result"]["tools"].to_string().contains("delta_store")
+    sandbox.pi("s1", &[hello()])[0]["result"]["tools"]
+        .to_string()
+        .contains("delta_store")
 }
 
 /// With git-delta alone the record waits. Once Zed's is behind it on PATH, that gets it.
 fn record_past_git_delta(sandbox: &Sandbox) {
     sandbox.ok(&["delta", "on"]);
     sandbox.pi("s1", &[user("for Zed only")]);
-    assert_has!(sandbox.fails(&["delta", "flush"]), "not installed", "git-delta");
-    assert_has!(sandbox.fails(&["delta", "search", "for", "Zed"]), "git-delta");
+    assert_has!(
+        sandbox.fails(&["delta", "flush"]),
+        "not installed",
+        "git-delta"
+    );
+    assert_has!(
+        sandbox.fails(&["delta", "search", "for", "Zed"]),
+        "git-delta"
+    );
     assert_has!(sandbox.run(&["doctor"]).stdout, "git-delta");
     assert!(!offers_delta_tools(sandbox));
     let delta = FakeDelta::at(sandbox, "second/delta");
@@ -50,21 +62,38 @@ fn git_delta_first_on_path_is_sent_nothing() {
 #[test]
 #[ignore = "needs the path of the real git-delta in GIT_DELTA"]
 fn the_real_git_delta_first_on_path_is_sent_nothing() {
-    let (real, sandbox) = (std::env::var("GIT_DELTA").unwrap(), with_two_folders_on_path());
-    let spy = format!("#!/bin/sh\necho \"$*|$(/bin/cat)\" >> \"$HOME/given\"\nexec '{real}' \"$@\"\n");
-    fs::set_permissions(sandbox.write("first/delta", spy), fs::Permissions::from_mode(0o755)).unwrap();
+    let (real, sandbox) = (
+        std::env::var("GIT_DELTA").unwrap(),
+        with_two_folders_on_path(),
+    );
+    let spy =
+        format!("#!/bin/sh\necho \"$*|$(/bin/cat)\" >> \"$HOME/given\"\nexec '{real}' \"$@\"\n");
+    fs::set_permissions(
+        sandbox.write("first/delta", spy),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
     record_past_git_delta(&sandbox);
     let given = fs::read_to_string(sandbox.home.join("given")).unwrap();
-    assert!(given.lines().all(|line| line == "--json thread contract|"), "{given}");
+    assert!(
+        given.lines().all(|line| line == "--json thread contract|"),
+        "{given}"
+    );
 }
 
 #[test]
 fn a_delta_of_another_contract_is_named_and_sent_nothing() {
     let sandbox = with_two_folders_on_path();
-    let (git_delta, delta) = (FakeDelta::at(&sandbox, "first/delta"), FakeDelta::at(&sandbox, "second/delta"));
+    let (git_delta, delta) = (
+        FakeDelta::at(&sandbox, "first/delta"),
+        FakeDelta::at(&sandbox, "second/delta"),
+    );
     git_delta.edit(|world| world.identity = Identity::GitDelta);
-    let cases =
-        [(Identity::TooOld, "too old"), (Identity::Contract(1, 7), "too old"), (Identity::Contract(9, 12), "too new")];
+    let cases = [
+        (Identity::TooOld, "too old"),
+        (Identity::Contract(1, 7), "too old"),
+        (Identity::Contract(9, 12), "too new"),
+    ];
     for (identity, reason) in cases {
         delta.edit(|world| world.identity = identity);
         assert_has!(sandbox.fails(&["delta", "list"]), "second/delta", reason);
@@ -77,7 +106,10 @@ fn the_installers_place_is_tried_unless_a_path_is_given() {
     let _delta = FakeDelta::at(&sandbox, ".local/delta.app/bin/delta");
     assert_has!(sandbox.run(&["delta", "list"]).stderr, "No threads");
     sandbox.set("DRAFTS_TUI_DELTA", "~/missing");
-    assert_has!(sandbox.fails(&["delta", "list"]), "~/missing cannot be started");
+    assert_has!(
+        sandbox.fails(&["delta", "list"]),
+        "~/missing cannot be started"
+    );
 }
 
 #[test]

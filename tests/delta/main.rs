@@ -46,7 +46,9 @@ fn hello() -> Value {
 }
 
 fn message(message: Value) -> Value {
-    request(json!({"type": "message", "message": message, "at": jiff::Timestamp::now().as_millisecond()}))
+    request(
+        json!({"type": "message", "message": message, "at": jiff::Timestamp::now().as_millisecond()}),
+    )
 }
 
 fn user(text: &str) -> Value {
@@ -64,21 +66,38 @@ impl Sandbox {
         let file = self.home.join(format!("{session}.jsonl"));
         let line = |request: &Value| {
             let mut request = request.clone();
-            request["scene"] = json!({"cwd": self.project, "session": session, "sessionFile": file, "run": "run"});
+            request["scene"] =
+                json!({"cwd": self.project, "session": session, "sessionFile": file, "run": "run"});
             format!("{request}\n")
         };
-        let printed = self.run_with(&["bridge"], requests.iter().map(line).collect::<String>()).ok();
-        let lines: Vec<Value> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        let answer = |request: &Value| lines.iter().find(|line| line["id"] == request["id"]).unwrap().clone();
+        let printed = self
+            .run_with(&["bridge"], requests.iter().map(line).collect::<String>())
+            .ok();
+        let lines: Vec<Value> = printed
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        let answer = |request: &Value| {
+            lines
+                .iter()
+                .find(|line| line["id"] == request["id"])
+                .unwrap()
+                .clone()
+        };
         requests.iter().map(answer).collect()
     }
 
     /// Types `/delta …` in a pi session.
     #[track_caller]
     fn slash(&self, session: &str, typed: &str) -> String {
-        let command = request(json!({"type": "command", "name": "delta", "typed": typed, "confirmed": false}));
+        let command = request(
+            json!({"type": "command", "name": "delta", "typed": typed, "confirmed": false}),
+        );
         let answer = self.pi(session, &[command]).remove(0);
-        answer["result"]["text"].as_str().unwrap_or_else(|| panic!("{answer}")).to_owned()
+        answer["result"]["text"]
+            .as_str()
+            .unwrap_or_else(|| panic!("{answer}"))
+            .to_owned()
     }
 
     /// Runs `work` as pi's shell tool would.
@@ -101,13 +120,20 @@ impl Sandbox {
     /// Waits for the background flush to fail.
     #[track_caller]
     fn last_error(&self) -> String {
-        assert!(eventually(|| self.status()["lastError"].is_string()), "no error in {}", self.status());
+        assert!(
+            eventually(|| self.status()["lastError"].is_string()),
+            "no error in {}",
+            self.status()
+        );
         self.status()["lastError"].as_str().unwrap().to_owned()
     }
 
     /// Stands in for the passing of time.
     fn sql(&self, statement: &str) {
-        rusqlite::Connection::open(self.data.join("drafts.db")).unwrap().execute_batch(statement).unwrap();
+        rusqlite::Connection::open(self.data.join("drafts.db"))
+            .unwrap()
+            .execute_batch(statement)
+            .unwrap();
     }
 
     /// Runs `work` while no flush can send, so that what it queues goes in one batch.

@@ -32,7 +32,10 @@ impl FakeDelta {
     /// Installs one under the home folder, for the product to find or not.
     pub fn at(sandbox: &Sandbox, place: &str) -> Self {
         let built = Path::new(support::PROGRAM).with_file_name("examples/fake-delta");
-        assert!(built.exists(), "the fake Delta is not built; run: cargo build --example fake-delta");
+        assert!(
+            built.exists(),
+            "the fake Delta is not built; run: cargo build --example fake-delta"
+        );
         let program = sandbox.home.join(place);
         let folder = world::folder_of(&program);
         fs::create_dir_all(&folder).unwrap();
@@ -47,7 +50,11 @@ impl FakeDelta {
 
     /// Makes the next call of a command, such as `thread append`, go wrong after that many records.
     pub fn inject(&self, command: &str, after: usize, then: Mishap) {
-        self.edit(|world| world.faults.push((command.to_owned(), Fault { after, then })));
+        self.edit(|world| {
+            world
+                .faults
+                .push((command.to_owned(), Fault { after, then }))
+        });
     }
 
     pub fn world(&self) -> World {
@@ -61,25 +68,42 @@ impl FakeDelta {
     /// Waits for a thread that holds this text, since sending happens in the background.
     #[track_caller]
     pub fn thread_with(&self, text: &str) -> Thread {
-        let find = || self.threads().into_iter().find(|thread| thread.lines().iter().any(|line| line.contains(text)));
-        assert!(eventually(|| find().is_some()), "{text:?} never reached Delta: {:#?}", self.world());
+        let find = || {
+            self.threads()
+                .into_iter()
+                .find(|thread| thread.lines().iter().any(|line| line.contains(text)))
+        };
+        assert!(
+            eventually(|| find().is_some()),
+            "{text:?} never reached Delta: {:#?}",
+            self.world()
+        );
         find().unwrap()
     }
 
     pub fn calls(&self) -> Vec<Call> {
         let log = fs::read_to_string(self.folder.join("calls.jsonl")).unwrap_or_default();
-        log.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+        log.lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
     }
 
     /// Every argument and every byte of stdin that it was ever given.
     pub fn received(&self) -> String {
-        self.calls().iter().map(|call| format!("{}\n{}", call.arguments.join(" "), call.stdin)).collect()
+        self.calls()
+            .iter()
+            .map(|call| format!("{}\n{}", call.arguments.join(" "), call.stdin))
+            .collect()
     }
 }
 
 impl Mishap {
     pub fn error(code: &str, retryable: bool) -> Self {
-        Self::Error { code: code.to_owned(), retryable, retry_after_ms: None }
+        Self::Error {
+            code: code.to_owned(),
+            retryable,
+            retry_after_ms: None,
+        }
     }
 }
 

@@ -7,9 +7,29 @@ const COMMANDS: [(&str, &[&str], usize, usize); 11] = [
     ("thread contract", &[], 0, 0),
     ("auth status", &[], 0, 0),
     ("org list", &[], 0, 0),
-    ("thread create", &["--source", "--external-id", "--organization", "--visibility"], 0, 0),
+    (
+        "thread create",
+        &[
+            "--source",
+            "--external-id",
+            "--organization",
+            "--visibility",
+        ],
+        0,
+        0,
+    ),
     ("thread status", &["--source", "--external-id"], 1, 1),
-    ("thread append", &["--source", "--external-id", "--producer-name", "--acknowledge"], 1, 1),
+    (
+        "thread append",
+        &[
+            "--source",
+            "--external-id",
+            "--producer-name",
+            "--acknowledge",
+        ],
+        1,
+        1,
+    ),
     ("thread list", &[], 0, 0),
     ("thread search", &["--scope", "--limit"], 1, usize::MAX),
     ("thread show", &["--format"], 1, 1),
@@ -40,17 +60,28 @@ impl Invocation {
                 "--json" => has_json = true,
                 flag if flag.starts_with('-') => {
                     let value = arguments.next().filter(|value| !value.starts_with('-'));
-                    flags.push((flag.to_owned(), value.ok_or(format!("unexpected argument '{flag}'"))?));
+                    flags.push((
+                        flag.to_owned(),
+                        value.ok_or(format!("unexpected argument '{flag}'"))?,
+                    ));
                 }
                 _ => words.push(argument),
             }
         }
         let operands = words.split_off(words.len().min(2));
-        let invocation = Self { command: words.join(" "), operands, flags };
-        let &(_, known, least, most) =
-            COMMANDS.iter().find(|(name, ..)| *name == invocation.command).ok_or("a command that no client may run")?;
+        let invocation = Self {
+            command: words.join(" "),
+            operands,
+            flags,
+        };
+        let &(_, known, least, most) = COMMANDS
+            .iter()
+            .find(|(name, ..)| *name == invocation.command)
+            .ok_or("a command that no client may run")?;
         for (flag, value) in &invocation.flags {
-            let is_refused = CHOICES.iter().any(|(name, values)| name == flag && !values.contains(&value.as_str()));
+            let is_refused = CHOICES
+                .iter()
+                .any(|(name, values)| name == flag && !values.contains(&value.as_str()));
             if is_refused || !known.contains(&flag.as_str()) {
                 return Err(format!("unexpected argument '{flag} {value}'"));
             }
@@ -64,10 +95,14 @@ impl Invocation {
     }
 
     pub fn flag(&self, name: &str) -> Option<&str> {
-        self.flags.iter().find(|(flag, _)| flag == name).map(|(_, value)| value.as_str())
+        self.flags
+            .iter()
+            .find(|(flag, _)| flag == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn is_producer_of(&self, thread: &Thread) -> bool {
-        self.flag("--source") == Some(&thread.source) && self.flag("--external-id") == Some(&thread.external_id)
+        self.flag("--source") == Some(&thread.source)
+            && self.flag("--external-id") == Some(&thread.external_id)
     }
 }

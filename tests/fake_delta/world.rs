@@ -46,7 +46,11 @@ pub struct Fault {
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub enum Mishap {
     /// Prints the receipts so far, then this error.
-    Error { code: String, retryable: bool, retry_after_ms: Option<u64> },
+    Error {
+        code: String,
+        retryable: bool,
+        retry_after_ms: Option<u64>,
+    },
     /// Exits with 1 and prints nothing.
     Die,
     /// Exits with 2 and a complaint on stderr, before any work.
@@ -135,23 +139,40 @@ impl World {
 impl Thread {
     /// The `update` of every stored record.
     pub fn updates(&self) -> impl Iterator<Item = &Value> {
-        let is_stored = |record: &&Value| !self.fenced.iter().any(|sequence| record["sequence"] == *sequence);
-        self.records.iter().filter(is_stored).map(|record| &record["update"])
+        let is_stored = |record: &&Value| {
+            !self
+                .fenced
+                .iter()
+                .any(|sequence| record["sequence"] == *sequence)
+        };
+        self.records
+            .iter()
+            .filter(is_stored)
+            .map(|record| &record["update"])
     }
 
     pub fn title(&self) -> Option<&str> {
-        self.updates().filter(|update| update["sessionUpdate"] == "session_info_update").last()?["title"].as_str()
+        self.updates()
+            .filter(|update| update["sessionUpdate"] == "session_info_update")
+            .last()?["title"]
+            .as_str()
     }
 
     /// The messages and tool calls as a reader sees them: a reused id replaces a message and merges into a call.
     pub fn entries(&self) -> Vec<Value> {
         let mut entries: Vec<Value> = Vec::new();
         for update in self.updates() {
-            let Some(key) = ["messageId", "toolCallId"].into_iter().find(|key| update[key].is_string()) else {
+            let Some(key) = ["messageId", "toolCallId"]
+                .into_iter()
+                .find(|key| update[key].is_string())
+            else {
                 continue;
             };
             match entries.iter_mut().find(|entry| entry[key] == update[key]) {
-                Some(entry) => entry.as_object_mut().unwrap().extend(update.as_object().unwrap().clone()),
+                Some(entry) => entry
+                    .as_object_mut()
+                    .unwrap()
+                    .extend(update.as_object().unwrap().clone()),
                 None => entries.push(update.clone()),
             }
         }
@@ -176,5 +197,7 @@ impl Thread {
 
 pub fn text_of(entry: &Value) -> String {
     let blocks = entry["content"].as_array().into_iter().flatten();
-    blocks.filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str())).collect()
+    blocks
+        .filter_map(|block| block["text"].as_str().or(block["content"]["text"].as_str()))
+        .collect()
 }

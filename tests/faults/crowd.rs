@@ -11,17 +11,27 @@ use crate::{
 fn eight_writers_beside_an_open_screen_lose_nothing_and_see_their_own_saves() {
     let sandbox = Sandbox::with_notes(1);
     let mut screen = sandbox.terminal(&[], 120, 40);
-    screen.sees("Search").press("/").press("larder").sees("note 0");
+    screen
+        .sees("Search")
+        .press("/")
+        .press("larder")
+        .sees("note 0");
     let work = |writer: usize| {
         for round in 0..5 {
             let word = format!("w{writer}r{round}");
             match (writer + round) % 3 {
                 0 => sandbox.ok(&["add", "--title", &word, "larder", &word]),
-                1 => sandbox.ok(&["accept", &sandbox.propose("p", &[source(&word, &format!("larder {word}"))])[0]]),
+                1 => sandbox.ok(&[
+                    "accept",
+                    &sandbox.propose("p", &[source(&word, &format!("larder {word}"))])[0],
+                ]),
                 _ => sandbox.run_with(&["import", "-"], notes(&word, 1)).ok(),
             };
             let found = sandbox.titles(&["search", &word]);
-            assert!(found.iter().any(|title| title.starts_with(&word)), "{word} is not among {found:?}");
+            assert!(
+                found.iter().any(|title| title.starts_with(&word)),
+                "{word} is not among {found:?}"
+            );
         }
     };
     thread::scope(|scope| {
@@ -30,7 +40,11 @@ fn eight_writers_beside_an_open_screen_lose_nothing_and_see_their_own_saves() {
         }
         // A reader may keep it from finishing, but it must hide nobody's work.
         let compacted = sandbox.run(&["compact", "--yes"]);
-        assert!(compacted.code == 0 || compacted.stderr.contains("open reader"), "{}", compacted.stderr);
+        assert!(
+            compacted.code == 0 || compacted.stderr.contains("open reader"),
+            "{}",
+            compacted.stderr
+        );
     });
     assert_eq!(sandbox.titles(&["list"]).len(), 41);
     sandbox.assert_whole();

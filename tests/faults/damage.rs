@@ -11,7 +11,13 @@ use crate::{
 };
 
 fn index_files(sandbox: &Sandbox) -> Vec<PathBuf> {
-    let mut files: Vec<_> = sandbox.data.join("index").read_dir().unwrap().map(|file| file.unwrap().path()).collect();
+    let mut files: Vec<_> = sandbox
+        .data
+        .join("index")
+        .read_dir()
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
     files.sort_by_key(|file| (file.extension().map(ToOwned::to_owned), file.clone()));
     files
 }
@@ -22,7 +28,9 @@ fn search_outlives_the_loss_or_garbling_of_any_file_of_the_index() {
     for at in 0..index_files(&sandbox).len() {
         for harm in ["remove", "cut", "garble"] {
             sandbox.ok(&["reindex"]);
-            let Some(file) = index_files(&sandbox).into_iter().nth(at) else { continue };
+            let Some(file) = index_files(&sandbox).into_iter().nth(at) else {
+                continue;
+            };
             let mut bytes = fs::read(&file).unwrap();
             let half = bytes.len() / 2;
             rng.fill(&mut bytes[..half]);
@@ -34,7 +42,10 @@ fn search_outlives_the_loss_or_garbling_of_any_file_of_the_index() {
             .unwrap();
             let searched = sandbox.run(&["search", "larder", "--limit", "99"]);
             assert_eq!(
-                (searched.stdout.matches("(user_source)").count(), &*searched.stderr),
+                (
+                    searched.stdout.matches("(user_source)").count(),
+                    &*searched.stderr
+                ),
                 (40, ""),
                 "{harm} {file:?}"
             );
@@ -59,19 +70,34 @@ fn a_missing_index_or_one_of_another_store_is_built_again() {
 /// Every command fails with these words, and the database keeps its bytes.
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, words: &str) {
-    let (database, note) = (sandbox.data.join("drafts.db"), sandbox.write("note.md", "text"));
+    let (database, note) = (
+        sandbox.data.join("drafts.db"),
+        sandbox.write("note.md", "text"),
+    );
     let before = fs::read(&database).unwrap();
-    for args in [&["list"][..], &["add", "x"], &["search", "larder"], &["import", path(&note)], &["compact", "--yes"]] {
+    for args in [
+        &["list"][..],
+        &["add", "x"],
+        &["search", "larder"],
+        &["import", path(&note)],
+        &["compact", "--yes"],
+    ] {
         assert_has!(sandbox.fails(args), words);
     }
     assert_has!(sandbox.run(&["doctor"]).stdout, words);
-    assert!(fs::read(&database).unwrap() == before, "the database was changed");
+    assert!(
+        fs::read(&database).unwrap() == before,
+        "the database was changed"
+    );
 }
 
 #[test]
 fn a_damaged_database_is_reported_and_never_replaced() {
-    let harms: [fn(&mut Vec<u8>); 3] =
-        [|bytes| bytes[..100].fill(b'x'), |bytes| bytes[8192..].fill(b'x'), |bytes| bytes.truncate(bytes.len() / 2)];
+    let harms: [fn(&mut Vec<u8>); 3] = [
+        |bytes| bytes[..100].fill(b'x'),
+        |bytes| bytes[8192..].fill(b'x'),
+        |bytes| bytes.truncate(bytes.len() / 2),
+    ];
     for harm in harms {
         let sandbox = Sandbox::with_notes(5);
         let database = sandbox.data.join("drafts.db");
@@ -99,6 +125,9 @@ fn a_changed_byte_in_a_text_is_reported_and_not_shown() {
 #[test]
 fn a_store_from_a_newer_version_is_refused_untouched() {
     let sandbox = Sandbox::with_notes(1);
-    Connection::open(sandbox.data.join("drafts.db")).unwrap().pragma_update(None, "user_version", 999).unwrap();
+    Connection::open(sandbox.data.join("drafts.db"))
+        .unwrap()
+        .pragma_update(None, "user_version", 999)
+        .unwrap();
     assert_refused(&sandbox, "upgrade drafts-tui");
 }

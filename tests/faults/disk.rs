@@ -16,34 +16,67 @@ use crate::{
 };
 
 fn run(sandbox: &Sandbox, command: &mut Command) -> Ran {
-    let output = command.env_clear().envs(sandbox.env.iter().cloned()).current_dir(&sandbox.project).output().unwrap();
+    let output = command
+        .env_clear()
+        .envs(sandbox.env.iter().cloned())
+        .current_dir(&sandbox.project)
+        .output()
+        .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// Runs the program after a line of shell.
 fn run_after(sandbox: &Sandbox, setup: &str, args: &[&str]) -> Ran {
-    run(sandbox, Command::new("sh").args(["-c", &format!("{setup}; exec \"$@\""), "sh", PROGRAM]).args(args))
+    run(
+        sandbox,
+        Command::new("sh")
+            .args(["-c", &format!("{setup}; exec \"$@\""), "sh", PROGRAM])
+            .args(args),
+    )
 }
 
 fn everything_in(folder: &Path) -> Vec<PathBuf> {
-    walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path()).collect()
+    walkdir::WalkDir::new(folder)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .collect()
 }
 
 #[test]
 fn on_a_full_disk_writes_fail_whole_and_reads_go_on() {
     let sandbox = Sandbox::with_notes(5);
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut bulk = || -> String { (0..600_000).map(|_| char::from(*rng.choice(b"!%*+-/=?^|~").unwrap())).collect() };
-    sandbox.run_with(&["add", "--title", "larder bulk"], bulk()).ok();
+    let mut bulk = || -> String {
+        (0..600_000)
+            .map(|_| char::from(*rng.choice(b"!%*+-/=?^|~").unwrap()))
+            .collect()
+    };
+    sandbox
+        .run_with(&["add", "--title", "larder bulk"], bulk())
+        .ok();
     let (file, before) = (sandbox.write("large.md", bulk()), sandbox.ok(&["export"]));
     // No file can grow past 128 blocks.
     let cramped = |args: &[&str]| run_after(&sandbox, "trap '' XFSZ; ulimit -f 128", args);
-    assert_has!(cramped(&["add", "--file", path(&file)]).fails(), "cannot write");
+    assert_has!(
+        cramped(&["add", "--file", path(&file)]).fails(),
+        "cannot write"
+    );
     assert_has!(cramped(&["import", path(&file)]).fails(), "cannot write");
     assert_has!(cramped(&["compact", "--yes"]).fails(), "cannot write");
-    assert_has!(cramped(&["export", "--to", "backup.jsonl"]).fails(), "cannot write backup.jsonl");
-    assert_eq!(sandbox.project.read_dir().unwrap().count(), 1, "a partial export was left beside .git");
+    assert_has!(
+        cramped(&["export", "--to", "backup.jsonl"]).fails(),
+        "cannot write backup.jsonl"
+    );
+    assert_eq!(
+        sandbox.project.read_dir().unwrap().count(),
+        1,
+        "a partial export was left beside .git"
+    );
     assert_has!(cramped(&["search", "larder"]).ok(), "note 4", "bulk");
     assert!(sandbox.ok(&["export"]) == before);
     sandbox.ok(&["add", "larder has room again"]);
@@ -53,18 +86,32 @@ fn on_a_full_disk_writes_fail_whole_and_reads_go_on() {
 #[test]
 fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
     let sandbox = Sandbox::with_notes(3);
-    let (draft, before) = (sandbox.propose("p", &[source("Pending", "text")]).remove(0), sandbox.ok(&["export"]));
+    let (draft, before) = (
+        sandbox.propose("p", &[source("Pending", "text")]).remove(0),
+        sandbox.ok(&["export"]),
+    );
     // Root may write anywhere, so under root the store goes to a user who may not.
     let user = rustix::process::geteuid().is_root().then_some(65534);
     let program = sandbox.home.join("drafts-tui");
     if fs::hard_link(PROGRAM, &program).is_err() {
-        assert!(Command::new("cp").arg(PROGRAM).arg(&program).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg(PROGRAM)
+                .arg(&program)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
     chown(&sandbox.home, user, user).unwrap();
     let set_modes = |folder_mode: u32| {
         for file in everything_in(&sandbox.data) {
             chown(&file, user, user).unwrap();
-            let mode = if file.is_dir() { folder_mode } else { folder_mode & 0o600 };
+            let mode = if file.is_dir() {
+                folder_mode
+            } else {
+                folder_mode & 0o600
+            };
             fs::set_permissions(&file, Permissions::from_mode(mode)).unwrap();
         }
     };
@@ -76,8 +123,16 @@ fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
         run(&sandbox, command.args(args))
     };
     set_modes(0o500);
-    let writes = [&["add", "text"][..], &["accept", &draft], &["compact", "--yes"]].map(unprivileged);
-    let (exported, found) = (unprivileged(&["export"]), unprivileged(&["search", "pending"]));
+    let writes = [
+        &["add", "text"][..],
+        &["accept", &draft],
+        &["compact", "--yes"],
+    ]
+    .map(unprivileged);
+    let (exported, found) = (
+        unprivileged(&["export"]),
+        unprivileged(&["search", "pending"]),
+    );
     set_modes(0o700);
     assert_eq!(exported.ok(), before);
     assert_has!(found.ok(), "Pending");
@@ -93,10 +148,18 @@ fn whatever_the_umask_only_the_owner_can_read_the_store_and_its_exports() {
     let lax = |args: &[&str]| run_after(&sandbox, "umask 0", args).ok();
     lax(&["add", "larder"]);
     let _keeps_the_log = drafts_tui::store::Store::open(&sandbox.data).unwrap();
-    for args in [&["reindex"][..], &["export", "--to", "out"], &["export", "--to", "out/backup.jsonl"]] {
+    for args in [
+        &["reindex"][..],
+        &["export", "--to", "out"],
+        &["export", "--to", "out/backup.jsonl"],
+    ] {
         lax(args);
     }
-    let mut files = [everything_in(&sandbox.data), everything_in(&sandbox.project.join("out"))].concat();
+    let mut files = [
+        everything_in(&sandbox.data),
+        everything_in(&sandbox.project.join("out")),
+    ]
+    .concat();
     assert!(files.contains(&sandbox.data.join("drafts.db-wal")));
     files.retain(|file| file.metadata().unwrap().mode() & 0o077 != 0);
     assert!(files.is_empty(), "{files:?}");

@@ -29,7 +29,11 @@ struct Killer {
 
 impl Killer {
     fn new(seed: u64) -> Self {
-        Self { rng: Rng::with_seed(seed), span: Duration::from_millis(20), kills: 0 }
+        Self {
+            rng: Rng::with_seed(seed),
+            span: Duration::from_millis(20),
+            kills: 0,
+        }
     }
 
     fn is_done(&self) -> bool {
@@ -38,14 +42,22 @@ impl Killer {
 
     /// True if the command finished first, which acknowledges its work.
     fn run(&mut self, sandbox: &Sandbox, args: &[&str]) -> bool {
-        let mut child = sandbox.command(args).stdin(Stdio::null()).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = sandbox
+            .command(args)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let deadline = Instant::now() + self.span.mul_f64(self.rng.f64());
         while Instant::now() < deadline && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_micros(500));
         }
         child.kill().unwrap();
         let code = child.wait().unwrap().code();
-        assert!(matches!(code, None | Some(0)), "{args:?} failed after an earlier kill");
+        assert!(
+            matches!(code, None | Some(0)),
+            "{args:?} failed after an earlier kill"
+        );
         self.kills += usize::from(code.is_none());
         self.span = self.span.mul_f64(if code.is_none() { 1.15 } else { 0.65 });
         code.is_some()
@@ -56,7 +68,9 @@ impl Killer {
 fn items(sandbox: &Sandbox) -> Vec<Item> {
     let store = Store::open(&sandbox.data).unwrap();
     store.verify().unwrap();
-    store.items_after(None, Id(0), usize::MAX, Bodies::With).unwrap()
+    store
+        .items_after(None, Id(0), usize::MAX, Bodies::With)
+        .unwrap()
 }
 
 #[test]
@@ -69,10 +83,18 @@ fn a_killed_accept_applies_the_whole_tree_or_none_of_it() {
     let (mut pending, mut accepted) = (Vec::new(), 0);
     while !killer.is_done() {
         if pending.is_empty() {
-            pending = sandbox.propose("p", &(accepted..accepted + 10).map(tree).collect::<Vec<_>>());
+            pending = sandbox.propose(
+                "p",
+                &(accepted..accepted + 10).map(tree).collect::<Vec<_>>(),
+            );
         }
         let acknowledged = killer.run(&sandbox, &["accept", &pending[0]]);
-        let is_applied = Store::open(&sandbox.data).unwrap().pending_ids().unwrap().len() < pending.len();
+        let is_applied = Store::open(&sandbox.data)
+            .unwrap()
+            .pending_ids()
+            .unwrap()
+            .len()
+            < pending.len();
         assert!(is_applied || !acknowledged);
         if is_applied {
             pending.remove(0);
@@ -91,9 +113,19 @@ fn a_killed_import_leaves_whole_items_and_a_repeat_finishes_it() {
         files.push(sandbox.write(&format!("in/{name}.jsonl"), notes(&name, 10)));
         let acknowledged = killer.run(&sandbox, &["import", path(&files[files.len() - 1])]);
         let items = items(&sandbox);
-        assert!(items.iter().all(|item| item.fields.text("content") == format!("larder {}", item.fields.title())));
-        let arrived = items.iter().filter(|item| item.fields.title().starts_with(&format!("{name} "))).count();
-        assert!(arrived == 10 || (arrived == 0 && !acknowledged), "{arrived} of {name} arrived");
+        assert!(
+            items.iter().all(
+                |item| item.fields.text("content") == format!("larder {}", item.fields.title())
+            )
+        );
+        let arrived = items
+            .iter()
+            .filter(|item| item.fields.title().starts_with(&format!("{name} ")))
+            .count();
+        assert!(
+            arrived == 10 || (arrived == 0 && !acknowledged),
+            "{arrived} of {name} arrived"
+        );
     }
     sandbox.ok(&["import", path(&sandbox.home.join("in"))]);
     assert_eq!(items(&sandbox).len(), files.len() * 10);
@@ -121,8 +153,20 @@ fn after_a_kill_while_indexing_search_still_finds_every_save() {
     while !killer.is_done() {
         sandbox.ok(&["add", "larder", &saved.to_string()]);
         saved += 1;
-        killer.run(&sandbox, if saved % 4 == 0 { &["reindex"] } else { &["reindex", "--tidy"] });
-        assert_eq!(sandbox.titles(&["search", "larder", "--limit", "9999"]).len(), saved);
+        killer.run(
+            &sandbox,
+            if saved % 4 == 0 {
+                &["reindex"]
+            } else {
+                &["reindex", "--tidy"]
+            },
+        );
+        assert_eq!(
+            sandbox
+                .titles(&["search", "larder", "--limit", "9999"])
+                .len(),
+            saved
+        );
     }
     sandbox.assert_whole();
 }

@@ -21,26 +21,40 @@ impl Sandbox {
     /// A library of sources that the word `larder` finds.
     fn with_notes(count: usize) -> Self {
         let sandbox = Self::new();
-        sandbox.run_with(&["import", "-"], notes("note", count)).ok();
+        sandbox
+            .run_with(&["import", "-"], notes("note", count))
+            .ok();
         sandbox
     }
 
     #[track_caller]
     fn titles(&self, args: &[&str]) -> BTreeSet<String> {
-        self.column(args, "title").iter().map(|title| title.as_str().unwrap().to_owned()).collect()
+        self.column(args, "title")
+            .iter()
+            .map(|title| title.as_str().unwrap().to_owned())
+            .collect()
     }
 
     /// Every page and text reads, and search finds exactly the library.
     #[track_caller]
     fn assert_whole(&self) {
         Store::open(&self.data).unwrap().verify().unwrap();
-        let (listed, found) = (self.titles(&["list"]), self.column(&["search", "larder", "--limit", "9999"], "title"));
+        let (listed, found) = (
+            self.titles(&["list"]),
+            self.column(&["search", "larder", "--limit", "9999"], "title"),
+        );
         assert_eq!(found.len(), listed.len());
-        assert!(found.iter().all(|title| listed.contains(title.as_str().unwrap())));
+        assert!(
+            found
+                .iter()
+                .all(|title| listed.contains(title.as_str().unwrap()))
+        );
     }
 }
 
 fn notes(name: &str, count: usize) -> String {
     let note = |number| json!({"title": format!("{name} {number}"), "content": format!("larder {name} {number}")});
-    (0..count).map(|number| format!("{}\n", note(number))).collect()
+    (0..count)
+        .map(|number| format!("{}\n", note(number)))
+        .collect()
 }

@@ -47,25 +47,38 @@ fn portable(sandbox: &Sandbox) -> Vec<Value> {
 }
 
 fn id_of(sandbox: &Sandbox, title: &str) -> Value {
-    sandbox.records().iter().find(|record| record["title"] == title).unwrap()["id"].clone()
+    sandbox
+        .records()
+        .iter()
+        .find(|record| record["title"] == title)
+        .unwrap()["id"]
+        .clone()
 }
 
 #[test]
 fn a_backup_restores_everything_and_a_second_time_adds_nothing() {
     let (old, new) = (lived_in(), Sandbox::new());
     let backup = old.ok(&["export"]);
-    assert_eq!(new.run_with(&["import", "-"], backup.clone()).ok(), "Imported 10\n");
+    assert_eq!(
+        new.run_with(&["import", "-"], backup.clone()).ok(),
+        "Imported 10\n"
+    );
     assert_eq!(portable(&new), portable(&old));
     assert_has!(new.ok(&["history", "7"]), "Rough");
     for store in [&old, &new] {
-        assert_eq!(store.run_with(&["import", "-"], backup.clone()).ok(), "Imported 0, 10 already here\n");
+        assert_eq!(
+            store.run_with(&["import", "-"], backup.clone()).ok(),
+            "Imported 0, 10 already here\n"
+        );
     }
 }
 
 #[test]
 fn in_a_store_that_is_not_empty_trees_and_targets_follow_their_new_ids() {
     let (old, new) = (lived_in(), Sandbox::new());
-    let own: Vec<Value> = (0..7).map(|number| json!({"title": "Own", "content": number.to_string()})).collect();
+    let own: Vec<Value> = (0..7)
+        .map(|number| json!({"title": "Own", "content": number.to_string()}))
+        .collect();
     new.import_lines(&own);
     let before = new.records();
     new.import_lines(&old.records());
@@ -73,9 +86,17 @@ fn in_a_store_that_is_not_empty_trees_and_targets_follow_their_new_ids() {
         new.ok(&["accept", &draft.to_string()]);
     }
     assert_eq!(new.records()[..7], before);
-    assert_eq!(new.titles()[7..], ["Renamed", "Weekly", "Root", "Branch", "Leaf", "Polished", "Twig"]);
+    assert_eq!(
+        new.titles()[7..],
+        [
+            "Renamed", "Weekly", "Root", "Branch", "Leaf", "Polished", "Twig"
+        ]
+    );
     for (child, parent) in [("Branch", "Root"), ("Leaf", "Branch"), ("Twig", "Branch")] {
-        assert_eq!(new.json(&["show", &id_of(&new, child).to_string()])["parentId"], id_of(&new, parent));
+        assert_eq!(
+            new.json(&["show", &id_of(&new, child).to_string()])["parentId"],
+            id_of(&new, parent)
+        );
     }
 }
 
@@ -87,20 +108,27 @@ fn a_backup_does_not_bring_back_what_was_deleted_or_declined_since() {
     sandbox.ok(&["decline", "7"]);
     let report = sandbox.import_lines(&backup);
     assert_eq!([&report["imported"], &report["deleted"]], [0, 4]);
-    sandbox.run_with(&["import", "--restore-deleted", "-"], crate::json_lines(&backup)).ok();
+    sandbox
+        .run_with(
+            &["import", "--restore-deleted", "-"],
+            crate::json_lines(&backup),
+        )
+        .ok();
     assert_eq!(sandbox.json(&["show", "6"])["parentId"], 5);
 }
 
 #[test]
 fn an_imported_job_is_switched_off_and_a_loop_of_parents_is_broken() {
     let sandbox = Sandbox::new();
-    let looped =
-        |own: &str, other: &str| json!({"kind": "todo", "title": own, "uid": own, "parentId": 9, "parentUid": other});
+    let looped = |own: &str, other: &str| json!({"kind": "todo", "title": own, "uid": own, "parentId": 9, "parentUid": other});
     let job = json!({"kind": "job", "title": "J", "prompt": "p", "schedule": "* * * * *", "enabled": true});
     sandbox.import_lines(&[job, looped("a", "b"), looped("b", "a")]);
     let records = sandbox.records();
     assert_eq!(records[0]["enabled"], false);
-    assert_eq!([&records[1]["parentId"], &records[2]["parentId"]], [&json!(3), &Value::Null]);
+    assert_eq!(
+        [&records[1]["parentId"], &records[2]["parentId"]],
+        [&json!(3), &Value::Null]
+    );
 }
 
 #[test]
@@ -113,8 +141,10 @@ fn markdown_restores_every_kind_and_the_tree() {
 }
 
 fn awkward_text() -> impl Strategy<Value = String> {
-    let piece =
-        prop_oneof!["---|\n---\n|\n|: | #|\"|'|\\\\|null|\\[|\\{|\t|[a-z]{1,6}", any::<char>().prop_map(String::from)];
+    let piece = prop_oneof![
+        "---|\n---\n|\n|: | #|\"|'|\\\\|null|\\[|\\{|\t|[a-z]{1,6}",
+        any::<char>().prop_map(String::from)
+    ];
     prop::collection::vec(piece, 0..12).prop_map(|pieces| pieces.concat())
 }
 
@@ -143,22 +173,46 @@ proptest! {
 fn front_matter_is_yaml_and_closes_on_a_line_of_its_own() {
     let sandbox = Sandbox::new();
     let document = sandbox.ok(&["export", &sandbox.add("No: \"yes\" # [x", "---\nbody")]);
-    let (front, body) = document.strip_prefix("---\n").unwrap().split_once("\n---\n").unwrap();
-    assert_eq!(serde_norway::from_str::<Value>(front).unwrap()["title"], "No: \"yes\" # [x");
+    let (front, body) = document
+        .strip_prefix("---\n")
+        .unwrap()
+        .split_once("\n---\n")
+        .unwrap();
+    assert_eq!(
+        serde_norway::from_str::<Value>(front).unwrap()["title"],
+        "No: \"yes\" # [x"
+    );
     assert_eq!(body, "---\nbody\n");
 }
 
 #[test]
 fn every_title_gets_a_file_of_its_own_inside_the_folder() {
     let sandbox = Sandbox::new();
-    for (number, title) in ["数据库", "数据库", "../../up", "🎉", "constructor"].iter().enumerate() {
+    for (number, title) in ["数据库", "数据库", "../../up", "🎉", "constructor"]
+        .iter()
+        .enumerate()
+    {
         sandbox.add(title, &number.to_string());
     }
     sandbox.ok(&["export", "1", "1", "2", "3", "4", "5", "--to", "out"]);
-    let mut names: Vec<_> =
-        sandbox.project.join("out").read_dir().unwrap().map(|file| file.unwrap().file_name()).collect();
+    let mut names: Vec<_> = sandbox
+        .project
+        .join("out")
+        .read_dir()
+        .unwrap()
+        .map(|file| file.unwrap().file_name())
+        .collect();
     names.sort();
-    assert_eq!(names, ["1-数据库.md", "2-数据库.md", "3-up.md", "4.md", "5-constructor.md"]);
+    assert_eq!(
+        names,
+        [
+            "1-数据库.md",
+            "2-数据库.md",
+            "3-up.md",
+            "4.md",
+            "5-constructor.md"
+        ]
+    );
 }
 
 #[test]
@@ -166,8 +220,15 @@ fn nothing_is_overwritten_without_force() {
     let sandbox = Sandbox::new();
     sandbox.add("One", "1");
     sandbox.add("Two", "2");
-    for (args, name) in [(&["b.jsonl"][..], "b.jsonl"), (&["one.md", "1"], "one.md"), (&["out"], "out/2-two.md")] {
-        let (file, args) = (sandbox.write(&format!("larder/{name}"), "mine"), [&["export", "--to"], args].concat());
+    for (args, name) in [
+        (&["b.jsonl"][..], "b.jsonl"),
+        (&["one.md", "1"], "one.md"),
+        (&["out"], "out/2-two.md"),
+    ] {
+        let (file, args) = (
+            sandbox.write(&format!("larder/{name}"), "mine"),
+            [&["export", "--to"], args].concat(),
+        );
         assert_has!(sandbox.fails(&args), name, "--force");
         assert_eq!(fs::read_to_string(&file).unwrap(), "mine");
         assert!(!sandbox.project.join("out/1-one.md").exists());
@@ -181,7 +242,15 @@ fn nothing_is_overwritten_without_force() {
 #[test]
 fn a_bundle_keeps_the_items_in_order_with_their_sources() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&["add", "--title", "Open fence", "--text", "```rust\nlet a;", "--url", "https://example.org/a"]);
+    sandbox.ok(&[
+        "add",
+        "--title",
+        "Open fence",
+        "--text",
+        "```rust\nlet a;",
+        "--url",
+        "https://example.org/a",
+    ]);
     sandbox.add("Second", "prose");
     assert_has!(sandbox.fails(&["bundle", "Brief", "1", "99"]), "#99");
     let brief = sandbox.json(&["bundle", "Brief", "#2", "1", "2"]);

@@ -10,44 +10,81 @@ use crate::{
 const LIMIT: usize = 16 << 20;
 
 fn notes() -> [Value; 2] {
-    [json!({"title": "Café", "content": "one\ntwo", "tags": ["a"]}), json!({"title": "Second", "content": "three"})]
+    [
+        json!({"title": "Café", "content": "one\ntwo", "tags": ["a"]}),
+        json!({"title": "Second", "content": "three"}),
+    ]
 }
 
 /// What importing one file gives.
 fn imported(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Value> {
     let sandbox = Sandbox::new();
     sandbox.ok(&["import", path(&sandbox.write(name, bytes))]);
-    sandbox.records().iter().map(|record| json!([record["title"], record["content"], record["tags"]])).collect()
+    sandbox
+        .records()
+        .iter()
+        .map(|record| json!([record["title"], record["content"], record["tags"]]))
+        .collect()
 }
 
 #[test]
 fn a_bom_crlf_and_blank_lines_change_nothing() {
     let markdown = "---\ntitle: Café\ntags: [a, b]\n---\n# Heading\n\n    text\n";
-    let files = [("a.jsonl", json_lines(&notes())), ("a.md", markdown.to_owned()), ("b.md", "# Title\ntext\n".into())];
+    let files = [
+        ("a.jsonl", json_lines(&notes())),
+        ("a.md", markdown.to_owned()),
+        ("b.md", "# Title\ntext\n".into()),
+    ];
     for (name, clean) in files {
         let expected = imported(name, &clean);
         let crlf = clean.replace('\n', "\r\n");
         assert_eq!(imported(name, format!("\u{feff}{crlf}")), expected);
         assert_eq!(imported(name, format!("\n \n{clean}\n  \n\n")), expected);
-        let wide: Vec<u8> = format!("\u{feff}{crlf}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let wide: Vec<u8> = format!("\u{feff}{crlf}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
         assert_eq!(imported(name, wide), expected);
     }
-    assert_eq!(imported("a.md", markdown), [json!(["Café", "# Heading\n\n    text\n", ["a", "b"]])]);
+    assert_eq!(
+        imported("a.md", markdown),
+        [json!(["Café", "# Heading\n\n    text\n", ["a", "b"]])]
+    );
 }
 
 #[test]
 fn a_folder_gives_its_markdown_with_titles_and_dates() {
     let sandbox = Sandbox::new();
-    sandbox.write("notes/a.md", "---\ndate: 2026-03-01\nurl: https://example.org/a\n---\n# From the heading\n");
-    sandbox.write("notes/deep/from-the-name.markdown", "---\nauthor: Ann\n---\ntext\n");
-    sandbox.write("notes/nested.md", format!("---\na: {}\n---\ntext\n", "[".repeat(500_000)));
-    for passed_over in [".git/x.md", "node_modules/y.md", "photo.png", "events.jsonl"] {
+    sandbox.write(
+        "notes/a.md",
+        "---\ndate: 2026-03-01\nurl: https://example.org/a\n---\n# From the heading\n",
+    );
+    sandbox.write(
+        "notes/deep/from-the-name.markdown",
+        "---\nauthor: Ann\n---\ntext\n",
+    );
+    sandbox.write(
+        "notes/nested.md",
+        format!("---\na: {}\n---\ntext\n", "[".repeat(500_000)),
+    );
+    for passed_over in [
+        ".git/x.md",
+        "node_modules/y.md",
+        "photo.png",
+        "events.jsonl",
+    ] {
         sandbox.write(&format!("notes/{passed_over}"), "{\"level\": 1}");
     }
     sandbox.ok(&["import", path(&sandbox.home.join("notes"))]);
-    assert_eq!(sandbox.titles(), ["From the heading", "from-the-name", "nested"]);
+    assert_eq!(
+        sandbox.titles(),
+        ["From the heading", "from-the-name", "nested"]
+    );
     let records = sandbox.records();
-    assert_eq!([&records[0]["createdAt"], &records[0]["sourceUrl"]], ["2026-03-01T00:00:00Z", "https://example.org/a"]);
+    assert_eq!(
+        [&records[0]["createdAt"], &records[0]["sourceUrl"]],
+        ["2026-03-01T00:00:00Z", "https://example.org/a"]
+    );
     assert_has!(records[1]["content"], "author: Ann");
 }
 
@@ -55,8 +92,15 @@ fn a_folder_gives_its_markdown_with_titles_and_dates() {
 fn each_broken_entry_is_named_and_the_rest_are_imported() {
     let sandbox = Sandbox::new();
     let [first, second] = notes();
-    let broken = "{\"title\": \"x\"}\n[1]\n{\"title\":\"x\",\"content\":\"y\",\"createdAt\":\"01/02/2026\"}";
-    sandbox.write("in/a.jsonl", format!("{{torn\n{first}\n{broken}\n{}\n{second}", "[".repeat(100_000)));
+    let broken =
+        "{\"title\": \"x\"}\n[1]\n{\"title\":\"x\",\"content\":\"y\",\"createdAt\":\"01/02/2026\"}";
+    sandbox.write(
+        "in/a.jsonl",
+        format!(
+            "{{torn\n{first}\n{broken}\n{}\n{second}",
+            "[".repeat(100_000)
+        ),
+    );
     sandbox.write("in/latin.md", b"caf\xe9");
     let ran = sandbox.run(&["import", path(&sandbox.home.join("in")), "absent.jsonl"]);
     assert_eq!(ran.stdout, "Imported 2, 7 failed\n");
@@ -93,32 +137,66 @@ fn a_repeat_adds_nothing_and_brings_back_nothing_even_after_compact() {
     sandbox.ok(&["compact", "--yes"]);
     assert_eq!(sandbox.import_lines(&notes())["imported"], 0);
     let project = std::mem::replace(&mut sandbox.project, sandbox.home.clone());
-    assert_has!(sandbox.ok(&["import", path(&folder)]), "Imported 0, 1 already here, 2 left out");
+    assert_has!(
+        sandbox.ok(&["import", path(&folder)]),
+        "Imported 0, 1 already here, 2 left out"
+    );
     sandbox.project = project;
-    assert_eq!(sandbox.ok(&["import", "--restore-deleted", path(&folder)]), "Imported 2, 1 already here\n");
-    assert_eq!(sandbox.ok(&["import", path(&folder)]), "Imported 0, 3 already here\n");
+    assert_eq!(
+        sandbox.ok(&["import", "--restore-deleted", path(&folder)]),
+        "Imported 2, 1 already here\n"
+    );
+    assert_eq!(
+        sandbox.ok(&["import", path(&folder)]),
+        "Imported 0, 3 already here\n"
+    );
 }
 
 #[test]
 fn captures_that_a_project_has_turned_off_are_left_out_and_counted() {
     let sandbox = Sandbox::new();
     sandbox.ok(&["capture", "off"]);
-    let report = sandbox.import_lines(&[json!({"title": "Page", "content": "text", "captured": true})]);
+    let report =
+        sandbox.import_lines(&[json!({"title": "Page", "content": "text", "captured": true})]);
     assert_eq!([&report["imported"], &report["captureOff"]], [0, 1]);
 }
 
 #[test]
 fn the_same_content_in_a_project_is_one_item_with_every_address() {
     let mut sandbox = Sandbox::new();
-    let texts = [("one\ntwo", "a"), ("one  \r\ntwo\r\n\r\n", "b"), ("one\ntwo\n", "a")];
+    let texts = [
+        ("one\ntwo", "a"),
+        ("one  \r\ntwo\r\n\r\n", "b"),
+        ("one\ntwo\n", "a"),
+    ];
     for (text, page) in texts {
-        assert_eq!(sandbox.json(&["add", "--text", text, "--url", &format!("https://example.org/{page}")])["id"], 1);
+        assert_eq!(
+            sandbox.json(&[
+                "add",
+                "--text",
+                text,
+                "--url",
+                &format!("https://example.org/{page}")
+            ])["id"],
+            1
+        );
     }
-    sandbox.import_lines(&[json!({"title": "T", "content": "one\ntwo", "sourceUrl": "https://example.org/c"})]);
-    assert_eq!(sandbox.records()[0]["otherUrls"], json!(["https://example.org/b", "https://example.org/c"]));
+    sandbox.import_lines(&[
+        json!({"title": "T", "content": "one\ntwo", "sourceUrl": "https://example.org/c"}),
+    ]);
+    assert_eq!(
+        sandbox.records()[0]["otherUrls"],
+        json!(["https://example.org/b", "https://example.org/c"])
+    );
     // These two have the same 32-bit FNV-1a hash.
-    assert_eq!(sandbox.add("A", "Build 48166 finished with 6 warnings"), "2");
-    assert_eq!(sandbox.add("A", "Build 53139 finished with 2 warnings"), "3");
+    assert_eq!(
+        sandbox.add("A", "Build 48166 finished with 6 warnings"),
+        "2"
+    );
+    assert_eq!(
+        sandbox.add("A", "Build 53139 finished with 2 warnings"),
+        "3"
+    );
     sandbox.project = sandbox.home.clone();
     assert_eq!(sandbox.add("Elsewhere", "one\ntwo"), "4");
 }
@@ -126,7 +204,10 @@ fn the_same_content_in_a_project_is_one_item_with_every_address() {
 #[test]
 fn declined_or_deleted_text_never_absorbs_a_save() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&["decline", &sandbox.propose("p", &[source("Declined", "text")])[0]]);
+    sandbox.ok(&[
+        "decline",
+        &sandbox.propose("p", &[source("Declined", "text")])[0],
+    ]);
     sandbox.ok(&["delete", &sandbox.add("Deleted", "text")]);
     assert_eq!(sandbox.add("Saved", "text"), "3");
     assert_eq!(sandbox.titles(), ["Saved"]);
@@ -136,10 +217,16 @@ fn declined_or_deleted_text_never_absorbs_a_save() {
 fn an_item_of_16_mib_is_kept_whole_and_a_larger_one_is_refused() {
     let sandbox = Sandbox::new();
     let text = format!("{}\n", "-".repeat(1023)).repeat(LIMIT / 1024);
-    sandbox.run_with(&["add", "--title", "Large"], text.clone()).ok();
+    sandbox
+        .run_with(&["add", "--title", "Large"], text.clone())
+        .ok();
     assert!(sandbox.json(&["show", "1"])["content"] == text.as_str());
     let over = text + "x";
     assert_has!(sandbox.run_with(&["add"], over.clone()).fails(), "16 MiB");
-    assert_has!(sandbox.fails(&["import", path(&sandbox.write("over.md", &over))]), "over.md", "16 MiB");
+    assert_has!(
+        sandbox.fails(&["import", path(&sandbox.write("over.md", &over))]),
+        "over.md",
+        "16 MiB"
+    );
     assert_eq!(sandbox.titles(), ["Large"]);
 }

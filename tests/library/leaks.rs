@@ -13,7 +13,9 @@ use crate::{
 fn no_secret_in_any_field_reaches_the_database_its_log_the_index_or_an_export() {
     // Lower-case letters after one digit, so that the index would keep it as one word.
     let mut rng = fastrand::Rng::with_seed(1);
-    let body: String = (0..36).map(|_| char::from(*rng.choice(b"bcdfghjklmnpqrtvwxz").unwrap())).collect();
+    let body: String = (0..36)
+        .map(|_| char::from(*rng.choice(b"bcdfghjklmnpqrtvwxz").unwrap()))
+        .collect();
     let key = format!("ghp_7{body}");
     let said = |place: &str| format!("{place} {key}");
     // Repetition makes zstd compress it, so that only a look inside would find it.
@@ -23,8 +25,20 @@ fn no_secret_in_any_field_reaches_the_database_its_log_the_index_or_an_export() 
     let mut sandbox = Sandbox::new();
     // An open connection keeps the write-ahead log, with every page that was ever written.
     let _open = Store::open(&sandbox.data).unwrap();
-    sandbox.ok(&["add", "--title", &said("title"), "--text", &long, "--url", &url, "--tag", &key]);
-    sandbox.run_with(&["add"], format!("{} {key}", "x".repeat(60))).ok();
+    sandbox.ok(&[
+        "add",
+        "--title",
+        &said("title"),
+        "--text",
+        &long,
+        "--url",
+        &url,
+        "--tag",
+        &key,
+    ]);
+    sandbox
+        .run_with(&["add"], format!("{} {key}", "x".repeat(60)))
+        .ok();
     let tags = [&key];
     let ids = sandbox.propose(
         &said("prompt"),
@@ -42,14 +56,24 @@ fn no_secret_in_any_field_reaches_the_database_its_log_the_index_or_an_export() 
     sandbox.ok(&["accept", &ids[1], &ids[2]]);
     let editor = sandbox.write("editor", format!("echo '{}' >> \"$1\"", said("edited")));
     sandbox.set("EDITOR", &format!("sh {}", path(&editor)));
-    assert_has!(sandbox.run(&["edit", "2"]).stderr, "1 value will be redacted");
+    assert_has!(
+        sandbox.run(&["edit", "2"]).stderr,
+        "1 value will be redacted"
+    );
     let origin = json!({"title": "o", "content": "c", "project": format!("/tmp/{key}"), "session": key,
         "sessionName": said("name"), "model": key, "otherUrls": [url], "uid": key});
     sandbox.import_lines(std::slice::from_ref(&origin));
     assert_eq!(sandbox.import_lines(&[origin])["duplicates"], 1);
     let old = OldStore::new(&sandbox.home.join("old"), Layout::Journal);
-    old.save(1, json!({"title": said("old"), "sourceUrl": url, "tags": tags, "sessionName": key}), &said("body"));
-    let note = sandbox.write(&format!("{key}.md"), format!("---\nowner: {key}\n---\nnote"));
+    old.save(
+        1,
+        json!({"title": said("old"), "sourceUrl": url, "tags": tags, "sessionName": key}),
+        &said("body"),
+    );
+    let note = sandbox.write(
+        &format!("{key}.md"),
+        format!("---\nowner: {key}\n---\nnote"),
+    );
     sandbox.ok(&["import", path(&old.root), path(&note)]);
     sandbox.ok(&["bundle", &said("brief"), "1", &ids[0]]);
     sandbox.ok(&["reindex"]);
@@ -59,17 +83,38 @@ fn no_secret_in_any_field_reaches_the_database_its_log_the_index_or_an_export() 
 
     assert!(sandbox.data.join("drafts.db-wal").metadata().unwrap().len() > 0);
     for folder in [&sandbox.data, &out] {
-        let words = ["wombat [REDACTED]\nwombat", "correction [REDACTED]", &body[..12], &body[24..]];
-        assert_eq!(disk::traces(folder, &words), words[..2], "in {}", folder.display());
+        let words = [
+            "wombat [REDACTED]\nwombat",
+            "correction [REDACTED]",
+            &body[..12],
+            &body[24..],
+        ];
+        assert_eq!(
+            disk::traces(folder, &words),
+            words[..2],
+            "in {}",
+            folder.display()
+        );
     }
-    assert!(out.read_dir().unwrap().all(|file| !path(&file.unwrap().path()).contains(&body[..12])));
+    assert!(
+        out.read_dir()
+            .unwrap()
+            .all(|file| !path(&file.unwrap().path()).contains(&body[..12]))
+    );
 }
 
 #[test]
 fn adding_and_showing_say_how_many_values_were_redacted() {
     let sandbox = Sandbox::new();
-    let [one, two] = [1, 2].map(|seed| crate::secrets::random(&mut fastrand::Rng::with_seed(seed), 32));
-    let added = sandbox.run(&["add", "--title", "env", "--text", &format!("API_KEY={one}\nDB_PASSWORD={two}")]);
+    let [one, two] =
+        [1, 2].map(|seed| crate::secrets::random(&mut fastrand::Rng::with_seed(seed), 32));
+    let added = sandbox.run(&[
+        "add",
+        "--title",
+        "env",
+        "--text",
+        &format!("API_KEY={one}\nDB_PASSWORD={two}"),
+    ]);
     assert_has!(added.stderr, "2 values redacted");
     assert_has!(sandbox.ok(&["show", "1"]), "2 values", "API_KEY=[REDACTED]");
 }

@@ -25,7 +25,12 @@ impl Sandbox {
 
     #[track_caller]
     fn import_lines(&self, lines: &[Value]) -> Value {
-        serde_json::from_str(&self.run_with(&["import", "--json", "-"], json_lines(lines)).ok()).unwrap()
+        serde_json::from_str(
+            &self
+                .run_with(&["import", "--json", "-"], json_lines(lines))
+                .ok(),
+        )
+        .unwrap()
     }
 
     fn titles(&self) -> Vec<Value> {
@@ -34,7 +39,10 @@ impl Sandbox {
 
     /// Every item and pending draft, whole.
     fn records(&self) -> Vec<Value> {
-        self.ok(&["export"]).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.ok(&["export"])
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 }
 

@@ -32,33 +32,56 @@ impl OldStore {
             Layout::Index => &[("index.json", "[]"), ("search.idx", "{}")],
             Layout::Journal => &[("index.format", "2")],
         };
-        for (name, content) in files.iter().chain(&[("notes-export.md", "an export is no draft")]) {
+        for (name, content) in files
+            .iter()
+            .chain(&[("notes-export.md", "an export is no draft")])
+        {
             fs::write(root.join(name), content).unwrap();
         }
-        Self { root: root.to_owned(), layout }
+        Self {
+            root: root.to_owned(),
+            layout,
+        }
     }
 
     /// Saves a draft made `second` seconds into the day, and gives its folder.
     pub fn save(&self, second: u32, own: Value, body: &str) -> PathBuf {
-        let (id, date) =
-            (format!("src-user_news-20260712T0900{second:02}000Z--ab12"), format!("2026-07-12T09:00:{second:02}.000Z"));
+        let (id, date) = (
+            format!("src-user_news-20260712T0900{second:02}000Z--ab12"),
+            format!("2026-07-12T09:00:{second:02}.000Z"),
+        );
         let mut meta = json!({"id": id, "sourceType": "user_news", "tags": [], "createdAt": date});
-        meta.as_object_mut().unwrap().extend(own.as_object().unwrap().clone());
-        let url = meta["sourceUrl"].as_str().map(|url| format!(" · **URL:** {url}")).unwrap_or_default();
-        let tags = meta["tags"][0].as_str().map(|tag| format!("> **Tags:** {tag}\n")).unwrap_or_default();
+        meta.as_object_mut()
+            .unwrap()
+            .extend(own.as_object().unwrap().clone());
+        let url = meta["sourceUrl"]
+            .as_str()
+            .map(|url| format!(" · **URL:** {url}"))
+            .unwrap_or_default();
+        let tags = meta["tags"][0]
+            .as_str()
+            .map(|tag| format!("> **Tags:** {tag}\n"))
+            .unwrap_or_default();
         let title = meta["title"].as_str().unwrap();
         let folder = self.root.join(&id);
         fs::create_dir(&folder).unwrap();
-        let whole = format!("# {title}\n> **Source:** user_news{url} · **Date:** {date}\n{tags}---{body}");
+        let whole =
+            format!("# {title}\n> **Source:** user_news{url} · **Date:** {date}\n{tags}---{body}");
         fs::write(folder.join("draft.md"), whole).unwrap();
         fs::write(folder.join("meta.json"), format!("{meta:#}")).unwrap();
-        self.log(&format!("{}\n", json!({"op": "save", "id": id, "content": body, "meta": meta})));
+        self.log(&format!(
+            "{}\n",
+            json!({"op": "save", "id": id, "content": body, "meta": meta})
+        ));
         folder
     }
 
     fn log(&self, text: &str) {
         if self.layout == Layout::Journal {
-            let journal = fs::File::options().create(true).append(true).open(self.root.join("journal.jsonl"));
+            let journal = fs::File::options()
+                .create(true)
+                .append(true)
+                .open(self.root.join("journal.jsonl"));
             journal.unwrap().write_all(text.as_bytes()).unwrap();
         }
     }
@@ -66,12 +89,20 @@ impl OldStore {
 
 #[test]
 fn both_layouts_give_each_body_without_its_header_and_keep_dates_and_origins() {
-    let bodies = ["## Plain\n\ntext\n", "---\nstatus: agreed\n---\nÉté\n", "> **Tags:** not ours\n---x"];
+    let bodies = [
+        "## Plain\n\ntext\n",
+        "---\nstatus: agreed\n---\nÉté\n",
+        "> **Tags:** not ours\n---x",
+    ];
     for layout in [Layout::Index, Layout::Journal] {
         let sandbox = Sandbox::new();
         let old = OldStore::new(&sandbox.home.join("old"), layout);
         old.save(2, json!({"title": "数据库", "tags": ["кэш"]}), bodies[1]);
-        old.save(3, json!({"title": "Two\nlines", "sourceUrl": "(unknown URL)"}), bodies[2]);
+        old.save(
+            3,
+            json!({"title": "Two\nlines", "sourceUrl": "(unknown URL)"}),
+            bodies[2],
+        );
         let origin = json!({"title": "First", "sourceUrl": "https://example.org/a", "projectDir": "/srv/website",
             "sessionId": "s1", "sessionName": "design", "model": "acme/large"});
         old.save(1, origin, bodies[0]);
@@ -79,8 +110,22 @@ fn both_layouts_give_each_body_without_its_header_and_keep_dates_and_origins() {
 
         assert_eq!(sandbox.ok(&["import", path(&old.root)]), "Imported 3\n");
         let records = sandbox.records();
-        assert_eq!(records.iter().map(|record| &record["content"]).collect::<Vec<_>>(), bodies);
-        let kept = ["createdAt", "sourceType", "sourceUrl", "project", "session", "sessionName", "model"];
+        assert_eq!(
+            records
+                .iter()
+                .map(|record| &record["content"])
+                .collect::<Vec<_>>(),
+            bodies
+        );
+        let kept = [
+            "createdAt",
+            "sourceType",
+            "sourceUrl",
+            "project",
+            "session",
+            "sessionName",
+            "model",
+        ];
         assert_eq!(
             kept.map(|name| &records[0][name]),
             [
@@ -93,8 +138,14 @@ fn both_layouts_give_each_body_without_its_header_and_keep_dates_and_origins() {
                 "acme/large"
             ]
         );
-        assert_eq!((&records[1]["tags"], &records[2]["sourceUrl"]), (&json!(["кэш"]), &Value::Null));
-        assert!(disk::recoverable(&old.root) == before, "the import changed what it read");
+        assert_eq!(
+            (&records[1]["tags"], &records[2]["sourceUrl"]),
+            (&json!(["кэш"]), &Value::Null)
+        );
+        assert!(
+            disk::recoverable(&old.root) == before,
+            "the import changed what it read"
+        );
     }
 }
 
@@ -108,7 +159,10 @@ fn with_no_path_it_finds_the_store_and_repeats_from_any_project() {
     assert_eq!(sandbox.ok(&["import"]), "Imported 2\n");
     sandbox.ok(&["delete", "2"]);
     sandbox.project = sandbox.home.clone();
-    assert_has!(sandbox.ok(&["import"]), "Imported 0, 1 already here, 1 left out");
+    assert_has!(
+        sandbox.ok(&["import"]),
+        "Imported 0, 1 already here, 1 left out"
+    );
     assert_eq!(sandbox.titles(), ["Kept"]);
 }
 
@@ -117,28 +171,60 @@ fn the_journal_tells_what_was_deleted_and_mends_what_a_kill_cut_short() {
     let sandbox = Sandbox::new();
     let old = OldStore::new(&sandbox.home.join("old"), Layout::Journal);
     let deleted = old.save(1, json!({"title": "Deleted"}), "quokka");
-    old.log(&format!("{}\n", json!({"op": "delete", "id": path(deleted.file_name().unwrap().as_ref())})));
+    old.log(&format!(
+        "{}\n",
+        json!({"op": "delete", "id": path(deleted.file_name().unwrap().as_ref())})
+    ));
     fs::remove_dir_all(old.save(2, json!({"title": "Removed by hand"}), "quokka too")).unwrap();
-    fs::write(old.save(3, json!({"title": "Cut"}), "whole text").join("draft.md"), "# Cut\n> **Sou").unwrap();
-    fs::remove_file(old.save(4, json!({"title": "No meta"}), "also whole").join("meta.json")).unwrap();
-    let edited = old.save(5, json!({"title": "Edited"}), "before").join("draft.md");
-    fs::write(&edited, fs::read_to_string(&edited).unwrap().replace("before", "after")).unwrap();
+    fs::write(
+        old.save(3, json!({"title": "Cut"}), "whole text")
+            .join("draft.md"),
+        "# Cut\n> **Sou",
+    )
+    .unwrap();
+    fs::remove_file(
+        old.save(4, json!({"title": "No meta"}), "also whole")
+            .join("meta.json"),
+    )
+    .unwrap();
+    let edited = old
+        .save(5, json!({"title": "Edited"}), "before")
+        .join("draft.md");
+    fs::write(
+        &edited,
+        fs::read_to_string(&edited)
+            .unwrap()
+            .replace("before", "after"),
+    )
+    .unwrap();
     // A torn line swallows the next save, whose folder is still good.
     old.log("{\"op\":\"sa");
     old.save(6, json!({"title": "Unlisted"}), "only in its folder");
 
     sandbox.ok(&["import", path(&old.root)]);
-    let contents: Vec<_> = sandbox.records().iter().map(|record| record["content"].clone()).collect();
-    assert_eq!(contents, ["whole text", "also whole", "after", "only in its folder"]);
+    let contents: Vec<_> = sandbox
+        .records()
+        .iter()
+        .map(|record| record["content"].clone())
+        .collect();
+    assert_eq!(
+        contents,
+        ["whole text", "also whole", "after", "only in its folder"]
+    );
 }
 
 #[test]
 fn a_broken_folder_is_named_and_the_rest_are_imported() {
     let sandbox = Sandbox::new();
     let old = OldStore::new(&sandbox.home.join("old"), Layout::Index);
-    let [no_meta, cut, _] = [1, 2, 3].map(|number| old.save(number, json!({"title": format!("N{number}")}), "text"));
+    let [no_meta, cut, _] =
+        [1, 2, 3].map(|number| old.save(number, json!({"title": format!("N{number}")}), "text"));
     fs::write(no_meta.join("meta.json"), "{\"title\": ").unwrap();
     fs::write(cut.join("draft.md"), "# N2\n> **Sou").unwrap();
-    assert_has!(sandbox.fails(&["import", path(&old.root)]), path(&no_meta), path(&cut));
+    assert_has!(
+        sandbox.fails(&["import", path(&old.root)]),
+        path(&no_meta),
+        path(&cut)
+    );
     assert_eq!(sandbox.titles(), ["N3"]);
 }

@@ -7,17 +7,41 @@ use proptest::{prelude::*, test_runner::RngSeed};
 /// Letters and digits as a generator would make them, with at least two digits.
 pub fn random(rng: &mut Rng, length: usize) -> String {
     let digits = [length / 3, length / 3 * 2];
-    (0..length).map(|at| if digits.contains(&at) { rng.digit(10) } else { rng.alphanumeric() }).collect()
+    (0..length)
+        .map(|at| {
+            if digits.contains(&at) {
+                rng.digit(10)
+            } else {
+                rng.alphanumeric()
+            }
+        })
+        .collect()
 }
 
 fn provider_tokens(rng: &mut Rng) -> Vec<String> {
     let prefixes = "sk- sk-proj- sk-svcacct- sk-ant-api03- sk-ant-oat01- sk-or-v1- gsk_ xai- pplx- r8_ hf_ tvly- nvapi- \
         AIzaSy GOCSPX- ya29. ghp_ gho_ ghu_ ghs_ ghr_ github_pat_11 glpat- glrt- xoxb-1234-5678- xoxp-12-34- xapp-1- \
         sk_live_ sk_test_ rk_live_ whsec_ shpat_ npm_ pypi- dckr_pat_ dop_v1_ sbp_ lin_api_ ntn_ SG. hvs. AGE-SECRET-KEY-1";
-    let mut tokens: Vec<String> = prefixes.split(' ').map(|prefix| format!("{prefix}{}", random(rng, 44))).collect();
-    tokens.extend(["AKIA", "ASIA"].map(|prefix| format!("{prefix}{}", random(rng, 16).to_uppercase())));
-    tokens.push(format!("sk-ant-api03-{}_{}-{}AA", random(rng, 30), random(rng, 40), random(rng, 300)));
-    tokens.push(format!("eyJ{}.eyJ{}.{}-{}", random(rng, 33), random(rng, 60), random(rng, 20), random(rng, 22)));
+    let mut tokens: Vec<String> = prefixes
+        .split(' ')
+        .map(|prefix| format!("{prefix}{}", random(rng, 44)))
+        .collect();
+    tokens.extend(
+        ["AKIA", "ASIA"].map(|prefix| format!("{prefix}{}", random(rng, 16).to_uppercase())),
+    );
+    tokens.push(format!(
+        "sk-ant-api03-{}_{}-{}AA",
+        random(rng, 30),
+        random(rng, 40),
+        random(rng, 300)
+    ));
+    tokens.push(format!(
+        "eyJ{}.eyJ{}.{}-{}",
+        random(rng, 33),
+        random(rng, 60),
+        random(rng, 20),
+        random(rng, 22)
+    ));
     tokens
 }
 
@@ -95,14 +119,31 @@ fn assert_removed(cases: impl IntoIterator<Item = (String, String)>) {
 }
 
 fn forms(table: &str) -> impl Iterator<Item = String> {
-    table.trim().lines().flat_map(|form| [form.to_owned(), format!("é\r\n{form}\r\nnext line")])
+    table
+        .trim()
+        .lines()
+        .flat_map(|form| [form.to_owned(), format!("é\r\n{form}\r\nnext line")])
 }
 
 #[test]
 fn a_providers_token_goes_whole_wherever_it_stands() {
-    let places = ["§", "Use §.", "(§)", "\"§\",", "`§`", "line\\n§\\n", "鍵は§です", "?q=a%20§&b", "\x1b[32m§\x1b[0m"];
+    let places = [
+        "§",
+        "Use §.",
+        "(§)",
+        "\"§\",",
+        "`§`",
+        "line\\n§\\n",
+        "鍵は§です",
+        "?q=a%20§&b",
+        "\x1b[32m§\x1b[0m",
+    ];
     let tokens = provider_tokens(&mut Rng::with_seed(1));
-    assert_removed(places.iter().flat_map(|place| tokens.iter().map(|token| (place.to_string(), token.clone()))));
+    assert_removed(places.iter().flat_map(|place| {
+        tokens
+            .iter()
+            .map(|token| (place.to_string(), token.clone()))
+    }));
 }
 
 #[test]
@@ -127,7 +168,10 @@ fn a_password_goes_whole_in_every_form() {
         made(&["Sömmer", "2026!"]),
         made(&["sword", "fish"]),
     ];
-    assert_removed(forms(PASSWORD_FORMS).flat_map(|form| passwords.clone().map(|password| (form.clone(), password))));
+    assert_removed(
+        forms(PASSWORD_FORMS)
+            .flat_map(|form| passwords.clone().map(|password| (form.clone(), password))),
+    );
 }
 
 #[test]
@@ -135,7 +179,10 @@ fn a_secret_goes_whole_over_spaces_quotes_and_lines() {
     let mut rng = Rng::with_seed(3);
     let [one, two] = [(); 2].map(|()| random(&mut rng, 12));
     let cases = [
-        ("password: \"§\"", ["correct horse", "battery staple"].join(" ")),
+        (
+            "password: \"§\"",
+            ["correct horse", "battery staple"].join(" "),
+        ),
         ("{\"password\":\"§\"}", format!("{one}\\\"{two}")),
         ("DB_PASSWORD=§\n", format!("{one}'{two}<{one}")),
         ("api_key: |\n  §\nnext: 1", format!("{one}\n  {two}")),
@@ -149,7 +196,13 @@ fn a_secret_goes_whole_over_spaces_quotes_and_lines() {
 #[test]
 fn generated_passwords_go_even_when_they_look_like_code_by_chance() {
     let mut rng = Rng::with_seed(6);
-    for form in ["DB_PASSWORD=§", "password: §", "password = §", "\"password\": \"§\"", "api_key: §"] {
+    for form in [
+        "DB_PASSWORD=§",
+        "password: §",
+        "password = §",
+        "\"password\": \"§\"",
+        "api_key: §",
+    ] {
         let survives = |_: &usize| {
             let mut pick = || {
                 if rng.u8(..4) == 0 {
@@ -169,16 +222,29 @@ fn generated_passwords_go_even_when_they_look_like_code_by_chance() {
 #[test]
 fn every_kind_of_private_key_goes_whole_or_cut_short() {
     let mut rng = Rng::with_seed(4);
-    let labels = ["", "RSA ", "EC ", "DSA ", "OPENSSH ", "ENCRYPTED "].map(|kind| format!("{kind}PRIVATE KEY"));
-    for label in labels.into_iter().chain([format!("PGP {} KEY BLOCK", "PRIVATE")]) {
+    let labels = ["", "RSA ", "EC ", "DSA ", "OPENSSH ", "ENCRYPTED "]
+        .map(|kind| format!("{kind}PRIVATE KEY"));
+    for label in labels
+        .into_iter()
+        .chain([format!("PGP {} KEY BLOCK", "PRIVATE")])
+    {
         for end in ["\n", "\r\n", "\\n"] {
-            let lines = [64, 64, 64, 12].map(|length| random(&mut rng, length)).join(end);
+            let lines = [64, 64, 64, 12]
+                .map(|length| random(&mut rng, length))
+                .join(end);
             let cut = format!("-----BEGIN {label}-----{end}{lines}");
             let whole = format!("{cut}{end}-----END {label}-----");
-            assert_removed([(format!("key:{end}§{end}after it"), whole), ("cut: §".to_owned(), cut)]);
+            assert_removed([
+                (format!("key:{end}§{end}after it"), whole),
+                ("cut: §".to_owned(), cut),
+            ]);
         }
     }
-    let putty = format!("Private-Lines: 2\n{}\n{}", random(&mut rng, 64), random(&mut rng, 20));
+    let putty = format!(
+        "Private-Lines: 2\n{}\n{}",
+        random(&mut rng, 64),
+        random(&mut rng, 20)
+    );
     assert_removed([("§\nPrivate-MAC: 0".to_owned(), putty)]);
 }
 
@@ -253,16 +319,25 @@ if line.starts_with("-----BEGIN PRIVATE KEY-----") { keys += 1 }
 
 #[test]
 fn ordinary_code_and_prose_are_left_alone() {
-    let minified = "this.secret=secret,this.reset()}f({token:n},s)=>{if(n){var PER_TOKEN=4,MORE=4096;".repeat(8);
+    let minified =
+        "this.secret=secret,this.reset()}f({token:n},s)=>{if(n){var PER_TOKEN=4,MORE=4096;"
+            .repeat(8);
     let lines = HARMLESS.lines().chain([HARMLESS, &minified]);
-    let changed: Vec<_> = lines.map(|line| (line, redact::text(line))).filter(|(line, clean)| line != clean).collect();
+    let changed: Vec<_> = lines
+        .map(|line| (line, redact::text(line)))
+        .filter(|(line, clean)| line != clean)
+        .collect();
     assert!(changed.is_empty(), "{changed:#?}");
 }
 
 #[test]
 fn no_random_uuid_is_taken_for_a_secret() {
     let mut rng = Rng::with_seed(5);
-    let mut uuid = || [8, 4, 4, 4, 12].map(|length| (0..length).map(|_| rng.digit(16)).collect::<String>()).join("-");
+    let mut uuid = || {
+        [8, 4, 4, 4, 12]
+            .map(|length| (0..length).map(|_| rng.digit(16)).collect::<String>())
+            .join("-")
+    };
     let text: String = (0..100_000).map(|_| format!("id {}\n", uuid())).collect();
     assert_eq!(redact::find(&text).len(), 0);
 }
@@ -271,12 +346,20 @@ fn no_random_uuid_is_taken_for_a_secret() {
 fn noise() -> impl Strategy<Value = String> {
     let cue = "password|API_KEY|token|secret|value|Bearer |Basic |Authorization: |Cookie: |://|sk-|eyJ|AKIA| -u |curl|\
         -----BEGIN |PRIVATE KEY-----|-----END |Private-Lines: |[=:\"'`<>@&?;|,(){}\\\\ \n-]|[a-zA-Z0-9]{1,40}";
-    prop::collection::vec(prop_oneof![4 => cue, 1 => any::<char>().prop_map(String::from)], 0..40)
-        .prop_map(|pieces| pieces.concat())
+    prop::collection::vec(
+        prop_oneof![4 => cue, 1 => any::<char>().prop_map(String::from)],
+        0..40,
+    )
+    .prop_map(|pieces| pieces.concat())
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {
@@ -297,7 +380,13 @@ proptest! {
 #[test]
 fn a_url_password_goes_whole_whatever_follows_its_at_sign() {
     for mark in ["?", ","] {
-        let url = format!("postgres://app:{}@db.example.org?user=a@b", ["Zq8@Lm3", "Vx7"].join(mark));
-        assert_eq!(drafts_tui::redact::text(&url), "postgres://app:[REDACTED]@db.example.org?user=a@b");
+        let url = format!(
+            "postgres://app:{}@db.example.org?user=a@b",
+            ["Zq8@Lm3", "Vx7"].join(mark)
+        );
+        assert_eq!(
+            drafts_tui::redact::text(&url),
+            "postgres://app:[REDACTED]@db.example.org?user=a@b"
+        );
     }
 }

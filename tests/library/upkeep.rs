@@ -29,8 +29,9 @@ fn stats_count_by_kind_source_type_and_project() {
 #[test]
 fn a_printed_id_names_exactly_its_item_and_a_delete_can_be_undone() {
     let sandbox = Sandbox::new();
-    let pages: Vec<_> =
-        (1..=11).map(|page| json!({"title": "Fetch: same", "content": format!("page {page}")})).collect();
+    let pages: Vec<_> = (1..=11)
+        .map(|page| json!({"title": "Fetch: same", "content": format!("page {page}")}))
+        .collect();
     sandbox.import_lines(&pages);
     let (before, listed) = (sandbox.records(), sandbox.ok(&["list"]));
     let first = listed.split_whitespace().next().unwrap();
@@ -47,10 +48,18 @@ fn prune_shows_old_untouched_captures_and_removes_them_only_when_told() {
     let sandbox = Sandbox::new();
     let old = |title: &str, captured: bool| json!({"title": title, "content": title, "captured": captured, "createdAt": "2020-01-01"});
     let fresh = json!({"title": "Fresh", "content": "x", "captured": true});
-    sandbox.import_lines(&[old("Stale", true), old("Edited", true), old("Mine", false), fresh]);
+    sandbox.import_lines(&[
+        old("Stale", true),
+        old("Edited", true),
+        old("Mine", false),
+        fresh,
+    ]);
     let edit = json!({"kind": "source", "op": "update", "target": 2, "input": {"tags": ["keep"]}});
     sandbox.ok(&["accept", &sandbox.propose("p", &[edit])[0]]);
-    assert_eq!(sandbox.column(&["prune", "--dry-run", "--yes"], "title"), ["Stale"]);
+    assert_eq!(
+        sandbox.column(&["prune", "--dry-run", "--yes"], "title"),
+        ["Stale"]
+    );
     assert_has!(sandbox.run(&["prune"]).stderr, "--yes");
     assert_eq!(sandbox.titles().len(), 4);
     assert_has!(sandbox.ok(&["prune", "--yes"]), "Stale");
@@ -79,11 +88,14 @@ fn compact_erases_what_was_deleted_declined_or_replaced_from_every_file() {
     let declined = sandbox.propose("echidna", &[source("platypus", &long("bandicoot"))]);
     sandbox.script_model(&[&json!({"drafts": [source("potoroo", "bettong")]}).to_string()]);
     sandbox.ok(&["revise", &declined[0], "kookaburra"]);
-    let replace = json!({"kind": "source", "op": "update", "target": 2, "input": {"content": long("koala")}});
+    let replace =
+        json!({"kind": "source", "op": "update", "target": 2, "input": {"content": long("koala")}});
     let accepted = sandbox.propose("p", &[todo("cassowary"), replace, todo("wallaby")]);
     sandbox.ok(&["accept", &accepted[0], &accepted[1]]);
     let mut rng = fastrand::Rng::with_seed(1);
-    let bulk: String = (0..400_000).map(|_| char::from(*rng.choice(b"!%*+-/=?^|~").unwrap())).collect();
+    let bulk: String = (0..400_000)
+        .map(|_| char::from(*rng.choice(b"!%*+-/=?^|~").unwrap()))
+        .collect();
     sandbox.run_with(&["add", "--title", "Bulk"], bulk).ok();
     sandbox.ok(&["reindex"]);
     sandbox.ok(&["decline", &declined[0]]);
@@ -96,7 +108,10 @@ fn compact_erases_what_was_deleted_declined_or_replaced_from_every_file() {
     let live = sandbox.records();
     let done = sandbox.json(&["compact", "--yes"]);
     assert!(done["bytesAfter"].as_u64().unwrap() + 150_000 < done["bytesBefore"].as_u64().unwrap());
-    assert_eq!(disk::traces(&sandbox.data, &[&gone[..], &["koala", "wallaby"]].concat()), ["koala", "wallaby"]);
+    assert_eq!(
+        disk::traces(&sandbox.data, &[&gone[..], &["koala", "wallaby"]].concat()),
+        ["koala", "wallaby"]
+    );
     assert_eq!(sandbox.records(), live);
     assert_eq!(sandbox.column(&["search", "koala"], "title"), ["Kept"]);
     sandbox.fails(&["undo", "--yes"]);
@@ -108,7 +123,13 @@ fn compact_says_when_an_open_reader_kept_it_from_finishing() {
     let sandbox = Sandbox::new();
     let reader = Store::open(&sandbox.data).unwrap();
     sandbox.ok(&["delete", &sandbox.add("quokka", "text")]);
-    let complaint = reader.read(|| reader.has_items().map(|_| sandbox.fails(&["compact", "--yes"]))).unwrap();
+    let complaint = reader
+        .read(|| {
+            reader
+                .has_items()
+                .map(|_| sandbox.fails(&["compact", "--yes"]))
+        })
+        .unwrap();
     assert_has!(complaint, "open reader", "run compact again");
     sandbox.ok(&["compact", "--yes"]);
     assert_eq!(disk::traces(&sandbox.data, &["quokka"]), [""; 0]);

@@ -26,23 +26,37 @@ pub struct Pi {
 }
 
 pub fn beside_tests(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pi").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/pi")
+        .join(name)
 }
 
 impl Pi {
     pub fn new() -> Self {
         let (mut sandbox, model) = (Sandbox::new(), Server::start());
         let programs = beside_tests("node_modules/.bin");
-        assert!(programs.exists(), "pi is not installed; run: npm ci --ignore-scripts --prefix tests/pi");
+        assert!(
+            programs.exists(),
+            "pi is not installed; run: npm ci --ignore-scripts --prefix tests/pi"
+        );
         let node = which::which("node").expect("Node 22 is on PATH");
-        sandbox.set("PATH", &format!("{}:{}:/usr/bin:/bin", path(&programs), path(node.parent().unwrap())));
+        sandbox.set(
+            "PATH",
+            &format!(
+                "{}:{}:/usr/bin:/bin",
+                path(&programs),
+                path(node.parent().unwrap())
+            ),
+        );
         sandbox.set("PI_OFFLINE", "1");
         // On a loaded machine a healthy child can be slow.
         sandbox.set("DRAFTS_TUI_WAIT_MS", "30000");
         let local = json!({"baseUrl": format!("{}/v1", model.url), "api": "openai-completions", "apiKey": "none", "models": [{"id": "demo-1"}]});
-        sandbox.write(".pi/agent/models.json", json!({"providers": {"local": local}}).to_string());
-        let settings =
-            json!({"defaultProvider": "local", "defaultModel": "demo-1", "compaction": {"keepRecentTokens": 1}});
+        sandbox.write(
+            ".pi/agent/models.json",
+            json!({"providers": {"local": local}}).to_string(),
+        );
+        let settings = json!({"defaultProvider": "local", "defaultModel": "demo-1", "compaction": {"keepRecentTokens": 1}});
         sandbox.write(".pi/agent/settings.json", settings.to_string());
         sandbox.ok(&["pi", "install"]);
         Self { sandbox, model }
@@ -50,20 +64,32 @@ impl Pi {
 
     pub fn program(&self, name: &str, args: &[&str]) -> Command {
         let mut command = Command::new(name);
-        command.args(args).env_clear().envs(self.env.iter().cloned()).current_dir(&self.project);
+        command
+            .args(args)
+            .env_clear()
+            .envs(self.env.iter().cloned())
+            .current_dir(&self.project);
         command
     }
 
     #[track_caller]
     pub fn finish(&self, command: Command) -> Ran {
-        let output = assert_cmd::Command::from_std(command).write_stdin("").timeout(DEADLINE).output().unwrap();
+        let output = assert_cmd::Command::from_std(command)
+            .write_stdin("")
+            .timeout(DEADLINE)
+            .output()
+            .unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let ran = Ran {
             code: output.status.code().unwrap_or(-1),
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
         };
-        assert_eq!(ran.code, 0, "stdout: {}\nstderr: {}", ran.stdout, ran.stderr);
+        assert_eq!(
+            ran.code, 0,
+            "stdout: {}\nstderr: {}",
+            ran.stdout, ran.stderr
+        );
         ran
     }
 
@@ -75,25 +101,48 @@ impl Pi {
 
     /// Makes the extension start this shell script in place of the program, which it finds in `$program`.
     pub fn wrap_program(&self, script: &str) {
-        let wrapper = self.write("wrapper", format!("#!/bin/sh\nprogram='{}'\n{script}\n", crate::support::PROGRAM));
-        fs::set_permissions(&wrapper, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let wrapper = self.write(
+            "wrapper",
+            format!(
+                "#!/bin/sh\nprogram='{}'\n{script}\n",
+                crate::support::PROGRAM
+            ),
+        );
+        fs::set_permissions(
+            &wrapper,
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
         let extension = self.home.join(".pi/agent/extensions/drafts-tui.ts");
         let installed = fs::canonicalize(crate::support::PROGRAM).unwrap();
-        let source = fs::read_to_string(&extension).unwrap().replace(path(&installed), path(&wrapper));
+        let source = fs::read_to_string(&extension)
+            .unwrap()
+            .replace(path(&installed), path(&wrapper));
         fs::write(extension, source).unwrap();
     }
 
     pub fn rpc(&self, args: &[&str]) -> Rpc {
         let mut command = self.program("pi", &[&["--mode", "rpc"], args].concat());
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, events)) = (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let (lines, (sender, events)) = (
+            BufReader::new(child.stdout.take().unwrap()).lines(),
+            mpsc::channel(),
+        );
         std::thread::spawn(move || {
             lines
                 .map_while(Result::ok)
                 .filter_map(|line| serde_json::from_str(&line).ok())
                 .try_for_each(|event| sender.send(event))
         });
-        Rpc { child, events, seen: Vec::new() }
+        Rpc {
+            child,
+            events,
+            seen: Vec::new(),
+        }
     }
 }
 
@@ -159,16 +208,26 @@ impl Rpc {
     #[track_caller]
     pub fn shown(&mut self) -> String {
         let event = self.until(|event| {
-            ["notify", "confirm"].iter().any(|method| event["method"] == *method) && event["notifyType"] != "warning"
+            ["notify", "confirm"]
+                .iter()
+                .any(|method| event["method"] == *method)
+                && event["notifyType"] != "warning"
         });
         event["message"].as_str().unwrap().to_owned()
     }
 
     #[track_caller]
     pub fn status_becomes(&mut self, text: &str) {
-        let fits =
-            |event: &Value| event["method"] == "setStatus" && event["statusText"].as_str().unwrap_or_default() == text;
-        if !self.seen.iter().rfind(|event| event["method"] == "setStatus").is_some_and(fits) {
+        let fits = |event: &Value| {
+            event["method"] == "setStatus"
+                && event["statusText"].as_str().unwrap_or_default() == text
+        };
+        if !self
+            .seen
+            .iter()
+            .rfind(|event| event["method"] == "setStatus")
+            .is_some_and(fits)
+        {
             self.until(fits);
         }
     }
@@ -183,7 +242,10 @@ impl Rpc {
     #[track_caller]
     pub fn quit(mut self) {
         drop(self.child.stdin.take());
-        assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "pi did not exit");
+        assert!(
+            eventually(|| self.child.try_wait().unwrap().is_some()),
+            "pi did not exit"
+        );
         assert!(self.child.wait().unwrap().success());
     }
 }

@@ -30,7 +30,8 @@ fn beside_the_old_extensions_pi_starts_and_nothing_is_done_twice() {
         pi.write("data/config.toml", "[capture.tools]\nbash = \"output\"\n");
         pi.ok(&["top-of-mind", "--global", "prompt", "Label every jar."]);
         pi.ok(&["delta", "on", "--yes"]);
-        pi.model.will([bash("echo jam"), call("save_draft", json!({}))]);
+        pi.model
+            .will([bash("echo jam"), call("save_draft", json!({}))]);
         let mut rpc = pi.rpc(&[]);
         rpc.prompt("one");
         rpc.status_becomes(
@@ -40,9 +41,18 @@ fn beside_the_old_extensions_pi_starts_and_nothing_is_done_twice() {
         assert_has!(rpc.slash("/drafts-tui stats"), "0 items");
         rpc.quit();
         let request = pi.model.last();
-        assert_eq!((request.tool_results()[1], request.count("Label every jar.")), ("the old one", 0));
+        assert_eq!(
+            (request.tool_results()[1], request.count("Label every jar.")),
+            ("the old one", 0)
+        );
         assert!(request.tools().contains(&"propose_drafts"));
-        assert_eq!((delta.threads().len(), &pi.json(&["delta", "status"])["queued"]), (0, &json!(0)));
+        assert_eq!(
+            (
+                delta.threads().len(),
+                &pi.json(&["delta", "status"])["queued"]
+            ),
+            (0, &json!(0))
+        );
     }
 }
 
@@ -52,17 +62,31 @@ fn pi_serves_as_our_model_with_the_extension_idle() {
     let pi = Pi::new();
     pi.wrap_program("touch ~/started");
     pi.ok(&["top-of-mind", "--global", "prompt", "Label every jar."]);
-    pi.model.will(["Buy jars", "Buy ten jars"].map(|title| say(&json!({"drafts": [todo(title)]}).to_string())));
+    pi.model.will(
+        ["Buy jars", "Buy ten jars"]
+            .map(|title| say(&json!({"drafts": [todo(title)]}).to_string())),
+    );
     pi.ok(&["ai", "--no-review", "plan the jam"]);
     pi.ok(&["revise", "1", "say how many"]);
     let draft = pi.json(&["show", "1"]);
-    assert_eq!((&draft["input"]["title"], &draft["revision"]), (&json!("Buy ten jars"), &json!(2)));
-    let seen: Vec<_> =
-        pi.model.requests().iter().map(|request| (request.count("Label every jar."), request.tools().len())).collect();
+    assert_eq!(
+        (&draft["input"]["title"], &draft["revision"]),
+        (&json!("Buy ten jars"), &json!(2))
+    );
+    let seen: Vec<_> = pi
+        .model
+        .requests()
+        .iter()
+        .map(|request| (request.count("Label every jar."), request.tools().len()))
+        .collect();
     assert_eq!(seen, [(1, 0), (1, 0)]);
     assert!(
         !pi.home.join("started").exists()
-            && !pi.home.join(".pi/agent/sessions").read_dir().is_ok_and(|mut found| found.next().is_some())
+            && !pi
+                .home
+                .join(".pi/agent/sessions")
+                .read_dir()
+                .is_ok_and(|mut found| found.next().is_some())
     );
 }
 
@@ -83,16 +107,27 @@ fn a_session_is_one_delta_thread_across_a_restart() {
     pi.print(&[&format!("first, with {secret}")]);
     pi.print(&["-c", "second"]);
     let lines = delta.thread_with("Second answer.").lines().join("\n");
-    let places =
-        ["first, with", "completed: jam", "First answer.", "second", "A note.", "Second answer."].map(|text| {
-            assert_eq!(lines.matches(text).count(), 1, "{text:?} in:\n{lines}");
-            lines.find(text)
-        });
+    let places = [
+        "first, with",
+        "completed: jam",
+        "First answer.",
+        "second",
+        "A note.",
+        "Second answer.",
+    ]
+    .map(|text| {
+        assert_eq!(lines.matches(text).count(), 1, "{text:?} in:\n{lines}");
+        lines.find(text)
+    });
     assert!(places.is_sorted(), "{lines}");
     pi.print(&["-c", "/delta off", "third"]);
     pi.ok(&["delta", "flush"]);
     assert_eq!(delta.threads().len(), 1);
-    assert!([secret.as_str(), "while off", "third"].iter().all(|text| !delta.received().contains(text)));
+    assert!(
+        [secret.as_str(), "while off", "third"]
+            .iter()
+            .all(|text| !delta.received().contains(text))
+    );
 }
 
 #[test]
@@ -102,6 +137,11 @@ fn uninstalling_takes_the_tools_away() {
     pi.print(&["one"]);
     pi.ok(&["pi", "uninstall"]);
     pi.print(&["two"]);
-    let has_tools: Vec<_> = pi.model.requests().iter().map(|request| request.tools().contains(&"save_draft")).collect();
+    let has_tools: Vec<_> = pi
+        .model
+        .requests()
+        .iter()
+        .map(|request| request.tools().contains(&"save_draft"))
+        .collect();
     assert_eq!(has_tools, [true, false]);
 }

@@ -39,8 +39,11 @@ pub fn bash(command: &str) -> Value {
 
 /// Longer than the part of a page that pi-web-access shows the model.
 fn page(name: &str) -> String {
-    let paragraph =
-        |number| format!("<p>Shelf {number} of the {name} room holds jars, and each jar is dated by hand.</p>");
+    let paragraph = |number| {
+        format!(
+            "<p>Shelf {number} of the {name} room holds jars, and each jar is dated by hand.</p>"
+        )
+    };
     let body: String = (0..700).map(paragraph).collect();
     format!(
         "<html><head><title>All about {name}</title></head><body><article>{body}<p>The last jar holds {name} quince.</p></article></body></html>"
@@ -48,35 +51,64 @@ fn page(name: &str) -> String {
 }
 
 fn stream(delta: &Value) -> String {
-    let reason = if delta.get("tool_calls").is_some() { "tool_calls" } else { "stop" };
+    let reason = if delta.get("tool_calls").is_some() {
+        "tool_calls"
+    } else {
+        "stop"
+    };
     let chunk = |delta: &Value, reason: Value| json!({"id": "c", "model": "demo-1", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]});
     let mut last = chunk(&json!({}), reason.into());
     last["usage"] = json!({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110});
-    format!("data: {}\n\ndata: {last}\n\ndata: [DONE]\n\n", chunk(delta, Value::Null))
+    format!(
+        "data: {}\n\ndata: {last}\n\ndata: [DONE]\n\n",
+        chunk(delta, Value::Null)
+    )
 }
 
 impl Server {
     pub fn start() -> Self {
         let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let server = Self { url: format!("http://{}", http.server_addr()), http, script: Arc::default() };
-        let (http, script, url) = (server.http.clone(), server.script.clone(), server.url.clone());
+        let server = Self {
+            url: format!("http://{}", http.server_addr()),
+            http,
+            script: Arc::default(),
+        };
+        let (http, script, url) = (
+            server.http.clone(),
+            server.script.clone(),
+            server.url.clone(),
+        );
         std::thread::spawn(move || {
             for mut request in http.incoming_requests() {
                 let path = request.url().to_owned();
                 let (status, kind, body) = if path == "/v1/chat/completions" {
                     let mut script = script.lock().unwrap();
-                    script.requests.push(Request(serde_json::from_reader(request.as_reader()).unwrap()));
-                    (200, "text/event-stream", stream(&script.replies.pop_front().unwrap_or(say("Done."))))
+                    script.requests.push(Request(
+                        serde_json::from_reader(request.as_reader()).unwrap(),
+                    ));
+                    (
+                        200,
+                        "text/event-stream",
+                        stream(&script.replies.pop_front().unwrap_or(say("Done."))),
+                    )
                 } else if path.starts_with("/search") {
                     let hit = json!({"title": "Pickling", "url": format!("{url}/page/brine"), "content": "Salt and patience."});
-                    (200, "application/json", json!({"results": [hit]}).to_string())
+                    (
+                        200,
+                        "application/json",
+                        json!({"results": [hit]}).to_string(),
+                    )
                 } else if let Some(name) = path.strip_prefix("/page/") {
                     (200, "text/html", page(name))
                 } else {
                     (404, "text/plain", "Not found".to_owned())
                 };
                 let header = Header::from_bytes("Content-Type", kind).unwrap();
-                let _ = request.respond(Response::from_string(body).with_status_code(status).with_header(header));
+                let _ = request.respond(
+                    Response::from_string(body)
+                        .with_status_code(status)
+                        .with_header(header),
+                );
             }
         });
         server
@@ -112,7 +144,12 @@ impl Request {
     }
 
     pub fn tools(&self) -> Vec<&str> {
-        self.0["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["function"]["name"].as_str()).collect()
+        self.0["tools"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|tool| tool["function"]["name"].as_str())
+            .collect()
     }
 
     pub fn tool_results(&self) -> Vec<&str> {

@@ -20,12 +20,18 @@ fn capturing_bash() -> Pi {
 }
 
 fn signal_child(signal: &str) -> Value {
-    bash(&format!("kill -{signal} $(tail -1 ~/children); echo during"))
+    bash(&format!(
+        "kill -{signal} $(tail -1 ~/children); echo during"
+    ))
 }
 
 #[track_caller]
 fn assert_saved(pi: &Pi, titles: &[&str]) {
-    assert!(eventually(|| pi.column(&["list"], "title") == titles), "{}", pi.ok(&["list"]));
+    assert!(
+        eventually(|| pi.column(&["list"], "title") == titles),
+        "{}",
+        pi.ok(&["list"])
+    );
 }
 
 #[track_caller]
@@ -61,7 +67,13 @@ fn a_bad_config_is_told_once() {
     let pi = Pi::new();
     pi.write("data/config.toml", "[capture]\nbash = 1\n");
     let ran = pi.print(&["one", "two"]);
-    assert_eq!((ran.stdout.as_str(), ran.stderr.matches("config.toml is not valid").count()), ("Done.\n", 1));
+    assert_eq!(
+        (
+            ran.stdout.as_str(),
+            ran.stderr.matches("config.toml is not valid").count()
+        ),
+        ("Done.\n", 1)
+    );
 }
 
 #[test]
@@ -81,7 +93,10 @@ fn a_killed_or_hung_child_is_replaced_and_nothing_is_lost() {
         assert_saved(&pi, &["before", "during", "after"]);
         assert_has!(pi.model.last().tool_results()[3], "#2 during");
         for pair in pi.model.requests().windows(2) {
-            assert!(pair[1].messages().starts_with(pair[0].messages()), "{signal} broke the prompt cache");
+            assert!(
+                pair[1].messages().starts_with(pair[0].messages()),
+                "{signal} broke the prompt cache"
+            );
         }
     }
 }
@@ -94,7 +109,10 @@ fn with_the_store_locked_pi_ends_and_the_capture_is_saved_later() {
     pi.ok(&["top-of-mind", "--global", "prompt", "Label every jar."]);
     let lock = rusqlite::Connection::open(pi.data.join("drafts.db")).unwrap();
     lock.execute_batch("BEGIN IMMEDIATE").unwrap();
-    let save = call("save_draft", json!({"title": "Late", "content": "But safe.", "sourceType": "user_news"}));
+    let save = call(
+        "save_draft",
+        json!({"title": "Late", "content": "But safe.", "sourceType": "user_news"}),
+    );
     pi.model.will([bash("echo kept"), save, say("One.")]);
     assert_goes_on(&pi, "locked");
     assert_has!(pi.model.last().tool_results()[1], "still queued");

@@ -19,12 +19,17 @@ fn desk(folder: &std::path::Path) -> Desk {
         is_agent: false,
     };
     let propose = |operations: &[serde_json::Value]| {
-        let check =
-            |value: &serde_json::Value| Checked::new(&desk.store, Operation::parse(value.clone()).unwrap()).unwrap();
-        desk.propose(None, &operations.iter().map(check).collect::<Vec<_>>()).unwrap();
+        let check = |value: &serde_json::Value| {
+            Checked::new(&desk.store, Operation::parse(value.clone()).unwrap()).unwrap()
+        };
+        desk.propose(None, &operations.iter().map(check).collect::<Vec<_>>())
+            .unwrap();
     };
-    propose(&[json!({"kind": "todo", "input": {"title": "root", "children": [{"title": "a"}, {"title": "b"}]}})]);
-    desk.decide(Verdict::Accept, &[Seen::current(Id(1))]).unwrap();
+    propose(&[
+        json!({"kind": "todo", "input": {"title": "root", "children": [{"title": "a"}, {"title": "b"}]}}),
+    ]);
+    desk.decide(Verdict::Accept, &[Seen::current(Id(1))])
+        .unwrap();
     desk.store.erase_the_past().unwrap();
     propose(&[
         json!({"kind": "todo", "input": {"title": "new", "parentId": 2, "children": [{"title": "deep"}]}}),
@@ -39,22 +44,45 @@ fn desk(folder: &std::path::Path) -> Desk {
 }
 
 fn contents(store: &Store) -> (Vec<Item>, Vec<Draft>) {
-    let drafts = (4..=IDS).filter_map(|id| store.draft(Id(id)).unwrap()).collect();
-    (store.items_after(None, Id(0), usize::MAX, Bodies::With).unwrap(), drafts)
+    let drafts = (4..=IDS)
+        .filter_map(|id| store.draft(Id(id)).unwrap())
+        .collect();
+    (
+        store
+            .items_after(None, Id(0), usize::MAX, Bodies::With)
+            .unwrap(),
+        drafts,
+    )
 }
 
 fn step(desk: &Desk, choice: u8, one: Id, other: Id) {
-    let seen = [one, other].map(|id| Seen { consent: Consent::Any, ..Seen::current(id) });
+    let seen = [one, other].map(|id| Seen {
+        consent: Consent::Any,
+        ..Seen::current(id)
+    });
     let before = contents(&desk.store);
     let outcome = match choice {
-        0 | 1 => desk.decide(Verdict::Accept, &seen[..=usize::from(choice)]).map(drop),
+        0 | 1 => desk
+            .decide(Verdict::Accept, &seen[..=usize::from(choice)])
+            .map(drop),
         2 => desk.decide(Verdict::Decline, &seen).map(drop),
         3 => desk.decide(Verdict::Skip, &seen[..1]).map(drop),
         4 => desk.delete(&[one]).map(drop),
-        5 => desk.submit("move", Operation::update(todo::KIND, one, to_fields(json!({"parentId": other})))).map(drop),
-        _ => desk.plan_undo((choice > 6).then_some(one)).and_then(|undo| desk.undo(&undo)).map(drop),
+        5 => desk
+            .submit(
+                "move",
+                Operation::update(todo::KIND, one, to_fields(json!({"parentId": other}))),
+            )
+            .map(drop),
+        _ => desk
+            .plan_undo((choice > 6).then_some(one))
+            .and_then(|undo| desk.undo(&undo))
+            .map(drop),
     };
-    assert!(outcome.is_ok() || contents(&desk.store) == before, "a refusal changed the store");
+    assert!(
+        outcome.is_ok() || contents(&desk.store) == before,
+        "a refusal changed the store"
+    );
 }
 
 proptest! {

@@ -19,10 +19,23 @@ fn the_prompt_has_schemas_clock_and_titles_but_no_body() {
     home.ok(&["todo", "add", "water the plants"]);
     home.ok(&["add", "--title", "cache design", "private body"]);
     home.ok(&["top-of-mind", "prompt", "be brief"]);
-    home.script_model(&[&format!("Here:\n```json\n{}\n```", drafts(&[todo("a"), source("b", "c")]))]);
+    home.script_model(&[&format!(
+        "Here:\n```json\n{}\n```",
+        drafts(&[todo("a"), source("b", "c")])
+    )]);
     let made = home.json(&["ai", "plan the cache"]);
-    assert_eq!((&made[0]["sessionId"], &made[1]["originalPrompt"]), (&made[1]["sessionId"], &json!("plan the cache")));
-    assert_has!(home.prompt(1), "\"in_progress\"", "Now: ", "water the plants", "cache design", "be brief");
+    assert_eq!(
+        (&made[0]["sessionId"], &made[1]["originalPrompt"]),
+        (&made[1]["sessionId"], &json!("plan the cache"))
+    );
+    assert_has!(
+        home.prompt(1),
+        "\"in_progress\"",
+        "Now: ",
+        "water the plants",
+        "cache design",
+        "be brief"
+    );
     assert!(!home.prompt(1).contains("private body"));
 }
 
@@ -36,7 +49,10 @@ fn a_revision_is_in_place_and_sees_the_whole_draft_and_every_correction() {
     home.script_model(&[&drafts(&[todo("second")]), &drafts(&[todo("third")])]);
     home.ok(&["revise", "1", "shorter"]);
     let revised = home.json(&["revise", "1", "louder"]);
-    assert_eq!((&revised["id"], &revised["sessionId"], &revised["revision"]), (&json!(1), &json!(1), &json!(3)));
+    assert_eq!(
+        (&revised["id"], &revised["sessionId"], &revised["revision"]),
+        (&json!(1), &json!(1), &json!(3))
+    );
     assert_has!(home.prompt(1), "the request", "hidden child");
     assert_has!(home.prompt(2), "shorter", "louder", "second");
 }
@@ -61,11 +77,18 @@ fn one_repair_round_then_the_valid_are_kept_and_the_rest_reported() {
 fn a_failed_revision_changes_nothing_and_keeps_the_correction() {
     let mut home = Sandbox::new();
     home.propose("", &[todo("first")]);
-    assert_has!(home.fails(&["revise", "1", "my words"]), "No model is set up", "command = ");
+    assert_has!(
+        home.fails(&["revise", "1", "my words"]),
+        "No model is set up",
+        "command = "
+    );
     let (two, other_kind) = (drafts(&[todo("a"), todo("b")]), drafts(&[source("a", "b")]));
-    for (reply, cause) in
-        [("", "empty reply"), ("{\"drafts\":[{", "cut off"), (&two, "exactly one"), (&other_kind, "must stay a todo")]
-    {
+    for (reply, cause) in [
+        ("", "empty reply"),
+        ("{\"drafts\":[{", "cut off"),
+        (&two, "exactly one"),
+        (&other_kind, "must stay a todo"),
+    ] {
         home.script_model(&[reply, reply]);
         assert_has!(home.fails(&["revise", "1", "my words"]), cause);
     }
@@ -91,7 +114,10 @@ fn an_openai_endpoint_gets_the_schema_and_only_the_named_key() {
         good,
     ];
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
-    let config = format!("[model]\nurl = \"http://{}/v1\"\nname = \"m\"\n", server.server_addr());
+    let config = format!(
+        "[model]\nurl = \"http://{}/v1\"\nname = \"m\"\n",
+        server.server_addr()
+    );
     let (seen, requests) = mpsc::channel();
     thread::spawn(move || {
         for ((status, body), mut request) in answers.into_iter().zip(server.incoming_requests()) {
@@ -100,8 +126,16 @@ fn an_openai_endpoint_gets_the_schema_and_only_the_named_key() {
                 .iter()
                 .find(|header| header.field.equiv("authorization"))
                 .map(|header| header.value.to_string());
-            seen.send((key, serde_json::from_reader::<_, Value>(request.as_reader()).unwrap())).unwrap();
-            request.respond(tiny_http::Response::from_string(body.to_string()).with_status_code(status)).unwrap();
+            seen.send((
+                key,
+                serde_json::from_reader::<_, Value>(request.as_reader()).unwrap(),
+            ))
+            .unwrap();
+            request
+                .respond(
+                    tiny_http::Response::from_string(body.to_string()).with_status_code(status),
+                )
+                .unwrap();
         }
     });
     let mut home = Sandbox::new();
@@ -109,13 +143,19 @@ fn an_openai_endpoint_gets_the_schema_and_only_the_named_key() {
     home.write("data/config.toml", &config);
     assert_eq!(home.column(&["ai", "x"], "model"), ["m-1"]);
     let (key, body) = requests.recv().unwrap();
-    assert_eq!((key, &body["response_format"]["type"]), (None, &json!("json_schema")));
+    assert_eq!(
+        (key, &body["response_format"]["type"]),
+        (None, &json!("json_schema"))
+    );
     for cause in ["HTTP 429", "HTTP 503", "cut off"] {
         assert_has!(home.fails(&["ai", "x"]), cause);
     }
     home.write("data/config.toml", config + "key_env = \"OPENAI_API_KEY\"");
     home.ok(&["ai", "x"]);
-    assert_eq!(requests.try_iter().last().unwrap().0.as_deref(), Some("Bearer made-up"));
+    assert_eq!(
+        requests.try_iter().last().unwrap().0.as_deref(),
+        Some("Bearer made-up")
+    );
     assert_eq!(home.column(&["drafts"], "id").len(), 2);
 }
 

@@ -21,10 +21,14 @@ fn what_an_agent_or_an_import_wrote_is_never_undone() {
     let home = Sandbox::new();
     home.ok(&["add", "mine"]);
     home.propose("", &[todo("proposed")]);
-    home.run_with(&["import", "-"], r#"{"title":"imported","content":"x"}"#).ok();
+    home.run_with(&["import", "-"], r#"{"title":"imported","content":"x"}"#)
+        .ok();
     assert_has!(home.ok(&["undo"]), "add of #1 mine");
     assert_has!(home.fails(&["undo"]), "nothing to undo");
-    assert_eq!((home.column(&["list"], "id"), home.column(&["drafts"], "id")), (vec![json!(3)], vec![json!(2)]));
+    assert_eq!(
+        (home.column(&["list"], "id"), home.column(&["drafts"], "id")),
+        (vec![json!(3)], vec![json!(2)])
+    );
 }
 
 #[test]
@@ -36,9 +40,15 @@ fn a_later_change_is_in_the_way_until_it_is_undone() {
     assert_has!(home.fails(&["undo", "1"]), "#2 was put under #1 later");
     home.ok(&["delete", "2"]);
     home.ok(&["delete", "1"]);
-    assert_has!(home.fails(&["undo", "2"]), "its parent #1 was deleted later");
+    assert_has!(
+        home.fails(&["undo", "2"]),
+        "its parent #1 was deleted later"
+    );
     (0..4).for_each(|_| drop(home.ok(&["undo"])));
-    assert_eq!((home.json(&["list"]), home.column(&["drafts"], "id")), (json!([]), vec![json!(1)]));
+    assert_eq!(
+        (home.json(&["list"]), home.column(&["drafts"], "id")),
+        (json!([]), vec![json!(1)])
+    );
 }
 
 #[test]

@@ -7,9 +7,19 @@ use crate::{
 
 fn library() -> Sandbox {
     let home = Sandbox::new();
-    let long =
-        format!("{}\n## Ghosts\n\nfirst quokka\n\n{}\nsecond quokka", "filler\n".repeat(200), "more\n".repeat(200));
-    home.ok(&["add", "--title", "Queues explained", "--url", "https://example.org/q", &long]);
+    let long = format!(
+        "{}\n## Ghosts\n\nfirst quokka\n\n{}\nsecond quokka",
+        "filler\n".repeat(200),
+        "more\n".repeat(200)
+    );
+    home.ok(&[
+        "add",
+        "--title",
+        "Queues explained",
+        "--url",
+        "https://example.org/q",
+        &long,
+    ]);
     home.ok(&["add", "--title", "Other note", "a quokka elsewhere"]);
     home
 }
@@ -18,8 +28,18 @@ fn library() -> Sandbox {
 fn search_opens_at_the_match_and_steps_through_them() {
     let home = library();
     let mut screen = home.terminal(&[], 120, 24);
-    screen.sees("newest").press("/queues quok").sees("Queues explained › Ghosts").sees("│ first quokka").press("\r");
-    screen.press("n").sees("│ second quokka").press("N").sees("│ first quokka").press("y");
+    screen
+        .sees("newest")
+        .press("/queues quok")
+        .sees("Queues explained › Ghosts")
+        .sees("│ first quokka")
+        .press("\r");
+    screen
+        .press("n")
+        .sees("│ second quokka")
+        .press("N")
+        .sees("│ first quokka")
+        .press("y");
     assert_has!(screen.sees("Copied").bytes(), "\x1b]52;c;");
     screen.press("\x1b").loses("match ");
 }
@@ -29,7 +49,12 @@ fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
     let mut home = library();
     home.script_model(&[&json!({"drafts": [source("From it", "x")]}).to_string()]);
     let mut screen = home.terminal(&[], 120, 24);
-    screen.sees("newest").press("/queues kind:source \r").sees("1 hit").press("tcache\r").sees("Updated #1");
+    screen
+        .sees("newest")
+        .press("/queues kind:source \r")
+        .sees("1 hit")
+        .press("tcache\r")
+        .sees("Updated #1");
     screen
         .press("Asum up\r")
         .sees("1 new draft")
@@ -38,7 +63,10 @@ fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
         .press("x\r")
         .sees("Exported to");
     assert_has!(home.prompt(1), "second quokka");
-    assert_has!(std::fs::read_to_string(home.project.join("1-queues-explained.md")).unwrap(), "[\"cache\"]");
+    assert_has!(
+        std::fs::read_to_string(home.project.join("1-queues-explained.md")).unwrap(),
+        "[\"cache\"]"
+    );
     screen
         .press("/quokka\r")
         .sees("2 hits")
@@ -47,7 +75,12 @@ fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
         .sees("2 marked")
         .press("BBrief\r")
         .sees("Added #5 Brief");
-    screen.press("/other -brief \r").sees("1 hit").press("Dy").sees("Deleted #2").sees("0 hits");
+    screen
+        .press("/other -brief \r")
+        .sees("1 hit")
+        .press("Dy")
+        .sees("Deleted #2")
+        .sees("0 hits");
     assert_eq!(home.column(&["drafts"], "kind"), ["source", "bookmark"]);
 }
 
@@ -55,7 +88,10 @@ fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
 fn a_draft_shows_its_related_items_and_its_likely_duplicate() {
     let home = library();
     home.propose("", &[source("Queues, explained", "new words")]);
-    home.terminal(&[], 120, 30).sees("related to #3").sees("#1 Queues explained").sees("likely a duplicate of #1");
+    home.terminal(&[], 120, 30)
+        .sees("related to #3")
+        .sees("#1 Queues explained")
+        .sees("likely a duplicate of #1");
 }
 
 #[test]
@@ -68,14 +104,23 @@ fn top_of_mind_is_edited_at_either_level() {
         .sees("everywhere (global)")
         .press("l\rhere\r")
         .sees("here (project; overrides global everywhere)");
-    screen.press(">\r0\r").sees("at least 1").press("\x153\r").sees("every 3 calls");
+    screen
+        .press(">\r0\r")
+        .sees("at least 1")
+        .press("\x153\r")
+        .sees("every 3 calls");
     assert_eq!(home.json(&["top-of-mind", "status"])["injected"], "here");
 }
 
 #[test]
 fn jobs_that_nobody_runs_bring_the_crontab_line() {
     let home = Sandbox::new();
-    home.propose("", &[json!({"kind": "job", "input": {"title": "t", "prompt": "p", "runAt": "2020-01-01"}})]);
+    home.propose(
+        "",
+        &[json!({"kind": "job", "input": {"title": "t", "prompt": "p", "runAt": "2020-01-01"}})],
+    );
     home.ok(&["accept", "1", "--yes"]);
-    home.terminal(&[], 200, 30).sees("1 job due and not being run").sees("* * * * * ");
+    home.terminal(&[], 200, 30)
+        .sees("1 job due and not being run")
+        .sees("* * * * * ");
 }

@@ -12,7 +12,10 @@ fn reply(title: &str) -> String {
 
 fn home_with(titles: &[&str]) -> Sandbox {
     let home = Sandbox::new();
-    home.propose("plan", &titles.iter().map(|title| todo(title)).collect::<Vec<_>>());
+    home.propose(
+        "plan",
+        &titles.iter().map(|title| todo(title)).collect::<Vec<_>>(),
+    );
     home
 }
 
@@ -21,7 +24,13 @@ fn accept_revise_decline_skip_quit_and_resume() {
     let mut home = home_with(&["one", "two", "three", "four", "five"]);
     home.script_model(&[&reply("better")]);
     let mut screen = home.terminal(&[], 120, 30);
-    screen.sees("1/5").press("a").sees("2/5").press("r").sees("what should change").press("first line\nsecond\r");
+    screen
+        .sees("1/5")
+        .press("a")
+        .sees("2/5")
+        .press("r")
+        .sees("what should change")
+        .press("first line\nsecond\r");
     screen
         .sees("revision 2")
         .sees("you said  first line")
@@ -36,10 +45,21 @@ fn accept_revise_decline_skip_quit_and_resume() {
     assert_has!(home.prompt(1), "first line\nsecond");
 
     let mut screen = home.terminal(&[], 120, 30);
-    screen.sees("4/5").sees("skipped earlier").press("d").sees("5/5").press("a");
+    screen
+        .sees("4/5")
+        .sees("skipped earlier")
+        .press("d")
+        .sees("5/5")
+        .press("a");
     screen.sees("Session finished. 1 skipped draft(s) remain. Review them later with drafts-tui drafts.").sees("3/5");
-    screen.press("a").sees("Session complete. No drafts remaining.").sees("Nothing to review");
-    screen.press("u").sees("Undid the accept of #3 three").sees("3/5");
+    screen
+        .press("a")
+        .sees("Session complete. No drafts remaining.")
+        .sees("Nothing to review");
+    screen
+        .press("u")
+        .sees("Undid the accept of #3 three")
+        .sees("3/5");
     assert_eq!(home.column(&["list"], "title"), ["one", "better", "five"]);
 }
 
@@ -81,7 +101,12 @@ fn other_processes_never_move_the_selection_or_take_a_verdict() {
     home.ok(&["edit", "1"]);
     screen.sees("revision 2");
     home.ok(&["decline", "1"]);
-    screen.sees("already declined elsewhere").press("").press("a").sees("decided nothing").sees("2/2");
+    screen
+        .sees("already declined elsewhere")
+        .press("")
+        .press("a")
+        .sees("decided nothing")
+        .sees("2/2");
     assert_eq!(home.json(&["list"]), json!([]));
 }
 
@@ -89,10 +114,18 @@ fn other_processes_never_move_the_selection_or_take_a_verdict() {
 fn a_conflict_is_applied_only_after_asking() {
     let home = Sandbox::new();
     home.ok(&["todo", "add", "old"]);
-    home.propose("", &[json!({"kind": "todo", "op": "update", "target": 1, "input": {"title": "new"}})]);
+    home.propose(
+        "",
+        &[json!({"kind": "todo", "op": "update", "target": 1, "input": {"title": "new"}})],
+    );
     home.ok(&["todo", "start", "1"]);
     let mut screen = home.terminal(&[], 100, 24);
-    screen.sees("conflict").press("a").sees("anyway?").press("n").loses("anyway?");
+    screen
+        .sees("conflict")
+        .press("a")
+        .sees("anyway?")
+        .press("n")
+        .loses("anyway?");
     assert_eq!(home.json(&["show", "1"])["title"], "old");
     screen.press("a").press("y").sees("Accepted #2");
     assert_eq!(home.json(&["show", "1"])["title"], "new");
@@ -104,14 +137,29 @@ fn a_revision_runs_behind_the_review_and_can_be_cancelled() {
     home.script_model(&[&reply("never"), &reply("better")]);
     let hold = home.write("model/hold", "");
     let mut screen = home.terminal(&[], 100, 24);
-    screen.sees("1/2").press(":revise my words\r").sees("revising #1");
+    screen
+        .sees("1/2")
+        .press(":revise my words\r")
+        .sees("revising #1");
     assert!(eventually(|| home.home.join("model/prompt-1").exists()));
-    screen.press("j").sees("2/2").press("d").sees("1/2").press("c").sees("Cancelled");
+    screen
+        .press("j")
+        .sees("2/2")
+        .press("d")
+        .sees("1/2")
+        .press("c")
+        .sees("Cancelled");
     screen.press("r").sees("what should change").press("\r");
     assert!(eventually(|| home.home.join("model/prompt-2").exists()));
     std::fs::remove_file(hold).unwrap();
     screen.sees("revision 2").sees("better").sees("my words");
-    screen.press("[").sees("this is revision 1").press("a").sees("earlier revision").press("R").sees("revision 3");
+    screen
+        .press("[")
+        .sees("this is revision 1")
+        .press("a")
+        .sees("earlier revision")
+        .press("R")
+        .sees("revision 3");
     assert_eq!(home.column(&["drafts"], "title"), ["one"]);
 }
 
@@ -128,9 +176,15 @@ fn a_typed_correction_survives_a_failure_and_a_crash() {
         .press("r")
         .press(" and this")
         .sees("keep this and this");
-    assert!(eventually(|| home.ok(&["show", "1"]).contains("keep this and this")));
+    assert!(eventually(|| home
+        .ok(&["show", "1"])
+        .contains("keep this and this")));
     screen.signal(Signal::KILL).exit_code();
-    home.terminal(&[], 100, 24).sees("1/1").press("r").sees("what should change").sees("keep this and this");
+    home.terminal(&[], 100, 24)
+        .sees("1/1")
+        .press("r")
+        .sees("what should change")
+        .sees("keep this and this");
 }
 
 #[test]
@@ -159,7 +213,12 @@ fn a_hand_edit_shows_its_secrets_before_it_is_saved() {
     home.propose("", &[source("note", "body")]);
     let secret = format!("ghp_{}", "Zq8Lm3Vx7".repeat(4));
     let mut screen = home.terminal(&[], 120, 24);
-    screen.sees("1/1").press("e").sees("Edit #1").press(&format!(" {secret}\x13")).sees("1 value will be redacted");
+    screen
+        .sees("1/1")
+        .press("e")
+        .sees("Edit #1")
+        .press(&format!(" {secret}\x13"))
+        .sees("1 value will be redacted");
     screen.press("\x13").sees("1 value redacted");
     assert_eq!(home.json(&["show", "1"])["title"], "note [REDACTED]");
 }
@@ -168,8 +227,12 @@ fn a_hand_edit_shows_its_secrets_before_it_is_saved() {
 fn a_backlog_is_filtered_marked_and_decided_in_one_step() {
     let home = Sandbox::new();
     for session in 0..3 {
-        let titles = (0..100)
-            .map(|number| todo(&format!("{} {session}-{number}", if number % 2 == 0 { "stale" } else { "fresh" })));
+        let titles = (0..100).map(|number| {
+            todo(&format!(
+                "{} {session}-{number}",
+                if number % 2 == 0 { "stale" } else { "fresh" }
+            ))
+        });
         home.propose("", &titles.collect::<Vec<_>>());
     }
     let mut screen = home.terminal(&[], 120, 30);
@@ -180,7 +243,13 @@ fn a_backlog_is_filtered_marked_and_decided_in_one_step() {
         .press("M")
         .press("d")
         .sees("Decline 150 marked drafts?");
-    screen.press("y").sees("Declined 150 drafts").press("\x1b").sees("150 pending").press("u").sees("300 pending");
+    screen
+        .press("y")
+        .sees("Declined 150 drafts")
+        .press("\x1b")
+        .sees("150 pending")
+        .press("u")
+        .sees("300 pending");
 }
 
 #[test]
@@ -188,7 +257,13 @@ fn remapped_keys_drive_the_hints_and_the_mouse_selects() {
     let home = home_with(&["one", "two"]);
     home.write("data/config.toml", "[keys]\naccept = \"ctrl-y\"");
     let mut screen = home.terminal(&[], 100, 24);
-    screen.sees("ctrl-y accept").press("a").press("\x1b[<0;8;4M").sees("2/2").press("\x19").sees("Accepted #2");
+    screen
+        .sees("ctrl-y accept")
+        .press("a")
+        .press("\x1b[<0;8;4M")
+        .sees("2/2")
+        .press("\x19")
+        .sees("Accepted #2");
     assert_eq!(home.column(&["list"], "title"), ["two"]);
     home.write("data/config.toml", "[keys]\nacept = \"y\"");
     home.terminal(&[], 100, 24).sees("keys.acept");
@@ -199,9 +274,18 @@ fn the_palette_decides_neither_another_draft_nor_an_unseen_revision() {
     let mut home = home_with(&["one", "two"]);
     home.set("EDITOR", "sed -i s/one/changed/");
     let mut screen = home.terminal(&[], 100, 24);
-    screen.sees("1/2").press(":decline 2\r").sees("takes nothing").press(":accept").sees("Run an action");
+    screen
+        .sees("1/2")
+        .press(":decline 2\r")
+        .sees("takes nothing")
+        .press(":accept")
+        .sees("Run an action");
     home.ok(&["edit", "1"]);
-    screen.sees("revision 2").press("").press("\r").sees("look again");
+    screen
+        .sees("revision 2")
+        .press("")
+        .press("\r")
+        .sees("look again");
     assert_eq!(home.column(&["drafts"], "id"), [1, 2]);
     screen.press(":discard\r").sees("Declined #1");
 }
@@ -214,5 +298,9 @@ fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
     let mut screen = home.terminal(&["review", "--plain"], 100, 40);
     screen.sees("1/1").press("r fix\r").press("a\r");
     std::fs::remove_file(hold).unwrap();
-    screen.sees("revision 2").press("").press("q\r").sees("1 draft(s) remain");
+    screen
+        .sees("revision 2")
+        .press("")
+        .press("q\r")
+        .sees("1 draft(s) remain");
 }

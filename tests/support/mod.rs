@@ -38,9 +38,23 @@ impl Sandbox {
         let home = root.path().canonicalize().unwrap();
         let (project, data) = (home.join("larder"), home.join("data"));
         fs::create_dir_all(project.join(".git")).unwrap();
-        let env = [("HOME", path(&home)), ("DRAFTS_TUI_HOME", path(&data)), ("PATH", "/usr/bin:/bin"), ("TZ", "UTC")];
-        let env = env.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        Self { _root: root, home, project, data, env }
+        let env = [
+            ("HOME", path(&home)),
+            ("DRAFTS_TUI_HOME", path(&data)),
+            ("PATH", "/usr/bin:/bin"),
+            ("TZ", "UTC"),
+        ];
+        let env = env
+            .iter()
+            .map(|(name, value)| (name.to_string(), value.to_string()))
+            .collect();
+        Self {
+            _root: root,
+            home,
+            project,
+            data,
+            env,
+        }
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
@@ -62,15 +76,27 @@ impl Sandbox {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(PROGRAM);
-        command.args(args).env_clear().envs(self.env.iter().cloned()).current_dir(&self.project);
+        command
+            .args(args)
+            .env_clear()
+            .envs(self.env.iter().cloned())
+            .current_dir(&self.project);
         command
     }
 
     pub fn run_with(&self, args: &[&str], stdin: impl Into<Vec<u8>>) -> Ran {
         let mut command = assert_cmd::Command::from_std(self.command(args));
-        let output = command.write_stdin(stdin).timeout(Duration::from_secs(300)).output().unwrap();
+        let output = command
+            .write_stdin(stdin)
+            .timeout(Duration::from_secs(300))
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     pub fn run(&self, args: &[&str]) -> Ran {
@@ -97,16 +123,33 @@ impl Sandbox {
     /// One field of each row that a command lists.
     #[track_caller]
     pub fn column(&self, args: &[&str], field: &str) -> Vec<Value> {
-        self.json(args).as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+        self.json(args)
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row[field].clone())
+            .collect()
     }
 
     /// Proposes one session, and gives the ids.
     #[track_caller]
     pub fn propose(&self, prompt: &str, operations: &[Value]) -> Vec<String> {
-        let lines: String = operations.iter().map(|operation| format!("{operation}\n")).collect();
-        let drafts: Value =
-            serde_json::from_str(&self.run_with(&["propose", "--json", "--prompt", prompt], lines).ok()).unwrap();
-        drafts.as_array().unwrap().iter().map(|draft| draft["id"].to_string()).collect()
+        let lines: String = operations
+            .iter()
+            .map(|operation| format!("{operation}\n"))
+            .collect();
+        let drafts: Value = serde_json::from_str(
+            &self
+                .run_with(&["propose", "--json", "--prompt", prompt], lines)
+                .ok(),
+        )
+        .unwrap();
+        drafts
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|draft| draft["id"].to_string())
+            .collect()
     }
 
     /// Makes the model a script that gives these replies in turn. It waits while `~/model/hold` exists.
@@ -116,7 +159,10 @@ impl Sandbox {
             self.write(&format!("model/reply-{number}"), reply);
         }
         let script = "cd ~/model; n=$(($(ls | grep -c prompt-) + 1)); cat > prompt-$n; while [ -e hold ]; do sleep 0.02; done; cat reply-$n";
-        self.set("DRAFTS_TUI_MODEL_COMMAND", &format!("sh {}", path(&self.write("model/script", script))));
+        self.set(
+            "DRAFTS_TUI_MODEL_COMMAND",
+            &format!("sh {}", path(&self.write("model/script", script))),
+        );
     }
 
     /// What the scripted model was sent in a call, counted from 1.
@@ -128,13 +174,21 @@ impl Sandbox {
 impl Ran {
     #[track_caller]
     pub fn ok(self) -> String {
-        assert_eq!(self.code, 0, "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, 0,
+            "stdout: {}\nstderr: {}",
+            self.stdout, self.stderr
+        );
         self.stdout
     }
 
     #[track_caller]
     pub fn fails(self) -> String {
-        assert_eq!(self.code, 1, "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert_eq!(
+            self.code, 1,
+            "stdout: {}\nstderr: {}",
+            self.stdout, self.stderr
+        );
         self.stderr
     }
 }

@@ -22,16 +22,26 @@ pub struct Terminal {
 
 impl Sandbox {
     pub fn terminal(&self, args: &[&str], columns: u16, rows: u16) -> Terminal {
-        let pair =
-            portable_pty::native_pty_system().openpty(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(PtySize {
+                rows,
+                cols: columns,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new(PROGRAM);
         command.args(args);
         command.env_clear();
         command.env("TERM", "xterm-256color");
-        self.env.iter().for_each(|(name, value)| command.env(name, value));
+        self.env
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         command.cwd(&self.project);
         let child = pair.slave.spawn_command(command).unwrap();
-        let output = Arc::new(Mutex::new((vt100::Parser::new(cells(rows), cells(columns), 0), Vec::new())));
+        let output = Arc::new(Mutex::new((
+            vt100::Parser::new(cells(rows), cells(columns), 0),
+            Vec::new(),
+        )));
         let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), Arc::clone(&output));
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
@@ -41,7 +51,12 @@ impl Sandbox {
                 output.0.process(&buffer[..count]);
             }
         });
-        Terminal { child, writer: pair.master.take_writer().unwrap(), master: pair.master, output }
+        Terminal {
+            child,
+            writer: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            output,
+        }
     }
 }
 
@@ -56,7 +71,11 @@ impl Terminal {
     pub fn text(&self) -> String {
         let output = self.output.lock().unwrap();
         let screen = output.0.screen();
-        screen.rows(0, screen.size().1.get()).map(|row| row.trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+        screen
+            .rows(0, screen.size().1.get())
+            .map(|row| row.trim_end().to_owned())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn bytes(&self) -> String {
@@ -65,24 +84,47 @@ impl Terminal {
 
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
-        assert!(eventually(|| self.text().contains(text)), "{text:?} never appeared on:\n{}", self.text());
+        assert!(
+            eventually(|| self.text().contains(text)),
+            "{text:?} never appeared on:\n{}",
+            self.text()
+        );
         self
     }
 
     #[track_caller]
     pub fn loses(&mut self, text: &str) -> &mut Self {
-        assert!(eventually(|| !self.text().contains(text)), "{text:?} stayed on:\n{}", self.text());
+        assert!(
+            eventually(|| !self.text().contains(text)),
+            "{text:?} stayed on:\n{}",
+            self.text()
+        );
         self
     }
 
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
-        self.output.lock().unwrap().0.screen_mut().set_size(cells(rows), cells(columns));
-        self.master.resize(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
+        self.output
+            .lock()
+            .unwrap()
+            .0
+            .screen_mut()
+            .set_size(cells(rows), cells(columns));
+        self.master
+            .resize(PtySize {
+                rows,
+                cols: columns,
+                ..PtySize::default()
+            })
+            .unwrap();
         self
     }
 
     pub fn signal(&mut self, signal: Signal) -> &mut Self {
-        kill_process(Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(), signal).unwrap();
+        kill_process(
+            Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap(),
+            signal,
+        )
+        .unwrap();
         self
     }
 
@@ -90,14 +132,23 @@ impl Terminal {
     pub fn is_restored(&self) -> bool {
         let output = self.output.lock().unwrap();
         let screen = output.0.screen();
-        let is_cooked = format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
+        let is_cooked =
+            format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
         let has_mouse = screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None;
-        is_cooked && !has_mouse && !screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste()
+        is_cooked
+            && !has_mouse
+            && !screen.alternate_screen()
+            && !screen.hide_cursor()
+            && !screen.bracketed_paste()
     }
 
     #[track_caller]
     pub fn exit_code(&mut self) -> u32 {
-        assert!(eventually(|| self.child.try_wait().unwrap().is_some()), "it did not exit:\n{}", self.text());
+        assert!(
+            eventually(|| self.child.try_wait().unwrap().is_some()),
+            "it did not exit:\n{}",
+            self.text()
+        );
         self.child.wait().unwrap().exit_code()
     }
 }

@@ -95,7 +95,9 @@ enum Body {
 type Remaining = Arc<OnceLock<Vec<&'static Old>>>;
 
 fn is_active(remaining: &Remaining, replaced: &Old) -> bool {
-    remaining.get().is_none_or(|remaining| remaining.iter().all(|old| old.name != replaced.name))
+    remaining
+        .get()
+        .is_none_or(|remaining| remaining.iter().all(|old| old.name != replaced.name))
 }
 
 impl Scene {
@@ -130,21 +132,44 @@ pub fn serve(config: Config, run_command: RunCommand) -> Result<()> {
     });
     for (_, line) in text::lines(std::io::stdin()) {
         let value = line.and_then(|line| text::parse_json_line(&line));
-        let id = value.as_ref().ok().and_then(|value| value["id"].as_str()).unwrap_or_default().to_owned();
+        let id = value
+            .as_ref()
+            .ok()
+            .and_then(|value| value["id"].as_str())
+            .unwrap_or_default()
+            .to_owned();
         match value.and_then(from_value::<Request>) {
-            Ok(Request { scene, body: Body::Context { roles, placement }, .. })
-                if is_active(&remaining, &TOP_OF_MIND) =>
-            {
-                answer(&id, Ok(remind(&config, &scene, &roles, &placement.unwrap_or_default())));
+            Ok(Request {
+                scene,
+                body: Body::Context { roles, placement },
+                ..
+            }) if is_active(&remaining, &TOP_OF_MIND) => {
+                answer(
+                    &id,
+                    Ok(remind(
+                        &config,
+                        &scene,
+                        &roles,
+                        &placement.unwrap_or_default(),
+                    )),
+                );
             }
-            Ok(Request { body: Body::Context { .. }, .. }) => {
-                answer(&id, Ok(json!({"placement": Placement::default(), "text": ""})))
-            }
-            Ok(Request { body: Body::Ping, .. }) => answer(&id, Ok(Value::Null)),
+            Ok(Request {
+                body: Body::Context { .. },
+                ..
+            }) => answer(
+                &id,
+                Ok(json!({"placement": Placement::default(), "text": ""})),
+            ),
+            Ok(Request {
+                body: Body::Ping, ..
+            }) => answer(&id, Ok(Value::Null)),
             Ok(request) => {
                 if let Body::Hello { taken } = &request.body {
                     let old = remaining.get_or_init(|| {
-                        OLD.into_iter().filter(|old| taken.iter().any(|name| name == old.sign)).collect()
+                        OLD.into_iter()
+                            .filter(|old| taken.iter().any(|name| name == old.sign))
+                            .collect()
                     });
                     answer(&id, Ok(greeting(&config, old, taken)));
                 }
@@ -154,19 +179,24 @@ pub fn serve(config: Config, run_command: RunCommand) -> Result<()> {
         }
     }
     drop(queue);
-    worker.join().map_err(|_| anyhow::anyhow!("the bridge's worker stopped"))
+    worker
+        .join()
+        .map_err(|_| anyhow::anyhow!("the bridge's worker stopped"))
 }
 
 fn greeting(config: &Config, remaining: &[&Old], taken: &[String]) -> Value {
-    let is_free =
-        |name: &str| !taken.iter().any(|other| other == name) && !remaining.iter().any(|old| old.tools.contains(&name));
+    let is_free = |name: &str| {
+        !taken.iter().any(|other| other == name)
+            && !remaining.iter().any(|old| old.tools.contains(&name))
+    };
     let describe = |tool: &tools::Tool| {
-        let guidelines = Vec::from_iter((tool.name == "search_drafts").then_some(tools::INTRODUCTION));
+        let guidelines =
+            Vec::from_iter((tool.name == "search_drafts").then_some(tools::INTRODUCTION));
         json!({"name": tool.name, "label": tool.name, "description": tool.description, "parameters": (tool.schema)(), "promptGuidelines": guidelines})
     };
     let has_delta = Delta::find_within(config, DELTA_PATIENCE).is_ok();
-    let commands =
-        pi_commands::offered(remaining).map(|(name, description)| json!({"name": name, "description": description}));
+    let commands = pi_commands::offered(remaining)
+        .map(|(name, description)| json!({"name": name, "description": description}));
     json!({
         "tools": tools::offered(has_delta).filter(|tool| is_free(tool.name)).map(describe).collect::<Vec<_>>(),
         "commands": commands.collect::<Vec<_>>(),
@@ -181,6 +211,9 @@ fn remind(config: &Config, scene: &Scene, roles: &[String], placement: &Placemen
     if settings.unapproved.is_some() {
         settings = load(Store::open(&config.data).ok().as_ref());
     }
-    settings.problems.iter().for_each(|problem| notify(&format!("top of mind: {problem}")));
+    settings
+        .problems
+        .iter()
+        .for_each(|problem| notify(&format!("top of mind: {problem}")));
     json!({"placement": placement.next(&settings, roles), "text": settings.injected().map(placement::reminder).unwrap_or_default()})
 }

@@ -43,7 +43,12 @@ struct Worker<'a> {
     run_command: RunCommand,
 }
 
-pub(super) fn work(config: Config, remaining: &Remaining, run_command: RunCommand, requests: &Receiver<Request>) {
+pub(super) fn work(
+    config: Config,
+    remaining: &Remaining,
+    run_command: RunCommand,
+    requests: &Receiver<Request>,
+) {
     let (mut worker, mut shown) = (None, None);
     loop {
         let request = match requests.recv_timeout(STATUS_INTERVAL) {
@@ -53,10 +58,18 @@ pub(super) fn work(config: Config, remaining: &Remaining, run_command: RunComman
         if let Some(request) = request {
             let open = || {
                 let desk = patiently(|| Desk::open(config.clone()))?;
-                Ok(Worker { caller: Caller::new(desk), remaining, run_command })
+                Ok(Worker {
+                    caller: Caller::new(desk),
+                    remaining,
+                    run_command,
+                })
             };
-            let handle =
-                || worker.take().map_or_else(open, Ok).and_then(|opened| worker.insert(opened).handle(&request));
+            let handle = || {
+                worker
+                    .take()
+                    .map_or_else(open, Ok)
+                    .and_then(|opened| worker.insert(opened).handle(&request))
+            };
             // An unanswered event is sent to every new child, so one that panics would block all after it.
             let result = catch_unwind(AssertUnwindSafe(handle)).unwrap_or_else(|_| {
                 worker = None;
@@ -88,35 +101,74 @@ fn patiently<T>(save: impl Fn() -> Result<T>) -> Result<T> {
 
 impl Worker<'_> {
     fn handle(&mut self, request: &Request) -> Result<Value> {
-        let Scene { cwd, session, session_name, model, run, .. } = &request.scene;
+        let Scene {
+            cwd,
+            session,
+            session_name,
+            model,
+            run,
+            ..
+        } = &request.scene;
         let (session_name, model) = (session_name.clone(), model.clone());
-        self.caller.desk.here =
-            Origin { session: Some(session.clone()), session_name, model, ..Origin::of_folder(Path::new(cwd)) };
-        let Desk { store, config, here, .. } = &self.caller.desk;
+        self.caller.desk.here = Origin {
+            session: Some(session.clone()),
+            session_name,
+            model,
+            ..Origin::of_folder(Path::new(cwd))
+        };
+        let Desk {
+            store,
+            config,
+            here,
+            ..
+        } = &self.caller.desk;
         match &request.body {
             Body::Hello { .. } => patiently(|| session::start(store, session)).map(Value::from),
             Body::Capture { event } if is_active(self.remaining, &SOURCE_DRAFTS) => {
                 patiently(|| capture::save(store, &config.capture, event, here)).map(Value::from)
             }
             Body::Message { message, at } if is_active(self.remaining, &DELTA_DB) => {
-                let (session_file, at) = (request.scene.session_file.as_deref(), time::from_millis(*at));
+                let (session_file, at) = (
+                    request.scene.session_file.as_deref(),
+                    time::from_millis(*at),
+                );
                 patiently(|| {
-                    session::record(store, &Message { session, session_file, event: &request.id, at, body: message })
+                    session::record(
+                        store,
+                        &Message {
+                            session,
+                            session_file,
+                            event: &request.id,
+                            at,
+                            body: message,
+                        },
+                    )
                 })
                 .map(Value::from)
             }
-            Body::Tool { name, arguments, prompt } => {
+            Body::Tool {
+                name,
+                arguments,
+                prompt,
+            } => {
                 (self.caller.run, self.caller.prompt) = (run.clone(), prompt.clone());
                 self.caller.call(name, arguments.clone()).map(Value::from)
             }
-            Body::Command { name, typed, confirmed } => {
+            Body::Command {
+                name,
+                typed,
+                confirmed,
+            } => {
                 // A slash command is the person's, unless this pi was itself started by an agent.
-                self.caller.desk.is_agent = crate::base::origin::variable("PI_SESSION_ID").is_some();
+                self.caller.desk.is_agent =
+                    crate::base::origin::variable("PI_SESSION_ID").is_some();
                 let result = self.command(name, typed, *confirmed, &request.scene);
                 self.caller.desk.is_agent = true;
                 result
             }
-            Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } | Body::Ping => Ok(Value::Null),
+            Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } | Body::Ping => {
+                Ok(Value::Null)
+            }
         }
     }
 
@@ -139,8 +191,13 @@ impl Worker<'_> {
         let Desk { store, here, .. } = &self.caller.desk;
         let waiting = store.pending_ids().map_or(0, |ids| ids.len());
         let is_recording = is_active(self.remaining, &DELTA_DB)
-            && here.session.iter().any(|key| store.is_recording(key).unwrap_or(false));
-        let mut parts = Vec::from_iter((waiting > 0).then(|| format!("{} to review", text::count(waiting, "draft"))));
+            && here
+                .session
+                .iter()
+                .any(|key| store.is_recording(key).unwrap_or(false));
+        let mut parts = Vec::from_iter(
+            (waiting > 0).then(|| format!("{} to review", text::count(waiting, "draft"))),
+        );
         parts.extend(is_recording.then(|| "recording to Delta".to_owned()));
         parts.extend(
             self.remaining

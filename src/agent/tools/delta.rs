@@ -59,17 +59,37 @@ enum Inspection {
 
 pub fn store(caller: &mut Caller, arguments: Store) -> Result<String> {
     let (desk, Store { text, title, role }) = (&caller.desk, arguments);
-    delta::store_text(&desk.store, desk.here.session.as_deref(), title.as_deref(), role, &text)
+    delta::store_text(
+        &desk.store,
+        desk.here.session.as_deref(),
+        title.as_deref(),
+        role,
+        &text,
+    )
 }
 
 pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
     let delta = Delta::find(&caller.desk.config)?;
-    let line = |row: &Listed| format!("{} {} {}\n", row.id, text::clip(&row.title, 100), text::clip(&row.summary, 160));
-    let lines =
-        |rows: Vec<Listed>| if rows.is_empty() { "No threads.".to_owned() } else { rows.iter().map(line).collect() };
+    let line = |row: &Listed| {
+        format!(
+            "{} {} {}\n",
+            row.id,
+            text::clip(&row.title, 100),
+            text::clip(&row.summary, 160)
+        )
+    };
+    let lines = |rows: Vec<Listed>| {
+        if rows.is_empty() {
+            "No threads.".to_owned()
+        } else {
+            rows.iter().map(line).collect()
+        }
+    };
     let reply = match arguments.action {
         Reading::List => lines(delta.list()?),
-        Reading::Search => lines(delta.search(&arguments.query.context("query: search needs one")?, 20)?),
+        Reading::Search => {
+            lines(delta.search(&arguments.query.context("query: search needs one")?, 20)?)
+        }
         Reading::Show => delta
             .show(&arguments.thread.context("thread: show needs one")?)
             .map(|shown| format!("# {}\n\n{}", shown.title, shown.text))?,
@@ -82,5 +102,10 @@ pub fn database(caller: &mut Caller, arguments: Database) -> Result<String> {
         Inspection::Stats => None,
         Inspection::Root => Some(arguments.id.context("id: root needs one")?),
     };
-    page(&Delta::find(&caller.desk.config)?.database(root.as_deref())?.to_string(), arguments.page)
+    page(
+        &Delta::find(&caller.desk.config)?
+            .database(root.as_deref())?
+            .to_string(),
+        arguments.page,
+    )
 }

@@ -70,13 +70,18 @@ static TOOLS: [Tool; 9] = [
 
 /// The tools on offer. Delta's are offered only where Delta is.
 pub fn offered(has_delta: bool) -> impl Iterator<Item = &'static Tool> {
-    TOOLS.iter().filter(move |tool| has_delta || !tool.name.starts_with("delta_"))
+    TOOLS
+        .iter()
+        .filter(move |tool| has_delta || !tool.name.starts_with("delta_"))
 }
 
 impl Caller {
     pub fn new(desk: Desk) -> Self {
         Self {
-            desk: Desk { is_agent: true, ..desk },
+            desk: Desk {
+                is_agent: true,
+                ..desk
+            },
             engine: Engine::default(),
             run: String::new(),
             prompt: String::new(),
@@ -84,23 +89,39 @@ impl Caller {
     }
 
     pub fn call(&mut self, name: &str, mut arguments: Value) -> Result<String> {
-        let tool = TOOLS.iter().find(|tool| tool.name == name).with_context(|| format!("there is no tool `{name}`"))?;
+        let tool = TOOLS
+            .iter()
+            .find(|tool| tool.name == name)
+            .with_context(|| format!("there is no tool `{name}`"))?;
         if let Some(members) = arguments.as_object_mut() {
             members.retain(|_, value| !value.is_null());
         }
-        (tool.run)(self, if arguments.is_null() { json!({}) } else { arguments })
+        (tool.run)(
+            self,
+            if arguments.is_null() {
+                json!({})
+            } else {
+                arguments
+            },
+        )
     }
 }
 
 /// Plain JSON Schema with no references and no nullable types, which every provider takes.
 fn schema<T: JsonSchema>() -> Value {
-    let settings =
-        SchemaSettings::draft07().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let settings = SchemaSettings::draft07()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     schema.remove("title");
     let mut schema = schema.to_value();
-    for property in schema["properties"].as_object_mut().into_iter().flat_map(|properties| properties.values_mut()) {
-        let Some(keywords) = property.as_object_mut() else { continue };
+    for property in schema["properties"]
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|properties| properties.values_mut())
+    {
+        let Some(keywords) = property.as_object_mut() else {
+            continue;
+        };
         keywords.retain(|keyword, _| keyword != "format" && keyword != "default");
         if let Some(first) = keywords.get("type").and_then(|types| types.get(0)).cloned() {
             keywords["type"] = first;
@@ -117,8 +138,11 @@ fn page(whole: &str, number: Option<usize>) -> Result<String> {
     let (mut pages, mut rest) = (Vec::new(), whole);
     while rest.len() > PAGE_BYTES {
         let most = text::head(rest, PAGE_BYTES);
-        let (page, more) =
-            rest.split_at(most.rfind('\n').filter(|end| *end > PAGE_BYTES / 2).map_or(most.len(), |end| end + 1));
+        let (page, more) = rest.split_at(
+            most.rfind('\n')
+                .filter(|end| *end > PAGE_BYTES / 2)
+                .map_or(most.len(), |end| end + 1),
+        );
         pages.push(page);
         rest = more;
     }
@@ -133,6 +157,10 @@ fn page(whole: &str, number: Option<usize>) -> Result<String> {
     Ok(match total {
         1 => whole.to_owned(),
         _ if number == total => format!("{}\n[page {number} of {total}]", pages[number - 1]),
-        _ => format!("{}\n[page {number} of {total}; ask for page {}]", pages[number - 1], number + 1),
+        _ => format!(
+            "{}\n[page {number} of {total}; ask for page {}]",
+            pages[number - 1],
+            number + 1
+        ),
     })
 }

@@ -45,25 +45,50 @@ pub struct Propose {
 }
 
 pub fn save(caller: &mut Caller, arguments: Save) -> Result<String> {
-    let Save { title, content, source_type, source_url, tags } = arguments;
-    let source = Source { title, content, source_type, source_url, tags, ..Source::default() };
-    let checked = Checked::new(&caller.desk.store, Operation::create(source::KIND, kind::to_fields(source)))?;
+    let Save {
+        title,
+        content,
+        source_type,
+        source_url,
+        tags,
+    } = arguments;
+    let source = Source {
+        title,
+        content,
+        source_type,
+        source_url,
+        tags,
+        ..Source::default()
+    };
+    let checked = Checked::new(
+        &caller.desk.store,
+        Operation::create(source::KIND, kind::to_fields(source)),
+    )?;
     caller.propose(&[checked])
 }
 
 pub fn bundle(caller: &mut Caller, arguments: Bundle) -> Result<String> {
     let store = &caller.desk.store;
-    let checked = Checked::new(store, transfer::bundle(store, &arguments.title, &arguments.draft_ids)?)?;
+    let checked = Checked::new(
+        store,
+        transfer::bundle(store, &arguments.title, &arguments.draft_ids)?,
+    )?;
     caller.propose(&[checked])
 }
 
 pub fn propose(caller: &mut Caller, arguments: Propose) -> Result<String> {
     ensure!(!arguments.drafts.is_empty(), "drafts: give at least one");
     let check = |(index, value): (usize, Value)| {
-        let checked = Operation::parse(value).and_then(|operation| Checked::new(&caller.desk.store, operation));
+        let checked = Operation::parse(value)
+            .and_then(|operation| Checked::new(&caller.desk.store, operation));
         checked.with_context(|| format!("nothing was proposed: drafts[{index}]"))
     };
-    let checked = arguments.drafts.into_iter().enumerate().map(check).collect::<Result<Vec<_>>>()?;
+    let checked = arguments
+        .drafts
+        .into_iter()
+        .enumerate()
+        .map(check)
+        .collect::<Result<Vec<_>>>()?;
     caller.propose(&checked)
 }
 
@@ -73,16 +98,32 @@ pub fn propose_schema() -> Value {
     let describe = |kind: &Kind| {
         let schema = kind.input_schema();
         let field = |(name, property): (&String, &Value)| {
-            let is_required = schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)));
-            let note = property.get("enum").or(property.get("description")).map(kind::display);
-            let note = note.map(|note| format!(" ({})", note.trim_end_matches('.'))).unwrap_or_default();
+            let is_required = schema["required"]
+                .as_array()
+                .is_some_and(|names| names.contains(&json!(name)));
+            let note = property
+                .get("enum")
+                .or(property.get("description"))
+                .map(kind::display);
+            let note = note
+                .map(|note| format!(" ({})", note.trim_end_matches('.')))
+                .unwrap_or_default();
             format!(
                 "{name}{}{}{note}",
-                if property["type"] == "array" { "[]" } else { "" },
+                if property["type"] == "array" {
+                    "[]"
+                } else {
+                    ""
+                },
                 if is_required { "" } else { "?" }
             )
         };
-        let fields: Vec<String> = schema["properties"].as_object().into_iter().flatten().map(field).collect();
+        let fields: Vec<String> = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(field)
+            .collect();
         format!("\n{kind}, {}: {}", kind.purpose, fields.join(", "))
     };
     let input = format!(
@@ -95,18 +136,34 @@ pub fn propose_schema() -> Value {
         "target": {"type": "integer", "description": "The id of the item to update or delete."},
         "input": {"type": "object", "description": input},
     });
-    let operations =
-        json!({"type": "array", "items": {"type": "object", "properties": properties, "required": ["kind"]}});
+    let operations = json!({"type": "array", "items": {"type": "object", "properties": properties, "required": ["kind"]}});
     json!({"type": "object", "properties": {"drafts": operations}, "required": ["drafts"]})
 }
 
 impl Caller {
     fn propose(&self, operations: &[Checked]) -> Result<String> {
-        let session = NewSession { prompt: &self.prompt, origin: &self.desk.here, run: Some(&self.run) };
-        let line = |draft: &Draft| {
-            format!("\n{} {} {}: {}", draft.id, draft.operation.op, draft.operation.kind, text::clip(&draft.title, 80))
+        let session = NewSession {
+            prompt: &self.prompt,
+            origin: &self.desk.here,
+            run: Some(&self.run),
         };
-        let lines: String = self.desk.propose_as(Actor::Agent, session, operations)?.iter().map(line).collect();
-        Ok(format!("Waiting for the user's review (unreviewed until then):{lines}"))
+        let line = |draft: &Draft| {
+            format!(
+                "\n{} {} {}: {}",
+                draft.id,
+                draft.operation.op,
+                draft.operation.kind,
+                text::clip(&draft.title, 80)
+            )
+        };
+        let lines: String = self
+            .desk
+            .propose_as(Actor::Agent, session, operations)?
+            .iter()
+            .map(line)
+            .collect();
+        Ok(format!(
+            "Waiting for the user's review (unreviewed until then):{lines}"
+        ))
     }
 }

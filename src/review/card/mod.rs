@@ -62,7 +62,10 @@ pub struct Text {
 
 impl<T: Into<String>> From<T> for Text {
     fn from(text: T) -> Self {
-        Self { old: None, new: text.into() }
+        Self {
+            old: None,
+            new: text.into(),
+        }
     }
 }
 
@@ -72,9 +75,16 @@ impl Record {
         store.read(|| match (store.item(id, Bodies::With)?, store.draft(id)?) {
             (Some(item), _) => Ok(Self::Item(item)),
             (_, Some(draft)) if draft.is_pending() => Ok(Self::Draft(draft)),
-            (_, Some(Draft { standing, operation, .. })) if operation.target.is_none() => {
-                store.existing_item(standing.item_id.unwrap_or(id)).map(Self::Item)
-            }
+            (
+                _,
+                Some(Draft {
+                    standing,
+                    operation,
+                    ..
+                }),
+            ) if operation.target.is_none() => store
+                .existing_item(standing.item_id.unwrap_or(id))
+                .map(Self::Item),
             _ => Err(store.absence(id)?),
         })
     }
@@ -119,8 +129,17 @@ impl Card {
 
     /// The width of the column of labels.
     pub fn label_width(&self) -> usize {
-        let rows = self.parts.iter().filter_map(|part| if let Part::Rows(rows) = part { Some(rows) } else { None });
-        rows.flatten().map(|(label, _)| label.chars().count() + 2).max().unwrap_or(0)
+        let rows = self.parts.iter().filter_map(|part| {
+            if let Part::Rows(rows) = part {
+                Some(rows)
+            } else {
+                None
+            }
+        });
+        rows.flatten()
+            .map(|(label, _)| label.chars().count() + 2)
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn push_rows<L: Into<String>>(&mut self, rows: impl IntoIterator<Item = (L, String)>) {
@@ -129,19 +148,25 @@ impl Card {
             .filter(|(_, value)| !value.is_empty())
             .map(|(label, value)| (label.into(), value.into()))
             .collect();
-        self.parts.extend((!rows.is_empty()).then_some(Part::Rows(rows)));
+        self.parts
+            .extend((!rows.is_empty()).then_some(Part::Rows(rows)));
     }
 
     pub fn warn(&mut self, warning: String) {
-        let after_title =
-            self.parts.iter().take_while(|part| matches!(part, Part::Title(_) | Part::Warning(_))).count();
+        let after_title = self
+            .parts
+            .iter()
+            .take_while(|part| matches!(part, Part::Title(_) | Part::Warning(_)))
+            .count();
         self.parts.insert(after_title, Part::Warning(warning));
     }
 
     /// The warning about the item that search found to be much the same, unless an exact duplicate is flagged already.
     pub fn duplicate_warning(&self, id: Id, title: &str) -> Option<String> {
-        let is_flagged =
-            self.parts.iter().any(|part| matches!(part, Part::Warning(warning) if warning.starts_with("duplicate")));
+        let is_flagged = self
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::Warning(warning) if warning.starts_with("duplicate")));
         (!is_flagged).then(|| format!("likely a duplicate of {id} {}", text::clip(title, 60)))
     }
 
@@ -175,9 +200,15 @@ impl Desk {
 
     fn item_card(&self, current: &Item, revision: Option<u32>) -> Result<Card> {
         let earlier = revision.filter(|number| *number != current.revision);
-        let past = earlier.map(|number| self.item_at(current.id, number)).transpose()?;
+        let past = earlier
+            .map(|number| self.item_at(current.id, number))
+            .transpose()?;
         let item = past.as_ref().unwrap_or(current);
-        let of_revision = if current.revision > 1 { format!(" · revision {}", item.revision) } else { String::new() };
+        let of_revision = if current.revision > 1 {
+            format!(" · revision {}", item.revision)
+        } else {
+            String::new()
+        };
         let mut card = Card {
             header: format!("{} · {}{of_revision}", item.id, item.kind),
             earlier,
@@ -185,24 +216,39 @@ impl Desk {
             ..Card::default()
         };
         let mut rows = self.rows(item.kind, None, &item.fields, &item.origin)?;
-        rows.extend(fields::outline_row("under it", tree(&self.store.descendants(item.id)?)));
+        rows.extend(fields::outline_row(
+            "under it",
+            tree(&self.store.descendants(item.id)?),
+        ));
         let saved = format!("{} {}", time::local(item.created_at), made_by(&item.origin));
-        rows.push((if item.captured { "captured" } else { "saved" }.to_owned(), saved.into()));
+        rows.push((
+            if item.captured { "captured" } else { "saved" }.to_owned(),
+            saved.into(),
+        ));
         card.parts = vec![Part::Title(item.fields.title().into()), Part::Rows(rows)];
-        card.parts.extend(fields::body(item.kind, None, &item.fields));
+        card.parts
+            .extend(fields::body(item.kind, None, &item.fields));
         card.note_redactions(&item.fields);
         Ok(card)
     }
 
     /// An item as it was at an earlier revision.
     pub fn item_at(&self, id: Id, revision: u32) -> Result<Item> {
-        let found = self.store.earlier_states(id)?.into_iter().rfind(|state| state.revision == revision);
+        let found = self
+            .store
+            .earlier_states(id)?
+            .into_iter()
+            .rfind(|state| state.revision == revision);
         found.ok_or_else(|| anyhow::anyhow!("{id} has no revision {revision}"))
     }
 }
 
 /// Such as `by anthropic/claude in ~/code/larder`.
 fn made_by(origin: &Origin) -> String {
-    let by = origin.model.as_ref().map(|model| format!("by {model} ")).unwrap_or_default();
+    let by = origin
+        .model
+        .as_ref()
+        .map(|model| format!("by {model} "))
+        .unwrap_or_default();
     format!("{by}in {}", origin::tilde(&origin.project))
 }

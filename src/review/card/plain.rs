@@ -8,9 +8,17 @@ use crate::review::diff::{self, Side};
 impl Text {
     /// A short value reads better as `old → new` than as a diff.
     pub fn short_change(&self) -> Option<(&str, &str)> {
-        let is_short = |text: &str| text.len() <= 40 && !text.contains('\n') && text.split(' ').count() <= 1;
-        let old = self.old.as_deref().filter(|old| is_short(old) && is_short(&self.new))?;
-        Some([old, &self.new].map(|text| if text.is_empty() { "(none)" } else { text }).into())
+        let is_short =
+            |text: &str| text.len() <= 40 && !text.contains('\n') && text.split(' ').count() <= 1;
+        let old = self
+            .old
+            .as_deref()
+            .filter(|old| is_short(old) && is_short(&self.new))?;
+        Some(
+            [old, &self.new]
+                .map(|text| if text.is_empty() { "(none)" } else { text })
+                .into(),
+        )
     }
 }
 
@@ -19,11 +27,15 @@ impl fmt::Display for Text {
         match (self.short_change(), &self.old) {
             (Some((old, new)), _) => write!(formatter, "{old} → {new}"),
             (_, None) => formatter.write_str(&self.new),
-            (_, Some(old)) => diff::words(old, &self.new).into_iter().try_for_each(|(side, text)| match side {
-                Side::Both => formatter.write_str(text),
-                Side::Old => write!(formatter, "[-{text}-]"),
-                Side::New => write!(formatter, "{{+{text}+}}"),
-            }),
+            (_, Some(old)) => {
+                diff::words(old, &self.new)
+                    .into_iter()
+                    .try_for_each(|(side, text)| match side {
+                        Side::Both => formatter.write_str(text),
+                        Side::Old => write!(formatter, "[-{text}-]"),
+                        Side::New => write!(formatter, "{{+{text}+}}"),
+                    })
+            }
         }
     }
 }
@@ -34,7 +46,10 @@ impl fmt::Display for Card {
         writeln!(formatter, "{}", self.header)?;
         for part in &self.parts {
             match part {
-                Part::Title(Text { old: Some(old), new }) => writeln!(formatter, "{old} → {new}")?,
+                Part::Title(Text {
+                    old: Some(old),
+                    new,
+                }) => writeln!(formatter, "{old} → {new}")?,
                 Part::Title(title) => writeln!(formatter, "{title}")?,
                 Part::Warning(warning) => writeln!(formatter, "! {warning}")?,
                 Part::Heading(heading) => writeln!(formatter, "\n{heading}:")?,
@@ -47,7 +62,9 @@ impl fmt::Display for Card {
                         writeln!(
                             formatter,
                             "  {label:width$}{}",
-                            value.to_string().replace('\n', &format!("\n  {:width$}", ""))
+                            value
+                                .to_string()
+                                .replace('\n', &format!("\n  {:width$}", ""))
                         )?;
                     }
                 }

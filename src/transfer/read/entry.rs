@@ -54,21 +54,33 @@ const ENVELOPE: [&str; 13] = [
 
 /// `file` is the full path of the file that holds it, if one does.
 pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
-    let Value::Object(mut fields) = value else { bail!("expected one JSON object a line, with title and content") };
+    let Value::Object(mut fields) = value else {
+        bail!("expected one JSON object a line, with title and content")
+    };
     if fields.contains_key("revisions") {
         return Ok(Entry::Draft(from_value(fields.into())?));
     }
-    ensure!(!fields.contains_key("input"), "this is an operation, which `drafts-tui propose` takes");
-    let beside =
-        ENVELOPE.iter().filter_map(|name| fields.shift_remove_entry(*name)).filter(|(_, value)| !value.is_null());
+    ensure!(
+        !fields.contains_key("input"),
+        "this is an operation, which `drafts-tui propose` takes"
+    );
+    let beside = ENVELOPE
+        .iter()
+        .filter_map(|name| fields.shift_remove_entry(*name))
+        .filter(|(_, value)| !value.is_null());
     let envelope: Envelope = from_value(beside.collect::<Fields>().into())?;
     let moment = |text: Option<&String>, name: &'static str| -> Result<Option<Timestamp>> {
-        text.map(|text| time::parse(text, &TimeZone::system()).context(name)).transpose()
+        text.map(|text| time::parse(text, &TimeZone::system()).context(name))
+            .transpose()
     };
     let created_at = moment(envelope.created_at.as_ref(), "createdAt")?.unwrap_or_else(time::now);
     let updated_at = moment(envelope.updated_at.as_ref(), "updatedAt")?.unwrap_or(created_at);
-    let is_loose_branch = fields.children().next().is_some() || (fields.parent().is_some() && envelope.uid.is_none());
-    ensure!(!is_loose_branch, "a tree comes in through an export or through `drafts-tui propose`");
+    let is_loose_branch =
+        fields.children().next().is_some() || (fields.parent().is_some() && envelope.uid.is_none());
+    ensure!(
+        !is_loose_branch,
+        "a tree comes in through an export or through `drafts-tui propose`"
+    );
     let mut origin = envelope.origin;
     let names_no_project = origin.project.is_empty();
     if names_no_project {
@@ -76,13 +88,27 @@ pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     } else if origin.folder.is_empty() {
         origin.folder = origin.project.clone();
     }
-    let mut incoming = Incoming::new(envelope.kind.unwrap_or(source::KIND), fields, origin, created_at)?;
-    (incoming.updated_at, incoming.capture) =
-        (updated_at, if envelope.captured { Capture::Result } else { Capture::No });
+    let mut incoming = Incoming::new(
+        envelope.kind.unwrap_or(source::KIND),
+        fields,
+        origin,
+        created_at,
+    )?;
+    (incoming.updated_at, incoming.capture) = (
+        updated_at,
+        if envelope.captured {
+            Capture::Result
+        } else {
+            Capture::No
+        },
+    );
     if let Some(uid) = envelope.uid {
         incoming.arrival = Arrival::of(&[&uid]);
-        incoming.export =
-            Some(Exported { uid, id: envelope.id.and_then(|id| id.as_i64()).map(Id), parent_uid: envelope.parent_uid });
+        incoming.export = Some(Exported {
+            uid,
+            id: envelope.id.and_then(|id| id.as_i64()).map(Id),
+            parent_uid: envelope.parent_uid,
+        });
     } else if let Some(file) = file.filter(|_| names_no_project) {
         incoming = incoming.found_in(file);
     }

@@ -26,8 +26,16 @@ struct Setter {
 }
 
 pub fn typeset(recipe: &Recipe, detail: Detail) -> Page {
-    let page = Page { width: recipe.width.max(1), ..Page::default() };
-    let mut setter = Setter { page, detail, form: recipe.form, label_width: recipe.card.label_width() };
+    let page = Page {
+        width: recipe.width.max(1),
+        ..Page::default()
+    };
+    let mut setter = Setter {
+        page,
+        detail,
+        form: recipe.form,
+        label_width: recipe.card.label_width(),
+    };
     if recipe.width > 0 {
         let flag = recipe
             .likely_duplicate
@@ -36,10 +44,16 @@ pub fn typeset(recipe: &Recipe, detail: Detail) -> Page {
             .map(Part::Warning);
         let (head, rest) = recipe.card.parts.split_at(recipe.card.parts.len().min(1));
         let mut previous = None;
-        for part in
-            head.iter().chain(&flag).chain(rest).filter(|part| !matches!(part, Part::Rows(rows) if rows.is_empty()))
+        for part in head
+            .iter()
+            .chain(&flag)
+            .chain(rest)
+            .filter(|part| !matches!(part, Part::Rows(rows) if rows.is_empty()))
         {
-            if !matches!((previous, part), (Some(&Part::Title(_) | &Part::Warning(_)), Part::Warning(_))) {
+            if !matches!(
+                (previous, part),
+                (Some(&Part::Title(_) | &Part::Warning(_)), Part::Warning(_))
+            ) {
                 setter.page.gap();
             }
             setter.set(part);
@@ -47,7 +61,11 @@ pub fn typeset(recipe: &Recipe, detail: Detail) -> Page {
         }
     }
     let mut page = setter.page;
-    page.matches = recipe.highlighter.iter().flat_map(|highlighter| highlighter.ranges(&page.content.text)).collect();
+    page.matches = recipe
+        .highlighter
+        .iter()
+        .flat_map(|highlighter| highlighter.ranges(&page.content.text))
+        .collect();
     page
 }
 
@@ -56,22 +74,37 @@ impl Setter {
         let none = Margin::default();
         match part {
             Part::Title(title) => {
-                self.page.write(&none, &Styled::of(&title.new, theme::STRONG), 0);
+                self.page
+                    .write(&none, &Styled::of(&title.new, theme::STRONG), 0);
                 if let Some(old) = title.old.as_ref().filter(|_| self.form == Form::Changes) {
-                    self.page.write(&hanging("was ", theme::FAINT), &Styled::of(old, theme::REMOVED), 0);
+                    self.page.write(
+                        &hanging("was ", theme::FAINT),
+                        &Styled::of(old, theme::REMOVED),
+                        0,
+                    );
                 }
             }
-            Part::Warning(warning) => {
-                self.page.write(&hanging("! ", theme::WARNING), &Styled::of(warning, theme::WARNING), 0)
+            Part::Warning(warning) => self.page.write(
+                &hanging("! ", theme::WARNING),
+                &Styled::of(warning, theme::WARNING),
+                0,
+            ),
+            Part::Heading(heading) => {
+                self.page
+                    .write(&none, &Styled::of(heading, theme::HEADING), 0)
             }
-            Part::Heading(heading) => self.page.write(&none, &Styled::of(heading, theme::HEADING), 0),
-            Part::Rows(rows) => rows.iter().for_each(|(label, value)| self.set_row(label, value)),
+            Part::Rows(rows) => rows
+                .iter()
+                .for_each(|(label, value)| self.set_row(label, value)),
             Part::Verbatim(verbatim) => {
                 let verbatim = self.styled(verbatim, theme::PLAIN);
-                self.page.write(&hanging("│ ", theme::FAINT).repeated(), &verbatim, 1);
+                self.page
+                    .write(&hanging("│ ", theme::FAINT).repeated(), &verbatim, 1);
             }
             Part::Markdown(body)
-                if self.shows_changes(body) || self.form == Form::Source || body.new.len() > MARKDOWN_LIMIT =>
+                if self.shows_changes(body)
+                    || self.form == Form::Source
+                    || body.new.len() > MARKDOWN_LIMIT =>
             {
                 let body = self.styled(body, theme::PLAIN);
                 self.page.write(&none, &body, 1);
@@ -91,20 +124,38 @@ impl Setter {
                 change.push(new, theme::ADDED);
                 change
             }
-            None => self.styled(value, if label == "you said" { theme::ACCENT.italic() } else { theme::PLAIN }),
+            None => self.styled(
+                value,
+                if label == "you said" {
+                    theme::ACCENT.italic()
+                } else {
+                    theme::PLAIN
+                },
+            ),
         };
         // In a very narrow page the label goes above its value.
         if self.page.width < self.label_width + 12 {
-            self.page.write(&Margin::default(), &Styled::of(label, theme::FAINT), 0);
+            self.page
+                .write(&Margin::default(), &Styled::of(label, theme::FAINT), 0);
             return self.page.write(&Margin::default(), &value, 0);
         }
         let mut start = 0;
         for line in value.text.split('\n') {
             // A long line of an outline goes on under its own text.
             let indent = line.len() - line.trim_start_matches([' ', '☐', '◐', '☑', '☒']).len();
-            let indent = if line[..indent].width() * 2 + self.label_width < self.page.width { indent } else { 0 };
-            let mut lead =
-                Styled::of(&format!("{:1$}", if start == 0 { label } else { "" }, self.label_width), theme::FAINT);
+            let indent = if line[..indent].width() * 2 + self.label_width < self.page.width {
+                indent
+            } else {
+                0
+            };
+            let mut lead = Styled::of(
+                &format!(
+                    "{:1$}",
+                    if start == 0 { label } else { "" },
+                    self.label_width
+                ),
+                theme::FAINT,
+            );
             lead.append(&value, start..start + indent);
             let mut rest = Styled::default();
             rest.append(&value, start + indent..start + line.len());
@@ -121,13 +172,19 @@ impl Setter {
     fn affordable<'a>(&mut self, whole: &'a str) -> &'a str {
         let is_cut = self.detail == Detail::Quick && whole.len() > QUICK_BYTES;
         self.page.is_rough |= is_cut;
-        if is_cut { text::head(whole, QUICK_BYTES) } else { whole }
+        if is_cut {
+            text::head(whole, QUICK_BYTES)
+        } else {
+            whole
+        }
     }
 
     /// The text, as a diff if it has changed. Not every terminal strikes text out, so what goes is bracketed too.
     fn styled(&mut self, text: &Text, style: Style) -> Styled {
         let new = self.affordable(&text.new).trim_end_matches(['\r', '\n']);
-        let Some(old) = text.old.as_ref().filter(|_| self.shows_changes(text)) else { return Styled::of(new, style) };
+        let Some(old) = text.old.as_ref().filter(|_| self.shows_changes(text)) else {
+            return Styled::of(new, style);
+        };
         if self.detail == Detail::Quick && old.len() + text.new.len() > QUICK_BYTES / 4 {
             self.page.is_rough = true;
             return Styled::of(new, style);
@@ -141,11 +198,15 @@ impl Setter {
                     woven.push(piece, theme::ADDED);
                 }
                 Side::Old => {
-                    let words =
-                        Some(piece.trim_end_matches(['\r', '\n'])).filter(|words| !words.is_empty()).unwrap_or("↵");
+                    let words = Some(piece.trim_end_matches(['\r', '\n']))
+                        .filter(|words| !words.is_empty())
+                        .unwrap_or("↵");
                     woven.push("[-", theme::BAD);
                     woven.push(words, theme::REMOVED);
-                    woven.push(if piece.ends_with('\n') { "-]\n" } else { "-]" }, theme::BAD);
+                    woven.push(
+                        if piece.ends_with('\n') { "-]\n" } else { "-]" },
+                        theme::BAD,
+                    );
                 }
             }
         }
@@ -160,11 +221,17 @@ pub(super) fn hanging(mark: &str, style: Style) -> Margin {
 
 impl Margin {
     fn hanging(first: Styled) -> Self {
-        Self { rest: Styled::of(&" ".repeat(first.width()), theme::PLAIN), first }
+        Self {
+            rest: Styled::of(&" ".repeat(first.width()), theme::PLAIN),
+            first,
+        }
     }
 
     /// The same mark on every row.
     pub(super) fn repeated(self) -> Self {
-        Self { rest: self.first.clone(), ..self }
+        Self {
+            rest: self.first.clone(),
+            ..self
+        }
     }
 }

@@ -29,7 +29,11 @@ pub struct Colourer {
 
 impl Colourer {
     pub fn new(detail: Detail) -> Self {
-        Self { deadline: (detail == Detail::Full).then(|| Instant::now() + PATIENCE), block: None, was_wanted: false }
+        Self {
+            deadline: (detail == Detail::Full).then(|| Instant::now() + PATIENCE),
+            block: None,
+            was_wanted: false,
+        }
     }
 
     pub fn start(&mut self, info: &str) {
@@ -39,20 +43,35 @@ impl Colourer {
             language => language,
         };
         self.was_wanted |= self.deadline.is_none() && !language.is_empty();
-        let syntax =
-            self.deadline.filter(|_| !language.is_empty()).and_then(|_| SYNTAXES.find_syntax_by_token(language));
+        let syntax = self
+            .deadline
+            .filter(|_| !language.is_empty())
+            .and_then(|_| SYNTAXES.find_syntax_by_token(language));
         self.block = syntax.map(|syntax| (ParseState::new(syntax), ScopeStack::new()));
     }
 
     pub fn push(&mut self, out: &mut Styled, code: &str) {
-        static SCOPES: LazyLock<Vec<Option<Scope>>> =
-            LazyLock::new(|| theme::SYNTAX.iter().map(|(name, _)| Scope::new(name).ok()).collect());
-        let style_of =
-            |scope: &Scope| SCOPES.iter().position(|known| known.is_some_and(|known| known.is_prefix_of(*scope)));
-        for line in code.split_inclusive('\n').map(|line| line.replace("\r\n", "\n")) {
-            self.block.take_if(|_| line.len() > LONGEST_LINE || self.deadline < Some(Instant::now()));
-            let Some((Ok(operations), stack)) =
-                self.block.as_mut().map(|(state, stack)| (state.parse_line(&line, &SYNTAXES), stack))
+        static SCOPES: LazyLock<Vec<Option<Scope>>> = LazyLock::new(|| {
+            theme::SYNTAX
+                .iter()
+                .map(|(name, _)| Scope::new(name).ok())
+                .collect()
+        });
+        let style_of = |scope: &Scope| {
+            SCOPES
+                .iter()
+                .position(|known| known.is_some_and(|known| known.is_prefix_of(*scope)))
+        };
+        for line in code
+            .split_inclusive('\n')
+            .map(|line| line.replace("\r\n", "\n"))
+        {
+            self.block
+                .take_if(|_| line.len() > LONGEST_LINE || self.deadline < Some(Instant::now()));
+            let Some((Ok(operations), stack)) = self
+                .block
+                .as_mut()
+                .map(|(state, stack)| (state.parse_line(&line, &SYNTAXES), stack))
             else {
                 out.push(&line, theme::PLAIN);
                 continue;

@@ -44,8 +44,11 @@ pub fn set(page: &mut Page, source: &str, detail: Detail) {
         code,
         in_code: false,
     };
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    Parser::new_ext(source, options).into_offset_iter().for_each(|(event, range)| renderer.take(event, range));
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    Parser::new_ext(source, options)
+        .into_offset_iter()
+        .for_each(|(event, range)| renderer.take(event, range));
     renderer.show_skipped_block(source.len());
     renderer.page.is_rough |= renderer.code.was_wanted;
 }
@@ -71,9 +74,15 @@ impl Renderer<'_> {
             Event::Code(text) => self.text(&text, self.style().patch(theme::CODE), range),
             Event::Html(text) | Event::InlineHtml(text) => self.text(&text, theme::PLAIN, range),
             // A note or a log means its line breaks.
-            Event::SoftBreak | Event::HardBreak if self.table.is_none() && self.links.is_empty() => self.end_line(),
+            Event::SoftBreak | Event::HardBreak
+                if self.table.is_none() && self.links.is_empty() =>
+            {
+                self.end_line()
+            }
             Event::SoftBreak | Event::HardBreak => self.line.push(" ", self.style()),
-            Event::TaskListMarker(done) => self.text(if done { "☑ " } else { "☐ " }, theme::ACCENT, range),
+            Event::TaskListMarker(done) => {
+                self.text(if done { "☑ " } else { "☐ " }, theme::ACCENT, range)
+            }
             Event::Rule => {
                 self.start_block(range.start);
                 let width = self.page.width.saturating_sub(self.margin().rest.width());
@@ -94,7 +103,10 @@ impl Renderer<'_> {
         if self.line.text.is_empty() {
             self.line_start = range.start;
         }
-        let is_escaped = self.source.get(self.shown..range.start).is_some_and(|skipped| skipped.ends_with('\\'));
+        let is_escaped = self
+            .source
+            .get(self.shown..range.start)
+            .is_some_and(|skipped| skipped.ends_with('\\'));
         if let Some(skipped) = self.skipped(range.start) {
             self.line.push(&format!(" {skipped} "), theme::FAINT);
         } else if is_escaped {
@@ -104,10 +116,15 @@ impl Renderer<'_> {
     }
 
     fn skipped(&mut self, until: usize) -> Option<String> {
-        let skipped = self.source.get(self.shown..until)?.trim_matches([' ', '\t', '\r', '\n']);
+        let skipped = self
+            .source
+            .get(self.shown..until)?
+            .trim_matches([' ', '\t', '\r', '\n']);
         self.shown = until;
         skipped
-            .contains(|character: char| !character.is_ascii_whitespace() && !MARKUP.contains(character))
+            .contains(|character: char| {
+                !character.is_ascii_whitespace() && !MARKUP.contains(character)
+            })
             .then(|| skipped.to_owned())
     }
 
@@ -131,7 +148,11 @@ impl Renderer<'_> {
     /// The open margins as one. The marks of list items are used up by it.
     fn margin(&self) -> Margin {
         let mut whole = Margin::default();
-        for margin in &self.margins[self.margins.len().saturating_sub((self.page.width / 6).max(1))..] {
+        for margin in &self.margins[self
+            .margins
+            .len()
+            .saturating_sub((self.page.width / 6).max(1))..]
+        {
             whole.first.append_all(&margin.first);
             whole.rest.append_all(&margin.rest);
         }
@@ -141,23 +162,39 @@ impl Renderer<'_> {
     fn end_line(&mut self) {
         let mut line = std::mem::take(&mut self.line);
         if !line.text.is_empty() {
-            line.text.truncate(line.text.strip_suffix('\n').unwrap_or(&line.text).len());
+            line.text
+                .truncate(line.text.strip_suffix('\n').unwrap_or(&line.text).len());
             self.write(&line);
         }
     }
 
     fn write(&mut self, line: &Styled) {
         self.page.write(&self.margin(), line, self.line_start + 1);
-        self.margins.iter_mut().rev().take(64).for_each(|margin| margin.first = margin.rest.clone());
+        self.margins
+            .iter_mut()
+            .rev()
+            .take(64)
+            .for_each(|margin| margin.first = margin.rest.clone());
     }
 
     /// The marks around emphasised text. Only `**` around plain words is surely markup: `*.log *.tmp` and `__init__` are not.
     fn show_marks(&mut self, range: &Range<usize>, is_strong: bool, opens: bool) {
         let span = &self.source[range.clone()];
-        let length = if is_strong || span.starts_with("~~") { 2 } else { 1 };
+        let length = if is_strong || span.starts_with("~~") {
+            2
+        } else {
+            1
+        };
         let is_inside_word = self.source[..range.start].ends_with(char::is_alphanumeric);
-        if !(span.starts_with("**") && is_strong) || is_inside_word || span[length..].starts_with(['/', '.']) {
-            let marks = if opens { range.start..range.start + length } else { range.end - length..range.end };
+        if !(span.starts_with("**") && is_strong)
+            || is_inside_word
+            || span[length..].starts_with(['/', '.'])
+        {
+            let marks = if opens {
+                range.start..range.start + length
+            } else {
+                range.end - length..range.end
+            };
             self.text(&self.source[marks.clone()], theme::FAINT, marks);
         }
     }
@@ -170,9 +207,18 @@ impl Renderer<'_> {
             Tag::Emphasis => self.open_style(Style::new().italic()),
             Tag::Strong => self.open_style(theme::STRONG),
             Tag::Strikethrough => self.open_style(Style::new().crossed_out()),
-            Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } => {
+            Tag::Link {
+                dest_url, title, ..
+            }
+            | Tag::Image {
+                dest_url, title, ..
+            } => {
                 self.advance(range.start..range.start);
-                self.links.push((dest_url.to_string(), title.to_string(), self.line.text.len()));
+                self.links.push((
+                    dest_url.to_string(),
+                    title.to_string(),
+                    self.line.text.len(),
+                ));
                 self.open_style(theme::LINK);
             }
             Tag::TableHead => self.open_style(theme::STRONG),
@@ -181,8 +227,14 @@ impl Renderer<'_> {
                 self.show_skipped_block(range.start);
                 let item = self.source[range.clone()].trim_start();
                 let digits = item.bytes().take_while(u8::is_ascii_digit).count();
-                let mark = if digits > 0 { format!("{}. ", &item[..digits]) } else { "• ".to_owned() };
-                self.shown = self.shown.max(range.end - item.len() + digits + usize::from(digits > 0));
+                let mark = if digits > 0 {
+                    format!("{}. ", &item[..digits])
+                } else {
+                    "• ".to_owned()
+                };
+                self.shown = self
+                    .shown
+                    .max(range.end - item.len() + digits + usize::from(digits > 0));
                 self.margins.push(hanging(&mark, theme::ACCENT));
             }
             block => {
@@ -194,16 +246,33 @@ impl Renderer<'_> {
 
     fn open_block(&mut self, block: Tag, range: Range<usize>) {
         match block {
-            Tag::Heading { level: HeadingLevel::H1, .. } => self.open_style(theme::HEADING.underlined()),
-            Tag::Heading { level: HeadingLevel::H2, .. } => self.open_style(theme::HEADING),
+            Tag::Heading {
+                level: HeadingLevel::H1,
+                ..
+            } => self.open_style(theme::HEADING.underlined()),
+            Tag::Heading {
+                level: HeadingLevel::H2,
+                ..
+            } => self.open_style(theme::HEADING),
             Tag::Heading { .. } => self.open_style(theme::STRONG),
             Tag::BlockQuote(_) => self.margins.push(hanging("▎ ", theme::ACCENT).repeated()),
             Tag::Table(alignments) => self.table = Some(Table::new(alignments)),
             Tag::CodeBlock(kind) => {
-                let info = if let CodeBlockKind::Fenced(info) = &kind { info } else { "" };
+                let info = if let CodeBlockKind::Fenced(info) = &kind {
+                    info
+                } else {
+                    ""
+                };
                 if !info.is_empty() {
-                    let fence = self.source[range.clone()].lines().next().unwrap_or_default();
-                    self.text(&format!("╭ {info}"), theme::FAINT, range.start..range.start + fence.len());
+                    let fence = self.source[range.clone()]
+                        .lines()
+                        .next()
+                        .unwrap_or_default();
+                    self.text(
+                        &format!("╭ {info}"),
+                        theme::FAINT,
+                        range.start..range.start + fence.len(),
+                    );
                     self.end_line();
                 }
                 self.code.start(info);
@@ -218,25 +287,43 @@ impl Renderer<'_> {
         match tag {
             TagEnd::Link | TagEnd::Image => {
                 let (address, title, start) = self.links.pop().unwrap_or_default();
-                let target = if title.is_empty() { address } else { format!("{address} \"{title}\"") };
+                let target = if title.is_empty() {
+                    address
+                } else {
+                    format!("{address} \"{title}\"")
+                };
                 if self.line.text.get(start..) != Some(&target) {
                     self.line.push(&format!(" ({target})"), theme::FAINT);
                 }
                 self.shown = self.shown.max(range.end);
             }
-            TagEnd::TableCell => self.table.iter_mut().for_each(|table| table.add_cell(std::mem::take(&mut self.line))),
+            TagEnd::TableCell => self
+                .table
+                .iter_mut()
+                .for_each(|table| table.add_cell(std::mem::take(&mut self.line))),
             TagEnd::TableHead | TagEnd::TableRow => {
                 // The parser drops the cells that a row has beyond its header's.
-                let surplus = self.skipped(range.end).map(|cells| Styled::of(&format!(" {cells}"), theme::FAINT));
-                self.table.iter_mut().for_each(|table| table.end_row(surplus.as_ref()));
+                let surplus = self
+                    .skipped(range.end)
+                    .map(|cells| Styled::of(&format!(" {cells}"), theme::FAINT));
+                self.table
+                    .iter_mut()
+                    .for_each(|table| table.end_row(surplus.as_ref()));
             }
             TagEnd::Table => {
                 let width = self.page.width.saturating_sub(self.margin().rest.width());
-                self.table.take().iter().flat_map(|table| table.lines(width)).for_each(|line| self.write(&line));
+                self.table
+                    .take()
+                    .iter()
+                    .flat_map(|table| table.lines(width))
+                    .for_each(|line| self.write(&line));
             }
             TagEnd::Item
                 if self.line.text.is_empty()
-                    && self.margins.last().is_some_and(|item| item.first.text != item.rest.text) =>
+                    && self
+                        .margins
+                        .last()
+                        .is_some_and(|item| item.first.text != item.rest.text) =>
             {
                 self.write(&Styled::default());
             }
@@ -269,7 +356,10 @@ mod tests {
     use super::*;
 
     fn render(source: &str) -> String {
-        let mut page = Page { width: 200, ..Page::default() };
+        let mut page = Page {
+            width: 200,
+            ..Page::default()
+        };
         set(&mut page, source, Detail::Full);
         page.content.text
     }
@@ -278,7 +368,9 @@ mod tests {
     fn what_a_browser_would_hide_is_shown() {
         let source = "<!-- one -->\n\n[a](two \"three\") ![four](five)\n\n[six]: seven\n\n| h |\n|---|\n| c | eight |\n\n```sh nine\nx\n```\n\n10. a\n11. b";
         let page = render(source);
-        for word in ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "10.", "11."] {
+        for word in [
+            "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "10.", "11.",
+        ] {
             assert!(page.contains(word), "{word} is missing from:\n{page}");
         }
     }
@@ -286,7 +378,10 @@ mod tests {
     #[test]
     fn wildcards_and_backslashes_stay() {
         let commands = r"rm *.log *tmp* 2*3*4 __init__.py **/*.rs **/*.py 2**3**4 C:\tmp\* ~a~";
-        assert_eq!(render(&format!("**Run** {commands}")), format!("Run {commands}\n"));
+        assert_eq!(
+            render(&format!("**Run** {commands}")),
+            format!("Run {commands}\n")
+        );
     }
 
     proptest! {

@@ -32,7 +32,8 @@ impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.card, &other.card)
             && (self.width, self.form, self.opening) == (other.width, other.form, other.opening)
-            && (&self.likely_duplicate, &self.highlighter) == (&other.likely_duplicate, &other.highlighter)
+            && (&self.likely_duplicate, &self.highlighter)
+                == (&other.likely_duplicate, &other.highlighter)
     }
 }
 
@@ -81,10 +82,20 @@ impl Page {
 
     /// Wraps the text beside its margin. `source` is where in the body it starts, or 0 outside the body.
     fn write(&mut self, margin: &Margin, text: &Styled, source: usize) {
-        for (index, row) in text.rows(self.width.saturating_sub(margin.rest.width())).enumerate() {
-            self.content.append_all(if index == 0 { &margin.first } else { &margin.rest });
+        for (index, row) in text
+            .rows(self.width.saturating_sub(margin.rest.width()))
+            .enumerate()
+        {
+            self.content.append_all(if index == 0 {
+                &margin.first
+            } else {
+                &margin.rest
+            });
             self.content.append(text, row.clone());
-            self.rows.push((self.content.text.len() as u32, if source > 0 { source + row.start } else { 0 } as u32));
+            self.rows.push((
+                self.content.text.len() as u32,
+                if source > 0 { source + row.start } else { 0 } as u32,
+            ));
             self.content.push_safe("\n", theme::PLAIN);
         }
     }
@@ -97,32 +108,53 @@ impl Page {
     }
 
     fn span_of(&self, row: usize) -> Range<usize> {
-        row.checked_sub(1).map_or(0, |above| self.rows[above].0 as usize + 1)..self.rows[row].0 as usize
+        row.checked_sub(1)
+            .map_or(0, |above| self.rows[above].0 as usize + 1)..self.rows[row].0 as usize
     }
 
     pub fn row_of_match(&self, number: usize) -> Option<usize> {
         let start = self.matches.get(number)?.start;
-        Some(self.rows.partition_point(|(end, _)| (*end as usize) < start))
+        Some(
+            self.rows
+                .partition_point(|(end, _)| (*end as usize) < start),
+        )
     }
 
     /// The match that is nearest to this place in the body.
     pub fn match_from(&self, offset: usize) -> usize {
-        let row = self.rows.iter().rposition(|(_, source)| (1..=offset + 1).contains(&(*source as usize)));
+        let row = self
+            .rows
+            .iter()
+            .rposition(|(_, source)| (1..=offset + 1).contains(&(*source as usize)));
         let start = row.map_or(0, |row| self.span_of(row).start);
-        self.matches.partition_point(|found| found.start < start).min(self.matches.len().saturating_sub(1))
+        self.matches
+            .partition_point(|found| found.start < start)
+            .min(self.matches.len().saturating_sub(1))
     }
 
     pub fn line(&self, row: usize, current_match: usize) -> Line<'_> {
         let mut spans = Vec::new();
         for (mut piece, style) in self.content.pieces(self.span_of(row)) {
             while !piece.is_empty() {
-                let next = self.matches.partition_point(|found| found.end <= piece.start);
+                let next = self
+                    .matches
+                    .partition_point(|found| found.end <= piece.start);
                 let (end, style) = match self.matches.get(next) {
                     Some(found) if found.start > piece.start => (found.start, style),
-                    Some(found) => (found.end, if next == current_match { theme::CURRENT_MATCH } else { theme::MATCH }),
+                    Some(found) => (
+                        found.end,
+                        if next == current_match {
+                            theme::CURRENT_MATCH
+                        } else {
+                            theme::MATCH
+                        },
+                    ),
                     None => (piece.end, style),
                 };
-                spans.push(Span::styled(&self.content.text[piece.start..end.min(piece.end)], style));
+                spans.push(Span::styled(
+                    &self.content.text[piece.start..end.min(piece.end)],
+                    style,
+                ));
                 piece.start = end;
             }
         }

@@ -28,7 +28,11 @@ impl Styled {
     pub fn push(&mut self, text: &str, style: Style) {
         for (index, piece) in text::safe(text).split('\t').enumerate() {
             if index > 0 {
-                let column = self.text[self.last_stop..].rsplit('\n').next().unwrap_or_default().width();
+                let column = self.text[self.last_stop..]
+                    .rsplit('\n')
+                    .next()
+                    .unwrap_or_default()
+                    .width();
                 self.push_safe(&"    "[column % TAB..], style);
                 self.last_stop = self.text.len();
             }
@@ -46,7 +50,9 @@ impl Styled {
     }
 
     pub fn append(&mut self, other: &Self, range: Range<usize>) {
-        other.pieces(range).for_each(|(piece, style)| self.push_safe(&other.text[piece], style));
+        other
+            .pieces(range)
+            .for_each(|(piece, style)| self.push_safe(&other.text[piece], style));
     }
 
     pub fn append_all(&mut self, other: &Self) {
@@ -56,11 +62,13 @@ impl Styled {
     /// A range cut where its style changes.
     pub fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Style)> {
         let mut start = range.start;
-        self.runs[self.runs.partition_point(|(end, _)| *end <= range.start)..].iter().map_while(move |(end, style)| {
-            let piece = start..range.end.min(*end);
-            start = piece.end;
-            (!piece.is_empty()).then_some((piece, *style))
-        })
+        self.runs[self.runs.partition_point(|(end, _)| *end <= range.start)..]
+            .iter()
+            .map_while(move |(end, style)| {
+                let piece = start..range.end.min(*end);
+                start = piece.end;
+                (!piece.is_empty()).then_some((piece, *style))
+            })
     }
 
     pub fn width(&self) -> usize {

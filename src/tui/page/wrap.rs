@@ -15,10 +15,15 @@ pub fn rows(line: &str, width: usize) -> impl Iterator<Item = Range<usize>> {
         if fits == rest.len() {
             return Some(from..line.len());
         }
-        let space = if rest.as_bytes()[fits] == b' ' { Some(fits) } else { rest[..fits].rfind(' ') };
+        let space = if rest.as_bytes()[fits] == b' ' {
+            Some(fits)
+        } else {
+            rest[..fits].rfind(' ')
+        };
         // A space that carries a combining mark is a character like any other, and so is an indent.
-        let space =
-            space.filter(|at| !rest[..*at].trim_start().is_empty() && rest[*at..].graphemes(true).next() == Some(" "));
+        let space = space.filter(|at| {
+            !rest[..*at].trim_start().is_empty() && rest[*at..].graphemes(true).next() == Some(" ")
+        });
         let (end, next) = space.map_or((fits, fits), |at| (at, at + 1));
         start = Some(from + next).filter(|next| *next < line.len());
         Some(from..from + end)
@@ -47,7 +52,10 @@ mod tests {
     #[test]
     fn wide_characters_count_twice() {
         let line = "ab 日本語です 👩‍👩‍👧 end";
-        assert_eq!(rows(line, 6).map(|row| &line[row]).collect::<Vec<_>>(), ["ab", "日本語", "です", "👩‍👩‍👧 end"]);
+        assert_eq!(
+            rows(line, 6).map(|row| &line[row]).collect::<Vec<_>>(),
+            ["ab", "日本語", "です", "👩‍👩‍👧 end"]
+        );
     }
 
     proptest! {

@@ -52,9 +52,9 @@ impl Dialog {
     pub fn area(&mut self) -> Option<&mut TextArea<'static>> {
         match self {
             Self::Search(area) | Self::Filter(area) => Some(area),
-            Self::Prompt(Prompt { area, .. }) | Self::Editor(Editor { area, .. }) | Self::Menu(Menu { area, .. }) => {
-                Some(area)
-            }
+            Self::Prompt(Prompt { area, .. })
+            | Self::Editor(Editor { area, .. })
+            | Self::Menu(Menu { area, .. }) => Some(area),
             Self::Confirm(..) | Self::Message(..) => None,
         }
     }
@@ -69,7 +69,11 @@ pub fn text_area(text: &str, wraps: bool) -> TextArea<'static> {
     let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
     area.set_cursor_line_style(theme::PLAIN);
     area.set_placeholder_style(theme::FAINT);
-    area.set_wrap_mode(if wraps { WrapMode::WordOrGlyph } else { WrapMode::None });
+    area.set_wrap_mode(if wraps {
+        WrapMode::WordOrGlyph
+    } else {
+        WrapMode::None
+    });
     area.move_cursor(CursorMove::Bottom);
     area.move_cursor(CursorMove::End);
     area

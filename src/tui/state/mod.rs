@@ -99,7 +99,10 @@ impl App {
             mind: MindPane::default(),
             preview: Preview::default(),
             dialog: None,
-            notice: Notice { text: start.problems.join("\n"), is_error: true },
+            notice: Notice {
+                text: start.problems.join("\n"),
+                is_error: true,
+            },
             tasks: Vec::new(),
             tasks_started: 0,
             spinner: 0,
@@ -119,10 +122,21 @@ impl App {
 
     /// What the preview should show: the selection of the focused pane.
     pub fn subject(&self) -> Subject {
-        let revision = |id: Id| self.preview.browsing.filter(|(own, _)| *own == id).map(|(_, number)| number);
+        let revision = |id: Id| {
+            self.preview
+                .browsing
+                .filter(|(own, _)| *own == id)
+                .map(|(_, number)| number)
+        };
         match self.focus {
-            Pane::Drafts => self.drafts.selected.map_or(Subject::Waiting, |id| Subject::Draft(id, revision(id))),
-            Pane::Search => self.search.hit().map_or(Subject::NoHit, |hit| Subject::Hit(hit.id, revision(hit.id))),
+            Pane::Drafts => self
+                .drafts
+                .selected
+                .map_or(Subject::Waiting, |id| Subject::Draft(id, revision(id))),
+            Pane::Search => self
+                .search
+                .hit()
+                .map_or(Subject::NoHit, |hit| Subject::Hit(hit.id, revision(hit.id))),
             Pane::Delta => Subject::Delta,
             Pane::TopOfMind => Subject::TopOfMind,
         }
@@ -145,18 +159,30 @@ impl App {
             width: width.into(),
             form: self.preview.form,
             likely_duplicate: results.likely_duplicate.clone().filter(|_| is_of_draft),
-            highlighter: Some(results.highlighter.clone()).filter(|_| is_search && self.search.is_open),
-            opening: self.search.hit().and_then(|hit| hit.excerpt.offset).filter(|_| is_search && self.search.is_open),
+            highlighter: Some(results.highlighter.clone())
+                .filter(|_| is_search && self.search.is_open),
+            opening: self
+                .search
+                .hit()
+                .and_then(|hit| hit.excerpt.offset)
+                .filter(|_| is_search && self.search.is_open),
         }
     }
 
     /// Scrolls each list just enough to keep its selection in view.
     pub fn follow_selections(&mut self, areas: &Areas) {
-        self.drafts.cursor.follow(self.drafts.rows.len(), areas.list(Pane::Drafts).height.into());
-        self.search
-            .cursor
-            .follow(self.search.results.hits.len(), usize::from(areas.list(Pane::Search).height) / self.hit_height());
-        self.delta.cursor.follow(self.delta.threads.len() + 1, areas.list(Pane::Delta).height.into());
+        self.drafts.cursor.follow(
+            self.drafts.rows.len(),
+            areas.list(Pane::Drafts).height.into(),
+        );
+        self.search.cursor.follow(
+            self.search.results.hits.len(),
+            usize::from(areas.list(Pane::Search).height) / self.hit_height(),
+        );
+        self.delta.cursor.follow(
+            self.delta.threads.len() + 1,
+            areas.list(Pane::Delta).height.into(),
+        );
     }
 
     /// A hit has a second row, for its snippet, while its pane has the focus.

@@ -25,15 +25,20 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn step(&mut self, by: isize, length: usize) {
-        self.at = self.at.saturating_add_signed(by).min(length.saturating_sub(1));
+        self.at = self
+            .at
+            .saturating_add_signed(by)
+            .min(length.saturating_sub(1));
     }
 
     /// Keeps the cursor in view, with a row to spare on each side where there is room.
     pub fn follow(&mut self, length: usize, height: usize) {
         self.step(0, length);
         let margin = usize::from(height > 3);
-        self.top =
-            self.top.min(self.at.saturating_sub(margin)).max((self.at + margin + 1).saturating_sub(height.max(1)));
+        self.top = self
+            .top
+            .min(self.at.saturating_sub(margin))
+            .max((self.at + margin + 1).saturating_sub(height.max(1)));
         self.top = self.top.min(length.saturating_sub(height.max(1)));
     }
 }
@@ -82,7 +87,11 @@ impl SearchPane {
 
     /// The marked hits, else the selected one.
     pub fn chosen(&self) -> Vec<Id> {
-        if self.marked.is_empty() { Vec::from_iter(self.hit().map(|hit| hit.id)) } else { self.marked.clone() }
+        if self.marked.is_empty() {
+            Vec::from_iter(self.hit().map(|hit| hit.id))
+        } else {
+            self.marked.clone()
+        }
     }
 
     pub fn set_query(&mut self, query: String) {
@@ -119,9 +128,10 @@ impl DeltaPane {
 
     /// The transcript of the selected thread, if it has been read.
     pub fn open_transcript(&self) -> Option<&(Transcript, Arc<Card>)> {
-        self.transcript
-            .as_ref()
-            .filter(|(transcript, _)| self.thread().is_some_and(|thread| thread.id == transcript.id))
+        self.transcript.as_ref().filter(|(transcript, _)| {
+            self.thread()
+                .is_some_and(|thread| thread.id == transcript.id)
+        })
     }
 }
 
@@ -138,6 +148,10 @@ impl MindPane {
     }
 
     pub fn level(&self) -> Level {
-        if self.edits_global { Level::Global } else { Level::Project }
+        if self.edits_global {
+            Level::Global
+        } else {
+            Level::Project
+        }
     }
 }

@@ -49,7 +49,8 @@ pub struct Preview {
 impl Preview {
     pub fn show(&mut self, subject: Subject, card: Arc<Card>) {
         if subject != self.subject {
-            (self.top, self.at_end, self.has_scrolled, self.form) = (0, false, false, Form::default());
+            (self.top, self.at_end, self.has_scrolled, self.form) =
+                (0, false, false, Form::default());
         }
         self.subject = subject;
         if !Arc::ptr_eq(&card, &self.card) && card != self.card {
@@ -81,7 +82,10 @@ impl Preview {
     }
 
     pub fn set_page(&mut self, recipe: Recipe, page: Page) {
-        self.has_scrolled &= self.recipe.as_ref().is_some_and(|old| old.highlighter == recipe.highlighter);
+        self.has_scrolled &= self
+            .recipe
+            .as_ref()
+            .is_some_and(|old| old.highlighter == recipe.highlighter);
         self.current_match = recipe.opening.map_or(0, |offset| page.match_from(offset));
         (self.recipe, self.page) = (Some(recipe), page);
     }
@@ -96,7 +100,12 @@ impl Preview {
     /// Settles the place for a view of this height. Until the person scrolls, that is at the best match.
     pub fn fit(&mut self, height: usize) {
         self.height = height;
-        if !self.has_scrolled && self.recipe.as_ref().is_some_and(|recipe| recipe.opening.is_some()) {
+        if !self.has_scrolled
+            && self
+                .recipe
+                .as_ref()
+                .is_some_and(|recipe| recipe.opening.is_some())
+        {
             self.top = 0;
             self.reveal_match();
         }
@@ -120,15 +129,18 @@ impl Preview {
     }
 
     pub fn step_match(&mut self, by: isize) {
-        self.current_match =
-            (self.current_match as isize + by).rem_euclid(self.page.matches.len().max(1) as isize) as usize;
+        self.current_match = (self.current_match as isize + by)
+            .rem_euclid(self.page.matches.len().max(1) as isize)
+            as usize;
         (self.at_end, self.has_scrolled) = (false, true);
         self.reveal_match();
     }
 
     fn reveal_match(&mut self) {
         let row = self.page.row_of_match(self.current_match);
-        if let Some(row) = row.filter(|row| !(self.top..self.top + self.height.saturating_sub(1)).contains(row)) {
+        if let Some(row) =
+            row.filter(|row| !(self.top..self.top + self.height.saturating_sub(1)).contains(row))
+        {
             self.top = row.saturating_sub(LEAD.min(self.height / 2));
         }
     }

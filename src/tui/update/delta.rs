@@ -10,19 +10,27 @@ use crate::{
 impl App {
     pub(super) fn look_for_delta(&mut self) {
         self.effects.push_back(Effect::Background(Box::new(|desk| {
-            let absence =
-                desk.as_ref().ok().map(|desk| Delta::find(&desk.config).err().map(|absence| absence.to_string()));
+            let absence = desk.as_ref().ok().map(|desk| {
+                Delta::find(&desk.config)
+                    .err()
+                    .map(|absence| absence.to_string())
+            });
             Box::new(|app| app.delta.absence = absence)
         })));
     }
 
     pub fn toggle_recording(&mut self) {
         let on = !self.delta.status.recording;
-        let turn = move |app: &mut App| app.with_store(move |desk| delta::turn(&desk.store, None, on), App::say);
+        let turn = move |app: &mut App| {
+            app.with_store(move |desk| delta::turn(&desk.store, None, on), App::say)
+        };
         self.with_store(
             |desk| delta::untold_consent(&desk.store),
             move |app, consent| match consent.filter(|_| on) {
-                Some(consent) => app.confirm(format!("Record pi sessions and reviews to Delta? {consent}"), turn),
+                Some(consent) => app.confirm(
+                    format!("Record pi sessions and reviews to Delta? {consent}"),
+                    turn,
+                ),
                 None => turn(app),
             },
         );
@@ -41,24 +49,40 @@ impl App {
 
     pub fn copy_thread_url(&mut self) {
         let delta = &self.delta;
-        let own =
-            |id: &str| delta.status.threads.iter().find(|thread| thread.delivery.thread_id.as_deref() == Some(id));
-        let url = delta
-            .thread()
-            .map_or(delta.status.url.clone(), |listed| own(&listed.id).and_then(|thread| thread.delivery.url.clone()));
+        let own = |id: &str| {
+            delta
+                .status
+                .threads
+                .iter()
+                .find(|thread| thread.delivery.thread_id.as_deref() == Some(id))
+        };
+        let url = delta.thread().map_or(delta.status.url.clone(), |listed| {
+            own(&listed.id).and_then(|thread| thread.delivery.url.clone())
+        });
         self.copy_text(url, "the share URL");
     }
 
     pub fn find_thread(&mut self, given: &str) {
-        self.prompt_unless_given(given, "Search Delta's threads".to_owned(), "", None, App::list_threads);
+        self.prompt_unless_given(
+            given,
+            "Search Delta's threads".to_owned(),
+            "",
+            None,
+            App::list_threads,
+        );
     }
 
     pub fn list_threads(&mut self, query: String) {
         self.in_background(
             ("asking Delta".to_owned(), None),
             move |desk, _| {
-                Delta::find(&desk.config)
-                    .and_then(|delta| if query.is_empty() { delta.list() } else { delta.search(&query, 100) })
+                Delta::find(&desk.config).and_then(|delta| {
+                    if query.is_empty() {
+                        delta.list()
+                    } else {
+                        delta.search(&query, 100)
+                    }
+                })
             },
             |app, threads| {
                 app.say(text::count(threads.len(), "thread"));
@@ -75,11 +99,20 @@ impl App {
         self.in_background(
             ("reading the thread".to_owned(), None),
             move |desk, _| {
-                let transcript = delta::read::Transcript { id: id.clone(), ..Delta::find(&desk.config)?.show(&id)? };
-                Ok((save.then(|| desk.submit("add", transcript.to_source())).transpose()?, transcript))
+                let transcript = delta::read::Transcript {
+                    id: id.clone(),
+                    ..Delta::find(&desk.config)?.show(&id)?
+                };
+                Ok((
+                    save.then(|| desk.submit("add", transcript.to_source()))
+                        .transpose()?,
+                    transcript,
+                ))
             },
             |app, (saved, transcript)| {
-                saved.into_iter().for_each(|saved| app.say(saved.to_string()));
+                saved
+                    .into_iter()
+                    .for_each(|saved| app.say(saved.to_string()));
                 let card = cards::transcript(&transcript).into();
                 app.delta.transcript = Some((transcript, card));
             },

@@ -31,7 +31,9 @@ impl App {
     }
 
     pub(super) fn on_dialog_key(&mut self, dialog: Dialog, key: KeyEvent) {
-        let control = |letter: char| key.code == KeyCode::Char(letter) && key.modifiers == KeyModifiers::CONTROL;
+        let control = |letter: char| {
+            key.code == KeyCode::Char(letter) && key.modifiers == KeyModifiers::CONTROL
+        };
         let is_enter = key.code == KeyCode::Enter && key.modifiers.is_empty();
         match dialog {
             dialog if control('z') => {
@@ -40,7 +42,9 @@ impl App {
             }
             dialog if key.code == KeyCode::Esc || control('c') => self.leave(dialog),
             Dialog::Message(..) => {}
-            Dialog::Confirm(_, go_ahead) if matches!(key.code, KeyCode::Char('y' | 'Y')) && !self.key_is_held => {
+            Dialog::Confirm(_, go_ahead)
+                if matches!(key.code, KeyCode::Char('y' | 'Y')) && !self.key_is_held =>
+            {
                 go_ahead(self)
             }
             Dialog::Confirm(..) if matches!(key.code, KeyCode::Char('n' | 'N' | 'q')) => {}
@@ -55,12 +59,19 @@ impl App {
                 let edit = editor.edit.clone();
                 self.leave(Dialog::Editor(editor));
                 self.confirm("Discard your changes?".to_owned(), |app| {
-                    app.with_store(move |desk| edit.keep(&desk.store, &edit.original), |app, ()| app.say("Discarded"));
+                    app.with_store(
+                        move |desk| edit.keep(&desk.store, &edit.original),
+                        |app, ()| app.say("Discarded"),
+                    );
                 });
             }
-            Dialog::Prompt(Prompt { area, unsent, send, .. }) if is_enter => {
+            Dialog::Prompt(Prompt {
+                area, unsent, send, ..
+            }) if is_enter => {
                 let text = text_of(&area).trim().to_owned();
-                unsent.into_iter().for_each(|unsent| self.keep(unsent, text.clone()));
+                unsent
+                    .into_iter()
+                    .for_each(|unsent| self.keep(unsent, text.clone()));
                 send(self, text);
             }
             Dialog::Search(_) | Dialog::Filter(_) if is_enter || key.code == KeyCode::Tab => {}
@@ -71,7 +82,9 @@ impl App {
             mut dialog => {
                 let breaks_line = control('j') || control('m') || key.code == KeyCode::Enter;
                 match (dialog.takes_lines(), dialog.area()) {
-                    (takes_lines, Some(area)) if breaks_line => drop(takes_lines.then(|| area.insert_newline())),
+                    (takes_lines, Some(area)) if breaks_line => {
+                        drop(takes_lines.then(|| area.insert_newline()))
+                    }
                     (_, Some(area)) if control('u') => drop(area.delete_line_by_head()),
                     (_, Some(area)) => drop(area.input(key)),
                     (_, None) => {}
@@ -87,7 +100,9 @@ impl App {
             return self.say("The paste was ignored: no text field is open");
         };
         let line_break = if dialog.takes_lines() { "\n" } else { " " };
-        dialog.area().map(|area| area.insert_str(text.replace("\r\n", "\n").replace(['\r', '\n'], line_break)));
+        dialog.area().map(|area| {
+            area.insert_str(text.replace("\r\n", "\n").replace(['\r', '\n'], line_break))
+        });
         self.on_typed(dialog);
     }
 
@@ -104,13 +119,20 @@ impl App {
     }
 
     fn keep(&mut self, unsent: Unsent, text: String) {
-        self.with_store(move |desk| desk.store.keep_unsent(unsent, &text), |_, ()| {});
+        self.with_store(
+            move |desk| desk.store.keep_unsent(unsent, &text),
+            |_, ()| {},
+        );
     }
 
     /// Esc keeps what was typed.
     fn leave(&mut self, dialog: Dialog) {
         match dialog {
-            Dialog::Prompt(Prompt { area, unsent: Some(unsent), .. }) => self.keep(unsent, text_of(&area)),
+            Dialog::Prompt(Prompt {
+                area,
+                unsent: Some(unsent),
+                ..
+            }) => self.keep(unsent, text_of(&area)),
             Dialog::Editor(editor) => {
                 let text = text_of(&editor.area);
                 if text != editor.edit.original {

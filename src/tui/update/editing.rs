@@ -17,7 +17,9 @@ const TEXT_AREA_LIMIT: usize = 256 * 1024;
 
 impl App {
     pub fn edit(&mut self, externally: bool) {
-        let Some(id) = self.preview.card.record.as_ref().map(|record| record.id()) else { return };
+        let Some(id) = self.preview.card.record.as_ref().map(|record| record.id()) else {
+            return;
+        };
         self.preview.browsing = None;
         self.open_edit(move |desk| Edit::open(&desk.store, id), externally);
     }
@@ -38,8 +40,15 @@ impl App {
             },
             move |app, (text, edit)| match externally || text.len() > TEXT_AREA_LIMIT {
                 true => app.edit_externally(edit, text),
-                false if text == edit.original => app.show_editor(edit, &text, String::new(), Vec::new()),
-                false => app.show_editor(edit, &text, "This is the text that you left unsaved.".to_owned(), Vec::new()),
+                false if text == edit.original => {
+                    app.show_editor(edit, &text, String::new(), Vec::new())
+                }
+                false => app.show_editor(
+                    edit,
+                    &text,
+                    "This is the text that you left unsaved.".to_owned(),
+                    Vec::new(),
+                ),
             },
         );
     }
@@ -47,7 +56,13 @@ impl App {
     fn show_editor(&mut self, edit: Edit, text: &str, remark: String, shown_secrets: Vec<String>) {
         let mut area = text_area(text, true);
         area.move_cursor(CursorMove::Jump(0, u16::MAX));
-        self.dialog = Some(Dialog::Editor(Editor { edit, area, is_dirty: !remark.is_empty(), remark, shown_secrets }));
+        self.dialog = Some(Dialog::Editor(Editor {
+            edit,
+            area,
+            is_dirty: !remark.is_empty(),
+            remark,
+            shown_secrets,
+        }));
     }
 
     pub(super) fn edit_externally(&mut self, edit: Edit, text: String) {
@@ -56,7 +71,9 @@ impl App {
 
     pub fn on_edited(&mut self, edit: Edit, edited: Result<String>) {
         match edited {
-            Ok(text) if text == edit.original && edit.id.is_none() => self.say("Nothing was drafted"),
+            Ok(text) if text == edit.original && edit.id.is_none() => {
+                self.say("Nothing was drafted")
+            }
             Ok(text) => self.save_edit(edit, text, &[]),
             Err(error) => self.fail(&error),
         }

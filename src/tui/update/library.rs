@@ -27,14 +27,24 @@ impl App {
         let selected = search.hit().map(|hit| hit.id);
         search.error = results.as_ref().err().map(store::explain);
         (search.results, search.answered) = (results.unwrap_or_default(), Some(lookup));
-        let kept = search.results.hits.iter().position(|hit| Some(hit.id) == selected);
-        search.cursor.at = if is_same { kept.unwrap_or(search.cursor.at) } else { 0 };
+        let kept = search
+            .results
+            .hits
+            .iter()
+            .position(|hit| Some(hit.id) == selected);
+        search.cursor.at = if is_same {
+            kept.unwrap_or(search.cursor.at)
+        } else {
+            0
+        };
         search.cursor.step(0, search.results.hits.len());
         self.preview.expect_surprise();
     }
 
     pub fn mark_hit(&mut self) {
-        let Some(id) = self.search.hit().map(|hit| hit.id) else { return };
+        let Some(id) = self.search.hit().map(|hit| hit.id) else {
+            return;
+        };
         match self.search.marked.iter().position(|marked| *marked == id) {
             Some(index) => drop(self.search.marked.remove(index)),
             None => self.search.marked.push(id),
@@ -43,26 +53,44 @@ impl App {
     }
 
     fn address(&self) -> Option<String> {
-        self.preview.card.record.as_ref().and_then(|record| record.kind().url_of(record.fields())).map(str::to_owned)
+        self.preview
+            .card
+            .record
+            .as_ref()
+            .and_then(|record| record.kind().url_of(record.fields()))
+            .map(str::to_owned)
     }
 
     pub fn copy(&mut self, address: bool) {
-        let Some(record) = &self.preview.card.record else { return };
-        let body = Some(record.fields().text(record.kind().body)).filter(|body| !body.is_empty()).map(str::to_owned);
-        let text = if address { self.address() } else { body.or(self.address()).or(Some(record.title().to_owned())) };
+        let Some(record) = &self.preview.card.record else {
+            return;
+        };
+        let body = Some(record.fields().text(record.kind().body))
+            .filter(|body| !body.is_empty())
+            .map(str::to_owned);
+        let text = if address {
+            self.address()
+        } else {
+            body.or(self.address()).or(Some(record.title().to_owned()))
+        };
         self.copy_text(text, if address { "the address" } else { "the text" });
     }
 
     /// What is copied is what was on screen, so pasting it into a terminal is safe too.
     pub(super) fn copy_text(&mut self, text: Option<String>, what: &str) {
-        let Some(text) = text else { return self.refuse(format!("cannot copy {what}: there is none")) };
-        self.effects.push_back(Effect::Copy(text::safe(&text).into_owned()));
+        let Some(text) = text else {
+            return self.refuse(format!("cannot copy {what}: there is none"));
+        };
+        self.effects
+            .push_back(Effect::Copy(text::safe(&text).into_owned()));
         self.say(format!("Copied {what}"));
     }
 
     /// Only web addresses, since the opener would run whatever handles another scheme.
     pub fn open_address(&mut self) {
-        let url = self.address().and_then(|address| url::Url::parse(&address).ok());
+        let url = self
+            .address()
+            .and_then(|address| url::Url::parse(&address).ok());
         let Some(url) = url.filter(|url| matches!(url.scheme(), "http" | "https")) else {
             return self.refuse("it has no web address");
         };
@@ -105,19 +133,39 @@ impl App {
             .hit()
             .filter(|_| self.search.marked.is_empty())
             .map(|hit| format!("{} {}", hit.id, text::clip(&hit.title, 60)));
-        let question = format!("Delete {}?", what.unwrap_or_else(|| text::count(ids.len(), "marked item")));
-        self.confirm(question, |app| app.change_items("Deleted", move |desk| desk.delete(&ids)));
+        let question = format!(
+            "Delete {}?",
+            what.unwrap_or_else(|| text::count(ids.len(), "marked item"))
+        );
+        self.confirm(question, |app| {
+            app.change_items("Deleted", move |desk| desk.delete(&ids))
+        });
     }
 
     pub fn tag(&mut self, given: &str) {
         let ids = self.search.chosen();
-        let title = format!("Tags for {}, with commas between; -name takes one off", text::count(ids.len(), "item"));
+        let title = format!(
+            "Tags for {}, with commas between; -name takes one off",
+            text::count(ids.len(), "item")
+        );
         self.prompt_unless_given(given, title, "", None, |app, typed| {
             let retag = move |item: &Item| {
-                let (removed, added): (Vec<&str>, Vec<&str>) =
-                    typed.split([',', '\n']).map(str::trim).partition(|tag| tag.starts_with('-'));
-                let is_kept = |tag: &&str| removed.iter().all(|gone| gone[1..].to_lowercase() != tag.to_lowercase());
-                let tags: Vec<&str> = item.fields.list("tags").into_iter().filter(is_kept).chain(added).collect();
+                let (removed, added): (Vec<&str>, Vec<&str>) = typed
+                    .split([',', '\n'])
+                    .map(str::trim)
+                    .partition(|tag| tag.starts_with('-'));
+                let is_kept = |tag: &&str| {
+                    removed
+                        .iter()
+                        .all(|gone| gone[1..].to_lowercase() != tag.to_lowercase())
+                };
+                let tags: Vec<&str> = item
+                    .fields
+                    .list("tags")
+                    .into_iter()
+                    .filter(is_kept)
+                    .chain(added)
+                    .collect();
                 Operation::update(item.kind, item.id, kind::to_fields(json!({"tags": tags})))
             };
             app.change_items("Tagged", move |desk| desk.submit_each("tag", &ids, retag));
@@ -128,17 +176,26 @@ impl App {
         let ids = self.search.chosen();
         self.prompt_unless_given(
             given,
-            format!("Export {} to which folder? (empty for this one)", text::count(ids.len(), "item")),
+            format!(
+                "Export {} to which folder? (empty for this one)",
+                text::count(ids.len(), "item")
+            ),
             "",
             None,
             |app, folder| {
                 let write = move |desk: &Desk| {
                     let folder: std::path::PathBuf =
                         std::path::absolute(Path::new(".").join(origin::expand_tilde(&folder)))?;
-                    Ok(match &export::markdown_files(&desk.store, &ids, &folder, false)?[..] {
-                        [one] => format!("Exported to {}", origin::tilde(one)),
-                        files => format!("Exported {} to {}", text::count(files.len(), "file"), origin::tilde(folder)),
-                    })
+                    Ok(
+                        match &export::markdown_files(&desk.store, &ids, &folder, false)?[..] {
+                            [one] => format!("Exported to {}", origin::tilde(one)),
+                            files => format!(
+                                "Exported {} to {}",
+                                text::count(files.len(), "file"),
+                                origin::tilde(folder)
+                            ),
+                        },
+                    )
                 };
                 app.with_store(write, App::say);
             },
@@ -149,12 +206,18 @@ impl App {
         let ids = self.search.chosen();
         self.prompt_unless_given(
             given,
-            format!("A title for the brief of {}", text::count(ids.len(), "item")),
+            format!(
+                "A title for the brief of {}",
+                text::count(ids.len(), "item")
+            ),
             "",
             None,
             |app, title| {
                 app.change_items("Added", move |desk| {
-                    Ok(vec![Ok(desk.submit("bundle", transfer::bundle(&desk.store, &title, &ids)?)?)])
+                    Ok(vec![Ok(desk.submit(
+                        "bundle",
+                        transfer::bundle(&desk.store, &title, &ids)?,
+                    )?)])
                 });
             },
         );
@@ -164,21 +227,36 @@ impl App {
         let ids = self.search.chosen();
         let propose = move |desk: &Desk| {
             let mut drafts = Vec::new();
-            for found in ids.iter().map(|id| Findable::load(&desk.store, *id)).filter_map(Result::transpose) {
+            for found in ids
+                .iter()
+                .map(|id| Findable::load(&desk.store, *id))
+                .filter_map(Result::transpose)
+            {
                 let Findable { kind, fields, .. } = found?;
                 let input = json!({"title": fields.title(), "url": kind.url_of(&fields), "tags": fields.list("tags")});
-                drafts
-                    .extend(Checked::new(&desk.store, Operation::create(bookmark::KIND, kind::to_fields(input))).ok());
+                drafts.extend(
+                    Checked::new(
+                        &desk.store,
+                        Operation::create(bookmark::KIND, kind::to_fields(input)),
+                    )
+                    .ok(),
+                );
             }
             ensure!(!drafts.is_empty(), "there is no web address to bookmark");
-            let session =
-                NewSession { prompt: "bookmarks from search", origin: &desk.here, run: Some("bookmarks from search") };
+            let session = NewSession {
+                prompt: "bookmarks from search",
+                origin: &desk.here,
+                run: Some("bookmarks from search"),
+            };
             let without = Some(ids.len() - drafts.len())
                 .filter(|count| *count > 0)
                 .map(|count| format!("; {count} had no web address"));
             Ok(format!(
                 "Drafted {}{}",
-                text::count(desk.propose_as(Actor::Person, session, &drafts)?.len(), "bookmark"),
+                text::count(
+                    desk.propose_as(Actor::Person, session, &drafts)?.len(),
+                    "bookmark"
+                ),
                 without.unwrap_or_default()
             ))
         };
@@ -198,13 +276,20 @@ impl App {
         self.in_background(
             ("importing".to_owned(), None),
             |desk, cancel| {
-                let importer =
-                    Importer { store: &desk.store, config: &desk.config, here: &desk.here, restore_deleted: false };
+                let importer = Importer {
+                    store: &desk.store,
+                    config: &desk.config,
+                    here: &desk.here,
+                    restore_deleted: false,
+                };
                 importer.run(&transfer::pi_data(), |_| Ok(cancel.check()?))
             },
             |app, report| match report.failed.first() {
                 Some(failure) => app.refuse(format!("{report}. {failure}")),
-                None => app.say(format!("{report}. {} searches them.", app.keys.key_of("search"))),
+                None => app.say(format!(
+                    "{report}. {} searches them.",
+                    app.keys.key_of("search")
+                )),
             },
         );
     }

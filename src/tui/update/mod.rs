@@ -56,7 +56,8 @@ impl App {
 
     fn on_key(&mut self, key: KeyEvent, at: Instant) {
         let last = self.last_key.replace((key, at));
-        self.key_is_held = last.is_some_and(|(last, then)| last == key && at.duration_since(then) < HELD);
+        self.key_is_held =
+            last.is_some_and(|(last, then)| last == key && at.duration_since(then) < HELD);
         if !self.key_is_held {
             self.notice = Notice::default();
         }
@@ -65,16 +66,26 @@ impl App {
         }
         match self.dialog.take() {
             Some(dialog) => self.on_dialog_key(dialog, key),
-            None => self.keys.action_for(key, self).into_iter().for_each(|action| (action.run)(self, "")),
+            None => self
+                .keys
+                .action_for(key, self)
+                .into_iter()
+                .for_each(|action| (action.run)(self, "")),
         }
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.notice = Notice { text: text.into(), is_error: false };
+        self.notice = Notice {
+            text: text.into(),
+            is_error: false,
+        };
     }
 
     pub fn refuse(&mut self, text: impl Into<String>) {
-        self.notice = Notice { text: text.into(), is_error: true };
+        self.notice = Notice {
+            text: text.into(),
+            is_error: true,
+        };
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
@@ -117,18 +128,27 @@ impl App {
     ) {
         self.tasks_started += 1;
         let (number, cancel) = (self.tasks_started, Cancel::default());
-        self.tasks.push(Task { number, label: label.clone(), draft, cancel: cancel.clone() });
-        self.effects.push_back(Effect::Background(Box::new(move |desk| {
-            let result = desk.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(|desk| work(desk, &cancel));
-            Box::new(move |app| {
-                app.tasks.retain(|task| task.number != number);
-                app.store_is_stale = true;
-                match result {
-                    Ok(value) => then(app, value),
-                    Err(_) if cancel.is_cancelled() => {}
-                    Err(error) => app.fail(&error.context(format!("while {label}"))),
-                }
-            })
-        })));
+        self.tasks.push(Task {
+            number,
+            label: label.clone(),
+            draft,
+            cancel: cancel.clone(),
+        });
+        self.effects
+            .push_back(Effect::Background(Box::new(move |desk| {
+                let result = desk
+                    .as_ref()
+                    .map_err(|error| anyhow!("{error:#}"))
+                    .and_then(|desk| work(desk, &cancel));
+                Box::new(move |app| {
+                    app.tasks.retain(|task| task.number != number);
+                    app.store_is_stale = true;
+                    match result {
+                        Ok(value) => then(app, value),
+                        Err(_) if cancel.is_cancelled() => {}
+                        Err(error) => app.fail(&error.context(format!("while {label}"))),
+                    }
+                })
+            })));
     }
 }

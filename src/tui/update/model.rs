@@ -26,13 +26,20 @@ impl App {
     }
 
     pub fn revise(&mut self, correction: &str) {
-        let Some((seen, _)) = self.seen_draft() else { return };
+        let Some((seen, _)) = self.seen_draft() else {
+            return;
+        };
         if self.tasks.iter().any(|task| task.draft == Some(seen.id)) {
-            return self.refuse(format!("{} is being revised; {} cancels that", seen.id, self.keys.key_of("cancel")));
+            return self.refuse(format!(
+                "{} is being revised; {} cancels that",
+                seen.id,
+                self.keys.key_of("cancel")
+            ));
         }
         let (unsent, correction) = (Unsent::Correction(seen.id), correction.to_owned());
         self.with_model(unsent, move |app, kept| {
-            let send = move |app: &mut App, correction: String| app.send_correction(seen.id, correction);
+            let send =
+                move |app: &mut App, correction: String| app.send_correction(seen.id, correction);
             app.prompt_unless_given(
                 &correction,
                 format!("Revise {}: what should change?", seen.id),
@@ -47,7 +54,12 @@ impl App {
         self.in_background(
             (format!("revising {id}"), Some(id)),
             move |desk, cancel| desk.revise(Seen::current(id), &correction, cancel),
-            |app, draft| app.say(format!("Revised {}, now at revision {}", draft.id, draft.standing.revision)),
+            |app, draft| {
+                app.say(format!(
+                    "Revised {}, now at revision {}",
+                    draft.id, draft.standing.revision
+                ))
+            },
         );
     }
 
@@ -64,9 +76,18 @@ impl App {
         self.with_model(Unsent::Request, move |app, kept| {
             let title = match material.len() {
                 0 => "New drafts: what do you want? (empty for a blank one)".to_owned(),
-                count => format!("New drafts from {}: what do you want?", text::count(count, "item")),
+                count => format!(
+                    "New drafts from {}: what do you want?",
+                    text::count(count, "item")
+                ),
             };
-            let send = move |app: &mut App, text: String| app.send_request(Request { text, kind: None, material });
+            let send = move |app: &mut App, text: String| {
+                app.send_request(Request {
+                    text,
+                    kind: None,
+                    material,
+                })
+            };
             app.prompt_unless_given(&request, title, &kept, Some(Unsent::Request), send);
         });
     }
@@ -80,15 +101,26 @@ impl App {
             move |desk, cancel| {
                 desk.store.keep_sending(Unsent::Request, &request.text)?;
                 let asked = desk.ask(&request, cancel)?;
-                desk.store.forget_unsent(Unsent::Request, &request.text).map(|()| asked)
+                desk.store
+                    .forget_unsent(Unsent::Request, &request.text)
+                    .map(|()| asked)
             },
             |app, asked| {
                 app.widen_to_all_sessions();
-                let made = format!("The model made {}", text::count(asked.drafts.len(), "new draft"));
+                let made = format!(
+                    "The model made {}",
+                    text::count(asked.drafts.len(), "new draft")
+                );
                 match &asked.rejected[..] {
                     [] if app.focus == Pane::Drafts => app.say(made),
-                    [] => app.say(format!("{made}; {} goes to them", app.keys.key_of("drafts"))),
-                    rejected => app.refuse(format!("{made}. Left out as invalid: {}", rejected.join("; "))),
+                    [] => app.say(format!(
+                        "{made}; {} goes to them",
+                        app.keys.key_of("drafts")
+                    )),
+                    rejected => app.refuse(format!(
+                        "{made}. Left out as invalid: {}",
+                        rejected.join("; ")
+                    )),
                 }
             },
         );
@@ -97,14 +129,23 @@ impl App {
     /// After `ai` only its session is under review, until the person makes more drafts.
     pub(super) fn widen_to_all_sessions(&mut self) {
         if self.drafts.only.take().is_some() {
-            self.with_store(|desk| desk.sessions(None), |app, sessions| app.drafts.set_sessions(sessions));
+            self.with_store(
+                |desk| desk.sessions(None),
+                |app, sessions| app.drafts.set_sessions(sessions),
+            );
         }
     }
 
     /// Stops the revision of the selected draft, or else the latest task.
     pub fn cancel(&mut self) {
-        let own = self.tasks.iter().position(|task| task.draft.is_some() && task.draft == self.drafts.selected);
-        if let Some(task) = own.or(self.tasks.len().checked_sub(1)).map(|index| self.tasks.remove(index)) {
+        let own = self
+            .tasks
+            .iter()
+            .position(|task| task.draft.is_some() && task.draft == self.drafts.selected);
+        if let Some(task) = own
+            .or(self.tasks.len().checked_sub(1))
+            .map(|index| self.tasks.remove(index))
+        {
             task.cancel.cancel();
             self.say(format!("Cancelled {}", task.label));
         }

@@ -55,7 +55,9 @@ impl App {
 
     pub fn switch_form(&mut self) {
         let (form, name) = match self.preview.form {
-            Form::Changes if self.preview.card.has_changes() => (Form::Rendered, "the result alone"),
+            Form::Changes if self.preview.card.has_changes() => {
+                (Form::Rendered, "the result alone")
+            }
             Form::Changes | Form::Rendered => (Form::Source, "the text as it is stored"),
             Form::Source => (Form::Changes, "the usual view"),
         };
@@ -67,7 +69,9 @@ impl App {
         self.focus_on(Pane::Search);
         self.search.is_open = true;
         self.search.set_query(query.to_owned());
-        self.dialog = query.is_empty().then(|| Dialog::Search(text_area("", false)));
+        self.dialog = query
+            .is_empty()
+            .then(|| Dialog::Search(text_area("", false)));
     }
 
     pub fn start_filter(&mut self, filter: &str) {
@@ -81,14 +85,19 @@ impl App {
         let drafts = &mut self.drafts;
         if std::mem::replace(&mut drafts.filter, filter) != drafts.filter {
             drafts.arrange();
-            let shown = drafts.choices().map(|(_, entry)| entry.id).min_by_key(|id| Some(*id) != drafts.selected);
+            let shown = drafts
+                .choices()
+                .map(|(_, entry)| entry.id)
+                .min_by_key(|id| Some(*id) != drafts.selected);
             drafts.select(shown);
         }
     }
 
     pub(super) fn on_mouse(&mut self, mouse: MouseEvent) {
         let (areas, at) = (Areas::of(self), Position::new(mouse.column, mouse.row));
-        let pane = Pane::ALL.into_iter().find(|pane| areas.panes[*pane as usize].contains(at));
+        let pane = Pane::ALL
+            .into_iter()
+            .find(|pane| areas.panes[*pane as usize].contains(at));
         let wheel = match mouse.kind {
             MouseEventKind::ScrollDown => 1,
             MouseEventKind::ScrollUp => -1,
@@ -97,14 +106,17 @@ impl App {
         };
         match (&mut self.dialog, pane) {
             (Some(Dialog::Menu(menu)), _) => menu.at = menu.at.saturating_add_signed(wheel),
-            (Some(Dialog::Editor(editor)), _) => editor.area.scroll(((wheel * WHEEL_ROWS) as i16, 0)),
+            (Some(Dialog::Editor(editor)), _) => {
+                editor.area.scroll(((wheel * WHEEL_ROWS) as i16, 0))
+            }
             (_, None) if wheel != 0 => self.preview.scroll(wheel * WHEEL_ROWS),
             (None | Some(Dialog::Search(_) | Dialog::Filter(_)), Some(pane)) if wheel != 0 => {
                 self.select_by(pane, wheel)
             }
             (None | Some(Dialog::Search(_) | Dialog::Filter(_)), Some(pane)) => {
                 let list = areas.list(pane);
-                list.contains(at).then(|| self.click_row(pane, usize::from(at.y - list.y)));
+                list.contains(at)
+                    .then(|| self.click_row(pane, usize::from(at.y - list.y)));
                 if pane != self.focus {
                     self.dialog = None;
                     self.focus_on(pane);
@@ -117,10 +129,16 @@ impl App {
     fn click_row(&mut self, pane: Pane, row: usize) {
         match pane {
             Pane::Drafts => {
-                let clicked = self.drafts.entry(self.drafts.cursor.top + row).filter(|entry| entry.is_pending());
-                self.drafts.select(clicked.map(|entry| entry.id).or(self.drafts.selected));
+                let clicked = self
+                    .drafts
+                    .entry(self.drafts.cursor.top + row)
+                    .filter(|entry| entry.is_pending());
+                self.drafts
+                    .select(clicked.map(|entry| entry.id).or(self.drafts.selected));
             }
-            Pane::Search => self.search.cursor.at = self.search.cursor.top + row / self.hit_height(),
+            Pane::Search => {
+                self.search.cursor.at = self.search.cursor.top + row / self.hit_height()
+            }
             Pane::Delta => self.delta.cursor.at = self.delta.cursor.top + row,
             Pane::TopOfMind => self.mind.cursor.at = row,
         }

@@ -22,13 +22,18 @@ struct Place {
 
 impl Place {
     fn of(draft: &Draft) -> Self {
-        Self { session: draft.session_id, id: draft.id, was_skipped: draft.standing.skipped }
+        Self {
+            session: draft.session_id,
+            id: draft.id,
+            was_skipped: draft.standing.skipped,
+        }
     }
 }
 
 impl App {
     pub fn begin(&mut self, stopped_at: Option<Id>) {
-        self.drafts.select(self.drafts.queue.start(stopped_at, &self.here.project));
+        self.drafts
+            .select(self.drafts.queue.start(stopped_at, &self.here.project));
         self.look_for_delta();
     }
 
@@ -51,7 +56,11 @@ impl App {
         let refusal = if self.acted_at < self.preview.surprise_drawn_at {
             format!("{} changed under that key; look again", draft.id)
         } else if Areas::of(self).page().is_empty() {
-            format!("{} is not on screen; {} shows it", draft.id, self.keys.key_of("zoom"))
+            format!(
+                "{} is not on screen; {} shows it",
+                draft.id,
+                self.keys.key_of("zoom")
+            )
         } else if card.earlier.is_some() {
             format!(
                 "this is an earlier revision: {} restores it, and {} goes back",
@@ -72,8 +81,12 @@ impl App {
         if self.focus == Pane::Drafts && !self.drafts.marked.is_empty() {
             return self.decide_marked(verdict);
         }
-        if let Some(Record::Draft(gone)) =
-            self.preview.card.record.clone().filter(|_| self.preview.card.pending_draft().is_none())
+        if let Some(Record::Draft(gone)) = self
+            .preview
+            .card
+            .record
+            .clone()
+            .filter(|_| self.preview.card.pending_draft().is_none())
         {
             self.say(format!(
                 "{} was already {} elsewhere, so that key decided nothing",
@@ -81,18 +94,29 @@ impl App {
             ));
             return self.move_on(Place::of(&gone));
         }
-        let Some((seen, draft)) = self.seen_draft() else { return };
+        let Some((seen, draft)) = self.seen_draft() else {
+            return;
+        };
         let place = Place::of(&draft);
         if verdict == Verdict::Accept && self.tasks.iter().any(|task| task.draft == Some(seen.id)) {
-            let question = format!("{} is being revised. Accept it as it is, without your correction?", seen.id);
-            return self.confirm(question, move |app| app.give(verdict, vec![seen], Some(place)));
+            let question = format!(
+                "{} is being revised. Accept it as it is, without your correction?",
+                seen.id
+            );
+            return self.confirm(question, move |app| {
+                app.give(verdict, vec![seen], Some(place))
+            });
         }
         match self.preview.card.concern.clone() {
             Some(Concern::Ask(why, target)) if verdict == Verdict::Accept => {
-                let seen = Seen { consent: Consent::To(target), ..seen };
-                self.confirm(format!("{}: {why}. Apply it anyway?", seen.id), move |app| {
-                    app.give(verdict, vec![seen], Some(place))
-                });
+                let seen = Seen {
+                    consent: Consent::To(target),
+                    ..seen
+                };
+                self.confirm(
+                    format!("{}: {why}. Apply it anyway?", seen.id),
+                    move |app| app.give(verdict, vec![seen], Some(place)),
+                );
             }
             _ => self.give(verdict, vec![seen], Some(place)),
         }
@@ -100,17 +124,43 @@ impl App {
 
     fn decide_marked(&mut self, verdict: Verdict) {
         // The one on screen has been seen as it is now.
-        if let Some(draft) =
-            self.preview.card.pending_draft().filter(|_| self.acted_at >= self.preview.surprise_drawn_at)
+        if let Some(draft) = self
+            .preview
+            .card
+            .pending_draft()
+            .filter(|_| self.acted_at >= self.preview.surprise_drawn_at)
         {
-            self.drafts.marked.entry(draft.id).and_modify(|revision| *revision = draft.standing.revision);
+            self.drafts
+                .marked
+                .entry(draft.id)
+                .and_modify(|revision| *revision = draft.standing.revision);
         }
-        let marked = self.drafts.queue.pending().filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id));
+        let marked = self
+            .drafts
+            .queue
+            .pending()
+            .filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id));
         let mut counts = std::collections::BTreeMap::new();
-        marked.for_each(|(_, entry)| *counts.entry(format!("{} {}", entry.op, entry.kind)).or_insert(0) += 1);
-        let parts: Vec<String> = counts.iter().map(|(what, count)| format!("{count} × {what}")).collect();
-        let seen: Vec<Seen> = self.drafts.marked.iter().map(|(id, revision)| Seen::at(*id, *revision)).collect();
-        let shown = self.drafts.choices().filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id)).count();
+        marked.for_each(|(_, entry)| {
+            *counts
+                .entry(format!("{} {}", entry.op, entry.kind))
+                .or_insert(0) += 1
+        });
+        let parts: Vec<String> = counts
+            .iter()
+            .map(|(what, count)| format!("{count} × {what}"))
+            .collect();
+        let seen: Vec<Seen> = self
+            .drafts
+            .marked
+            .iter()
+            .map(|(id, revision)| Seen::at(*id, *revision))
+            .collect();
+        let shown = self
+            .drafts
+            .choices()
+            .filter(|(_, entry)| self.drafts.marked.contains_key(&entry.id))
+            .count();
         let hidden = if shown < seen.len() {
             format!(" The filter hides {} of them.", seen.len() - shown)
         } else {
@@ -123,8 +173,12 @@ impl App {
             text::count(seen.len(), "marked draft"),
             parts.join(", ")
         );
-        let place =
-            self.preview.card.pending_draft().map(Place::of).filter(|place| self.drafts.marked.contains_key(&place.id));
+        let place = self
+            .preview
+            .card
+            .pending_draft()
+            .map(Place::of)
+            .filter(|place| self.drafts.marked.contains_key(&place.id));
         self.confirm(question, move |app| app.give(verdict, seen, place));
     }
 
@@ -135,9 +189,15 @@ impl App {
         );
     }
 
-    fn on_decided(&mut self, verdict: Verdict, results: Vec<Result<Decided>>, place: Option<Place>) {
+    fn on_decided(
+        &mut self,
+        verdict: Verdict,
+        results: Vec<Result<Decided>>,
+        place: Option<Place>,
+    ) {
         let done: Vec<&Decided> = results.iter().flatten().collect();
-        let ids: std::collections::HashSet<Id> = done.iter().map(|decided| decided.draft.id).collect();
+        let ids: std::collections::HashSet<Id> =
+            done.iter().map(|decided| decided.draft.id).collect();
         self.drafts.marked.retain(|id, _| !ids.contains(id));
         if verdict == Verdict::Skip {
             self.drafts.queue.passed.extend(&ids);
@@ -152,12 +212,17 @@ impl App {
             [one] => one.to_string(),
             _ => format!("{} {}", verdict.past(), text::count(done.len(), "draft")),
         };
-        match results.iter().find_map(|result| result.as_ref().err()).map(store::explain) {
+        match results
+            .iter()
+            .find_map(|result| result.as_ref().err())
+            .map(store::explain)
+        {
             None => self.say(summary),
             Some(refusal) if results.len() == 1 => self.refuse(refusal),
-            Some(refusal) => {
-                self.refuse(format!("{summary}, and left {} marked. {refusal}", results.len() - done.len()))
-            }
+            Some(refusal) => self.refuse(format!(
+                "{summary}, and left {} marked. {refusal}",
+                results.len() - done.len()
+            )),
         }
         match place.filter(|place| ids.contains(&place.id)) {
             Some(place) if self.drafts.selected == Some(place.id) => self.move_on(place),
@@ -172,16 +237,26 @@ impl App {
         if drafts.is_filtered() {
             return drafts.select(drafts.nearest());
         }
-        let next = drafts.queue.next_in_session(from.session, from.id, from.was_skipped);
+        let next = drafts
+            .queue
+            .next_in_session(from.session, from.id, from.was_skipped);
         drafts.select(next.or_else(|| drafts.queue.next_session()));
         if next.is_none() {
-            self.notice.text = format!("{}\n{}", self.notice.text, drafts.queue.farewell(Some(from.session)));
+            self.notice.text = format!(
+                "{}\n{}",
+                self.notice.text,
+                drafts.queue.farewell(Some(from.session))
+            );
             self.is_done |= drafts.only.is_some();
         }
     }
 
     pub fn undo(&mut self, argument: &str) {
-        let id = match Some(argument).filter(|text| !text.is_empty()).map(str::parse::<Id>).transpose() {
+        let id = match Some(argument)
+            .filter(|text| !text.is_empty())
+            .map(str::parse::<Id>)
+            .transpose()
+        {
             _ if self.key_is_held => return,
             Ok(id) => id,
             Err(error) => return self.refuse(error),
@@ -203,11 +278,19 @@ impl App {
                 app.say(message);
                 app.drafts.queue.passed.retain(|id| !ids.contains(id));
                 app.drafts.arrange();
-                if ids.first().is_some_and(|id| app.drafts.queue.find(*id).is_some()) && app.focus != Pane::Drafts {
+                if ids
+                    .first()
+                    .is_some_and(|id| app.drafts.queue.find(*id).is_some())
+                    && app.focus != Pane::Drafts
+                {
                     app.focus_on(Pane::Drafts);
                 }
                 let is_pending = |id: &Id| app.drafts.queue.find(*id).is_some();
-                let back = ids.iter().copied().find(is_pending).or(app.drafts.selected.filter(is_pending));
+                let back = ids
+                    .iter()
+                    .copied()
+                    .find(is_pending)
+                    .or(app.drafts.selected.filter(is_pending));
                 app.drafts.select(back.or_else(|| app.drafts.nearest()));
             },
         );
@@ -220,28 +303,43 @@ impl App {
             Some(Record::Item(item)) => (item.id, item.revision),
             None => return,
         };
-        let number = card.earlier.unwrap_or(current).saturating_add_signed(by).clamp(1, card.revisions);
+        let number = card
+            .earlier
+            .unwrap_or(current)
+            .saturating_add_signed(by)
+            .clamp(1, card.revisions);
         self.preview.browsing = (number != current).then_some((id, number));
     }
 
     pub fn restore(&mut self) {
         let card = self.preview.card.clone();
         let Some((number, draft)) = card.earlier.zip(card.pending_draft()) else {
-            return self
-                .refuse(format!("view an earlier revision of a draft first, with {}", self.keys.key_of("earlier")));
+            return self.refuse(format!(
+                "view an earlier revision of a draft first, with {}",
+                self.keys.key_of("earlier")
+            ));
         };
         let seen = Seen::at(draft.id, draft.standing.revision);
         self.with_store(
             move |desk| desk.restore(seen, number),
             move |app, draft| {
                 app.preview.browsing = None;
-                app.say(format!("Restored revision {number} of {} as revision {}", draft.id, draft.standing.revision));
+                app.say(format!(
+                    "Restored revision {number} of {} as revision {}",
+                    draft.id, draft.standing.revision
+                ));
             },
         );
     }
 
     pub fn mark_draft(&mut self) {
-        let Some((_, entry)) = self.drafts.selected.and_then(|id| self.drafts.queue.find(id)) else { return };
+        let Some((_, entry)) = self
+            .drafts
+            .selected
+            .and_then(|id| self.drafts.queue.find(id))
+        else {
+            return;
+        };
         let (id, revision) = (entry.id, entry.standing.revision);
         if self.drafts.marked.remove(&id).is_none() {
             self.drafts.marked.insert(id, revision);
@@ -250,9 +348,15 @@ impl App {
     }
 
     pub fn mark_all(&mut self) {
-        let shown: Vec<(Id, u32)> =
-            self.drafts.choices().map(|(_, entry)| (entry.id, entry.standing.revision)).collect();
-        if shown.iter().all(|(id, _)| self.drafts.marked.contains_key(id)) {
+        let shown: Vec<(Id, u32)> = self
+            .drafts
+            .choices()
+            .map(|(_, entry)| (entry.id, entry.standing.revision))
+            .collect();
+        if shown
+            .iter()
+            .all(|(id, _)| self.drafts.marked.contains_key(id))
+        {
             self.drafts.marked.clear();
         } else {
             self.drafts.marked.extend(shown);

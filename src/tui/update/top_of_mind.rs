@@ -14,7 +14,14 @@ impl App {
     fn change_top_of_mind(&mut self, change: Change) {
         let attempt = change.clone();
         self.try_with_store(
-            move |desk| top_of_mind::change(&desk.store, Path::new(&desk.here.folder), Trust::Unknown, &attempt),
+            move |desk| {
+                top_of_mind::change(
+                    &desk.store,
+                    Path::new(&desk.here.folder),
+                    Trust::Unknown,
+                    &attempt,
+                )
+            },
             |app, result| match (result, change) {
                 (Ok(report), _) => app.say(report),
                 (Err(error), Change::Set(_, field, typed)) if field != Field::Enabled => {
@@ -31,8 +38,12 @@ impl App {
         if field == Field::Enabled {
             return self.toggle_top_of_mind();
         }
-        let own =
-            self.mind.settings.levels(field).find(|(own, _)| *own == level).map(|(_, value)| kind::display(value));
+        let own = self
+            .mind
+            .settings
+            .levels(field)
+            .find(|(own, _)| *own == level)
+            .map(|(_, value)| kind::display(value));
         self.prompt_for_setting(&own.unwrap_or_default());
     }
 
@@ -46,7 +57,10 @@ impl App {
 
     pub fn toggle_top_of_mind(&mut self) {
         let (level, settings) = (self.mind.level(), &self.mind.settings);
-        let own = settings.levels(Field::Enabled).find(|(own, _)| *own == level).map(|(_, value)| *value == true);
+        let own = settings
+            .levels(Field::Enabled)
+            .find(|(own, _)| *own == level)
+            .map(|(_, value)| *value == true);
         self.change_top_of_mind(Change::Set(
             level,
             Field::Enabled,
@@ -56,9 +70,10 @@ impl App {
 
     pub fn approve_file(&mut self) {
         match &self.mind.settings.unapproved {
-            Some(file) => self.confirm(format!("Send {} to your models?", origin::tilde(file)), |app| {
-                app.change_top_of_mind(Change::Approve)
-            }),
+            Some(file) => self.confirm(
+                format!("Send {} to your models?", origin::tilde(file)),
+                |app| app.change_top_of_mind(Change::Approve),
+            ),
             None => self.refuse("no file is waiting for approval"),
         }
     }

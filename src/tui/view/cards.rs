@@ -13,11 +13,20 @@ use crate::{
 fn card(header: &str, title: &str, markdown: &str) -> Card {
     let mut parts = vec![Part::Title(title.into())];
     parts.extend((!markdown.is_empty()).then(|| Part::Markdown(markdown.into())));
-    Card { header: header.to_owned(), parts, ..Card::default() }
+    Card {
+        header: header.to_owned(),
+        parts,
+        ..Card::default()
+    }
 }
 
 pub fn failure(message: &str) -> Arc<Card> {
-    Card { header: "Preview".to_owned(), parts: vec![Part::Warning(message.to_owned())], ..Card::default() }.into()
+    Card {
+        header: "Preview".to_owned(),
+        parts: vec![Part::Warning(message.to_owned())],
+        ..Card::default()
+    }
+    .into()
 }
 
 pub fn waiting(app: &App) -> Card {
@@ -30,17 +39,37 @@ pub fn waiting(app: &App) -> Card {
             "Nothing to review yet",
             "An agent proposes, and you decide. New drafts appear here as they come.",
         ),
-        (true, 0) => card("Drafts", "Nothing to review", "New drafts appear here as they come."),
+        (true, 0) => card(
+            "Drafts",
+            "Nothing to review",
+            "New drafts appear here as they come.",
+        ),
         _ => card(
             "Drafts",
             &format!("{} skipped", text::count(skipped, "draft")),
             "They wait in the list, and new drafts appear as they come.",
         ),
     };
-    let mut steps = Vec::from_iter(app.can_import.then(|| key("import", "import what pi has found so far")));
-    steps.extend(app.drafts.is_filtered().then(|| key("back", "clear the filter")));
-    steps.extend(app.drafts.choices().next().is_some().then(|| key("down", "go back to a draft")));
-    steps.extend([key("new", "ask the model for drafts"), key("blank", "write one by hand")]);
+    let mut steps = Vec::from_iter(
+        app.can_import
+            .then(|| key("import", "import what pi has found so far")),
+    );
+    steps.extend(
+        app.drafts
+            .is_filtered()
+            .then(|| key("back", "clear the filter")),
+    );
+    steps.extend(
+        app.drafts
+            .choices()
+            .next()
+            .is_some()
+            .then(|| key("down", "go back to a draft")),
+    );
+    steps.extend([
+        key("new", "ask the model for drafts"),
+        key("blank", "write one by hand"),
+    ]);
     steps.extend(app.has_items.then(|| key("search", "search the library")));
     card.push_rows(steps);
     if !app.has_items && skipped == 0 {
@@ -51,7 +80,15 @@ pub fn waiting(app: &App) -> Card {
 }
 
 pub fn no_hit(app: &App) -> Card {
-    let mut card = card("Search", if app.search.answered.is_some() { "No hit to show" } else { "Searching…" }, "");
+    let mut card = card(
+        "Search",
+        if app.search.answered.is_some() {
+            "No hit to show"
+        } else {
+            "Searching…"
+        },
+        "",
+    );
     let syntax = [
         ("\"a phrase\"", "these words, in this order"),
         ("-word", "without this word"),
@@ -70,7 +107,11 @@ pub fn delta(app: &App) -> Arc<Card> {
         return card.clone();
     }
     if let Some(thread) = app.delta.thread() {
-        let mut card = card("Delta thread", &thread.title, &format!("`{}` reads it.", app.keys.key_of("read-thread")));
+        let mut card = card(
+            "Delta thread",
+            &thread.title,
+            &format!("`{}` reads it.", app.keys.key_of("read-thread")),
+        );
         let archived = if thread.archived { "yes" } else { "" };
         card.push_rows([
             ("thread", thread.id.clone()),
@@ -81,12 +122,14 @@ pub fn delta(app: &App) -> Arc<Card> {
     }
     let (title, about) = match (&app.delta.absence, app.delta.status.recording) {
         (Some(Some(absence)), _) => (absence.as_str(), "Everything else works without it."),
-        (_, true) => {
-            ("Recording to Delta", "Each pi session, and your verdicts on its drafts, go to one private thread.")
-        }
-        (_, false) => {
-            ("Recording is off", "Nothing is queued or sent, unless a pi session turns it on with `/delta on`.")
-        }
+        (_, true) => (
+            "Recording to Delta",
+            "Each pi session, and your verdicts on its drafts, go to one private thread.",
+        ),
+        (_, false) => (
+            "Recording is off",
+            "Nothing is queued or sent, unless a pi session turns it on with `/delta on`.",
+        ),
     };
     let mut card = card("Delta", title, about);
     card.push_rows(app.delta.status.rows());
@@ -94,14 +137,28 @@ pub fn delta(app: &App) -> Arc<Card> {
 }
 
 pub fn transcript(transcript: &Transcript) -> Card {
-    card(&format!("Delta thread {}", transcript.id), &transcript.title, &transcript.text)
+    card(
+        &format!("Delta thread {}", transcript.id),
+        &transcript.title,
+        &transcript.text,
+    )
 }
 
 pub fn top_of_mind(app: &App) -> Card {
     let settings = &app.mind.settings;
-    let mut card = card("Top of mind", &format!("Top of mind is {}", settings.summary()), "");
-    settings.problems.iter().for_each(|problem| card.warn(problem.clone()));
-    settings.unapproved.iter().for_each(|_| card.warn(format!("{} approves it here", app.keys.key_of("approve"))));
+    let mut card = card(
+        "Top of mind",
+        &format!("Top of mind is {}", settings.summary()),
+        "",
+    );
+    settings
+        .problems
+        .iter()
+        .for_each(|problem| card.warn(problem.clone()));
+    settings
+        .unapproved
+        .iter()
+        .for_each(|_| card.warn(format!("{} approves it here", app.keys.key_of("approve"))));
     card.push_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))));
     match &settings.content {
         Some(content) => {

@@ -21,7 +21,11 @@ use crate::tui::{
 
 pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
     match dialog {
-        Dialog::Search(_) => vec![("enter", "act on the hits"), ("↑↓", "select"), ("esc", "stop typing")],
+        Dialog::Search(_) => vec![
+            ("enter", "act on the hits"),
+            ("↑↓", "select"),
+            ("esc", "stop typing"),
+        ],
         Dialog::Filter(_) => vec![
             ("enter", "done"),
             ("↑↓", "select"),
@@ -31,12 +35,26 @@ pub fn hints(dialog: &Dialog) -> Vec<(&'static str, &'static str)> {
         Dialog::Prompt(prompt) => vec![
             ("enter", "send"),
             ("ctrl-j", "new line"),
-            ("esc", if prompt.unsent.is_some() { "leave, keeping the text" } else { "leave" }),
+            (
+                "esc",
+                if prompt.unsent.is_some() {
+                    "leave, keeping the text"
+                } else {
+                    "leave"
+                },
+            ),
         ],
         Dialog::Editor(_) => {
-            vec![("ctrl-s", "save"), ("ctrl-g", "$EDITOR"), ("ctrl-x", "discard"), ("esc", "leave, keeping the text")]
+            vec![
+                ("ctrl-s", "save"),
+                ("ctrl-g", "$EDITOR"),
+                ("ctrl-x", "discard"),
+                ("esc", "leave, keeping the text"),
+            ]
         }
-        Dialog::Menu(menu) if menu.is_help => vec![("↑↓", "scroll"), ("type", "to filter"), ("esc", "close")],
+        Dialog::Menu(menu) if menu.is_help => {
+            vec![("↑↓", "scroll"), ("type", "to filter"), ("esc", "close")]
+        }
         Dialog::Menu(_) => vec![("enter", "run"), ("↑↓", "select"), ("esc", "close")],
         Dialog::Confirm(..) => vec![("y", "yes"), ("n", "no")],
         Dialog::Message(..) => vec![("esc", "close")],
@@ -51,7 +69,9 @@ pub fn draw(frame: &mut Frame, app: &App, areas: &Areas) {
         }
         Some(Dialog::Editor(editor)) => draw_editor(frame, editor, areas.typing),
         Some(Dialog::Menu(menu)) => draw_menu(frame, app, menu),
-        Some(Dialog::Confirm(question, _)) => message(frame, "Confirm", &format!("{question}\n\ny yes   n no")),
+        Some(Dialog::Confirm(question, _)) => {
+            message(frame, "Confirm", &format!("{question}\n\ny yes   n no"))
+        }
         Some(Dialog::Message(title, text)) => message(frame, title, text),
         Some(Dialog::Search(_) | Dialog::Filter(_)) | None => {}
     }
@@ -72,8 +92,14 @@ fn open_box(frame: &mut Frame, title: &str, area: Rect) -> Rect {
 
 /// In the middle of the screen, above the hint line.
 fn centred(frame: &Frame, width: u16, height: usize) -> Rect {
-    let body = Rect { height: frame.area().height.saturating_sub(1), ..frame.area() };
-    body.centered(Constraint::Length(width), Constraint::Length(height.min(body.height.into()) as u16))
+    let body = Rect {
+        height: frame.area().height.saturating_sub(1),
+        ..frame.area()
+    };
+    body.centered(
+        Constraint::Length(width),
+        Constraint::Length(height.min(body.height.into()) as u16),
+    )
 }
 
 fn message(frame: &mut Frame, title: &str, text: &str) {
@@ -84,25 +110,47 @@ fn message(frame: &mut Frame, title: &str, text: &str) {
 }
 
 fn draw_editor(frame: &mut Frame, editor: &Editor, area: Rect) {
-    let title = editor.edit.id.map_or_else(|| format!("New {} draft", editor.edit.kind), |id| format!("Edit {id}"));
+    let title = editor.edit.id.map_or_else(
+        || format!("New {} draft", editor.edit.kind),
+        |id| format!("Edit {id}"),
+    );
     let inner = open_box(frame, &title, area);
     let remark = layout::wrapped(&editor.remark, inner.width.into());
     let height = remark.len().min(usize::from(inner.height) / 2) as u16;
-    let [text, below] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(inner);
+    let [text, below] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(inner);
     field(frame, &editor.area, text);
-    lines(frame, remark.into_iter().map(|row| Line::styled(row, theme::WARNING)), below);
+    lines(
+        frame,
+        remark
+            .into_iter()
+            .map(|row| Line::styled(row, theme::WARNING)),
+        below,
+    );
 }
 
 fn draw_menu(frame: &mut Frame, app: &App, menu: &Menu) {
-    let (title, mark, height) = if menu.is_help { ("Help", "? ", 80) } else { ("Run an action", ": ", 14) };
+    let (title, mark, height) = if menu.is_help {
+        ("Help", "? ", 80)
+    } else {
+        ("Run an action", ": ", 14)
+    };
     let inner = open_box(frame, title, centred(frame, 96, height));
     let [typed, list] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
-    let [lead, typed] = Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(typed);
+    let [lead, typed] =
+        Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(typed);
     render(frame, Span::styled(mark, theme::KEY), lead);
     field(frame, &menu.area, typed);
     let choices = choices(menu, app);
-    let (at, height) = (menu.at.min(choices.len().saturating_sub(1)), usize::from(list.height));
-    let top = if menu.is_help { at.min(choices.len().saturating_sub(height)) } else { (at + 1).saturating_sub(height) };
+    let (at, height) = (
+        menu.at.min(choices.len().saturating_sub(1)),
+        usize::from(list.height),
+    );
+    let top = if menu.is_help {
+        at.min(choices.len().saturating_sub(height))
+    } else {
+        (at + 1).saturating_sub(height)
+    };
     let line = |(index, (action, argument)): (usize, &(&Action, String))| {
         let keys = app.keys.keys_of(action.name);
         let place = Some(action.scope.name())
@@ -110,15 +158,30 @@ fn draw_menu(frame: &mut Frame, app: &App, menu: &Menu) {
             .map(|place| format!(" ({place})"));
         let spans = vec![
             Span::styled(
-                format!("{:<10} ", keys[..keys.len().min(if keys.concat().len() > 9 { 1 } else { 2 })].join(" ")),
+                format!(
+                    "{:<10} ",
+                    keys[..keys.len().min(if keys.concat().len() > 9 { 1 } else { 2 })].join(" ")
+                ),
                 theme::KEY,
             ),
-            Span::styled(format!("{:<17}", format!("{} {}", action.name, text::clip(argument, 30))), theme::STRONG),
+            Span::styled(
+                format!(
+                    "{:<17}",
+                    format!("{} {}", action.name, text::clip(argument, 30))
+                ),
+                theme::STRONG,
+            ),
             Span::raw(action.help),
             Span::styled(place.unwrap_or_default(), theme::FAINT),
         ];
         let is_selected = index == at && !menu.is_help && (at > 0 || !menu.area.is_empty());
-        Line::from_iter(spans.into_iter().map(|span| if is_selected { span.style(theme::SELECTED) } else { span }))
+        Line::from_iter(spans.into_iter().map(|span| {
+            if is_selected {
+                span.style(theme::SELECTED)
+            } else {
+                span
+            }
+        }))
     };
     lines(frame, choices.iter().enumerate().skip(top).map(line), list);
 }
