@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! front ends   tui  cli  agent
+//! their tools  present  host
 //! operations   review  model  search  transfer  delta  top_of_mind  jobs
 //! data         store  kind
 //! shared       base  redact
@@ -13,9 +14,11 @@ pub mod agent;
 pub mod base;
 pub mod cli;
 pub mod delta;
+pub mod host;
 pub mod jobs;
 pub mod kind;
 pub mod model;
+pub mod present;
 pub mod redact;
 pub mod review;
 pub mod search;

@@ -16,25 +16,26 @@ use rmcp::{
     service::{RequestContext, ServerInitializeError},
 };
 
-use super::tools::{self, Caller};
-use crate::{base::time, delta::Delta, review::Desk, store};
+use super::tools::{self, Toolbox};
+use crate::{base::time, delta::Delta, present, review::Workspace};
 
 /// MCP does not say where an agent's run ends, so a pause this long starts a new review session.
 const RUN_GAP: Duration = Duration::from_secs(10 * 60);
 
 struct Server {
     /// With the time of the last call.
-    caller: Arc<Mutex<(Caller, Option<Instant>)>>,
+    toolbox: Arc<Mutex<(Toolbox, Option<Instant>)>>,
     has_delta: bool,
 }
 
-pub fn serve(mut desk: Desk) -> Result<()> {
-    let has_delta = Delta::find_within(&desk.config, Duration::from_secs(2)).is_ok();
-    desk.here
+pub fn serve(mut workspace: Workspace) -> Result<()> {
+    let has_delta = Delta::find_within(&workspace.config, Duration::from_secs(2)).is_ok();
+    workspace
+        .here
         .session
         .get_or_insert_with(|| format!("mcp-{}-{}", time::now().as_second(), std::process::id()));
     let server = Server {
-        caller: Arc::new(Mutex::new((Caller::new(desk), None))),
+        toolbox: Arc::new(Mutex::new((Toolbox::new(workspace, "an MCP client"), None))),
         has_delta,
     };
     tokio::runtime::Builder::new_current_thread()
@@ -92,24 +93,24 @@ impl ServerHandler for Server {
             || "an agent".to_owned(),
             |peer| peer.client_info.name.clone(),
         );
-        let shared = Arc::clone(&self.caller);
+        let shared = Arc::clone(&self.toolbox);
         let call = move || {
-            let (caller, last_call) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let (toolbox, last_call) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             if last_call
                 .replace(Instant::now())
                 .is_none_or(|last| last.elapsed() > RUN_GAP)
             {
-                caller.run = format!("mcp {} {}", std::process::id(), time::now());
-                caller.prompt = format!("proposed by {client} over MCP");
+                toolbox.run = format!("mcp {} {}", std::process::id(), time::now());
+                toolbox.prompt = format!("proposed by {client} over MCP");
             }
-            caller.call(&request.name, request.arguments.unwrap_or_default().into())
+            toolbox.call(&request.name, request.arguments.unwrap_or_default().into())
         };
         let result = match tokio::task::spawn_blocking(call)
             .await
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
         {
             Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(store::explain(&error))]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
         };
         Ok(result.into())
     }

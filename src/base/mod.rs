@@ -1,5 +1,6 @@
 //! Small pieces that every layer may use. They know nothing of drafts or items.
 
+pub mod caller;
 pub mod config;
 pub mod file;
 pub mod id;

@@ -7,6 +7,8 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+use super::caller::Caller;
+
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Origin {
@@ -31,17 +33,14 @@ impl Origin {
         }
     }
 
-    /// This process's folder, with the session and model that pi tells its shell about.
-    pub fn of_process() -> Self {
-        let model = variable("PI_PROVIDER")
-            .zip(variable("PI_MODEL"))
-            .map(|(by, name)| format!("{by}/{name}"));
-        let here = Self::of_folder(&env::current_dir().unwrap_or_default());
-        Self {
-            session: variable("PI_SESSION_ID"),
-            model,
-            ..here
+    /// A call from `folder`, with the session and model of the agent that makes it.
+    pub fn of_call(folder: &Path, caller: &Caller) -> Self {
+        let mut origin = Self::of_folder(folder);
+        if let Some(agent) = caller.agent() {
+            origin.session.clone_from(&agent.session);
+            origin.model.clone_from(&agent.model);
         }
+        origin
     }
 
     /// The folder to work in. A removed worktree gives way to its repository.

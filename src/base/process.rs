@@ -3,10 +3,9 @@
 use std::{
     io::{self, Read, Write},
     os::unix::process::CommandExt,
-    path::PathBuf,
     process::{Command, ExitStatus, Stdio},
     sync::{
-        Arc, Mutex, OnceLock, PoisonError,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
     thread::{self, JoinHandle},
@@ -22,7 +21,6 @@ const OUTPUT_LIMIT: u64 = 128 * text::MIB as u64;
 
 /// Each child leads its own process group, so a signal sent to us does not reach it.
 static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
-static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
 
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
@@ -151,28 +149,10 @@ pub fn run(
     })
 }
 
-/// Lets [`start_helper`] work. A throwaway store, or a program that only links this library, leaves it off.
-pub fn allow_helpers() {
-    let _ = std::env::current_exe().map(|program| PROGRAM.set(program));
-}
-
-/// Starts this program on some upkeep, and lets it outlive us. Failing to is harmless: the next chance comes soon.
-pub fn start_helper(arguments: &[&str]) {
-    let Some(mut command) = PROGRAM.get().map(Command::new) else {
-        return;
-    };
-    command
-        .args(arguments)
-        .env_remove("PI_SESSION_ID")
-        .process_group(0);
-    if let Ok(mut child) = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-    {
-        thread::spawn(move || child.wait());
-    }
+/// Whether a process with this id exists.
+pub fn is_alive(id: u32) -> bool {
+    let pid = i32::try_from(id).ok().and_then(Pid::from_raw);
+    pid.is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
 }
 
 /// Kills every program that `run` is waiting for. Call it before exiting early.

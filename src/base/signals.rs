@@ -1,23 +1,24 @@
-//! The one place that hears the signals which end the program.
+//! The one place that hears the signals which end or stop the program.
 
 use std::{
-    sync::{
-        Arc, Mutex, Once, PoisonError,
-        atomic::{AtomicI32, Ordering},
-    },
+    sync::{Mutex, MutexGuard, Once, PoisonError},
     thread,
-    time::Duration,
 };
 
 use signal_hook::{
     consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP},
     iterator::Signals,
-    low_level::{emulate_default_handler, raise},
+    low_level::emulate_default_handler,
 };
 
 type Listener = Box<dyn Fn(i32) + Send>;
 
 static LISTENER: Mutex<Option<Listener>> = Mutex::new(None);
+
+/// While this lives, signals go to a listener and are not obeyed.
+pub struct Listening {
+    previous: Option<Listener>,
+}
 
 /// From now on, a signal that ends us ends our children first.
 pub fn watch() {
@@ -28,7 +29,7 @@ pub fn watch() {
         };
         thread::spawn(move || {
             for signal in signals.forever() {
-                match &*LISTENER.lock().unwrap_or_else(PoisonError::into_inner) {
+                match &*current_listener() {
                     Some(listener) => listener(signal),
                     None => obey(signal),
                 }
@@ -37,43 +38,16 @@ pub fn watch() {
     });
 }
 
-/// Hands the signals to `listener` in place of obeying them, or with `None` takes them back. Gives the listener before.
-pub fn divert(listener: Option<Listener>) -> Option<Listener> {
+pub fn listen(listener: impl Fn(i32) + Send + 'static) -> Listening {
+    let previous = current_listener().replace(Box::new(listener));
     watch();
-    std::mem::replace(
-        &mut LISTENER.lock().unwrap_or_else(PoisonError::into_inner),
-        listener,
-    )
+    Listening { previous }
 }
 
-/// Runs `work` while another program has the terminal. Ctrl-C is that program's, and we stop when it is suspended.
-/// A signal that ends us waits until `work` has tidied up, though not for long.
-pub fn deferring<T>(work: impl FnOnce() -> T) -> T {
-    let deferred = Arc::new(AtomicI32::new(0));
-    let note = Arc::clone(&deferred);
-    let outer = divert(Some(Box::new(move |signal| match signal {
-        SIGINT | SIGQUIT => {}
-        SIGTSTP => obey(signal),
-        _ => {
-            note.store(signal, Ordering::SeqCst);
-            obey_after_grace(signal, || {});
-        }
-    })));
-    let result = work();
-    divert(outer);
-    let _ = Some(deferred.load(Ordering::SeqCst))
-        .filter(|signal| *signal != 0)
-        .map(raise);
-    result
-}
-
-/// Obeys the signal if an orderly end has not come first.
-pub fn obey_after_grace(signal: i32, last_act: fn()) {
-    thread::spawn(move || {
-        thread::sleep(Duration::from_secs(2));
-        last_act();
-        obey(signal);
-    });
+impl Drop for Listening {
+    fn drop(&mut self) {
+        *current_listener() = self.previous.take();
+    }
 }
 
 /// Does what the signal does to a program that has no handler for it.
@@ -82,4 +56,8 @@ pub fn obey(signal: i32) {
         super::process::kill_children();
     }
     let _ = emulate_default_handler(signal);
+}
+
+fn current_listener() -> MutexGuard<'static, Option<Listener>> {
+    LISTENER.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
 use jiff::Timestamp;
 
-use super::{bookmark, console::Stop, delta, job, setup, todo, top_of_mind};
+use super::{bookmark, console::Stop, delta, job, setup, todo, top_of_mind, verdict};
 use crate::{
     base::{id::Id, time},
     kind::{Kind, source::SourceType},
@@ -77,16 +77,7 @@ pub enum Command {
         timeout: Option<f64>,
     },
     /// Apply drafts
-    Accept {
-        #[arg(required = true)]
-        ids: Vec<Id>,
-        /// Refuse any other revision
-        #[arg(long, value_name = "N")]
-        revision: Option<u32>,
-        /// Apply a draft that is in conflict
-        #[arg(long)]
-        force: bool,
-    },
+    Accept(verdict::Accept),
     /// Remove drafts from the queue
     #[command(visible_alias = "discard")]
     Decline {

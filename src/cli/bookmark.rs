@@ -1,20 +1,19 @@
 //! The `bookmark` commands.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::{
     console::Console,
-    todo::{Ids, update_each},
+    todo::{Ids, quick_edit},
 };
 use crate::{
-    base::{text, time},
+    base::text,
     kind::{
         self, FieldsExt, Operation,
-        bookmark::{Bookmark, KIND},
+        bookmark::{self, Bookmark, KIND},
         source,
     },
-    review::Desk,
+    review::Workspace,
     store::{Bodies, Item},
 };
 
@@ -80,9 +79,10 @@ fn is_queued(item: &Item) -> bool {
         .is_some_and(|queued| *queued == true)
 }
 
-pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
+pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
     let those = |keep: &dyn Fn(&Item) -> bool| {
-        desk.store
+        workspace
+            .store
             .items(KIND, Bodies::With)
             .map(|items| items.into_iter().filter(keep).collect::<Vec<_>>())
     };
@@ -109,11 +109,12 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 in_queue: queue,
                 consumed_at: None,
             };
-            let saved = desk.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
-            let twins = desk.store.duplicates(
+            let saved =
+                workspace.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
+            let twins = workspace.store.duplicates(
                 KIND,
                 (KIND.identity)(saved.record.fields()),
-                &desk.here.project,
+                &workspace.here.project,
             )?;
             if let Some(twin) = twins.iter().find(|twin| twin.id < saved.record.id()) {
                 console.note(format!(
@@ -140,14 +141,7 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
         Command::Queue { ids } if ids.is_empty() => {
             console.list(&those(&is_queued)?, "The queue is empty.", line)
         }
-        Command::Queue { ids } => update_each(
-            desk,
-            console,
-            "queue",
-            KIND,
-            &ids,
-            json!({"inQueue": true, "consumedAt": null}),
-        ),
+        Command::Queue { ids } => quick_edit(workspace, console, KIND, &bookmark::QUEUE, &ids),
         Command::Next => {
             let unread =
                 those(&|item| is_queued(item) || item.fields.text("consumedAt").is_empty())?;
@@ -159,13 +153,6 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 None => console.end_with("Nothing is left to read."),
             })
         }
-        Command::Done(Ids { ids }) => update_each(
-            desk,
-            console,
-            "finish",
-            KIND,
-            &ids,
-            json!({"inQueue": false, "consumedAt": time::now()}),
-        ),
+        Command::Done(Ids { ids }) => quick_edit(workspace, console, KIND, &bookmark::FINISH, &ids),
     }
 }

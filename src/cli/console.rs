@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use crate::{
     base::{id::Id, origin::variable, text},
     kind::SIZE_LIMIT,
-    store,
+    present::{self, ErrorCode},
+    review::Refusal,
     top_of_mind::Trust,
 };
 
@@ -185,23 +186,40 @@ impl Console {
     pub fn report_each<T: Serialize + Display>(
         &mut self,
         ids: &[Id],
-        results: Vec<Result<T>>,
+        results: &[Result<T, Refusal>],
     ) -> Result<()> {
         let mut rows: Vec<Value> = Vec::new();
-        for (id, result) in ids.iter().zip(&results) {
+        for (id, result) in ids.iter().zip(results) {
             match result {
                 Ok(done) if self.json => rows.push(json!(done)),
-                // The work is done, so a closed pipe must not hide a later failure.
-                Ok(done) => drop(self.say(done)),
-                Err(error) => {
-                    self.note(format!("error: {}", store::explain(error)));
-                    rows.push(json!({"id": id, "error": store::explain(error)}));
+                Ok(done) => {
+                    // The work is done, so a closed pipe must not hide a later failure.
+                    let _ = self.say(done);
+                }
+                Err(refusal) => {
+                    let message = with_remedy(refusal);
+                    self.note(format!("error: {message}"));
+                    rows.push(
+                        json!({"id": id, "error": message, "code": ErrorCode::of_refusal(refusal)}),
+                    );
                 }
             }
         }
         let printed = self.present(&rows, |_| Ok(()));
         ensure!(results.iter().all(Result::is_ok), Stop::Reported);
         printed
+    }
+
+    /// Says on stderr why the command failed.
+    pub fn fail(&mut self, error: &anyhow::Error, code: ErrorCode) {
+        let message = present::explain(error);
+        if self.json {
+            self.note(text::safe_json(
+                &json!({"error": message, "code": code}).to_string(),
+            ));
+        } else {
+            self.note(format!("error: {message}"));
+        }
     }
 
     /// Reads one line of the person's, or none at the end of input.
@@ -231,6 +249,15 @@ impl Console {
         );
         ensure!(self.read_yes(question)?, "nothing was changed");
         Ok(())
+    }
+}
+
+fn with_remedy(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::NeedsConsent(_) => {
+            format!("{refusal}. Apply it anyway with --force, revise it, or decline it")
+        }
+        _ => refusal.to_string(),
     }
 }
 

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use super::console::{Console, Stop, text_argument};
 use crate::{
-    base::{process, text},
+    base::text,
     delta::{self, Delta, Flush, Status, read::Listed},
     kind,
-    review::Desk,
+    review::Workspace,
     store::Role,
 };
 
@@ -87,11 +87,11 @@ fn thread_line(row: &Listed) -> String {
     )
 }
 
-pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
-    let (store, find) = (&desk.store, || Delta::find(&desk.config));
+pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
+    let (store, find) = (&workspace.store, || Delta::find(&workspace.config));
     let mut turn = |session: Option<String>, on: bool| {
-        desk.require_person("delta on|off")?;
-        let report = delta::turn(store, session.as_deref(), on)?;
+        let person = workspace.person("delta on|off")?;
+        let report = delta::turn(store, person, session.as_deref(), on)?;
         if console.json {
             console.note(&report);
         }
@@ -103,19 +103,24 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
         Command::On(scope) => turn(scope.session, true),
         Command::Off(scope) => turn(scope.session, false),
         Command::Status(scope) => status(
-            desk,
+            workspace,
             console,
-            scope.session.as_deref().or(desk.here.session.as_deref()),
+            scope
+                .session
+                .as_deref()
+                .or(workspace.here.session.as_deref()),
         ),
-        Command::Flush { due: true, .. } => delta::flush(store, &desk.config, Flush::Due).map(drop),
+        Command::Flush { due: true, .. } => {
+            delta::flush(store, &workspace.config, Flush::Due).map(drop)
+        }
         Command::Flush {
             background: true, ..
         } => {
-            process::start_helper(&["delta", "flush"]);
+            store.want_upkeep(crate::store::Upkeep::SendAllRecords);
             console.end_with("Sending in the background.")
         }
         Command::Flush { new_thread, .. } => flush(
-            desk,
+            workspace,
             console,
             if new_thread {
                 Flush::ToNewThreads
@@ -130,7 +135,7 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
             thread_line,
         ),
         Command::Show { thread, save: true } => {
-            console.report(&desk.submit("add", find()?.show(&thread)?.to_source())?)
+            console.report(&workspace.submit("add", find()?.show(&thread)?.to_source())?)
         }
         Command::Show {
             thread,
@@ -143,7 +148,7 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
         }
         Command::Store { text, title, role } => console.report(&delta::store_text(
             store,
-            desk.here.session.as_deref(),
+            workspace.here.session.as_deref(),
             title.as_deref(),
             role,
             &text_argument(&text)?,
@@ -159,10 +164,10 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
     }
 }
 
-fn status(desk: &Desk, console: &mut Console, session: Option<&str>) -> Result<()> {
+fn status(workspace: &Workspace, console: &mut Console, session: Option<&str>) -> Result<()> {
     let (status, found) = (
-        Status::load(&desk.store, session)?,
-        Delta::find_within(&desk.config, std::time::Duration::from_secs(2)),
+        Status::load(&workspace.store, session)?,
+        Delta::find_within(&workspace.config, std::time::Duration::from_secs(2)),
     );
     let mut data = kind::to_fields(&status);
     data.insert("available".into(), found.is_ok().into());
@@ -178,9 +183,9 @@ fn status(desk: &Desk, console: &mut Console, session: Option<&str>) -> Result<(
     })
 }
 
-fn flush(desk: &Desk, console: &mut Console, flush: Flush) -> Result<()> {
-    let sent = delta::flush(&desk.store, &desk.config, flush)?;
-    let status = Status::load(&desk.store, None)?;
+fn flush(workspace: &Workspace, console: &mut Console, flush: Flush) -> Result<()> {
+    let sent = delta::flush(&workspace.store, &workspace.config, flush)?;
+    let status = Status::load(&workspace.store, None)?;
     let stuck = status
         .threads
         .iter()

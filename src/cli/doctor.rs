@@ -17,8 +17,9 @@ use crate::{
     delta::{Delta, Status, old_extension},
     jobs,
     model::Model,
-    review::Desk,
-    search, store,
+    present,
+    review::Workspace,
+    search,
     top_of_mind::{TopOfMind, Trust},
     tui,
 };
@@ -33,7 +34,7 @@ struct Finding {
 
 fn finding(check: &'static str, failure: &'static str, result: Result<String>) -> Finding {
     let (state, detail) = result.map_or_else(
-        |error| (failure, store::explain(&error)),
+        |error| (failure, present::explain(&error)),
         |detail| ("ok", detail),
     );
     Finding {
@@ -76,11 +77,12 @@ fn examine(config: &Config) -> Vec<Finding> {
         }
     );
     let mut findings = vec![finding("config", "problem", Ok(settings))];
-    let (desk, opened) =
-        match Desk::open(config.clone()).and_then(|desk| Ok((check_store(&desk)?, desk))) {
-            Ok((detail, desk)) => (Some(desk), Ok(detail)),
-            Err(error) => (None, Err(error)),
-        };
+    let (workspace, opened) = match Workspace::open(config.clone())
+        .and_then(|workspace| Ok((check_store(&workspace)?, workspace)))
+    {
+        Ok((detail, workspace)) => (Some(workspace), Ok(detail)),
+        Err(error) => (None, Err(error)),
+    };
     findings.push(finding("store", "problem", opened));
     findings.push(match Model::find(config) {
         Ok(model) => finding("model", "problem", model.check().map(|()| model.name())),
@@ -104,13 +106,17 @@ fn examine(config: &Config) -> Vec<Finding> {
             detail,
         });
     }
-    if let Some(desk) = desk {
-        findings.push(finding("outbox", "problem", check_outbox(&desk)));
-        findings.push(finding("top of mind", "problem", check_top_of_mind(&desk)));
+    if let Some(workspace) = workspace {
+        findings.push(finding("outbox", "problem", check_outbox(&workspace)));
+        findings.push(finding(
+            "top of mind",
+            "problem",
+            check_top_of_mind(&workspace),
+        ));
         findings.push(finding(
             "jobs",
             "problem",
-            jobs::neglect(&desk, time::now()).and_then(|advice| {
+            jobs::neglect(&workspace, time::now()).and_then(|advice| {
                 advice.map_or(Ok("none overdue".to_owned()), |advice| bail!(advice))
             }),
         ));
@@ -118,17 +124,17 @@ fn examine(config: &Config) -> Vec<Finding> {
     findings
 }
 
-fn check_store(desk: &Desk) -> Result<String> {
-    desk.store.verify()?;
-    search::verify(&desk.store).context(
+fn check_store(workspace: &Workspace) -> Result<String> {
+    workspace.store.verify()?;
+    search::verify(&workspace.store).context(
         "the search index cannot be written; check the folder's permissions and free space",
     )?;
-    let stats = desk.store.stats()?;
+    let stats = workspace.store.stats()?;
     Ok(format!(
         "{}, {} in {}",
         text::count(stats.items, "item"),
         text::size(stats.disk_bytes),
-        origin::tilde(desk.store.folder())
+        origin::tilde(workspace.store.folder())
     ))
 }
 
@@ -186,8 +192,8 @@ fn check_delta(config: &Config) -> Result<String> {
     Ok(format!("{}, signed in", origin::tilde(&delta.program)))
 }
 
-fn check_outbox(desk: &Desk) -> Result<String> {
-    let status = Status::load(&desk.store, None)?;
+fn check_outbox(workspace: &Workspace) -> Result<String> {
+    let status = Status::load(&workspace.store, None)?;
     if let Some(error) = status.last_error.filter(|_| status.queued > 0) {
         bail!("{} queued: {error}", text::count(status.queued, "record"));
     }
@@ -198,10 +204,10 @@ fn check_outbox(desk: &Desk) -> Result<String> {
     ))
 }
 
-fn check_top_of_mind(desk: &Desk) -> Result<String> {
+fn check_top_of_mind(workspace: &Workspace) -> Result<String> {
     let settings = TopOfMind::load(
-        Some(&desk.store),
-        Path::new(&desk.here.folder),
+        Some(&workspace.store),
+        Path::new(&workspace.here.folder),
         Trust::Unknown,
     );
     ensure!(settings.problems.is_empty(), settings.problems.join("\n"));

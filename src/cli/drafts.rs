@@ -1,8 +1,8 @@
 //! The commands that make, list and decide drafts.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{
@@ -13,9 +13,10 @@ use super::{
 use crate::{
     base::{id::Id, origin, process::Cancel, text, time},
     kind::Operation,
-    review::{Checked, Concern, Consent, Desk, Queue, Request, Seen, Verdict, card::Record},
+    present::card::Card,
+    review::{Checked, DraftRequest, Queue, Record, Seen, Workspace},
     search::Query,
-    store::{Draft, Status},
+    store::Draft,
     tui,
 };
 
@@ -23,26 +24,26 @@ pub const MANUAL_COMMANDS: &str = "drafts-tui accept ID | revise ID <text> | edi
 
 /// Reviews everything, or only one session. `problems` are shown first.
 pub fn review(
-    desk: &Desk,
+    workspace: &Workspace,
     console: &mut Console,
     in_lines: bool,
     session: Option<i64>,
     problems: Vec<String>,
 ) -> Result<()> {
-    desk.require_person("review")?;
+    workspace.person("review")?;
     if in_lines {
-        return plain::review(desk, console, session);
+        return plain::review(workspace, console, session);
     }
     ensure!(
         console.can_ask && console.is_terminal,
         "the screen needs a terminal; use `drafts-tui review --plain` or `drafts-tui drafts`"
     );
-    let farewell = tui::run(desk, tui::Start { session, problems })?;
+    let farewell = tui::run(workspace, tui::Start { session, problems })?;
     console.say(farewell)
 }
 
-pub fn ai(desk: &Desk, console: &mut Console, arguments: Ai) -> Result<()> {
-    let request = Request {
+pub fn ai(workspace: &Workspace, console: &mut Console, arguments: Ai) -> Result<()> {
+    let request = DraftRequest {
         text: text_argument(&arguments.request)?,
         kind: arguments.kind,
         material: arguments.material,
@@ -54,7 +55,7 @@ pub fn ai(desk: &Desk, console: &mut Console, arguments: Ai) -> Result<()> {
     if console.can_ask {
         console.note("Asking the model…");
     }
-    let asked = desk.ask(&request, &Cancel::default())?;
+    let asked = workspace.ask(&request, &Cancel::default())?;
     let problems: Vec<String> = asked
         .rejected
         .iter()
@@ -63,14 +64,14 @@ pub fn ai(desk: &Desk, console: &mut Console, arguments: Ai) -> Result<()> {
     problems.iter().for_each(|problem| console.note(problem));
     let can_review = (arguments.plain || (console.can_ask && console.is_terminal))
         && !console.json
-        && !desk.is_agent;
+        && workspace.caller.agent().is_none();
     match asked
         .drafts
         .first()
         .filter(|_| can_review && !arguments.no_review)
     {
         Some(first) => review(
-            desk,
+            workspace,
             console,
             arguments.plain,
             Some(first.session_id),
@@ -81,7 +82,7 @@ pub fn ai(desk: &Desk, console: &mut Console, arguments: Ai) -> Result<()> {
 }
 
 pub fn propose(
-    desk: &Desk,
+    workspace: &Workspace,
     console: &mut Console,
     file: &Path,
     prompt: Option<&str>,
@@ -89,7 +90,7 @@ pub fn propose(
     let check = |(number, line): (usize, Result<String>)| {
         let checked = line.and_then(|line| {
             Checked::new(
-                &desk.store,
+                &workspace.store,
                 Operation::parse(text::parse_json_line(&line)?)?,
             )
         });
@@ -104,7 +105,7 @@ pub fn propose(
         "{} holds no operation; give one JSON object a line",
         text::name_of(file)
     );
-    print_new(console, &desk.propose(prompt, &operations)?)
+    print_new(console, &workspace.propose(prompt, &operations)?)
 }
 
 fn line(id: Id, what: String, title: &str, skipped: bool) -> String {
@@ -126,13 +127,15 @@ fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
     })
 }
 
-pub fn list(desk: &Desk, console: &mut Console, query: &Query, count: bool) -> Result<()> {
-    desk.store.read(|| {
-        let queue = Queue {
-            sessions: desk.sessions(None)?,
-            ..Queue::default()
-        };
-        let selected = queue.select(query);
+pub fn list(
+    workspace: &Workspace,
+    console: &mut Console,
+    query: &Query,
+    count: bool,
+) -> Result<()> {
+    workspace.store.read(|| {
+        let queue = Queue::new(workspace.sessions(None)?);
+        let selected = queue.matching(query);
         let shown = || {
             queue
                 .pending()
@@ -147,7 +150,7 @@ pub fn list(desk: &Desk, console: &mut Console, query: &Query, count: bool) -> R
         if console.json {
             return console.say_json(
                 &shown()
-                    .map(|(_, entry)| desk.store.existing_draft(entry.id))
+                    .map(|(_, entry)| workspace.store.existing_draft(entry.id))
                     .collect::<Result<Vec<_>>>()?,
             );
         }
@@ -164,7 +167,7 @@ pub fn list(desk: &Desk, console: &mut Console, query: &Query, count: bool) -> R
                 entry.id,
                 format!("{} {}", entry.op, entry.kind),
                 &entry.title,
-                entry.standing.skipped,
+                entry.state.skipped,
             ))?;
         }
         match heading {
@@ -176,106 +179,32 @@ pub fn list(desk: &Desk, console: &mut Console, query: &Query, count: bool) -> R
     })
 }
 
-pub fn wait(desk: &Desk, console: &mut Console, ids: &[Id], timeout: Option<f64>) -> Result<()> {
-    let limit = timeout
-        .map(Duration::try_from_secs_f64)
-        .transpose()
-        .map_err(|_| Stop::Usage("--timeout takes seconds".to_owned()))?;
-    let all = desk.wait(ids, limit.unwrap_or(Duration::MAX))?;
-    let printed = console.present(&all, |console| {
-        all.iter().try_for_each(|decided| {
-            let Operation { kind, input, .. } = &decided.draft.operation;
-            console.say(decided)?;
-            input
-                .get(kind.body)
-                .and_then(|body| body.as_str())
-                .filter(|body| !body.is_empty())
-                .map_or(Ok(()), |body| console.say(body))
-        })
-    });
-    let with = |status: Status| {
-        all.iter()
-            .filter(|decided| decided.draft.standing.status == status)
-            .count()
-    };
-    match (with(Status::Pending), with(Status::Declined)) {
-        (0, 0) => printed,
-        (0, declined) => bail!("{} declined", text::count(declined, "draft")),
-        (pending, _) => bail!(
-            "timed out with {} still pending",
-            text::count(pending, "draft")
-        ),
-    }
-}
-
-pub fn decide(
-    desk: &Desk,
+pub fn revise(
+    workspace: &Workspace,
     console: &mut Console,
-    verdict: Verdict,
-    ids: &[Id],
-    revision: Option<u32>,
-    force: bool,
+    id: Id,
+    words: &[String],
 ) -> Result<()> {
-    let consent = if force || console.yes {
-        Consent::Any
-    } else {
-        Consent::None
-    };
-    let seen: Vec<Seen> = ids
-        .iter()
-        .map(|id| Seen {
-            id: *id,
-            revision,
-            consent,
-        })
-        .collect();
-    let mut results = desk.decide(verdict, &seen)?;
-    for (seen, result) in seen.iter().zip(&mut results) {
-        let Some(Concern::Ask(why, target)) = result
-            .as_ref()
-            .err()
-            .and_then(|error| error.downcast_ref())
-            .cloned()
-        else {
-            continue;
-        };
-        if console.can_ask && console.read_yes(&format!("{}: {why}. Apply it anyway?", seen.id))? {
-            *result = desk
-                .decide(
-                    verdict,
-                    &[Seen {
-                        consent: Consent::To(target),
-                        ..*seen
-                    }],
-                )?
-                .remove(0);
-        } else {
-            *result = Err(anyhow::anyhow!(
-                "{} was not accepted: {why}. Apply it anyway with --force, revise it, or decline it",
-                seen.id
-            ));
-        }
-    }
-    console.report_each(ids, results)
-}
-
-pub fn revise(desk: &Desk, console: &mut Console, id: Id, words: &[String]) -> Result<()> {
-    let draft = desk.revise(
-        Seen::current(id),
+    let draft = workspace.revise(
+        &Seen::current(id),
         &text_argument(words)?,
         &Cancel::default(),
     )?;
-    print_changed(desk, console, draft)
+    print_changed(workspace, console, draft)
 }
 
-pub fn restore(desk: &Desk, console: &mut Console, id: Id, revision: u32) -> Result<()> {
-    print_changed(desk, console, desk.restore(Seen::current(id), revision)?)
+pub fn restore(workspace: &Workspace, console: &mut Console, id: Id, revision: u32) -> Result<()> {
+    print_changed(
+        workspace,
+        console,
+        workspace.restore(&Seen::current(id), revision)?,
+    )
 }
 
-fn print_changed(desk: &Desk, console: &mut Console, draft: Draft) -> Result<()> {
+fn print_changed(workspace: &Workspace, console: &mut Console, draft: Draft) -> Result<()> {
     console.present(&draft, |console| {
         console.say(
-            desk.card(Record::Draft(draft.clone()), None)?
+            Card::of(workspace, Record::Draft(draft.clone()), None)?
                 .to_string()
                 .trim_end(),
         )

@@ -3,20 +3,19 @@
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
 
 use super::{
     console::{Console, Stop},
-    todo::{Ids, update_each},
+    todo::{Ids, quick_edit},
 };
 use crate::{
     base::{id::Id, text, time},
     jobs,
     kind::{
         FieldsExt,
-        job::{Job, KIND},
+        job::{self, Job, KIND},
     },
-    review::Desk,
+    review::Workspace,
     store::{Bodies, Item, Run},
 };
 
@@ -103,8 +102,8 @@ fn report_runs(console: &mut Console, runs: &[Run]) -> Result<()> {
     printed
 }
 
-pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
-    let store = &desk.store;
+pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
+    let store = &workspace.store;
     match command {
         Command::List => {
             let listed = |item: Item| -> Result<Listed> {
@@ -128,29 +127,15 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 "No jobs.",
                 job_line,
             )?;
-            jobs::neglect(desk, time::now())?
+            jobs::neglect(workspace, time::now())?
                 .into_iter()
                 .for_each(|advice| console.note(advice));
             Ok(())
         }
-        Command::Run { id } => report_runs(console, &[jobs::run_now(desk, id)?]),
-        Command::RunDue => report_runs(console, &jobs::run_due(desk, time::now())?),
-        Command::Enable(Ids { ids }) => update_each(
-            desk,
-            console,
-            "enable",
-            KIND,
-            &ids,
-            json!({"enabled": true}),
-        ),
-        Command::Disable(Ids { ids }) => update_each(
-            desk,
-            console,
-            "disable",
-            KIND,
-            &ids,
-            json!({"enabled": false}),
-        ),
+        Command::Run { id } => report_runs(console, &[jobs::run_now(workspace, id)?]),
+        Command::RunDue => report_runs(console, &jobs::run_due(workspace, time::now())?),
+        Command::Enable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::ENABLE, &ids),
+        Command::Disable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::DISABLE, &ids),
         Command::History { id, limit } => {
             store.existing_item(id)?;
             console.list(
@@ -159,6 +144,6 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 run_line,
             )
         }
-        Command::Crontab => console.report(&jobs::crontab_line(&desk.config)),
+        Command::Crontab => console.report(&jobs::crontab_line(&workspace.config)),
     }
 }

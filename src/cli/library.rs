@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use anyhow::{Result, ensure};
 
 use super::{
     args::Add,
@@ -11,21 +10,19 @@ use super::{
     drafts::MANUAL_COMMANDS,
 };
 use crate::{
-    base::{id::Id, origin, text, time},
+    base::{id::Id, text},
     kind::{
         self, FieldsExt, Kind, Operation, SIZE_LIMIT,
         source::{self, Source},
     },
+    present::card::Card,
     redact,
-    review::{
-        Desk, Edit,
-        card::{Card, Record},
-    },
+    review::{Record, Workspace},
     search::{Engine, Hit, Query},
-    store::{self, Bodies, Event, Item},
+    store::{Bodies, Item},
 };
 
-pub fn add(desk: &Desk, console: &mut Console, arguments: Add) -> Result<()> {
+pub fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Result<()> {
     let Add {
         words,
         text,
@@ -65,7 +62,7 @@ pub fn add(desk: &Desk, console: &mut Console, arguments: Add) -> Result<()> {
         tags,
         ..Source::default()
     };
-    let saved = desk.submit(
+    let saved = workspace.submit(
         "add",
         Operation::create(source::KIND, kind::to_fields(source)),
     )?;
@@ -90,12 +87,12 @@ pub fn item_line(item: &Item) -> String {
 }
 
 pub fn list(
-    desk: &Desk,
+    workspace: &Workspace,
     console: &mut Console,
     kind: Option<Kind>,
     limit: Option<usize>,
 ) -> Result<()> {
-    let store = &desk.store;
+    let store = &workspace.store;
     let after = limit.map_or(Ok(Id(0)), |limit| store.id_before_newest(kind, limit))?;
     let items = store.read(|| {
         let mut items =
@@ -116,35 +113,42 @@ pub fn list(
 }
 
 /// The card with its likely duplicate flagged, as the screen would have it.
-pub fn card(desk: &Desk, record: Record, revision: Option<u32>) -> Result<Card> {
-    let mut card = desk.card(record, revision)?;
-    let related = card
-        .pending_draft()
-        .and_then(|draft| Engine::default().related(&desk.store, draft.id).ok());
-    let duplicate = related.and_then(|related| related.likely_duplicate);
-    if let Some(warning) = duplicate.and_then(|(id, title)| card.duplicate_warning(id, &title)) {
-        card.warn(warning);
+pub fn card(workspace: &Workspace, record: Record, revision: Option<u32>) -> Result<Card> {
+    let mut card = Card::of(workspace, record, revision)?;
+    let Some(draft) = card.pending_draft() else {
+        return Ok(card);
+    };
+    // The draft can be shown even when search is out of order.
+    let related = Engine::default()
+        .related(&workspace.store, draft.id)
+        .unwrap_or_default();
+    if let Some((id, title)) = related.likely_duplicate
+        && let Some(duplicate) = card.assessment.likely_duplicate(id, &title)
+    {
+        card.warn(duplicate.to_string());
     }
     Ok(card)
 }
 
-pub fn show(desk: &Desk, console: &mut Console, id: Id, revision: Option<u32>) -> Result<()> {
-    let record = Record::load(&desk.store, id)?;
+pub fn show(
+    workspace: &Workspace,
+    console: &mut Console,
+    id: Id,
+    revision: Option<u32>,
+) -> Result<()> {
+    let record = Record::load(&workspace.store, id)?;
     if console.json {
         return match (&record, revision) {
-            (Record::Draft(draft), Some(number)) => console.say_json(
-                &desk
-                    .store
-                    .revision(draft, number)?
-                    .with_context(|| format!("{id} has no revision {number}"))?,
-            ),
+            (Record::Draft(draft), Some(number)) => {
+                console.say_json(&workspace.draft_at(draft, number)?)
+            }
             (Record::Item(item), Some(number)) if number != item.revision => {
-                console.say_json(&desk.item_at(item.id, number)?)
+                console.say_json(&workspace.item_at(item.id, number)?)
             }
             _ => console.say_json(&record),
         };
     }
-    let card = card(desk, record, revision)?;
+    let card = card(workspace, record, revision)?;
     console.say(card.to_string().trim_end())?;
     card.pending_draft().map_or(Ok(()), |_| {
         console.say(format!(
@@ -156,8 +160,13 @@ pub fn show(desk: &Desk, console: &mut Console, id: Id, revision: Option<u32>) -
     })
 }
 
-pub fn search(desk: &Desk, console: &mut Console, query: &Query, limit: usize) -> Result<()> {
-    let results = Engine::default().search(&desk.store, query, &desk.here, limit)?;
+pub fn search(
+    workspace: &Workspace,
+    console: &mut Console,
+    query: &Query,
+    limit: usize,
+) -> Result<()> {
+    let results = Engine::default().search(&workspace.store, query, &workspace.here, limit)?;
     results
         .note
         .iter()
@@ -194,127 +203,4 @@ fn print_hit(console: &mut Console, hit: &Hit) -> Result<()> {
         return Ok(());
     }
     console.say_marked(&[vec![("       ", false)], hit.excerpt.pieces()].concat())
-}
-
-/// An edit that cannot be saved opens again, or with no terminal is kept for `edit --resume`.
-pub fn edit(desk: &Desk, console: &mut Console, id: Id, resume: bool) -> Result<()> {
-    desk.require_person("edit")?;
-    let mut edit = Edit::open(&desk.store, id)?;
-    let has_unsaved = edit.clone().resume(&desk.store)? != edit.original;
-    let resume = resume
-        || (has_unsaved
-            && console.can_ask
-            && console.read_yes("Go on with the text that you left unsaved?")?);
-    let mut text = if resume {
-        edit.resume(&desk.store)?
-    } else {
-        edit.original.clone()
-    };
-    console.flush()?;
-    loop {
-        text = edit.in_editor(&desk.store, &text)?;
-        let secrets = Edit::secrets(&text);
-        if !secrets.is_empty() {
-            let shown = if console.can_ask {
-                format!(":\n  {}", secrets.join("\n  "))
-            } else {
-                String::new()
-            };
-            console.note(format!(
-                "{} will be redacted{shown}",
-                text::count(secrets.len(), "value")
-            ));
-            if console.can_ask && !console.read_yes("Save?")? {
-                continue;
-            }
-        }
-        match edit.save(desk, &text) {
-            Ok((id, message)) => {
-                return console.present(&Record::load(&desk.store, id)?, |console| {
-                    console.say(message)
-                });
-            }
-            Err(error) => {
-                edit.keep(&desk.store, &text)?;
-                console.note(format!("error: {}", store::explain(&error)));
-                let is_again = console.can_ask
-                    && console
-                        .read_line("Edit it again? [Y/n] ")?
-                        .is_some_and(|answer| !answer.starts_with(['n', 'N']));
-                ensure!(
-                    is_again,
-                    "nothing was saved; `drafts-tui edit {} --resume` opens your text again",
-                    id.0
-                );
-            }
-        }
-    }
-}
-
-pub fn undo(desk: &Desk, console: &mut Console, id: Option<Id>) -> Result<()> {
-    let undo = desk.plan_undo(id)?;
-    undo.question
-        .iter()
-        .try_for_each(|question| console.confirm(question))?;
-    let done = desk.undo(&undo)?;
-    console.present(&undo, |console| console.say(done))
-}
-
-pub fn history(desk: &Desk, console: &mut Console, id: Option<Id>) -> Result<()> {
-    let store = &desk.store;
-    let events = id.map_or_else(|| store.recent_history(50), |id| store.history(id))?;
-    if let Some(id) = id.filter(|_| events.is_empty()) {
-        return Err(store.absence(id)?);
-    }
-    let draft = id.map(|id| store.draft(id)).transpose()?.flatten();
-    let mut revisions = draft
-        .map(|draft| store.revisions(&draft, Bodies::With))
-        .transpose()?
-        .unwrap_or_default()
-        .into_iter();
-    let with_details = |event: &Event| -> Result<_> {
-        let adds_revision =
-            ["propose", "import", "revise", "edit", "restore"].contains(&event.action.as_str());
-        let mut row = kind::to_fields(event);
-        row.insert("title".into(), desk.title_of(event.id)?.into());
-        row.extend(adds_revision.then(|| revisions.next()).flatten().into_iter().flat_map(|revision| {
-            kind::to_fields(
-                json!({"revision": revision.number, "correction": revision.correction, "input": revision.input}),
-            )
-        }));
-        Ok(row)
-    };
-    let rows = events
-        .iter()
-        .map(with_details)
-        .collect::<Result<Vec<_>>>()?;
-    console.present(&rows, |console| {
-        events.iter().zip(&rows).try_for_each(|(event, row)| {
-            let what = match row.get("revision") {
-                Some(number) => format!(
-                    "revision {number}  {}",
-                    row["correction"]
-                        .as_str()
-                        .unwrap_or(row["input"]["title"].as_str().unwrap_or_default())
-                ),
-                None => text::clip(row.title(), 60),
-            };
-            let (undone, elsewhere) = (
-                if event.undone { "  (undone)" } else { "" },
-                event.project != desk.here.project,
-            );
-            let place = if elsewhere {
-                format!("  in {}", origin::tilde(&event.project))
-            } else {
-                String::new()
-            };
-            console.say(format!(
-                "{}  {:<6} {:<8} {:>5}  {what}{place}{undone}",
-                time::local(event.at),
-                event.actor.to_string(),
-                event.action,
-                event.id
-            ))
-        })
-    })
 }

@@ -6,6 +6,8 @@ mod console;
 mod delta;
 mod doctor;
 mod drafts;
+mod edit;
+mod history;
 mod job;
 mod library;
 mod plain;
@@ -13,6 +15,7 @@ mod setup;
 mod todo;
 mod top_of_mind;
 mod transfer;
+mod verdict;
 
 use std::{ffi::OsString, io, process::ExitCode};
 
@@ -25,9 +28,11 @@ use self::{
 };
 use crate::{
     agent::{self, bridge::Outcome},
-    base::{config::Config, process, text},
-    review::{Desk, Verdict},
-    search, store,
+    base::{config::Config, text},
+    host::upkeep,
+    present::ErrorCode,
+    review::{Verdict, Workspace},
+    search,
     top_of_mind::Trust,
     tui,
 };
@@ -57,7 +62,9 @@ pub fn main() -> ExitCode {
     match error.downcast_ref::<Stop>() {
         _ if error.chain().any(is_closed_pipe) => return ExitCode::SUCCESS,
         Some(Stop::Reported) => {}
-        _ => console.note(format!("error: {}", store::explain(&error))),
+        Some(Stop::Usage(_)) => console.fail(&error, ErrorCode::Usage),
+        Some(Stop::Unconfirmed(_)) => console.fail(&error, ErrorCode::NeedsConfirmation),
+        None => console.fail(&error, ErrorCode::of(&error)),
     }
     ExitCode::from(if matches!(error.downcast_ref(), Some(Stop::Usage(_))) {
         2
@@ -103,65 +110,71 @@ fn start(command: Command, console: &mut Console) -> Result<()> {
         Command::Doctor => return doctor::run(console),
         Command::Pi(setup::PiCommand::Uninstall) => return setup::uninstall(console),
         Command::Demo => return setup::demo(Config::load()?, console),
-        _ => process::allow_helpers(),
+        _ => upkeep::allow(),
     }
     match command {
         Command::Bridge => agent::bridge::serve(Config::load()?, run_for_pi),
-        Command::Mcp => agent::mcp::serve(Desk::open(Config::load()?)?),
-        command => run(command, &Desk::open(Config::load()?)?, console),
+        Command::Mcp => agent::mcp::serve(Workspace::open(Config::load()?)?),
+        command => {
+            let workspace = Workspace::open(Config::load()?)?;
+            let result = run(command, &workspace, console).and(console.flush());
+            upkeep::start(&workspace.store);
+            result
+        }
     }
 }
 
-fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
+fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result<()> {
     match command {
-        Command::Review { plain } => drafts::review(desk, console, plain, None, Vec::new()),
-        Command::Ai(arguments) => drafts::ai(desk, console, arguments),
+        Command::Review { plain } => drafts::review(workspace, console, plain, None, Vec::new()),
+        Command::Ai(arguments) => drafts::ai(workspace, console, arguments),
         Command::Propose { file, prompt } => {
-            drafts::propose(desk, console, &file, prompt.as_deref())
+            drafts::propose(workspace, console, &file, prompt.as_deref())
         }
-        Command::Drafts { query, count } => drafts::list(desk, console, &query.parse()?, count),
-        Command::Wait { ids, timeout } => drafts::wait(desk, console, &ids, timeout),
-        Command::Accept {
-            ids,
-            revision,
-            force,
-        } => drafts::decide(desk, console, Verdict::Accept, &ids, revision, force),
-        Command::Decline { ids } => {
-            drafts::decide(desk, console, Verdict::Decline, &ids, None, false)
+        Command::Drafts { query, count } => {
+            drafts::list(workspace, console, &query.parse()?, count)
         }
-        Command::Skip { ids } => drafts::decide(desk, console, Verdict::Skip, &ids, None, false),
-        Command::Revise { id, text } => drafts::revise(desk, console, id, &text),
-        Command::Restore { id, revision } => drafts::restore(desk, console, id, revision),
-        Command::Edit { id, resume } => library::edit(desk, console, id, resume),
-        Command::Undo { id } => library::undo(desk, console, id),
-        Command::History { id } => library::history(desk, console, id),
-        Command::Add(arguments) => library::add(desk, console, arguments),
-        Command::List { kind, limit } => library::list(desk, console, kind, limit),
-        Command::Show { id, revision } => library::show(desk, console, id, revision),
-        Command::Delete { ids } => console.report_each(&ids, desk.delete(&ids)?),
-        Command::Search { query, limit } => library::search(desk, console, &query.parse()?, limit),
+        Command::Wait { ids, timeout } => verdict::wait(workspace, console, &ids, timeout),
+        Command::Accept(arguments) => verdict::accept(workspace, console, &arguments),
+        Command::Decline { ids } => verdict::decide(workspace, console, Verdict::Decline, &ids),
+        Command::Skip { ids } => verdict::decide(workspace, console, Verdict::Skip, &ids),
+        Command::Revise { id, text } => drafts::revise(workspace, console, id, &text),
+        Command::Restore { id, revision } => drafts::restore(workspace, console, id, revision),
+        Command::Edit { id, resume: true } => edit::run(workspace, console, id, edit::Resume::Yes),
+        Command::Edit { id, resume: false } => edit::run(workspace, console, id, edit::Resume::Ask),
+        Command::Undo { id } => verdict::undo(workspace, console, id),
+        Command::History { id } => history::run(workspace, console, id),
+        Command::Add(arguments) => library::add(workspace, console, arguments),
+        Command::List { kind, limit } => library::list(workspace, console, kind, limit),
+        Command::Show { id, revision } => library::show(workspace, console, id, revision),
+        Command::Delete { ids } => console.report_each(&ids, &workspace.delete(&ids)?),
+        Command::Search { query, limit } => {
+            library::search(workspace, console, &query.parse()?, limit)
+        }
         Command::Import {
             paths,
             restore_deleted,
-        } => transfer::import(desk, console, paths, restore_deleted),
-        Command::Export(arguments) => transfer::export(desk, console, &arguments),
-        Command::Bundle { name, ids } => console
-            .report(&desk.submit("bundle", crate::transfer::bundle(&desk.store, &name, &ids)?)?),
-        Command::Stats => transfer::stats(desk, console),
-        Command::Compact => transfer::compact(desk, console),
+        } => transfer::import(workspace, console, paths, restore_deleted),
+        Command::Export(arguments) => transfer::export(workspace, console, &arguments),
+        Command::Bundle { name, ids } => console.report(&workspace.submit(
+            "bundle",
+            crate::transfer::bundle(&workspace.store, &name, &ids)?,
+        )?),
+        Command::Stats => transfer::stats(workspace, console),
+        Command::Compact => transfer::compact(workspace, console),
         Command::Prune {
             older_than,
             dry_run,
-        } => transfer::prune(desk, console, older_than, dry_run),
-        Command::Reindex { tidy: true } => search::tidy(&desk.store),
-        Command::Reindex { tidy: false } => search::rebuild(&desk.store),
-        Command::Capture { switch } => setup::capture(desk, console, switch),
-        Command::Todo(command) => todo::run(desk, console, command),
-        Command::Bookmark(command) => bookmark::run(desk, console, command),
-        Command::Job(command) => job::run(desk, console, command),
-        Command::TopOfMind(arguments) => top_of_mind::run(desk, console, arguments),
-        Command::Delta(command) => delta::run(desk, console, command),
-        Command::Pi(command) => setup::pi(desk, console, command),
+        } => transfer::prune(workspace, console, older_than, dry_run),
+        Command::Reindex { tidy: true } => search::tidy(&workspace.store),
+        Command::Reindex { tidy: false } => search::rebuild(&workspace.store),
+        Command::Capture { switch } => setup::capture(workspace, console, switch),
+        Command::Todo(command) => todo::run(workspace, console, command),
+        Command::Bookmark(command) => bookmark::run(workspace, console, command),
+        Command::Job(command) => job::run(workspace, console, command),
+        Command::TopOfMind(arguments) => top_of_mind::run(workspace, console, arguments),
+        Command::Delta(command) => delta::run(workspace, console, command),
+        Command::Pi(command) => setup::pi(workspace, console, command),
         Command::Completions { .. }
         | Command::Doctor
         | Command::Demo
@@ -169,16 +182,16 @@ fn run(command: Command, desk: &Desk, console: &mut Console) -> Result<()> {
         | Command::Mcp => {
             Err(Stop::Usage("that command must be run from a shell".to_owned()).into())
         }
-    }?;
-    console.flush()?;
-    if desk.store.take_has_queued() {
-        crate::delta::flush_in_background(&desk.store);
     }
-    Ok(())
 }
 
 /// pi's slash commands come through here, so they are the command line's own code.
-fn run_for_pi(desk: &Desk, trust: Trust, line: Vec<String>, confirmed: bool) -> Result<Outcome> {
+fn run_for_pi(
+    workspace: &Workspace,
+    trust: Trust,
+    line: Vec<String>,
+    confirmed: bool,
+) -> Result<Outcome> {
     let cli = Cli::try_parse_from([env!("CARGO_PKG_NAME").to_owned()].into_iter().chain(line))
         .map_err(|error| {
             let complaint = error.to_string();
@@ -193,7 +206,7 @@ fn run_for_pi(desk: &Desk, trust: Trust, line: Vec<String>, confirmed: bool) -> 
     let mut console = Console::collecting(trust, confirmed || cli.yes);
     match cli
         .command
-        .map_or(Ok(()), |command| run(command, desk, &mut console))
+        .map_or(Ok(()), |command| run(command, workspace, &mut console))
         .map_err(anyhow::Error::downcast)
     {
         Ok(()) | Err(Ok(Stop::Reported)) => Ok(Outcome::Printed(console.collected())),

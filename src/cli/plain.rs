@@ -2,124 +2,144 @@
 
 use anyhow::{Result, bail};
 
-use super::{console::Console, library};
+use super::{console::Console, edit, library, verdict};
 use crate::{
     base::{id::Id, process::Cancel},
-    review::{Concern, Consent, Desk, Queue, Seen, Verdict, card::Record},
-    store::{self, Draft},
+    present,
+    review::{Position, Queue, Record, Seen, Verdict, Workspace},
+    store::Draft,
     tui,
 };
 
 const HINT: &str = "a accept  r <text> revise  d decline  s skip  q quit  e edit  u undo";
 
 enum Next {
-    /// Show this draft.
-    Draft(Id),
+    Show(Id),
     /// The draft has its verdict.
     Onward,
     Quit,
 }
 
-pub fn review(desk: &Desk, console: &mut Console, session: Option<i64>) -> Result<()> {
-    let mut queue = Queue {
-        sessions: desk.sessions(session)?,
-        ..Queue::default()
+struct Review<'a> {
+    workspace: &'a Workspace,
+    console: &'a mut Console,
+    /// The one session that is under review, after `ai`.
+    only: Option<i64>,
+    queue: Queue,
+}
+
+pub fn review(workspace: &Workspace, console: &mut Console, only: Option<i64>) -> Result<()> {
+    let queue = Queue::new(workspace.sessions(only)?);
+    let Some(first) = queue.start(workspace.stopped_at()?, &workspace.here.project) else {
+        return console.say(queue.remaining(None));
     };
-    let mut current = queue.start(desk.stopped_at(), &desk.here.project);
-    if current.is_none() {
-        return console.say(queue.farewell(None));
-    }
-    if session.is_some() {
-        tui::discard_typeahead();
-    }
-    while let Some(id) = current {
-        let draft = desk.store.existing_draft(id)?;
-        let next = if draft.is_pending() {
-            offer(desk, console, &draft, &mut queue)?
-        } else {
-            Next::Onward
-        };
-        queue.sessions = desk.sessions(session)?;
-        current = match next {
-            // What was typed during a model call or an edit was not meant for its result. A pipe is left alone.
-            Next::Draft(id) => {
-                tui::discard_typeahead();
-                Some(id)
-            }
-            Next::Quit => {
-                desk.stop_at(Some(id))?;
-                return console.say(queue.farewell(None));
-            }
-            Next::Onward => {
-                match queue.next_in_session(draft.session_id, id, draft.standing.skipped) {
-                    Some(next) => Some(next),
-                    None => console
-                        .say(format!("{}\n", queue.farewell(Some(draft.session_id))))
-                        .map(|()| queue.next_session())?,
+    let mut review = Review {
+        workspace,
+        console,
+        only,
+        queue,
+    };
+    let stopped_at = review.run(first)?;
+    workspace.stop_at(stopped_at)
+}
+
+impl Review<'_> {
+    /// Gives the draft at which the person quit, if they did.
+    fn run(&mut self, first: Id) -> Result<Option<Id>> {
+        let mut id = first;
+        loop {
+            let draft = self.workspace.store.existing_draft(id)?;
+            let next = if draft.is_pending() {
+                self.offer(&draft)?
+            } else {
+                Next::Onward
+            };
+            self.reload()?;
+            match next {
+                Next::Show(shown) => id = shown,
+                Next::Quit => {
+                    self.console.say(self.queue.remaining(None))?;
+                    return Ok(Some(id));
+                }
+                Next::Onward => {
+                    let advance = self.queue.advance(Position::of(&draft));
+                    if let Some(remaining) = advance.session_ended {
+                        self.console.say(format!("{remaining}\n"))?;
+                    }
+                    match advance.next {
+                        Some(next) => id = next,
+                        None => return Ok(None),
+                    }
                 }
             }
-        };
+        }
     }
-    desk.stop_at(None)
-}
 
-fn offer(desk: &Desk, console: &mut Console, draft: &Draft, queue: &mut Queue) -> Result<Next> {
-    let card = library::card(desk, Record::Draft(draft.clone()), None)?;
-    console.say(format!("{}\n{HINT}", card.to_string().trim_end()))?;
-    let Some(line) = console.read_line("> ")? else {
-        return Ok(Next::Quit);
-    };
-    let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
-    let mut seen = Seen::at(draft.id, draft.standing.revision);
-    let mut act = || -> Result<Next> {
-        let verdict = match (word.to_lowercase().as_str(), rest) {
-            ("a" | "accept", "") => Verdict::Accept,
-            ("d" | "decline" | "discard", "") => Verdict::Decline,
-            ("s" | "skip", "") => Verdict::Skip,
-            ("q" | "quit", "") => return Ok(Next::Quit),
+    fn reload(&mut self) -> Result<()> {
+        self.queue.set_sessions(self.workspace.sessions(self.only)?);
+        Ok(())
+    }
+
+    fn offer(&mut self, draft: &Draft) -> Result<Next> {
+        let card = library::card(self.workspace, Record::Draft(draft.clone()), None)?;
+        // What was typed before this draft is shown was not meant for it. A pipe is left alone.
+        tui::discard_typeahead();
+        self.console
+            .say(format!("{}\n{HINT}", card.to_string().trim_end()))?;
+        let Some(line) = self.console.read_line("> ")? else {
+            return Ok(Next::Quit);
+        };
+        match self.obey(&line, draft) {
+            Ok(next) => Ok(next),
+            Err(error) => {
+                self.console
+                    .note(format!("error: {}\n", present::explain(&error)));
+                Ok(Next::Show(draft.id))
+            }
+        }
+    }
+
+    fn obey(&mut self, line: &str, draft: &Draft) -> Result<Next> {
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match (word.to_lowercase().as_str(), rest) {
+            ("a" | "accept", "") => self.decide(Verdict::Accept, draft),
+            ("d" | "decline" | "discard", "") => self.decide(Verdict::Decline, draft),
+            ("s" | "skip", "") => self.decide(Verdict::Skip, draft),
+            ("q" | "quit", "") => Ok(Next::Quit),
             ("r" | "revise", "") => bail!("write the correction after it: r <text>"),
-            ("r" | "revise", _) => {
-                return desk
-                    .revise(seen, rest.trim(), &Cancel::default())
-                    .map(|_| Next::Draft(draft.id));
+            ("r" | "revise", correction) => {
+                self.workspace
+                    .revise(&Seen::of(draft), correction.trim(), &Cancel::default())?;
+                Ok(Next::Show(draft.id))
             }
             ("e" | "edit", "") => {
-                return library::edit(desk, console, draft.id, false)
-                    .map(|()| Next::Draft(draft.id));
+                edit::run(self.workspace, self.console, draft.id, edit::Resume::Ask)?;
+                Ok(Next::Show(draft.id))
             }
-            ("u" | "undo", "") => {
-                return Ok(Next::Draft(undo(desk, console, queue)?.unwrap_or(draft.id)));
-            }
+            ("u" | "undo", "") => Ok(Next::Show(self.undo()?.unwrap_or(draft.id))),
             _ => bail!("that is not one of: {HINT}"),
-        };
-        if let (Verdict::Accept, Some(Concern::Ask(why, target))) = (verdict, &card.concern) {
-            if !console.read_yes(&format!("{why}. Apply it anyway?"))? {
-                bail!("{} was not accepted: {why}", draft.id);
-            }
-            seen.consent = Consent::To(*target);
         }
-        console.say(format!("{}\n", desk.decide(verdict, &[seen])?.remove(0)?))?;
-        queue
-            .passed
-            .extend((verdict == Verdict::Skip).then_some(draft.id));
-        Ok(Next::Onward)
-    };
-    act().or_else(|error| {
-        console.note(format!("error: {}\n", store::explain(&error)));
-        Ok(Next::Draft(draft.id))
-    })
-}
-
-/// Gives the draft that came back, if one did.
-fn undo(desk: &Desk, console: &mut Console, queue: &mut Queue) -> Result<Option<Id>> {
-    let undo = desk.plan_undo(None)?;
-    if let Some(question) = &undo.question
-        && !console.read_yes(question)?
-    {
-        return Ok(None);
     }
-    console.say(format!("{}\n", desk.undo(&undo)?))?;
-    queue.passed.retain(|id| !undo.ids.contains(id));
-    let pending = desk.store.pending_ids()?;
-    Ok(undo.ids.into_iter().find(|id| pending.contains(id)))
+
+    fn decide(&mut self, verdict: Verdict, draft: &Draft) -> Result<Next> {
+        let result = self.workspace.decide_one(verdict, &Seen::of(draft))?;
+        let decided = verdict::ask_for_consent(self.workspace, self.console, result)??;
+        self.console.say(format!("{decided}\n"))?;
+        self.queue.note_verdict(&decided);
+        Ok(Next::Onward)
+    }
+
+    /// Gives the draft that came back, if one did.
+    fn undo(&mut self) -> Result<Option<Id>> {
+        let undo = self.workspace.plan_undo(None)?;
+        if let Some(question) = present::ask_to_undo(&undo)
+            && !self.console.read_yes(&question)?
+        {
+            return Ok(None);
+        }
+        self.workspace.undo(&undo)?;
+        self.console.say(format!("{}\n", present::undid(&undo)))?;
+        self.reload()?;
+        Ok(self.queue.note_undo(&undo))
+    }
 }

@@ -9,7 +9,7 @@ use super::{console::Console, drafts, transfer};
 use crate::{
     agent::install,
     base::{config::Config, origin},
-    review::{self, Desk},
+    review::{self, Workspace},
     transfer::{capture, pi_data},
 };
 
@@ -31,17 +31,17 @@ pub fn demo(config: Config, console: &mut Console) -> Result<()> {
     let folder = tempfile::Builder::new()
         .prefix("drafts-tui-demo-")
         .tempdir()?;
-    let desk = review::demo::desk(config, folder.path())?;
-    drafts::review(&desk, console, false, None, Vec::new())
+    let workspace = review::demo::workspace(config, folder.path())?;
+    drafts::review(&workspace, console, false, None, Vec::new())
 }
 
-pub fn capture(desk: &Desk, console: &mut Console, switch: Option<Switch>) -> Result<()> {
-    let project = &desk.here.project;
+pub fn capture(workspace: &Workspace, console: &mut Console, switch: Option<Switch>) -> Result<()> {
+    let project = &workspace.here.project;
     if let Some(switch) = switch {
-        desk.require_person("capture")?;
-        capture::turn(&desk.store, project, switch == Switch::On)?;
+        let person = workspace.person("capture")?;
+        capture::turn(&workspace.store, person, project, switch == Switch::On)?;
     }
-    let on = capture::is_on(&desk.store, project)?;
+    let on = capture::is_on(&workspace.store, project)?;
     let line = format!(
         "Capture is {} in {}.",
         if on { "on" } else { "off" },
@@ -66,7 +66,7 @@ pub fn uninstall(console: &mut Console) -> Result<()> {
     console.present(&json!({"removed": removed}), |console| console.say(line))
 }
 
-pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> {
+pub fn pi(workspace: &Workspace, console: &mut Console, command: PiCommand) -> Result<()> {
     if let PiCommand::Uninstall = command {
         return uninstall(console);
     }
@@ -78,7 +78,7 @@ pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> 
     console.present(&json!({"installed": file.to_string_lossy()}), |console| {
         console.say(line)
     })?;
-    for (old, removal) in install::old_extensions(Path::new(&desk.here.folder)) {
+    for (old, removal) in install::old_extensions(Path::new(&workspace.here.folder)) {
         console.note(format!(
             "{} is installed too, and {} stays inactive here until you remove it: {removal}",
             old.name, old.inactive
@@ -94,7 +94,7 @@ pub fn pi(desk: &Desk, console: &mut Console, command: PiCommand) -> Result<()> 
         places.join(" and ")
     ));
     if !console.json && (console.yes || console.can_ask) && console.read_yes("Import them now?")? {
-        return transfer::import(desk, console, found, false);
+        return transfer::import(workspace, console, found, false);
     }
     console.end_with("`drafts-tui import` brings them into the library.")
 }

@@ -1,16 +1,16 @@
 //! The `todo` commands.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::console::{Console, text_argument};
 use crate::{
     base::{id::Id, text},
     kind::{
-        self, FieldsExt, Kind, Operation,
-        todo::{KIND, Status, Todo},
+        self, Fields, FieldsExt, Kind, Operation, QuickEdit,
+        todo::{self, KIND, Todo},
     },
-    review::{Desk, card::indent, tree},
+    present::card::indent,
+    review::{Workspace, tree},
     store::{Bodies, Item},
 };
 
@@ -65,26 +65,19 @@ pub struct Ids {
     pub ids: Vec<Id>,
 }
 
-/// Gives each of the items the same new values, as one action.
-pub fn update_each(
-    desk: &Desk,
+/// Makes the same quick edit to each of the items, as one action.
+pub fn quick_edit(
+    workspace: &Workspace,
     console: &mut Console,
-    action: &str,
     kind: Kind,
+    edit: &QuickEdit,
     ids: &[Id],
-    patch: Value,
 ) -> Result<()> {
-    let patch = kind::to_fields(patch);
-    console.report_each(
-        ids,
-        desk.submit_each(action, ids, |item| {
-            Operation::update(kind, item.id, patch.clone())
-        })?,
-    )
+    console.report_each(ids, &workspace.quick_edit(kind, edit, ids)?)
 }
 
-pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
-    let (action, ids, patch) = match command {
+pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
+    match command {
         Command::Add {
             title,
             under,
@@ -98,27 +91,33 @@ pub fn run(desk: &Desk, console: &mut Console, command: Command) -> Result<()> {
                 parent_id: under,
                 ..Todo::default()
             };
-            return console
-                .report(&desk.submit("add", Operation::create(KIND, kind::to_fields(todo)))?);
+            console
+                .report(&workspace.submit("add", Operation::create(KIND, kind::to_fields(todo)))?)
         }
-        Command::List { id, open } => return list(desk, console, id, open),
-        Command::Start(Ids { ids }) => ("start", ids, json!({"status": Status::InProgress})),
-        Command::Done(Ids { ids }) => ("finish", ids, json!({"status": Status::Done})),
-        Command::Cancel(Ids { ids }) => ("cancel", ids, json!({"status": Status::Cancelled})),
-        Command::Reopen(Ids { ids }) => ("reopen", ids, json!({"status": Status::Pending})),
-        Command::Move { id, under } => ("move", vec![id], json!({"parentId": under})),
-    };
-    update_each(desk, console, action, KIND, &ids, patch)
+        Command::List { id, open } => list(workspace, console, id, open),
+        Command::Start(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::START, &ids),
+        Command::Done(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::FINISH, &ids),
+        Command::Cancel(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::CANCEL, &ids),
+        Command::Reopen(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::REOPEN, &ids),
+        Command::Move { id, under } => {
+            let mut patch = Fields::new();
+            patch.set_parent(under);
+            let moved = workspace.update_each("move", &[id], |_| {
+                Operation::update(KIND, id, patch.clone())
+            })?;
+            console.report_each(&[id], &moved)
+        }
+    }
 }
 
-fn list(desk: &Desk, console: &mut Console, root: Option<Id>, open: bool) -> Result<()> {
+fn list(workspace: &Workspace, console: &mut Console, root: Option<Id>, open: bool) -> Result<()> {
     let mut items = match root {
         Some(root) => [
-            vec![desk.store.existing_item(root)?],
-            desk.store.descendants(root)?,
+            vec![workspace.store.existing_item(root)?],
+            workspace.store.descendants(root)?,
         ]
         .concat(),
-        None => desk.store.items(KIND, Bodies::With)?,
+        None => workspace.store.items(KIND, Bodies::With)?,
     };
     items.retain(|item| !open || (KIND.is_open)(&item.fields));
     let ordered = tree(&items);

@@ -8,7 +8,7 @@ use super::console::{Console, text_argument};
 use crate::{
     base::origin,
     kind,
-    review::Desk,
+    review::Workspace,
     top_of_mind::{self, Change, Field, Level, TopOfMind},
 };
 
@@ -42,14 +42,14 @@ enum Command {
     Approve,
 }
 
-pub fn run(desk: &Desk, console: &mut Console, arguments: Arguments) -> Result<()> {
-    let (folder, trust) = (Path::new(&desk.here.folder), console.trust);
+pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {
+    let (folder, trust) = (Path::new(&workspace.here.folder), console.trust);
     let level = if arguments.global {
         Level::Global
     } else {
         Level::Project
     };
-    let load = || TopOfMind::load(Some(&desk.store), folder, trust);
+    let load = || TopOfMind::load(Some(&workspace.store), folder, trust);
     let change = match arguments.command.unwrap_or(Command::Status) {
         Command::Status => return status(console, &load()),
         Command::Prompt { text } if text.is_empty() => return show(console, &load(), Field::Text),
@@ -64,8 +64,8 @@ pub fn run(desk: &Desk, console: &mut Console, arguments: Arguments) -> Result<(
         Command::Stop => Change::Set(level, Field::Enabled, "false".to_owned()),
         Command::Approve => Change::Approve,
     };
-    desk.require_person("top-of-mind")?;
-    let report = top_of_mind::change(&desk.store, folder, trust, &change)?;
+    let person = workspace.person("top-of-mind")?;
+    let report = top_of_mind::change(&workspace.store, person, folder, trust, &change)?;
     console.present(&load().to_json(), |console| console.say(report))
 }
 

@@ -14,17 +14,17 @@ use super::{
 };
 use crate::{
     base::{id::Id, origin, text, time},
-    review::Desk,
+    review::Workspace,
     transfer::{self, Importer, export},
 };
 
 pub fn import(
-    desk: &Desk,
+    workspace: &Workspace,
     console: &mut Console,
     mut paths: Vec<PathBuf>,
     restore_deleted: bool,
 ) -> Result<()> {
-    desk.require_person("import")?;
+    let person = workspace.person("import")?;
     if paths.is_empty() {
         paths = transfer::pi_data();
         ensure!(
@@ -44,9 +44,10 @@ pub fn import(
     let spinner = ProgressBar::with_draw_target(None, target).with_message("Importing");
     spinner.enable_steady_tick(std::time::Duration::from_millis(100));
     let importer = Importer {
-        store: &desk.store,
-        config: &desk.config,
-        here: &desk.here,
+        person,
+        store: &workspace.store,
+        config: &workspace.config,
+        here: &workspace.here,
         restore_deleted,
     };
     let report = importer.run(&paths, |report| {
@@ -64,8 +65,8 @@ pub fn import(
     printed
 }
 
-pub fn export(desk: &Desk, console: &mut Console, arguments: &Export) -> Result<()> {
-    let (store, Export { ids, force, .. }) = (&desk.store, arguments);
+pub fn export(workspace: &Workspace, console: &mut Console, arguments: &Export) -> Result<()> {
+    let (store, Export { ids, force, .. }) = (&workspace.store, arguments);
     let to = arguments
         .to
         .as_deref()
@@ -122,8 +123,8 @@ pub fn export(desk: &Desk, console: &mut Console, arguments: &Export) -> Result<
     )
 }
 
-pub fn stats(desk: &Desk, console: &mut Console) -> Result<()> {
-    let stats = desk.store.stats()?;
+pub fn stats(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    let stats = workspace.store.stats()?;
     console.present(&stats, |console| {
         let (items, drafts) = (
             text::count(stats.items, "item"),
@@ -132,7 +133,7 @@ pub fn stats(desk: &Desk, console: &mut Console) -> Result<()> {
         console.say(format!(
             "{items} and {drafts}; {} on disk in {}",
             text::size(stats.disk_bytes),
-            origin::tilde(desk.store.folder())
+            origin::tilde(workspace.store.folder())
         ))?;
         let groups = [
             ("kind", &stats.by_kind),
@@ -149,10 +150,10 @@ pub fn stats(desk: &Desk, console: &mut Console) -> Result<()> {
     })
 }
 
-pub fn compact(desk: &Desk, console: &mut Console) -> Result<()> {
-    desk.require_person("compact")?;
+pub fn compact(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    let person = workspace.person("compact")?;
     console.confirm("Erase deleted and declined text for good? Undo cannot go back past this.")?;
-    let done = transfer::compact(&desk.store)?;
+    let done = transfer::compact(&workspace.store, person)?;
     console.present(&done, |console| {
         console.say(format!(
             "Compacted from {} to {}.",
@@ -169,13 +170,13 @@ pub fn compact(desk: &Desk, console: &mut Console) -> Result<()> {
 }
 
 pub fn prune(
-    desk: &Desk,
+    workspace: &Workspace,
     console: &mut Console,
     older_than: Timestamp,
     dry_run: bool,
 ) -> Result<()> {
-    desk.require_person("prune")?;
-    let mut old = desk.store.captures_before(older_than)?;
+    workspace.person("prune")?;
+    let mut old = workspace.store.captures_before(older_than)?;
     old.iter_mut()
         .for_each(|item| drop(item.fields.shift_remove(item.kind.body)));
     console.list(
@@ -192,14 +193,14 @@ pub fn prune(
     console.confirm(&format!("Delete {}?", text::count(old.len(), "capture")))?;
     // The person may have taken a while, and meanwhile edited one.
     let shown: std::collections::HashSet<Id> = old.iter().map(|item| item.id).collect();
-    let ids: Vec<Id> = desk
+    let ids: Vec<Id> = workspace
         .store
         .captures_before(older_than)?
         .iter()
         .map(|item| item.id)
         .filter(|id| shown.contains(id))
         .collect();
-    let deleted = desk.delete(&ids)?.into_iter().flatten().count();
+    let deleted = workspace.delete(&ids)?.into_iter().flatten().count();
     console.note(format!(
         "Deleted {}. `undo` brings them back, and `compact` frees the space.",
         text::count(deleted, "capture")

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::cli::{Delta, Failure, NEW_THREAD};
 use crate::{
-    base::{config::Config, process, text, time},
+    base::{config::Config, text, time},
     store::{Action, Delivery, Store, Thread},
 };
 
@@ -49,18 +49,15 @@ fn is_abandoned(thread: &Thread) -> bool {
     thread.queued == 0 && time::now().duration_since(thread.touched_at) > IDLE_LIMIT && is_gone
 }
 
-/// Starts a process that sends what is due, so that neither pi nor the screen waits, and sending outlives both.
-pub fn flush_in_background(store: &Store) {
-    let is_needed = store
-        .threads()
-        .is_ok_and(|threads| threads.iter().any(|thread| is_wanted(thread, Flush::Due)));
-    if is_needed
+/// Whether a record is due, with no process already waiting its turn to send it.
+pub fn needs_a_sender(store: &Store) -> bool {
+    let Ok(threads) = store.threads() else {
+        return false;
+    };
+    threads.iter().any(|thread| is_wanted(thread, Flush::Due))
         && store
             .lock_file("delta-next.lock")
             .is_ok_and(|next| next.try_lock().is_ok())
-    {
-        process::start_helper(&["delta", "flush", "--due"]);
-    }
 }
 
 /// Removes the bindings whose pi session is gone and that have been idle for a week.
@@ -117,7 +114,7 @@ pub fn flush(store: &Store, config: &Config, flush: Flush) -> Result<usize> {
             .thread(&thread.key)?
             .filter(|thread| thread.delivery.paused && thread.queued > 0);
         if let Some(refused) = refused.filter(|_| flush == Flush::ToNewThreads) {
-            store.write(Action::UPKEEP, |tx| tx.restart_thread(&refused))?;
+            store.write(Action::UNLOGGED, |tx| tx.restart_thread(&refused))?;
             store
                 .thread(&thread.key)?
                 .iter()

@@ -4,6 +4,7 @@ mod cli;
 mod flush;
 pub mod old_extension;
 pub mod read;
+mod review;
 pub mod session;
 
 use anyhow::{Result, ensure};
@@ -11,7 +12,8 @@ use serde::Serialize;
 
 pub use self::{
     cli::Delta,
-    flush::{Flush, flush, flush_in_background},
+    flush::{Flush, flush, needs_a_sender},
+    review::{ReviewEvent, record_review},
 };
 use crate::{
     base::{text, time},
@@ -103,9 +105,14 @@ pub fn untold_consent(store: &Store) -> Result<Option<&'static str>> {
 }
 
 /// Sets the default, or one session's choice, and says what holds now.
-pub fn turn(store: &Store, session: Option<&str>, on: bool) -> Result<String> {
+pub fn turn(
+    store: &Store,
+    _: crate::base::caller::Person,
+    session: Option<&str>,
+    on: bool,
+) -> Result<String> {
     let consent = untold_consent(store)?.filter(|_| on);
-    store.write(Action::UPKEEP, |tx| {
+    store.write(Action::UNLOGGED, |tx| {
         consent
             .iter()
             .try_for_each(|_| tx.set_setting(TOLD_SETTING, ""))?;
@@ -114,7 +121,7 @@ pub fn turn(store: &Store, session: Option<&str>, on: bool) -> Result<String> {
             |session| tx.set_recording(session, on),
         )
     })?;
-    flush_in_background(store);
+    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
     let scope = if session.is_some() {
         "for this session"
     } else {
@@ -151,7 +158,7 @@ pub fn store_text(
         || content.to_owned(),
         |title| format!("# {}\n\n{content}", text::one_line(title)),
     );
-    let queued = store.write(Action::UPKEEP, |tx| {
+    let queued = store.write(Action::UNLOGGED, |tx| {
         tx.record(
             &key,
             title.or(Some(content)),
@@ -167,6 +174,6 @@ pub fn store_text(
         queued,
         "Delta recording is off, so nothing was stored; {remedy}"
     );
-    flush_in_background(store);
+    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
     Ok("Queued for Delta.".to_owned())
 }

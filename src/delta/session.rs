@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{flush, flush_in_background};
+use super::flush;
 use crate::{
     base::{id::Id, text},
     store::{Action, Arrival, Record, Role, Store, Tx},
@@ -26,14 +26,14 @@ pub struct Message<'a> {
 /// Carries over a "no" from pi-delta-db, and retries what earlier sessions left unsent.
 pub fn start(store: &Store, session: &str) -> Result<()> {
     keep_old_refusal(store, session)?;
-    flush_in_background(store);
+    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
     flush::prune(store)
 }
 
 /// Its files may be deleted, so the "no" is copied.
 fn keep_old_refusal(store: &Store, session: &str) -> Result<()> {
     if store.has_old_refusal(session)? {
-        store.write(Action::UPKEEP, |tx| tx.set_recording(session, false))?;
+        store.write(Action::UNLOGGED, |tx| tx.set_recording(session, false))?;
     }
     Ok(())
 }
@@ -48,7 +48,7 @@ pub fn record(store: &Store, message: &Message) -> Result<()> {
     {
         let title = (body["role"] == "user").then(|| text::of_blocks(&body["content"]));
         let arrival = Arrival::of(&[session, message.event]);
-        store.write(Action::UPKEEP, |tx| {
+        store.write(Action::UNLOGGED, |tx| {
             if tx.arrived(arrival)?.is_none() {
                 tx.note_arrival(arrival, Id(0))?;
                 for mut record in records(body) {
@@ -61,7 +61,7 @@ pub fn record(store: &Store, message: &Message) -> Result<()> {
                 .map_or(Ok(()), |file| tx.set_session_file(session, file))
         })?;
     }
-    flush_in_background(store);
+    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
     Ok(())
 }
 

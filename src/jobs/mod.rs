@@ -21,8 +21,8 @@ use crate::{
         source::{self, Source},
     },
     redact,
-    review::{Checked, Desk, propose_in},
-    store::{Action, Actor, Bodies, Item, NewSession, Run, Store},
+    review::{Checked, Workspace, propose_in},
+    store::{Action, Bodies, Item, NewSession, Run, Store},
 };
 
 const DEFAULT_TIMEOUT: u64 = 15 * 60;
@@ -47,24 +47,24 @@ pub fn next_run(store: &Store, item: &Item) -> Result<Option<Timestamp>> {
 }
 
 /// Says so, with the remedy, when due jobs are not being run.
-pub fn neglect(desk: &Desk, now: Timestamp) -> Result<Option<String>> {
+pub fn neglect(workspace: &Workspace, now: Timestamp) -> Result<Option<String>> {
     let (mut late, mut is_busy) = (0, false);
-    for item in desk.store.items(job::KIND, Bodies::With)? {
-        let is_late = next_run(&desk.store, &item)?
+    for item in workspace.store.items(job::KIND, Bodies::With)? {
+        let is_late = next_run(&workspace.store, &item)?
             .is_some_and(|due| now.as_second() - due.as_second() > GRACE_SECONDS);
         late += usize::from(is_late);
-        is_busy |= desk
+        is_busy |= workspace
             .store
             .runs(item.id, 1)?
             .iter()
             .any(|run| run.finished_at.is_none())
-            && !is_idle(&desk.store, item.id);
+            && !is_idle(&workspace.store, item.id);
     }
     let advice = || {
         format!(
             "{} due and not being run. Add this line, which `drafts-tui job crontab` prints, with crontab -e:\n{}",
             text::count(late, "job"),
-            crontab_line(&desk.config)
+            crontab_line(&workspace.config)
         )
     };
     Ok((late > 0 && !is_busy).then(advice))
@@ -82,33 +82,33 @@ fn is_idle(store: &Store, job: Id) -> bool {
 }
 
 /// Runs each job that is due at `now`, and gives the runs.
-pub fn run_due(desk: &Desk, now: Timestamp) -> Result<Vec<Run>> {
-    desk.require_person("job run-due")?;
+pub fn run_due(workspace: &Workspace, now: Timestamp) -> Result<Vec<Run>> {
+    workspace.person("job run-due")?;
     let mut runs = Vec::new();
-    for item in desk.store.items(job::KIND, Bodies::With)? {
-        let is_unfinished = desk
+    for item in workspace.store.items(job::KIND, Bodies::With)? {
+        let is_unfinished = workspace
             .store
             .runs(item.id, 1)?
             .iter()
             .any(|run| run.finished_at.is_none());
-        if is_unfinished || next_run(&desk.store, &item)?.is_some_and(|due| due <= now) {
-            runs.extend(run(desk, item.id, Some(now))?);
+        if is_unfinished || next_run(&workspace.store, &item)?.is_some_and(|due| due <= now) {
+            runs.extend(run(workspace, item.id, Some(now))?);
         }
     }
     Ok(runs)
 }
 
 /// Runs a job at once, apart from its schedule.
-pub fn run_now(desk: &Desk, id: Id) -> Result<Run> {
-    desk.require_person("job run")?;
-    let kind = desk.store.existing_item(id)?.kind;
+pub fn run_now(workspace: &Workspace, id: Id) -> Result<Run> {
+    workspace.person("job run")?;
+    let kind = workspace.store.existing_item(id)?.kind;
     ensure!(kind == job::KIND, "{id} is a {kind}, not a job");
-    run(desk, id, None)?.with_context(|| format!("{id} is running already"))
+    run(workspace, id, None)?.with_context(|| format!("{id} is running already"))
 }
 
 /// With `due_by`, runs the job only if it is still due then.
-fn run(desk: &Desk, id: Id, due_by: Option<Timestamp>) -> Result<Option<Run>> {
-    let (store, began) = (&desk.store, time::now());
+fn run(workspace: &Workspace, id: Id, due_by: Option<Timestamp>) -> Result<Option<Run>> {
+    let (store, began) = (&workspace.store, time::now());
     let lock = store.lock_file(&lock_name(id))?;
     let Some(item) = lock.try_lock().ok().and(store.item(id, Bodies::With)?) else {
         return Ok(None);
@@ -119,7 +119,7 @@ fn run(desk: &Desk, id: Id, due_by: Option<Timestamp>) -> Result<Option<Run>> {
         .find(|run| run.finished_at.is_none())
     {
         finish(
-            desk,
+            workspace,
             &item,
             lost.number,
             Err(anyhow::anyhow!("it was interrupted")),
@@ -130,14 +130,14 @@ fn run(desk: &Desk, id: Id, due_by: Option<Timestamp>) -> Result<Option<Run>> {
         return Ok(None);
     }
     // The run is on record before it starts, so a crash cannot make it happen twice.
-    let number = store.write(Action::UPKEEP, |tx| {
+    let number = store.write(Action::UNLOGGED, |tx| {
         tx.start_run(id, due, due_by.unwrap_or(began))
     })?;
-    finish(desk, &item, number, execute(desk, &item))?;
+    finish(workspace, &item, number, execute(workspace, &item))?;
     Ok(store.runs(id, 1)?.pop())
 }
 
-fn execute(desk: &Desk, item: &Item) -> Result<String> {
+fn execute(workspace: &Workspace, item: &Item) -> Result<String> {
     let folder = std::path::Path::new(&item.origin.folder);
     ensure!(
         folder.is_dir(),
@@ -150,13 +150,14 @@ fn execute(desk: &Desk, item: &Item) -> Result<String> {
         item.fields.text("prompt")
     );
     let limit = Duration::from_secs(
-        desk.config
+        workspace
+            .config
             .jobs
             .timeout_seconds
             .unwrap_or(DEFAULT_TIMEOUT)
             .min(7 * 24 * 3600),
     );
-    let mut command = process::shell(desk.config.job_command());
+    let mut command = process::shell(workspace.config.job_command());
     // Whatever the command is, what it runs is an agent's work and can only propose.
     command
         .current_dir(folder)
@@ -168,7 +169,7 @@ fn execute(desk: &Desk, item: &Item) -> Result<String> {
 }
 
 /// Closes the run and proposes its result, or the news of its failure, in one transaction.
-fn finish(desk: &Desk, item: &Item, number: i64, output: Result<String>) -> Result<()> {
+fn finish(workspace: &Workspace, item: &Item, number: i64, output: Result<String>) -> Result<()> {
     let name = text::clip(item.fields.title(), 200);
     let note = |title: String, content: String| {
         let source = Source {
@@ -178,7 +179,7 @@ fn finish(desk: &Desk, item: &Item, number: i64, output: Result<String>) -> Resu
             ..Source::default()
         };
         Checked::new(
-            &desk.store,
+            &workspace.store,
             Operation::create(source::KIND, kind::to_fields(source)),
         )
     };
@@ -207,13 +208,9 @@ fn finish(desk: &Desk, item: &Item, number: i64, output: Result<String>) -> Resu
         model: None,
         ..item.origin.clone()
     };
-    desk.store.write(
-        Action {
-            actor: Actor::Agent,
-            name: "propose",
-            project: &origin.project,
-        },
-        |tx| {
+    workspace
+        .store
+        .write(Action::by_agent("propose", &origin.project), |tx| {
             let drafts = propose_in(
                 tx,
                 NewSession {
@@ -228,6 +225,5 @@ fn finish(desk: &Desk, item: &Item, number: i64, output: Result<String>) -> Resu
                 error.as_deref(),
                 drafts.first().map(|draft| draft.id),
             )
-        },
-    )
+        })
 }

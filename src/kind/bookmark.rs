@@ -4,17 +4,28 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
-use super::{Fields, FieldsExt, Kind, Spec, display, fields};
+use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Spec, display, fields, to_fields};
 
 pub static KIND: Kind = Kind(&SPEC);
 
 pub(super) static SPEC: Spec = Spec {
     name: "bookmark",
     purpose: "a web address to come back to; use only addresses that you were given or are sure of",
-    url: Some("url"),
+    fields: &[
+        Field::TITLE,
+        Field::prose("url", "url").with_role(Role::Address),
+        Field::prose("summary", "summary").with_role(Role::Summary),
+        Field::prose("description", "description"),
+        Field::prose("category", "category"),
+        Field::TAGS,
+        Field::prose("mediaType", "media type"),
+        Field::value("inQueue", "in queue"),
+        Field::value("consumedAt", "consumed at"),
+    ],
+    quick_edits: &[&FINISH, &QUEUE],
     vocabulary: &["category", "tags", "mediaType"],
     spans_projects: true,
     schema: Bookmark::json_schema,
@@ -27,6 +38,16 @@ pub(super) static SPEC: Spec = Spec {
         _ => "☑",
     },
     ..Spec::PLAIN
+};
+
+pub static QUEUE: QuickEdit = QuickEdit {
+    name: "queue",
+    patch: |_| to_fields(json!({"inQueue": true, "consumedAt": null})),
+};
+
+pub static FINISH: QuickEdit = QuickEdit {
+    name: "finish",
+    patch: |now| to_fields(json!({"inQueue": false, "consumedAt": now})),
 };
 
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]

@@ -21,11 +21,17 @@ pub trait FieldsExt {
     /// The strings in a list field.
     fn list(&self, name: &str) -> Vec<&str>;
     fn title(&self) -> &str;
+    fn tags(&self) -> Vec<&str>;
     fn parent(&self) -> Option<Id>;
     /// The nested inputs of a create.
     fn children(&self) -> impl DoubleEndedIterator<Item = &Fields>;
     /// These fields with the patch's values in place of their own.
     fn patched(&self, patch: &Fields) -> Fields;
+    fn set_title(&mut self, title: &str);
+    fn set_tags(&mut self, tags: &[&str]);
+    fn set_parent(&mut self, parent: Option<Id>);
+    /// An item's own fields, out of an input that may have children.
+    fn without_children(&self) -> Fields;
 }
 
 impl FieldsExt for Fields {
@@ -44,6 +50,32 @@ impl FieldsExt for Fields {
 
     fn title(&self) -> &str {
         self.text("title")
+    }
+
+    fn tags(&self) -> Vec<&str> {
+        self.list("tags")
+    }
+
+    fn set_title(&mut self, title: &str) {
+        self.insert("title".into(), title.into());
+    }
+
+    fn set_tags(&mut self, tags: &[&str]) {
+        self.insert("tags".into(), tags.into());
+    }
+
+    fn set_parent(&mut self, parent: Option<Id>) {
+        self.insert("parentId".into(), parent.map(|id| id.0).into());
+    }
+
+    fn without_children(&self) -> Fields {
+        let mut own = Fields::new();
+        for (name, value) in self {
+            if name != "children" {
+                own.insert(name.clone(), value.clone());
+            }
+        }
+        own
     }
 
     fn parent(&self) -> Option<Id> {

@@ -10,7 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Fields, FieldsExt, Kind, Setting, Spec, fields, from_value};
+use super::{
+    Field, Fields, FieldsExt, Kind, PreviewContext, QuickEdit, Spec, fields, from_value, to_fields,
+};
 use crate::base::{origin, time};
 
 pub static KIND: Kind = Kind(&SPEC);
@@ -18,6 +20,18 @@ pub static KIND: Kind = Kind(&SPEC);
 pub(super) static SPEC: Spec = Spec {
     name: "job",
     purpose: "work for an agent to do later or repeatedly; give either schedule or runAt",
+    fields: &[
+        Field::TITLE,
+        Field::prose("prompt", "prompt"),
+        Field::value("schedule", "schedule"),
+        Field::value("runAt", "run at"),
+        Field::value("timeZone", "time zone"),
+        Field::value("maxRuns", "max runs"),
+        Field::value("enabled", "enabled"),
+        Field::TAGS,
+        Field::value("armedAt", "armed at").hidden(),
+    ],
+    quick_edits: &[&ENABLE, &DISABLE],
     body: "prompt",
     is_markdown: false,
     schema: Job::json_schema,
@@ -29,6 +43,16 @@ pub(super) static SPEC: Spec = Spec {
     is_open: is_enabled,
     disarm: |fields| drop(fields.insert("enabled".into(), false.into())),
     ..Spec::PLAIN
+};
+
+pub static ENABLE: QuickEdit = QuickEdit {
+    name: "enable",
+    patch: |_| to_fields(json!({"enabled": true})),
+};
+
+pub static DISABLE: QuickEdit = QuickEdit {
+    name: "disable",
+    patch: |_| to_fields(json!({"enabled": false})),
 };
 
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
@@ -208,11 +232,11 @@ fn doubt(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<Str
     ))
 }
 
-fn explain(fields: &Fields, setting: &Setting) -> Vec<(&'static str, String)> {
+fn explain(fields: &Fields, context: &PreviewContext) -> Vec<(&'static str, String)> {
     let Ok(job) = Job::of(fields) else {
         return Vec::new();
     };
-    let times = std::iter::successors(job.next_after(setting.now), |time| job.next_after(*time));
+    let times = std::iter::successors(job.next_after(context.now), |time| job.next_after(*time));
     let shown = job.max_runs.unwrap_or(3).min(3) as usize
         * usize::from(job.enabled && !fields.text("schedule").is_empty());
     vec![
@@ -229,8 +253,8 @@ fn explain(fields: &Fields, setting: &Setting) -> Vec<(&'static str, String)> {
             "runs",
             format!(
                 "{} in {}",
-                setting.config.job_command(),
-                origin::tilde(&setting.origin.folder)
+                context.config.job_command(),
+                origin::tilde(&context.origin.folder)
             ),
         ),
     ]

@@ -1,6 +1,7 @@
 //! The kinds of item. Each is one file that fills in a [`Spec`]; nearly all else treats kinds alike.
 
 pub mod bookmark;
+mod field;
 mod fields;
 pub mod form;
 pub mod job;
@@ -16,6 +17,7 @@ use schemars::{Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 pub use self::{
+    field::{Field, QuickEdit, Role},
     fields::{Fields, FieldsExt, SIZE_LIMIT, display, from_value, to_fields},
     operation::{Op, Operation},
 };
@@ -28,14 +30,15 @@ pub struct Spec {
     pub name: &'static str,
     /// When a model should propose one.
     pub purpose: &'static str,
+    /// Every field that an item or an input can have.
+    pub fields: &'static [Field],
+    pub quick_edits: &'static [&'static QuickEdit],
     /// The field that is shown as the body.
     pub body: &'static str,
     /// The body is prose to render, not an instruction in which every character counts.
     pub is_markdown: bool,
     /// A long body is left out of lists.
     pub long_body: bool,
-    /// The field that holds its address.
-    pub url: Option<&'static str>,
     /// Items form a tree through `parentId`, and a create may bring `children`.
     pub nests: bool,
     /// Fields whose values in use are shown to the model, so that it reuses them.
@@ -56,7 +59,7 @@ pub struct Spec {
     /// A reason to ask before a change is accepted.
     pub doubt: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
     /// Rows for the preview that are worked out from the fields.
-    pub explain: fn(&Fields, &Setting) -> Vec<(&'static str, String)>,
+    pub explain: fn(&Fields, &PreviewContext) -> Vec<(&'static str, String)>,
     /// A symbol for its state, in lists and trees.
     pub mark: fn(&Fields) -> &'static str,
     /// Still current, so the model hears of it without a search.
@@ -66,7 +69,7 @@ pub struct Spec {
 }
 
 /// What a preview may depend on beside the fields.
-pub struct Setting<'a> {
+pub struct PreviewContext<'a> {
     pub now: Timestamp,
     pub config: &'a Config,
     pub origin: &'a Origin,
@@ -76,10 +79,11 @@ impl Spec {
     const PLAIN: Self = Self {
         name: "",
         purpose: "",
+        fields: &[],
+        quick_edits: &[],
         body: "description",
         is_markdown: true,
         long_body: false,
-        url: None,
         nests: false,
         vocabulary: &[],
         spans_projects: false,
@@ -105,8 +109,47 @@ impl Kind {
         SPECS.into_iter().map(Self)
     }
 
+    pub fn field(self, name: &str) -> Option<&'static Field> {
+        self.0.fields.iter().find(|field| field.name == name)
+    }
+
+    fn field_with_role(self, role: Role) -> Option<&'static Field> {
+        self.0.fields.iter().find(|field| field.role == role)
+    }
+
+    fn text_with_role(self, role: Role, fields: &Fields) -> &str {
+        match self.field_with_role(role) {
+            Some(field) => fields.text(field.name),
+            None => "",
+        }
+    }
+
+    /// An item's main address.
     pub fn url_of(self, fields: &Fields) -> Option<&str> {
-        fields.get(self.url?)?.as_str()
+        let field = self.field_with_role(Role::Address)?;
+        fields.get(field.name)?.as_str()
+    }
+
+    /// All of an item's addresses, the main one first.
+    pub fn addresses(self, fields: &Fields) -> Vec<&str> {
+        let mut addresses = Vec::new();
+        for field in self.fields {
+            if field.role == Role::Address {
+                addresses.push(fields.text(field.name));
+                addresses.extend(fields.list(field.name));
+            }
+        }
+        addresses.retain(|address| !address.is_empty());
+        addresses
+    }
+
+    /// Which sort of its kind an item is, such as `web_search`. It is empty where a kind has no sorts.
+    pub fn subtype(self, fields: &Fields) -> &str {
+        self.text_with_role(Role::Subtype, fields)
+    }
+
+    pub fn summary(self, fields: &Fields) -> &str {
+        self.text_with_role(Role::Summary, fields)
     }
 
     /// The JSON Schema of its input, with the definitions that it refers to.
@@ -170,5 +213,23 @@ impl<'de> Deserialize<'de> for Kind {
         String::deserialize(deserializer)?
             .parse()
             .map_err(D::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kind;
+
+    #[test]
+    fn every_field_of_every_kind_is_described() {
+        for kind in Kind::all() {
+            let schema = kind.input_schema();
+            for name in schema["properties"].as_object().unwrap().keys() {
+                assert!(
+                    kind.field(name).is_some(),
+                    "{kind} does not describe {name}"
+                );
+            }
+        }
     }
 }

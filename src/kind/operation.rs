@@ -7,7 +7,7 @@ use schemars::SchemaGenerator;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Fields, Kind, from_value};
+use super::{Fields, FieldsExt, Kind, Role, from_value};
 use crate::base::id::Id;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -39,6 +39,42 @@ pub struct Operation {
     /// All fields for a create, the changed ones for an update, none for a delete.
     #[serde(default)]
     pub input: Fields,
+}
+
+/// An update that fits its target.
+pub struct CheckedUpdate {
+    /// The changed fields, tidied.
+    pub input: Fields,
+    /// The target with the update made.
+    pub updated: Fields,
+}
+
+impl Kind {
+    pub fn check_update(self, target: &Fields, input: &Fields) -> Result<CheckedUpdate> {
+        ensure!(
+            !input.is_empty(),
+            "input: an update needs at least one field"
+        );
+        ensure!(
+            input.children().next().is_none(),
+            "children: only a create has them; create a {self} with a parentId"
+        );
+        let updated = (self.check)(target.patched(input))?;
+        let mut tidy_input = input.without_children();
+        for (name, value) in &mut tidy_input {
+            *value = updated.get(name).cloned().unwrap_or(Value::Null);
+        }
+        Ok(CheckedUpdate {
+            input: tidy_input,
+            updated,
+        })
+    }
+
+    /// The name of the field that holds an item's parent, for an error that must say where the fault lies.
+    pub fn parent_field(self) -> &'static str {
+        self.field_with_role(Role::Parent)
+            .map_or("", |field| field.name)
+    }
 }
 
 impl Operation {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Fields, FieldsExt, Kind, Spec, fields, from_value};
+use super::{Field, Fields, FieldsExt, Kind, Role, Spec, fields, from_value};
 use crate::{base::text, redact};
 
 pub static KIND: Kind = Kind(&SPEC);
@@ -16,7 +16,16 @@ pub(super) static SPEC: Spec = Spec {
     purpose: "a note, finding or code snippet worth keeping",
     body: "content",
     long_body: true,
-    url: Some("sourceUrl"),
+    fields: &[
+        Field::TITLE,
+        Field::prose("content", "content"),
+        Field::value("sourceType", "type")
+            .with_role(Role::Subtype)
+            .filtered_by("type"),
+        Field::prose("sourceUrl", "url").with_role(Role::Address),
+        Field::prose("otherUrls", "other urls").with_role(Role::Address),
+        Field::TAGS,
+    ],
     schema: Source::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(content_hash(fields.text("content"))),

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Fields, FieldsExt, Kind, Spec, fields, to_fields};
+use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Spec, fields, to_fields};
 use crate::base::id::Id;
 
 /// How deep the `children` of one create may nest.
@@ -17,6 +17,16 @@ pub static KIND: Kind = Kind(&SPEC);
 pub(super) static SPEC: Spec = Spec {
     name: "todo",
     purpose: "a task; give its steps as children",
+    fields: &[
+        Field::TITLE,
+        Field::prose("description", "description"),
+        Field::TAGS,
+        Field::value("status", "status"),
+        Field::value("parentId", "under").with_role(Role::Parent),
+        Field::prose("children", "steps").with_role(Role::Children),
+        Field::value("completedAt", "completed at"),
+    ],
+    quick_edits: &[&FINISH, &START, &CANCEL, &REOPEN],
     nests: true,
     schema: Todo::json_schema,
     check: |fields| fields::check_as(fields, |todo| tidy(todo, 0)),
@@ -30,6 +40,26 @@ pub(super) static SPEC: Spec = Spec {
     },
     is_open,
     ..Spec::PLAIN
+};
+
+pub static START: QuickEdit = QuickEdit {
+    name: "start",
+    patch: |_| status_patch(Status::InProgress),
+};
+
+pub static FINISH: QuickEdit = QuickEdit {
+    name: "finish",
+    patch: |_| status_patch(Status::Done),
+};
+
+pub static CANCEL: QuickEdit = QuickEdit {
+    name: "cancel",
+    patch: |_| status_patch(Status::Cancelled),
+};
+
+pub static REOPEN: QuickEdit = QuickEdit {
+    name: "reopen",
+    patch: |_| status_patch(Status::Pending),
 };
 
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
@@ -61,6 +91,10 @@ pub enum Status {
     InProgress,
     Done,
     Cancelled,
+}
+
+fn status_patch(status: Status) -> Fields {
+    to_fields(json!({"status": status}))
 }
 
 fn tidy(todo: &mut Todo, depth: usize) -> Result<()> {

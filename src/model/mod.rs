@@ -119,6 +119,7 @@ impl Model {
         let run = |mut command: Command, input: String| {
             command
                 .env(IDLE_VARIABLE, "1")
+                .env(crate::base::caller::AGENT_VARIABLE, "model")
                 .current_dir(origin.existing_folder().unwrap_or(&std::env::temp_dir()));
             process::run(&mut command, input.into_bytes(), self.timeout(), cancel)?.into_stdout()
         };

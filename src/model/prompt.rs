@@ -34,7 +34,7 @@ pub fn request(
     let mut size = 0;
     for id in material {
         let Some(found) = Findable::load(store, *id)? else {
-            return Err(store.absence(*id)?);
+            return Err(store.why_missing(*id)?.into());
         };
         size += found.body().len();
         ensure!(

@@ -2,63 +2,74 @@
 
 use anyhow::Result;
 
-use super::Checked;
+use super::{Checked, check::Effect};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{Fields, FieldsExt, Kind},
     store::{Content, Item, NewItem, Store, Tx},
 };
 
-/// Gives the id of the item that was made, changed or deleted. A create takes the id of its draft, if it has one.
-pub(super) fn apply(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Origin) -> Result<Id> {
-    let Some(item) = &checked.target else {
-        if let Some(saved) = tx.absorb(&checked.content, &origin.project, false)? {
-            return Ok(saved);
-        }
-        let id = draft.map_or_else(|| tx.new_id(), Ok)?;
-        tx.concerning(id);
-        create(
-            tx,
-            id,
-            checked.content.kind(),
-            checked.content.fields(),
-            None,
-            origin,
-        )?;
-        return Ok(id);
-    };
-    tx.concerning(draft.unwrap_or(item.id));
-    match &checked.updated {
-        Some(updated) => {
-            for (descendant, fields) in cascade(tx, item, updated)? {
-                update(tx, &descendant, fields)?;
-            }
-            update(tx, item, updated.clone())?;
-        }
-        None => tx
-            .descendants(item.id)?
-            .iter()
-            .chain([item])
-            .try_for_each(|gone| tx.delete_item(gone.id))?,
-    }
-    Ok(item.id)
+/// An item that changes along with the one above it, as a step does when its todo is finished.
+pub struct Follower {
+    pub item: Item,
+    pub updated: Fields,
 }
 
-fn create(
-    tx: &Tx,
-    id: Id,
-    kind: Kind,
-    input: &Fields,
-    parent: Option<Id>,
-    origin: &Origin,
-) -> Result<()> {
-    let own = input.iter().filter(|(name, _)| *name != "children");
-    let mut fields: Fields = own
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect();
-    fields.extend(parent.map(|parent| ("parentId".to_owned(), parent.0.into())));
+/// Gives the id of the item that was made, changed or deleted. A create takes the id of its draft, if it has one.
+pub(super) fn apply(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Origin) -> Result<Id> {
+    match &checked.effect {
+        Effect::Create => create(tx, checked, draft, origin),
+        Effect::Update { target, updated } => {
+            tx.set_subject(draft.unwrap_or(target.id));
+            for follower in followers(tx, target, updated)? {
+                update(tx, &follower.item, follower.updated)?;
+            }
+            update(tx, target, updated.clone())?;
+            Ok(target.id)
+        }
+        Effect::Delete { target } => {
+            tx.set_subject(draft.unwrap_or(target.id));
+            for descendant in tx.descendants(target.id)? {
+                tx.delete_item(descendant.id)?;
+            }
+            tx.delete_item(target.id)?;
+            Ok(target.id)
+        }
+    }
+}
+
+fn create(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Origin) -> Result<Id> {
+    let content = new_content(tx, checked.kind, checked.input.without_children())?;
+    if let Some(saved) = tx.absorb(&content, &origin.project, false)? {
+        return Ok(saved);
+    }
+    let id = match draft {
+        Some(id) => id,
+        None => tx.new_id()?,
+    };
+    tx.set_subject(id);
+    insert(tx, id, &content, origin)?;
+    create_children(tx, checked.kind, &checked.input, id, origin)?;
+    Ok(id)
+}
+
+fn create_children(tx: &Tx, kind: Kind, input: &Fields, parent: Id, origin: &Origin) -> Result<()> {
+    for child in input.children() {
+        let mut fields = child.without_children();
+        fields.set_parent(Some(parent));
+        let id = tx.new_id()?;
+        insert(tx, id, &new_content(tx, kind, fields)?, origin)?;
+        create_children(tx, kind, child, id, origin)?;
+    }
+    Ok(())
+}
+
+fn new_content(tx: &Tx, kind: Kind, mut fields: Fields) -> Result<Content> {
     (kind.settle)(None, &mut fields, tx.now);
-    let content = &Content::new(kind, fields)?;
+    Content::new(kind, fields)
+}
+
+fn insert(tx: &Tx, id: Id, content: &Content, origin: &Origin) -> Result<()> {
     tx.insert_item(&NewItem {
         id,
         content,
@@ -66,10 +77,7 @@ fn create(
         created_at: tx.now,
         updated_at: tx.now,
         captured: false,
-    })?;
-    input
-        .children()
-        .try_for_each(|child| create(tx, tx.new_id()?, kind, child, Some(id), origin))
+    })
 }
 
 fn update(tx: &Tx, item: &Item, mut fields: Fields) -> Result<()> {
@@ -80,15 +88,16 @@ fn update(tx: &Tx, item: &Item, mut fields: Fields) -> Result<()> {
     tx.update_item(item, &Content::new(item.kind, fields)?, false)
 }
 
-/// The descendants that an update also changes, with their new fields.
-pub(super) fn cascade(store: &Store, item: &Item, updated: &Fields) -> Result<Vec<(Item, Fields)>> {
-    let follows = |descendant: Item| {
-        (item.kind.cascade)(&item.fields, updated, &descendant.fields)
-            .map(|fields| (descendant, fields))
-    };
-    Ok(store
-        .descendants(item.id)?
-        .into_iter()
-        .filter_map(follows)
-        .collect())
+/// The items under `item` that would change if it were given the fields `updated`.
+pub fn followers(store: &Store, item: &Item, updated: &Fields) -> Result<Vec<Follower>> {
+    let mut followers = Vec::new();
+    for descendant in store.descendants(item.id)? {
+        if let Some(fields) = (item.kind.cascade)(&item.fields, updated, &descendant.fields) {
+            followers.push(Follower {
+                item: descendant,
+                updated: fields,
+            });
+        }
+    }
+    Ok(followers)
 }

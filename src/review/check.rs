@@ -2,129 +2,134 @@
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::apply::cascade;
 use crate::{
     base::id::Id,
-    kind::{Fields, FieldsExt, Op, Operation},
-    store::{Author, Bodies, Content, Digest, Draft, Item, NewRevision, Store},
+    kind::{Fields, FieldsExt, Kind, Op, Operation},
+    store::{Author, Base, Bodies, Content, Digest, Item, NewRevision, Store},
 };
 
-/// An operation that could be applied as things stand.
+/// An operation that could be applied as things stand. Checking neither redacts nor compresses, so it is cheap.
 pub struct Checked {
-    pub(super) op: Op,
-    /// The tidy, redacted input.
-    pub(super) content: Content,
-    pub(super) target: Option<Item>,
-    /// The target with the update made.
-    pub(super) updated: Option<Fields>,
-    pub(super) base: Option<Digest>,
+    pub(super) kind: Kind,
+    /// The input, tidied.
+    pub(super) input: Fields,
+    pub(super) effect: Effect,
+    pub(super) base: Base,
 }
 
-/// A reason why a plain accept will not do.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Concern {
-    /// The person may go ahead. The digest is of the target that they are shown.
-    #[error("{0}")]
-    Ask(String, Option<Digest>),
-    #[error("{0}")]
-    Impossible(String),
+pub(super) enum Effect {
+    Create,
+    Update { target: Item, updated: Fields },
+    Delete { target: Item },
 }
 
 impl Checked {
     pub fn new(store: &Store, operation: Operation) -> Result<Self> {
-        let Operation {
-            kind,
-            op,
-            target,
-            input,
-        } = operation;
-        let target = target
-            .map(|id| store.existing_item(id))
-            .transpose()
-            .context("target")?;
-        if let Some(item) = &target {
-            ensure!(
-                item.kind == kind,
-                "target: {} is a {}, not a {kind}",
-                item.id,
-                item.kind
-            );
-        }
-        let (input, updated) = match (&target, op) {
-            (Some(item), Op::Update) => {
+        store.read(|| Self::check(store, operation))
+    }
+
+    fn check(store: &Store, operation: Operation) -> Result<Self> {
+        let kind = operation.kind;
+        let (input, effect) = match operation.target {
+            None => ((kind.check)(operation.input)?, Effect::Create),
+            Some(id) => {
+                let target = store.existing_item(id).context("target")?;
                 ensure!(
-                    !input.is_empty(),
-                    "input: an update needs at least one field"
+                    target.kind == kind,
+                    "target: {id} is a {}, not a {kind}",
+                    target.kind
                 );
-                ensure!(
-                    input.children().next().is_none(),
-                    "children: only a create has them; create a {kind} with a parentId"
-                );
-                let updated = (kind.check)(item.fields.patched(&input))?;
-                let tidy = |name: &String| {
-                    (
-                        name.clone(),
-                        updated.get(name).cloned().unwrap_or(Value::Null),
-                    )
-                };
-                (
-                    input
-                        .keys()
-                        .filter(|name| *name != "children")
-                        .map(tidy)
-                        .collect(),
-                    Some(updated),
-                )
+                if operation.op == Op::Update {
+                    let update = kind.check_update(&target.fields, &operation.input)?;
+                    let updated = update.updated;
+                    (update.input, Effect::Update { target, updated })
+                } else {
+                    (Fields::new(), Effect::Delete { target })
+                }
             }
-            (Some(_), _) => (Fields::new(), None),
-            (None, _) => ((kind.check)(input)?, None),
         };
         if let Some(parent) = input.parent() {
-            let parent_kind = store.existing_item(parent).context("parentId")?.kind;
-            ensure!(
-                parent_kind == kind,
-                "parentId: {parent} is a {parent_kind}, not a {kind}"
-            );
-            if let Some(id) = target.as_ref().map(|item| item.id) {
-                ensure!(
-                    parent != id && !store.is_under(parent, id)?,
-                    "parentId: {id} cannot go under itself; that would be a cycle"
-                );
-            }
+            check_parent(store, kind, parent, operation.target).context(kind.parent_field())?;
         }
-        let base = target
-            .as_ref()
-            .map(|item| store.digest(item.id, op == Op::Delete))
-            .transpose()?;
+        let base = Base {
+            change: store.last_change()?,
+            digest: digest_of_target(store, &effect)?,
+        };
         Ok(Self {
-            op,
-            content: Content::new(kind, input)?,
-            target,
-            updated,
+            kind,
+            input,
+            effect,
             base,
         })
     }
 
+    /// Dates the operation back to change `seq`, when its author was shown the library.
+    pub(super) fn shown_at(mut self, store: &Store, seq: i64) -> Result<Self> {
+        let mut covered = Vec::from_iter(self.target_id());
+        if let Effect::Delete { target } = &self.effect {
+            covered.extend(store.descendants(target.id)?.iter().map(|item| item.id));
+        }
+        let changed = store.changed_since(seq)?;
+        if covered.iter().any(|id| changed.binary_search(id).is_ok()) {
+            self.base.digest = None;
+        }
+        self.base.change = seq;
+        Ok(self)
+    }
+
+    pub(super) fn op(&self) -> Op {
+        match self.effect {
+            Effect::Create => Op::Create,
+            Effect::Update { .. } => Op::Update,
+            Effect::Delete { .. } => Op::Delete,
+        }
+    }
+
+    pub(super) fn target(&self) -> Option<&Item> {
+        match &self.effect {
+            Effect::Create => None,
+            Effect::Update { target, .. } | Effect::Delete { target } => Some(target),
+        }
+    }
+
     pub(super) fn target_id(&self) -> Option<Id> {
-        self.target.as_ref().map(|item| item.id)
+        self.target().map(|item| item.id)
     }
 
     /// The item as the operation would leave it, or as a delete would find it.
     pub(super) fn outcome(&self) -> &Fields {
-        self.updated
-            .as_ref()
-            .or(self.target.as_ref().map(|item| &item.fields))
-            .unwrap_or(self.content.fields())
+        match &self.effect {
+            Effect::Create => &self.input,
+            Effect::Update { updated, .. } => updated,
+            Effect::Delete { target } => &target.fields,
+        }
     }
 
-    pub(super) fn as_revision(&self, author: Author, created_at: Timestamp) -> NewRevision<'_> {
-        let (content, heading, base) = (&self.content, self.outcome(), self.base);
+    pub(super) fn into_operation(self) -> Operation {
+        Operation {
+            kind: self.kind,
+            op: self.op(),
+            target: self.target_id(),
+            input: self.input,
+        }
+    }
+
+    /// The input, redacted and ready to store.
+    pub(super) fn content(&self) -> Result<Content> {
+        Content::new(self.kind, self.input.clone())
+    }
+
+    pub(super) fn as_revision<'a>(
+        &'a self,
+        content: &'a Content,
+        author: Author,
+        created_at: Timestamp,
+    ) -> NewRevision<'a> {
         NewRevision {
             content,
-            heading,
-            base,
+            heading: self.outcome(),
+            base: self.base,
             previous: None,
             author,
             correction: None,
@@ -133,83 +138,41 @@ impl Checked {
         }
     }
 
-    /// Checks a stored draft again. An error of the store itself passes through.
-    pub(super) fn of_draft(store: &Store, draft: &Draft) -> Result<Result<Self, Concern>> {
-        match Self::new(store, draft.operation.clone()) {
-            Err(error) if error.chain().any(|cause| cause.is::<rusqlite::Error>()) => Err(error),
-            checked => Ok(checked.map_err(|error| {
-                Concern::Impossible(format!("conflict, it cannot be applied: {error:#}"))
-            })),
-        }
-    }
-
+    /// The kind's own reason to ask first, if it has one.
     pub(super) fn doubt(&self, now: Timestamp) -> Option<String> {
-        let before = self.target.as_ref().map(|item| &item.fields);
-        (self.content.kind().doubt)(before, self.outcome(), now).filter(|_| self.op != Op::Delete)
-    }
-
-    /// What the person should be asked before this draft is applied.
-    pub(super) fn question(
-        &self,
-        store: &Store,
-        draft: &Draft,
-        now: Timestamp,
-    ) -> Result<Option<Concern>> {
-        let conflict = self
-            .target
-            .as_ref()
-            .map(|item| self.conflict(store, draft, item))
-            .transpose()?
-            .flatten();
-        let reasons: Vec<String> = conflict.into_iter().chain(self.doubt(now)).collect();
-        Ok((!reasons.is_empty()).then(|| Concern::Ask(reasons.join(", and "), self.base)))
-    }
-
-    fn conflict(&self, store: &Store, draft: &Draft, item: &Item) -> Result<Option<String>> {
-        let mut revisions = store.revisions(draft, Bodies::Without)?.into_iter();
-        let by_model = revisions.rfind(|revision| {
-            revision.author != Author::Person && revision.number <= draft.standing.revision
-        });
-        let drafted = by_model.map_or(draft.created_at, |revision| revision.created_at);
-        if self.base != draft.base {
-            let then = store
-                .earlier_states(item.id)?
-                .into_iter()
-                .rfind(|state| state.updated_at <= drafted && item.updated_at > drafted);
-            let differs = |name: &&String| {
-                then.as_ref()
-                    .is_some_and(|then| then.fields.get(*name) != item.fields.get(*name))
-            };
-            let names: Vec<&str> = item
-                .fields
-                .keys()
-                .filter(differs)
-                .map(String::as_str)
-                .collect();
-            let what = if names.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", names.join(", "))
-            };
-            return Ok(Some(format!(
-                "conflict: {} has changed since this was drafted{what}",
-                item.id
-            )));
+        match &self.effect {
+            Effect::Create => (self.kind.doubt)(None, &self.input, now),
+            Effect::Update { target, updated } => {
+                (self.kind.doubt)(Some(&target.fields), updated, now)
+            }
+            Effect::Delete { .. } => None,
         }
-        let followers = self
-            .updated
-            .as_ref()
-            .map(|updated| cascade(store, item, updated))
-            .transpose()?
-            .unwrap_or_default();
-        let late = followers
-            .into_iter()
-            .find(|(follower, _)| follower.created_at > drafted);
-        Ok(late.map(|(late, _)| {
-            format!(
-                "conflict: {} was put under {} since this was drafted, and would change too",
-                late.id, item.id
-            )
-        }))
     }
+}
+
+fn check_parent(store: &Store, kind: Kind, parent: Id, child: Option<Id>) -> Result<()> {
+    let Some(item) = store.item(parent, Bodies::Without)? else {
+        return Err(store.why_missing(parent)?.into());
+    };
+    ensure!(
+        item.kind == kind,
+        "{parent} is a {}, not a {kind}",
+        item.kind
+    );
+    if let Some(child) = child {
+        ensure!(
+            parent != child && !store.is_under(parent, child)?,
+            "{child} cannot go under itself; that would be a cycle"
+        );
+    }
+    Ok(())
+}
+
+/// A delete also takes everything under its target, so its digest covers that too.
+fn digest_of_target(store: &Store, effect: &Effect) -> Result<Option<Digest>> {
+    Ok(match effect {
+        Effect::Create => None,
+        Effect::Update { target, .. } => Some(store.digest(target.id, false)?),
+        Effect::Delete { target } => Some(store.digest(target.id, true)?),
+    })
 }

@@ -1,244 +1,211 @@
 //! Editing a draft or an item by hand, or filling in a blank draft.
 
-use std::{
-    fs::Permissions,
-    io::{self, IsTerminal, Write},
-    os::unix::{fs::PermissionsExt, process::ExitStatusExt},
-};
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
 use serde_json::Value;
 
-use super::{Checked, Desk, Seen, card::Record, revise::advance_by_hand};
+use super::{Checked, Record, Refusal, Submitted, Workspace, revise::advance_by_hand};
 use crate::{
-    base::{id::Id, origin::variable, process, signals, text},
-    kind::{Fields, FieldsExt, Kind, Op, Operation, SIZE_LIMIT, form},
+    base::{id::Id, text},
+    kind::{Fields, FieldsExt, Kind, Op, Operation, form},
     redact,
-    store::{Actor, NewSession, Store, Unsent},
+    store::{NewSession, Store, Tx, Unsent},
 };
 
-const KEPT_BOUNDARY: &str = "\n\u{1c}edited\u{1c}\n";
-
 /// An edit in progress. Only the fields that the person changes are written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     /// None for a blank draft.
     pub id: Option<Id>,
     pub kind: Kind,
-    /// The text as it was opened.
+    /// The text that the person started from.
     pub original: String,
-    /// The stored fields that the person has been shown or told about.
-    known: Fields,
+    /// The stored text that the person knows of: the original, or a newer one that a refusal told them about.
+    known: String,
+}
+
+/// What saving an edit did.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edited {
+    Unchanged(Id),
+    Drafted(Id),
+    Draft { id: Id, revision: u32 },
+    Item(Box<Submitted>),
+}
+
+impl Edited {
+    pub fn id(&self) -> Id {
+        match self {
+            Self::Unchanged(id) | Self::Drafted(id) | Self::Draft { id, .. } => *id,
+            Self::Item(submitted) => submitted.record.id(),
+        }
+    }
 }
 
 impl Edit {
     pub fn blank(kind: Kind) -> Self {
-        Self {
-            id: None,
-            kind,
-            original: form::write(kind, &Fields::new(), true),
-            known: Fields::new(),
-        }
+        Self::of(None, kind, form::write(kind, &Fields::new(), true))
     }
 
     pub fn open(store: &Store, id: Id) -> Result<Self> {
-        let (record, known) = editable(store, id)?;
-        let is_create = matches!(&record, Record::Draft(draft) if draft.operation.op == Op::Create);
-        Ok(Self {
-            id: Some(record.id()),
-            kind: record.kind(),
-            original: form::write(record.kind(), &known, is_create),
-            known,
-        })
+        let record = Record::load(store, id)?;
+        let text = editable_text(store, &record)?;
+        Ok(Self::of(Some(record.id()), record.kind(), text))
     }
 
-    fn unsent(&self) -> Unsent {
-        self.id.map_or(Unsent::Blank(self.kind.name), Unsent::Edit)
+    fn of(id: Option<Id>, kind: Kind, original: String) -> Self {
+        Self {
+            id,
+            kind,
+            known: original.clone(),
+            original,
+        }
+    }
+
+    fn purpose(&self) -> Unsent {
+        match self.id {
+            Some(id) => Unsent::Edit(id),
+            None => Unsent::Blank(self.kind),
+        }
     }
 
     /// Keeps text that is not saved yet, with the text that it was made from.
     pub fn keep(&self, store: &Store, text: &str) -> Result<()> {
-        let kept = if text == self.original {
-            String::new()
-        } else {
-            format!("{}{KEPT_BOUNDARY}{text}", self.original)
-        };
-        store.keep_unsent(self.unsent(), &kept)
+        if text == self.original {
+            return self.discard(store);
+        }
+        store.keep_edit(self.purpose(), &self.original, text)
     }
 
-    /// The text to show: what the person left unsaved, else the original.
-    /// Unsaved text is compared with what it was made from, so it cannot take back a change made since.
-    pub fn resume(&mut self, store: &Store) -> Result<String> {
-        let kept = store.unsent(self.unsent())?.unwrap_or_default();
-        let Some((original, text)) = kept.split_once(KEPT_BOUNDARY) else {
-            return Ok(self.original.clone());
+    pub fn discard(&self, store: &Store) -> Result<()> {
+        store.discard_unsent(self.purpose())
+    }
+
+    /// Goes back to the edit that the person left unsaved, if there is one, and gives its text.
+    /// That text is compared with what it was made from, so it cannot take back a change made since.
+    pub fn resume(&mut self, store: &Store) -> Result<Option<String>> {
+        let Some(unsaved) = store.unsaved_edit(self.purpose())? else {
+            return Ok(None);
         };
-        for name in changes(
-            &form::read(self.kind, original)?,
-            &form::read(self.kind, &self.original)?,
-        )
-        .keys()
-        {
-            self.known
-                .insert(name.clone(), Value::Object(Fields::new()));
-        }
-        self.original = original.to_owned();
-        Ok(text.to_owned())
+        *self = Self::of(self.id, self.kind, unsaved.original);
+        Ok(Some(unsaved.text))
     }
 
     /// The values that saving this text would redact.
     pub fn secrets(text: &str) -> Vec<String> {
-        redact::find(text)
-            .into_iter()
-            .map(|range| text::clip(&text[range], 48))
-            .collect()
+        let ranges = redact::find(text).into_iter();
+        ranges.map(|range| text::clip(&text[range], 48)).collect()
     }
 
-    /// Saves the text, and says what was done. An error explains itself, and the edit can go on.
-    pub fn save(&mut self, desk: &Desk, text: &str) -> Result<(Id, String)> {
-        let (before, after) = (
-            form::read(self.kind, &self.original)?,
-            form::read(self.kind, text)?,
-        );
-        let saved = match self.id {
-            Some(id) => self.save_changes(desk, id, changes(&before, &after))?,
-            None => {
-                let checked = Checked::new(&desk.store, Operation::create(self.kind, after))?;
-                let session = NewSession {
-                    prompt: "written by hand",
-                    origin: &desk.here,
-                    run: None,
-                };
-                let id = desk
-                    .propose_as(Actor::Person, session, &[checked])?
-                    .remove(0)
-                    .id;
-                (id, format!("Drafted {id}"))
-            }
+    /// After an error the edit can go on, and after [`Refusal::StaleField`] saving again replaces the other change.
+    pub fn save(&mut self, workspace: &Workspace, text: &str) -> Result<Edited> {
+        let fields = form::read(self.kind, text)?;
+        let Some(id) = self.id else {
+            return self.save_new(workspace, fields);
         };
-        desk.store.keep_unsent(self.unsent(), "")?;
-        Ok(saved)
+        let changes = changes(&form::read(self.kind, &self.original)?, &fields);
+        // The check for other changes and the write share one transaction, so nothing can come between them.
+        workspace
+            .store
+            .write(workspace.person_action("edit")?, |tx| {
+                let edited = self.save_changes(workspace, tx, id, changes)?;
+                self.discard(tx)?;
+                Ok(edited)
+            })
     }
 
-    fn save_changes(&mut self, desk: &Desk, id: Id, changes: Fields) -> Result<(Id, String)> {
+    fn save_new(&self, workspace: &Workspace, fields: Fields) -> Result<Edited> {
+        let checked = Checked::new(&workspace.store, Operation::create(self.kind, fields))?;
+        let session = NewSession {
+            prompt: "written by hand",
+            origin: &workspace.here,
+            run: None,
+        };
+        workspace
+            .store
+            .write(workspace.person_action("propose")?, |tx| {
+                let draft = super::propose_in(tx, session, &[checked])?.remove(0);
+                self.discard(tx)?;
+                Ok(Edited::Drafted(draft.id))
+            })
+    }
+
+    fn save_changes(
+        &mut self,
+        workspace: &Workspace,
+        tx: &Tx,
+        id: Id,
+        changes: Fields,
+    ) -> Result<Edited> {
         if changes.is_empty() {
-            return Ok((id, format!("Nothing changed in {id}")));
+            return Ok(Edited::Unchanged(id));
         }
-        let (record, current) = editable(&desk.store, id)?;
-        let known = std::mem::replace(&mut self.known, current);
-        if let Some(name) = changes
-            .keys()
-            .find(|name| known.get(*name) != self.known.get(*name))
-        {
-            bail!(
-                "the {name} of {id} was changed while you edited it; save again to replace that change"
-            );
-        }
-        let Record::Draft(draft) = record else {
-            return Ok((
-                id,
-                desk.submit("edit", Operation::update(self.kind, id, changes))?
-                    .to_string(),
-            ));
-        };
-        desk.store.write(desk.action("edit")?, |tx| {
-            let draft = Seen::at(id, draft.standing.revision).confirm(tx)?;
-            let checked = Checked::new(
-                tx,
-                Operation {
+        let record = Record::load(tx, id)?;
+        self.ensure_not_stale(id, editable_text(tx, &record)?, &changes)?;
+        match record {
+            Record::Item(item) => {
+                let operation = Operation::update(self.kind, item.id, changes);
+                let submitted = workspace.apply_directly(tx, operation)??;
+                Ok(Edited::Item(Box::new(submitted)))
+            }
+            Record::Draft(draft) => {
+                let operation = Operation {
                     input: draft.operation.input.patched(&changes),
                     ..draft.operation.clone()
-                },
-            )?;
-            let revision = advance_by_hand(tx, &draft, &checked, "edited by hand")?
-                .standing
-                .revision;
-            Ok((id, format!("Edited {id}, now at revision {revision}")))
-        })
-    }
-
-    /// Opens the text in `$VISUAL` or `$EDITOR`, which gets the terminal, and gives what was saved.
-    /// Emptying the file gives up the edit, as it does in git.
-    pub fn in_editor(&self, store: &Store, text: &str) -> Result<String> {
-        let edited = signals::deferring(|| self.run_editor(store, text))?;
-        if edited.trim().is_empty() {
-            self.keep(store, &self.original)?;
-            bail!("the file was emptied, so nothing was saved");
-        }
-        Ok(edited)
-    }
-
-    fn run_editor(&self, store: &Store, text: &str) -> Result<String> {
-        let had_terminal = io::stdin().is_terminal();
-        let editor = variable("VISUAL")
-            .or(variable("EDITOR"))
-            .unwrap_or_else(|| "vi".to_owned());
-        // A private folder, since editors leave swap and backup files beside the text.
-        let folder = tempfile::Builder::new()
-            .prefix("drafts-tui-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()?;
-        let mut file = tempfile::Builder::new()
-            .prefix("draft-")
-            .suffix(".md")
-            .tempfile_in(&folder)?;
-        file.write_all(text.as_bytes())?;
-        let mut command = process::shell(&format!("{editor} \"$1\""));
-        let status = command
-            .arg("sh")
-            .arg(file.path())
-            .status()
-            .context("cannot start the editor")?;
-        let edited = text::read_file(file.path(), 2 * SIZE_LIMIT)?;
-        // An editor that fails by itself means "give up". One that lost its terminal does not.
-        if !status.success()
-            && (status.signal().is_some() || had_terminal != io::stdin().is_terminal())
-        {
-            self.keep(store, &edited)?;
-        }
-        ensure!(
-            status.success(),
-            "the editor `{editor}` ended with {status}, so nothing was saved"
-        );
-        Ok(edited)
-    }
-}
-
-/// What an id names, with the fields to edit: for an update, the target as the draft would leave it.
-fn editable(store: &Store, id: Id) -> Result<(Record, Fields)> {
-    let record = Record::load(store, id)?;
-    let fields = match &record {
-        Record::Item(item) => item.fields.clone(),
-        Record::Draft(draft) => {
-            ensure!(
-                draft.is_pending(),
-                "{id} was already {}",
-                draft.standing.status
-            );
-            match (draft.operation.op, draft.operation.target) {
-                (Op::Update, Some(target)) => store
-                    .existing_item(target)?
-                    .fields
-                    .patched(&draft.operation.input),
-                (Op::Create, _) => draft.operation.input.clone(),
-                _ => bail!("a delete has nothing to edit"),
+                };
+                let revised = advance_by_hand(tx, &draft, operation, "edited by hand")?;
+                let revision = revised.state.revision;
+                Ok(Edited::Draft { id, revision })
             }
         }
-    };
-    Ok((record, fields))
+    }
+
+    fn ensure_not_stale(&mut self, id: Id, stored: String, own_changes: &Fields) -> Result<()> {
+        if stored == self.known {
+            return Ok(());
+        }
+        let other_changes = changes(
+            &form::read(self.kind, &self.known)?,
+            &form::read(self.kind, &stored)?,
+        );
+        self.known = stored;
+        for name in own_changes.keys() {
+            if other_changes.contains_key(name) {
+                let field = name.clone();
+                return Err(Refusal::StaleField { id, field }.into());
+            }
+        }
+        Ok(())
+    }
 }
 
+/// The form for a record. For an update it holds the target as the draft would leave it.
+fn editable_text(store: &Store, record: &Record) -> Result<String> {
+    let kind = record.kind();
+    let draft = match record {
+        Record::Item(item) => return Ok(form::write(kind, &item.fields, false)),
+        Record::Draft(draft) => draft,
+    };
+    let input = &draft.operation.input;
+    match (draft.operation.op, draft.operation.target) {
+        (Op::Create, _) => Ok(form::write(kind, input, true)),
+        (Op::Update, Some(target)) => {
+            let updated = store.existing_item(target)?.fields.patched(input);
+            Ok(form::write(kind, &updated, false))
+        }
+        _ => Err(Refusal::NothingToEdit(draft.id).into()),
+    }
+}
+
+/// The fields that differ, with their new values. One that is gone is null.
 fn changes(before: &Fields, after: &Fields) -> Fields {
-    let changed = before
-        .keys()
-        .chain(after.keys())
-        .filter(|name| before.get(*name) != after.get(*name));
-    changed
-        .map(|name| {
-            (
+    let mut changes = Fields::new();
+    for name in before.keys().chain(after.keys()) {
+        if before.get(name) != after.get(name) {
+            changes.insert(
                 name.clone(),
                 after.get(name).cloned().unwrap_or(Value::Null),
-            )
-        })
-        .collect()
+            );
+        }
+    }
+    changes
 }

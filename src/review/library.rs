@@ -1,138 +1,229 @@
 //! Changing the library directly. What a person does goes straight in; the same from an agent becomes a draft.
 
-use std::{collections::HashMap, fmt};
-
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Checked, Desk, apply::apply, card::Record};
+use super::{Checked, Record, Refusal, Workspace, apply::apply, check::Effect};
 use crate::{
-    base::{id::Id, text},
-    kind::{FieldsExt, Op, Operation},
-    store::{Bodies, Item, Store, Tx},
+    base::{id::Id, time},
+    kind::{
+        self, Fields, FieldsExt, Kind, Op, Operation, QuickEdit,
+        bookmark::{self, Bookmark},
+    },
+    search::Findable,
+    store::{Bodies, Item, NewSession, Tx},
 };
 
 /// What became of one direct operation.
-#[derive(Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Submitted {
     #[serde(flatten)]
     pub record: Record,
     #[serde(skip)]
-    verb: &'static str,
+    pub outcome: Outcome,
 }
 
-impl fmt::Display for Submitted {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{} {} {}",
-            self.verb,
-            self.record.id(),
-            text::clip(self.record.title(), 80)
-        )
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Added,
+    /// It was merged into an item that is the same thing.
+    AlreadySaved,
+    Updated,
+    Deleted,
+    /// An agent asked for it, so it waits for review.
+    Proposed,
+}
+
+/// Tags to add and to take off.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TagChange {
+    added: Vec<String>,
+    /// In lower case.
+    removed: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bookmarked {
+    pub drafted: usize,
+    pub without_address: usize,
+}
+
+impl TagChange {
+    /// Reads tags with commas or line breaks between them. `-name` takes one off.
+    pub fn parse(typed: &str) -> Self {
+        let mut change = Self::default();
+        for tag in typed.split([',', '\n']).map(str::trim) {
+            match tag.strip_prefix('-') {
+                Some(name) => change.removed.push(name.to_lowercase()),
+                None => change.added.push(tag.to_owned()),
+            }
+        }
+        change
+    }
+
+    fn patch(&self, item: &Item) -> Fields {
+        let mut tags = item.fields.tags();
+        tags.retain(|tag| !self.removed.contains(&tag.to_lowercase()));
+        tags.extend(self.added.iter().map(String::as_str));
+        let mut patch = Fields::new();
+        patch.set_tags(&tags);
+        patch
     }
 }
 
-impl Desk {
-    /// Applies one operation as the action `name`, or proposes it if this is an agent.
-    pub fn submit(&self, name: &str, operation: Operation) -> Result<Submitted> {
-        if self.is_agent && operation.op != Op::Delete {
+impl Workspace {
+    /// Applies one operation as the action `name`, or proposes it if an agent is calling.
+    pub fn submit(&self, name: &'static str, operation: Operation) -> Result<Submitted> {
+        if self.caller.agent().is_some() && operation.op != Op::Delete {
             let checked = Checked::new(&self.store, operation)?;
-            let draft = self.propose(None, &[checked])?.remove(0);
             return Ok(Submitted {
-                record: Record::Draft(draft),
-                verb: "Proposed for review:",
+                record: Record::Draft(self.propose(None, &[checked])?.remove(0)),
+                outcome: Outcome::Proposed,
             });
         }
-        self.store.write(self.action(name)?, |tx| {
-            self.apply_checked(tx, &undoubted(tx, operation)?)
-        })
+        let action = self.person_action(name)?;
+        self.store
+            .write(action, |tx| Ok(self.apply_directly(tx, operation)??))
     }
 
-    /// Makes an operation for each item and applies them as one step, reporting on each.
-    pub fn submit_each(
+    /// Updates each item as one step, and reports on each. An agent's updates are proposed.
+    pub fn update_each(
         &self,
-        name: &str,
+        name: &'static str,
         ids: &[Id],
-        operation: impl Fn(&Item) -> Operation,
-    ) -> Result<Vec<Result<Submitted>>> {
-        let named = |store: &Store, id: Id| store.existing_item(id).map(|item| operation(&item));
-        if self.is_agent && name != "delete" {
-            return Ok(ids
-                .iter()
-                .map(|id| self.submit(name, named(&self.store, *id)?))
-                .collect());
-        }
-        self.store.write(self.action(name)?, |tx| {
-            // Looked up first, so that a child named after its deleted parent is not reported as unknown.
-            let found: Vec<Result<Item>> = ids.iter().map(|id| tx.existing_item(*id)).collect();
-            let step = |item: Result<Item>| match item {
-                Ok(item) if tx.item(item.id, Bodies::Without)?.is_none() => Ok(Ok(Submitted {
-                    record: Record::Item(item),
-                    verb: "Deleted",
-                })),
-                item => match item.and_then(|item| undoubted(tx, named(tx, item.id)?)) {
-                    Ok(checked) => self.apply_checked(tx, &checked).map(Ok),
-                    Err(refusal) => Ok(Err(refusal)),
-                },
+        update: impl Fn(&Item) -> Operation,
+    ) -> Result<Vec<Result<Submitted, Refusal>>> {
+        if self.caller.agent().is_some() {
+            let propose = |id: &Id| {
+                let item = self.store.existing_item(*id)?;
+                self.submit(name, update(&item))
             };
-            found.into_iter().map(step).collect()
-        })
-    }
-
-    pub fn delete(&self, ids: &[Id]) -> Result<Vec<Result<Submitted>>> {
-        self.submit_each("delete", ids, |item| Operation::delete(item.kind, item.id))
-    }
-
-    fn apply_checked(&self, tx: &Tx, checked: &Checked) -> Result<Submitted> {
-        let newest = tx.newest_id()?;
-        let id = apply(tx, checked, None, &self.here)?;
-        let (item, verb) = match (&checked.target, checked.op) {
-            (Some(item), Op::Delete) => (item.clone(), "Deleted"),
-            (Some(_), _) => (tx.existing_item(id)?, "Updated"),
-            (None, _) => (
-                tx.existing_item(id)?,
-                if id > newest {
-                    "Added"
-                } else {
-                    "Already saved as"
-                },
-            ),
-        };
-        Ok(Submitted {
-            record: Record::Item(item),
-            verb,
-        })
-    }
-}
-
-/// A direct change has no review in which to ask about it, so a doubtful one is refused.
-fn undoubted(tx: &Tx, operation: Operation) -> Result<Checked> {
-    let checked = Checked::new(tx, operation)?;
-    checked.doubt(tx.now).map_or(Ok(checked), |doubt| {
-        Err(anyhow!("nothing was changed: {doubt}"))
-    })
-}
-
-/// Items in the order of their tree, each with its depth. One whose parent is not among them is a root.
-pub fn tree(items: &[Item]) -> Vec<(usize, &Item)> {
-    let mut children: HashMap<Id, Vec<&Item>> =
-        items.iter().map(|item| (item.id, Vec::new())).collect();
-    let mut stack = Vec::new();
-    for item in items.iter().rev() {
-        match item
-            .fields
-            .parent()
-            .and_then(|parent| children.get_mut(&parent))
-        {
-            Some(siblings) => siblings.push(item),
-            None => stack.push((0, item)),
+            return ids.iter().map(|id| as_refusal(propose(id))).collect();
         }
+        self.store.write(self.person_action(name)?, |tx| {
+            let mut results = Vec::new();
+            for id in ids {
+                results.push(match as_refusal(tx.existing_item(*id))? {
+                    Ok(item) => self.apply_directly(tx, update(&item))?,
+                    Err(refusal) => Err(refusal),
+                });
+            }
+            Ok(results)
+        })
     }
-    let mut ordered = Vec::with_capacity(items.len());
-    while let Some((depth, item)) = stack.pop() {
-        ordered.push((depth, item));
-        stack.extend(children[&item.id].iter().map(|child| (depth + 1, *child)));
+
+    pub fn quick_edit(
+        &self,
+        kind: Kind,
+        edit: &QuickEdit,
+        ids: &[Id],
+    ) -> Result<Vec<Result<Submitted, Refusal>>> {
+        let patch = (edit.patch)(time::now());
+        self.update_each(edit.name, ids, |item| {
+            Operation::update(kind, item.id, patch.clone())
+        })
     }
-    ordered
+
+    pub fn retag(&self, ids: &[Id], change: &TagChange) -> Result<Vec<Result<Submitted, Refusal>>> {
+        self.update_each("tag", ids, |item| {
+            Operation::update(item.kind, item.id, change.patch(item))
+        })
+    }
+
+    /// Deletes the items with all that is under them, as one step, and reports on each.
+    pub fn delete(&self, ids: &[Id]) -> Result<Vec<Result<Submitted, Refusal>>> {
+        self.store.write(self.person_action("delete")?, |tx| {
+            // All are looked up first, so that a child named after its parent is not reported as missing.
+            let mut found = Vec::new();
+            for id in ids {
+                found.push(as_refusal(tx.existing_item(*id))?);
+            }
+            let mut results = Vec::new();
+            for item in found {
+                results.push(match item {
+                    Ok(item) if tx.item(item.id, Bodies::Without)?.is_some() => {
+                        self.apply_directly(tx, Operation::delete(item.kind, item.id))?
+                    }
+                    Ok(gone_with_parent) => Ok(Submitted {
+                        record: Record::Item(gone_with_parent),
+                        outcome: Outcome::Deleted,
+                    }),
+                    Err(refusal) => Err(refusal),
+                });
+            }
+            Ok(results)
+        })
+    }
+
+    /// Drafts a bookmark for each of these that has a web address.
+    pub fn draft_bookmarks(&self, ids: &[Id]) -> Result<Bookmarked> {
+        let mut operations = Vec::new();
+        for id in ids {
+            let Some(found) = Findable::load(&self.store, *id)? else {
+                continue;
+            };
+            let input = Bookmark {
+                title: found.fields.title().to_owned(),
+                url: found
+                    .kind
+                    .url_of(&found.fields)
+                    .unwrap_or_default()
+                    .to_owned(),
+                tags: found.fields.tags().into_iter().map(str::to_owned).collect(),
+                ..Bookmark::default()
+            };
+            let operation = Operation::create(bookmark::KIND, kind::to_fields(input));
+            if let Ok(checked) = Checked::new(&self.store, operation) {
+                operations.push(checked);
+            }
+        }
+        ensure!(
+            !operations.is_empty(),
+            "there is no web address to bookmark"
+        );
+        let session = NewSession {
+            prompt: "bookmarks from search",
+            origin: &self.here,
+            run: Some("bookmarks from search"),
+        };
+        let drafts = self.propose_as(self.person_action("propose")?, session, &operations)?;
+        Ok(Bookmarked {
+            drafted: drafts.len(),
+            without_address: ids.len() - operations.len(),
+        })
+    }
+
+    /// A refusal comes before any write, and lets the transaction go on. An error ends it.
+    pub(super) fn apply_directly(
+        &self,
+        tx: &Tx,
+        operation: Operation,
+    ) -> Result<Result<Submitted, Refusal>> {
+        let checked = match as_refusal(Checked::new(tx, operation))? {
+            Ok(checked) => checked,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        if let Some(doubt) = checked.doubt(tx.now) {
+            return Ok(Err(Refusal::Doubtful(doubt)));
+        }
+        let newest_before = tx.newest_id()?;
+        let id = apply(tx, &checked, None, &self.here)?;
+        let (item, outcome) = match checked.effect {
+            Effect::Create if id > newest_before => (tx.existing_item(id)?, Outcome::Added),
+            Effect::Create => (tx.existing_item(id)?, Outcome::AlreadySaved),
+            Effect::Update { .. } => (tx.existing_item(id)?, Outcome::Updated),
+            Effect::Delete { target } => (target, Outcome::Deleted),
+        };
+        Ok(Ok(Submitted {
+            record: Record::Item(item),
+            outcome,
+        }))
+    }
+}
+
+fn as_refusal<T>(result: Result<T>) -> Result<Result<T, Refusal>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(error) => Ok(Err(Refusal::from_error(error)?)),
+    }
 }

@@ -1,84 +1,88 @@
-//! The rules of review: proposing, deciding, revising, editing and undoing. Only `edit` knows of a terminal.
+//! The rules of review: proposing, deciding, revising, editing and undoing.
+//!
+//! Each operation is a method of [`Workspace`]. It returns a value or a typed refusal, and `present` has the words.
 
 mod apply;
-pub mod card;
+mod assess;
 mod check;
+mod conflict;
+mod consult;
 pub mod demo;
-pub mod diff;
 mod edit;
 mod library;
 mod propose;
 mod queue;
+mod record;
+mod refusal;
 mod revise;
 mod undo;
 mod verdict;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 pub use self::{
-    check::{Checked, Concern},
-    edit::Edit,
-    library::{Submitted, tree},
-    propose::{Asked, Request, propose_in},
-    queue::Queue,
-    undo::Undo,
+    apply::{Follower, followers},
+    assess::{Assessment, Concern, Duplicate, Likeness},
+    check::Checked,
+    conflict::{Question, Reason},
+    edit::{Edit, Edited},
+    library::{Bookmarked, Outcome, Submitted, TagChange},
+    propose::{Asked, DraftRequest, Proposal, propose_in},
+    queue::{Advance, Position, Queue, Remaining},
+    record::{Record, tree},
+    refusal::Refusal,
+    revise::{ModelRevision, Revising},
+    undo::{Obstacle, Undo, UndoRefusal, UndoSubject},
     verdict::{Consent, Decided, Seen, Verdict},
 };
 use crate::{
     base::{
+        caller::{Caller, NotAllowed, Person},
         config::Config,
-        origin::{self, Origin},
+        origin::Origin,
     },
-    store::{Action, Actor, Store},
+    store::{Action, Store},
 };
 
-/// Someone at work on the store: where they are, and whether they are a person or an agent.
-pub struct Desk {
+/// All that an operation needs: the store, the settings, who is calling and from where.
+pub struct Workspace {
     pub store: Store,
     pub config: Config,
     pub here: Origin,
-    /// An agent may propose, and nothing more.
-    pub is_agent: bool,
+    pub caller: Caller,
 }
 
-impl Desk {
-    /// The desk of this process. pi sets `PI_SESSION_ID` in the shell that it gives its model.
+impl Workspace {
+    /// The workspace of whoever started this process, in its folder.
     pub fn open(config: Config) -> Result<Self> {
-        let is_agent = origin::variable("PI_SESSION_ID").is_some();
+        let caller = Caller::of_process();
+        let folder = std::env::current_dir().unwrap_or_default();
         Ok(Self {
             store: Store::open(&config.data)?,
+            here: Origin::of_call(&folder, &caller),
             config,
-            here: Origin::of_process(),
-            is_agent,
+            caller,
         })
     }
 
-    /// The same desk with a connection of its own, for another thread.
+    /// The same workspace with a connection of its own, for another thread.
     pub fn reopen(&self) -> Result<Self> {
-        let (config, here) = (self.config.clone(), self.here.clone());
         Ok(Self {
             store: Store::open(self.store.folder())?,
-            config,
-            here,
-            is_agent: self.is_agent,
+            config: self.config.clone(),
+            here: self.here.clone(),
+            caller: self.caller.clone(),
         })
     }
 
-    /// Refuses an agent what only a person may do.
-    pub fn require_person(&self, what: &str) -> Result<()> {
-        ensure!(
-            !self.is_agent,
-            "`{what}` is for the person, and this is an agent's shell (PI_SESSION_ID is set); an agent can only propose"
-        );
-        Ok(())
+    /// The person, or a refusal of `action` if an agent is calling.
+    pub fn person(&self, action: &'static str) -> Result<Person, NotAllowed> {
+        self.caller.person(action)
     }
 
-    fn action<'a>(&'a self, name: &'a str) -> Result<Action<'a>> {
-        self.require_person(name)?;
-        Ok(Action {
-            actor: Actor::Person,
-            name,
-            project: &self.here.project,
-        })
+    /// An entry for the log that only the person can make, and later undo.
+    fn person_action(&self, name: &'static str) -> Result<Action<'_>, NotAllowed> {
+        let person = self.person(name)?;
+        Ok(Action::by_person(person, name, &self.here.project))
     }
 }

@@ -1,34 +1,66 @@
-//! The order in which drafts are reviewed, and what is said when a session ends.
+//! The order in which drafts are reviewed. The screen and `review --plain` both walk a [`Queue`].
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 use fuzzy_matcher::{FuzzyMatcher, skim::SkimMatcherV2};
 
-use super::Desk;
+use super::{Decided, Undo, Verdict, Workspace};
 use crate::{
     base::id::Id,
-    search::{self, Query},
-    store::{Entry, Session},
+    search::{self, Clause, Query},
+    store::{Draft, DraftSummary, ReviewSession},
 };
-
-const COMPLETE: &str = "Session complete. No drafts remaining.";
-const LATER: &str = "Review them later with drafts-tui drafts.";
 
 /// One sitting's pass over the pending drafts.
 #[derive(Debug, Default)]
 pub struct Queue {
     /// This project's first, then the oldest first.
-    pub sessions: Vec<Session>,
+    sessions: Vec<ReviewSession>,
     /// Skipped in this sitting, and so not offered again in it.
-    pub passed: HashSet<Id>,
+    passed: HashSet<Id>,
 }
 
-impl Desk {
+/// A draft's place in the queue before its verdict, from which the next one is found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Position {
+    pub id: Id,
+    session: i64,
+    was_skipped: bool,
+}
+
+/// Where the review goes after a verdict.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Advance {
+    pub next: Option<Id>,
+    /// What is left of the session, if the verdict was its last.
+    pub session_ended: Option<Remaining>,
+}
+
+/// How many drafts are still pending.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Remaining {
+    pub skipped: usize,
+    pub unseen: usize,
+}
+
+impl Position {
+    pub fn of(draft: &Draft) -> Self {
+        Self {
+            id: draft.id,
+            session: draft.session_id,
+            was_skipped: draft.state.skipped,
+        }
+    }
+}
+
+impl Workspace {
     /// The sessions with pending drafts in the order of review, or only the one named.
-    pub fn sessions(&self, only: Option<i64>) -> Result<Vec<Session>> {
+    pub fn sessions(&self, only: Option<i64>) -> Result<Vec<ReviewSession>> {
         let mut sessions = self.store.open_sessions()?;
-        sessions.retain(|session| only.is_none_or(|only| only == session.id));
+        if let Some(only) = only {
+            sessions.retain(|session| session.id == only);
+        }
         sessions.sort_by_key(|session| session.origin.project != self.here.project);
         Ok(sessions)
     }
@@ -38,132 +70,172 @@ impl Desk {
     }
 
     /// The draft that was on screen when the person last quit in this project.
-    pub fn stopped_at(&self) -> Option<Id> {
-        self.store
-            .setting(&self.resume_setting())
-            .ok()??
-            .parse()
-            .ok()
+    pub fn stopped_at(&self) -> Result<Option<Id>> {
+        let setting = self.store.setting(&self.resume_setting())?;
+        Ok(setting.and_then(|id| id.parse().ok()))
     }
 
     pub fn stop_at(&self, id: Option<Id>) -> Result<()> {
-        if id == self.stopped_at() {
+        if id == self.stopped_at()? {
             return Ok(());
         }
-        self.store.set_setting(
-            &self.resume_setting(),
-            &id.map(|id| id.0.to_string()).unwrap_or_default(),
-        )
+        let value = id.map(|id| id.0.to_string()).unwrap_or_default();
+        self.store.set_setting(&self.resume_setting(), &value)
     }
 }
 
 impl Queue {
-    pub fn pending(&self) -> impl Iterator<Item = (&Session, &Entry)> {
-        let entries = self
-            .sessions
-            .iter()
-            .flat_map(|session| session.entries.iter().map(move |entry| (session, entry)));
-        entries.filter(|(_, entry)| entry.is_pending())
+    pub fn new(sessions: Vec<ReviewSession>) -> Self {
+        Self {
+            sessions,
+            passed: HashSet::new(),
+        }
     }
 
-    pub fn find(&self, id: Id) -> Option<(&Session, &Entry)> {
-        self.pending().find(|(_, entry)| entry.id == id)
+    pub fn sessions(&self) -> &[ReviewSession] {
+        &self.sessions
+    }
+
+    pub fn set_sessions(&mut self, sessions: Vec<ReviewSession>) {
+        self.sessions = sessions;
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = (&ReviewSession, &DraftSummary)> {
+        self.sessions.iter().flat_map(|session| {
+            let pending = session.drafts.iter().filter(|draft| draft.is_pending());
+            pending.map(move |draft| (session, draft))
+        })
+    }
+
+    /// The draft, if it is pending.
+    pub fn find(&self, id: Id) -> Option<&DraftSummary> {
+        self.pending()
+            .map(|(_, draft)| draft)
+            .find(|draft| draft.id == id)
+    }
+
+    /// Whether the person skipped it in this sitting.
+    pub fn is_passed(&self, id: Id) -> bool {
+        self.passed.contains(&id)
+    }
+
+    pub fn note_verdict(&mut self, decided: &Decided) {
+        if decided.verdict() == Some(Verdict::Skip) {
+            self.passed.insert(decided.draft.id);
+        }
+    }
+
+    /// Offers again what an undo has brought back, and gives the first such draft.
+    pub fn note_undo(&mut self, undo: &Undo) -> Option<Id> {
+        for id in &undo.ids {
+            self.passed.remove(id);
+        }
+        let pending: HashSet<Id> = self.pending().map(|(_, draft)| draft.id).collect();
+        undo.ids.iter().copied().find(|id| pending.contains(id))
     }
 
     /// Where to start: where the person stopped, unless that was in another project and this one has drafts waiting.
     pub fn start(&self, stopped_at: Option<Id>, project: &str) -> Option<Id> {
-        let first = self.next_session().and_then(|id| self.find(id))?;
-        let stopped = stopped_at.and_then(|id| self.find(id));
-        let stopped = stopped.filter(|(session, _)| {
-            session.origin.project == project || first.0.origin.project != project
-        });
-        Some(stopped.unwrap_or(first).1.id)
-    }
-
-    /// The draft after `current` in its session. Drafts skipped earlier come up only while going through those.
-    pub fn next_in_session(&self, session: i64, current: Id, was_skipped: bool) -> Option<Id> {
-        let entries = &self.sessions.iter().find(|own| own.id == session)?.entries;
-        let (before, after) =
-            entries.split_at(entries.partition_point(|entry| entry.id <= current));
-        let is_due = |entry: &&Entry| {
-            entry.is_pending()
-                && !self.passed.contains(&entry.id)
-                && (was_skipped || !entry.standing.skipped)
+        let first = self.first_open()?;
+        let is_here = |id: Id| {
+            let mut pending = self.pending();
+            pending.any(|(session, draft)| draft.id == id && session.origin.project == project)
         };
-        after
-            .iter()
-            .chain(before)
-            .find(is_due)
-            .map(|entry| entry.id)
+        match stopped_at {
+            Some(id) if self.find(id).is_some() && (is_here(id) || !is_here(first)) => Some(id),
+            _ => Some(first),
+        }
     }
 
     /// The first draft that has not been seen, else the first that was skipped in an earlier sitting.
-    pub fn next_session(&self) -> Option<Id> {
-        let open = self
-            .pending()
-            .map(|(_, entry)| entry)
-            .filter(|entry| !self.passed.contains(&entry.id));
-        open.min_by_key(|entry| entry.standing.skipped)
-            .map(|entry| entry.id)
+    pub fn first_open(&self) -> Option<Id> {
+        let pending = self.pending().map(|(_, draft)| draft);
+        let open = pending.filter(|draft| !self.is_passed(draft.id));
+        open.min_by_key(|draft| draft.state.skipped)
+            .map(|draft| draft.id)
     }
 
-    /// What is said when a session ends, or, with no session, when the person quits.
-    pub fn farewell(&self, session: Option<i64>) -> String {
-        let remaining = self
-            .pending()
-            .filter(|(own, _)| session.is_none_or(|session| own.id == session));
-        let (skipped, unseen): (Vec<_>, Vec<_>) =
-            remaining.partition(|(_, entry)| entry.standing.skipped);
-        match (skipped.len(), unseen.len()) {
-            (0, 0) => COMPLETE.to_owned(),
-            (skipped, 0) => format!("Session finished. {skipped} skipped draft(s) remain. {LATER}"),
-            (skipped, unseen) => format!(
-                "Session paused. {} draft(s) remain. {LATER}",
-                skipped + unseen
-            ),
+    /// Goes on in the same session while it has drafts to offer, and then to the next.
+    pub fn advance(&self, from: Position) -> Advance {
+        match self.next_in_session(from) {
+            Some(next) => Advance {
+                next: Some(next),
+                session_ended: None,
+            },
+            None => Advance {
+                next: self.first_open(),
+                session_ended: Some(self.remaining(Some(from.session))),
+            },
         }
+    }
+
+    /// Drafts that were skipped earlier come up only while the person is going through those.
+    fn next_in_session(&self, from: Position) -> Option<Id> {
+        let session = self
+            .sessions
+            .iter()
+            .find(|session| session.id == from.session)?;
+        let split = session.drafts.partition_point(|draft| draft.id <= from.id);
+        let (before, after) = session.drafts.split_at(split);
+        for draft in after.iter().chain(before) {
+            let is_due = from.was_skipped || !draft.state.skipped;
+            if draft.is_pending() && is_due && !self.is_passed(draft.id) {
+                return Some(draft.id);
+            }
+        }
+        None
+    }
+
+    /// What is pending in one session, or in all.
+    pub fn remaining(&self, only: Option<i64>) -> Remaining {
+        let mut remaining = Remaining::default();
+        for (session, draft) in self.pending() {
+            if only.is_some_and(|only| only != session.id) {
+                continue;
+            }
+            if draft.state.skipped {
+                remaining.skipped += 1;
+            } else {
+                remaining.unseen += 1;
+            }
+        }
+        remaining
     }
 
     /// The drafts with every word in their title, tags or request. Only if there are none are titles matched fuzzily,
     /// since a verdict on all that is shown should not sweep up near misses.
-    pub fn select(&self, query: &Query) -> HashSet<Id> {
-        let lower = |clauses: &[search::Clause]| -> Vec<String> {
-            clauses
-                .iter()
-                .map(|clause| clause.typed.to_lowercase())
-                .collect()
-        };
-        let (wanted, unwanted) = (lower(&query.clauses), lower(&query.excluded));
-        let (mut exact, mut fuzzy) = (HashSet::new(), HashSet::new());
+    pub fn matching(&self, query: &Query) -> HashSet<Id> {
+        let wanted = lower_case(&query.clauses);
+        let unwanted = lower_case(&query.excluded);
         let matcher = SkimMatcherV2::default().ignore_case();
-        for (session, entry) in self.pending() {
-            let labels = search::labels(
-                entry.kind,
-                &entry.source_type,
-                entry.tags.split(','),
-                &session.origin,
-            );
-            let text = format!(
-                "{} {} {} {}",
-                entry.id, entry.title, entry.tags, session.prompt
-            )
-            .to_lowercase();
-            if !query.admits_time(session.created_at)
-                || !query.admits_labels(&labels)
-                || unwanted.iter().any(|word| text.contains(word))
-            {
+        let mut exact = HashSet::new();
+        let mut fuzzy = HashSet::new();
+        for (session, draft) in self.pending() {
+            let tags = draft.tags.iter().map(String::as_str);
+            let labels = search::labels(draft.kind, &draft.subtype, tags, &session.origin);
+            if !query.admits_time(session.created_at) || !query.admits_labels(&labels) {
                 continue;
             }
+            let tags = draft.tags.join(",");
+            let text =
+                format!("{} {} {tags} {}", draft.id, draft.title, session.prompt).to_lowercase();
+            if unwanted.iter().any(|word| text.contains(word)) {
+                continue;
+            }
+            let is_near_title = |word: &String| matcher.fuzzy_match(&draft.title, word).is_some();
             if wanted.iter().all(|word| text.contains(word)) {
-                exact.insert(entry.id);
-            } else if exact.is_empty()
-                && wanted
-                    .iter()
-                    .all(|word| matcher.fuzzy_match(&entry.title, word).is_some())
-            {
-                fuzzy.insert(entry.id);
+                exact.insert(draft.id);
+            } else if exact.is_empty() && wanted.iter().all(is_near_title) {
+                fuzzy.insert(draft.id);
             }
         }
         if exact.is_empty() { fuzzy } else { exact }
     }
+}
+
+fn lower_case(clauses: &[Clause]) -> Vec<String> {
+    clauses
+        .iter()
+        .map(|clause| clause.typed.to_lowercase())
+        .collect()
 }

@@ -1,129 +1,183 @@
 //! Changing a draft in place: by the model, or back to an earlier revision.
+//!
+//! A revision by the model takes three steps, so that the screen can do the two writes on its writer and the call
+//! elsewhere. [`Workspace::revise`] does all three.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::{Checked, Desk, Seen};
+use super::{Checked, Seen, Workspace};
 use crate::{
     base::process::Cancel,
-    kind::{Op, Operation},
+    delta::{self, ReviewEvent},
+    kind::Operation,
     model::{Model, prompt},
-    store::{Author, Draft, NewRevision, Standing, Tx, Unsent},
+    store::{self, Author, Draft, DraftState, NewRevision, Progress, Tx, Unsent},
 };
 
-impl Desk {
-    /// Has the model apply a correction. The correction is stored first, so a failure or a crash cannot lose it.
-    pub fn revise(&self, seen: Seen, correction: &str, cancel: &Cancel) -> Result<Draft> {
-        let action = self.action("revise")?;
+/// A correction that is on record as being with the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Revising {
+    pub draft: Draft,
+    pub correction: String,
+}
+
+/// The model's answer to a correction, not stored yet.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ModelRevision {
+    operation: Operation,
+    model: String,
+    /// The latest change in the log when the model was shown the target.
+    shown_at: i64,
+}
+
+impl Workspace {
+    /// Has the model apply a correction. If that fails, the correction and the failure stay on the draft.
+    pub fn revise(&self, seen: &Seen, correction: &str, cancel: &Cancel) -> Result<Draft> {
+        let revising = self.start_revision(seen, correction)?;
+        match self.ask_for_revision(&revising, cancel) {
+            Ok(revision) => self.save_revision(&revising, &revision),
+            Err(error) => Err(self.note_failure(&revising, error)),
+        }
+    }
+
+    /// Stores the correction first, so that a failure or a crash cannot lose it.
+    pub fn start_revision(&self, seen: &Seen, correction: &str) -> Result<Revising> {
+        let action = self.person_action("revise")?;
         ensure!(!correction.trim().is_empty(), "say what should change");
-        let draft = seen.confirm(&self.store)?;
-        self.store
-            .keep_sending(Unsent::Correction(draft.id), correction)?;
+        self.store.write(action, |tx| {
+            let draft = seen.confirm(tx)?;
+            tx.keep_sending(Unsent::Correction(draft.id), correction)?;
+            tx.set_correction_progress(draft.id, &Progress::WithModel)?;
+            Ok(Revising {
+                draft,
+                correction: correction.to_owned(),
+            })
+        })
+    }
+
+    /// Calls the model. It writes nothing.
+    pub fn ask_for_revision(&self, revising: &Revising, cancel: &Cancel) -> Result<ModelRevision> {
+        let draft = &revising.draft;
         let model = Model::find(&self.config)?;
-        let Operation {
-            kind, op, target, ..
-        } = draft.operation;
-        let base = target
-            .map(|target| self.store.digest(target, op == Op::Delete))
-            .transpose()?;
-        let prompt = prompt::revision(&self.store, &draft, correction)?;
-        let sorted = self.consult(&model, &prompt, &draft.origin, cancel, |revised, total| {
+        let shown_at = self.store.last_change()?;
+        let prompt = prompt::revision(&self.store, draft, &revising.correction)?;
+        let demand = |revised: &Operation, total| {
             ensure!(
                 total == 1,
                 "a revision holds exactly one draft, not {total}"
             );
-            let of_target = target
-                .map(|target| format!(" with target {}", target.0))
-                .unwrap_or_default();
-            ensure!(
-                (revised.kind, revised.op, revised.target) == (kind, op, target),
-                "it must stay a {kind} {op}{of_target}"
-            );
-            Ok(())
-        })?;
-        let Some(checked) = sorted.valid.first() else {
-            let problem = sorted
+            ensure_same_subject(&draft.operation, revised)
+        };
+        let mut reply = self.consult(&model, &prompt, &draft.origin, cancel, &demand)?;
+        if reply.valid.is_empty() {
+            let problem = reply
                 .problems
                 .last()
                 .map_or("it holds no draft", String::as_str);
             bail!("the model's reply was invalid, so nothing changed: {problem}");
-        };
-        self.store.write(action, |tx| {
-            let draft = Seen::at(draft.id, draft.standing.revision).confirm(tx)?;
-            let (correction, model) = (Some(correction), Some(sorted.model.as_str()));
-            tx.forget_unsent(Unsent::Correction(draft.id), correction.unwrap_or_default())?;
-            advance(
-                tx,
-                &draft,
-                NewRevision {
-                    base,
-                    correction,
-                    model,
-                    ..checked.as_revision(Author::Model, tx.now)
-                },
-            )
+        }
+        Ok(ModelRevision {
+            operation: reply.valid.remove(0).into_operation(),
+            model: reply.model,
+            shown_at,
         })
+    }
+
+    pub fn save_revision(&self, revising: &Revising, revision: &ModelRevision) -> Result<Draft> {
+        let saved = self.store.write(self.person_action("revise")?, |tx| {
+            let draft = Seen::of(&revising.draft).confirm(tx)?;
+            let checked =
+                Checked::new(tx, revision.operation.clone())?.shown_at(tx, revision.shown_at)?;
+            let content = checked.content()?;
+            tx.set_correction_progress(draft.id, &Progress::NotSent)?;
+            tx.forget_sent(Unsent::Correction(draft.id), &revising.correction)?;
+            let new = NewRevision {
+                correction: Some(&revising.correction),
+                model: Some(&revision.model),
+                ..checked.as_revision(&content, Author::Model, tx.now)
+            };
+            advance(tx, &draft, new)
+        });
+        saved.map_err(|error| self.note_failure(revising, error))
+    }
+
+    /// Leaves the failure on the draft, and gives it back.
+    fn note_failure(&self, revising: &Revising, error: anyhow::Error) -> anyhow::Error {
+        if !store::is_store_failure(&error) {
+            let failure = Progress::Failed(format!("{error:#}"));
+            // The first error is the one worth reporting.
+            let _ = self
+                .store
+                .set_correction_progress(revising.draft.id, &failure);
+        }
+        error
     }
 
     /// Makes a copy of an earlier revision the current one.
-    pub fn restore(&self, seen: Seen, number: u32) -> Result<Draft> {
-        self.store.write(self.action("restore")?, |tx| {
+    pub fn restore(&self, seen: &Seen, number: u32) -> Result<Draft> {
+        self.store.write(self.person_action("restore")?, |tx| {
             let draft = seen.confirm(tx)?;
-            let earlier = tx
-                .revision(&draft, number)?
-                .with_context(|| format!("{} has no revision {number}", draft.id))?;
-            let checked = Checked::new(
+            let operation = Operation {
+                input: self.draft_at(&draft, number)?.input,
+                ..draft.operation.clone()
+            };
+            advance_by_hand(
                 tx,
-                Operation {
-                    input: earlier.input,
-                    ..draft.operation.clone()
-                },
-            )?;
-            advance_by_hand(tx, &draft, &checked, &format!("restored revision {number}"))
+                &draft,
+                operation,
+                &format!("restored revision {number}"),
+            )
         })
     }
 }
 
-/// Only the model is shown the target as it is now, so a change by hand leaves a conflict standing.
+fn ensure_same_subject(original: &Operation, revised: &Operation) -> Result<()> {
+    if revised.kind == original.kind
+        && revised.op == original.op
+        && revised.target == original.target
+    {
+        return Ok(());
+    }
+    match original.target {
+        Some(target) => bail!(
+            "it must stay a {} {} with target {}",
+            original.kind,
+            original.op,
+            target.0
+        ),
+        None => bail!("it must stay a {} {}", original.kind, original.op),
+    }
+}
+
+/// Only the model is shown the target as it is now, so a change by hand leaves a conflict in place.
 pub(super) fn advance_by_hand(
     tx: &Tx,
     draft: &Draft,
-    checked: &Checked,
+    operation: Operation,
     note: &str,
 ) -> Result<Draft> {
-    advance(
-        tx,
-        draft,
-        NewRevision {
-            base: draft.base,
-            correction: Some(note),
-            ..checked.as_revision(Author::Person, tx.now)
-        },
-    )
+    let checked = Checked::new(tx, operation)?;
+    let content = checked.content()?;
+    let new = NewRevision {
+        base: draft.base,
+        correction: Some(note),
+        ..checked.as_revision(&content, Author::Person, tx.now)
+    };
+    advance(tx, draft, new)
 }
 
-pub(super) fn advance(tx: &Tx, draft: &Draft, new: NewRevision) -> Result<Draft> {
-    let revision = tx.add_revision(
+/// Adds a revision and makes it the current one.
+pub(super) fn advance(tx: &Tx, draft: &Draft, mut new: NewRevision) -> Result<Draft> {
+    new.previous = Some(draft.state.revision);
+    let revision = tx.add_revision(draft.id, &new)?;
+    tx.set_draft_state(
         draft.id,
-        &NewRevision {
-            previous: Some(draft.standing.revision),
-            ..new
-        },
-    )?;
-    tx.set_standing(
-        draft.id,
-        Standing {
+        DraftState {
             revision,
-            ..draft.standing
+            ..draft.state
         },
     )?;
-    tx.record_review(
-        draft,
-        format!(
-            "Revised {} {}: {}",
-            draft.id,
-            draft.title,
-            new.correction.unwrap_or_default()
-        ),
-    )?;
+    let correction = new.correction.unwrap_or_default();
+    delta::record_review(tx, draft, ReviewEvent::Revised { correction })?;
     tx.existing_draft(draft.id)
 }

@@ -1,187 +1,153 @@
-//! Undoing a person's action by appending its inverse.
+//! Undoing a person's action.
+//!
+//! The log holds each written row as it was before, so undoing is writing those rows back, newest first. That is right
+//! only while nothing has written to them since, and while the tree of items stays whole. Otherwise all of it is refused.
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Serialize;
+use std::collections::HashSet;
 
-use super::Desk;
+use anyhow::Result;
+
+use super::Workspace;
 use crate::{
-    base::{id::Id, origin, text},
+    base::id::Id,
+    delta::{self, ReviewEvent},
     kind::FieldsExt,
-    store::{Actor, Bodies, Change, Event, Store, Tx},
+    store::{Bodies, Change, Event, Store, Tx},
 };
 
 /// An undo that has been worked out and not yet done.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Undo {
-    #[serde(skip)]
     action_id: i64,
     /// The name of the action, such as `accept`.
     pub action: String,
     /// The drafts or items that come back, in order.
     pub ids: Vec<Id>,
-    /// Such as `accept of #41 Replace the LRU`.
-    pub description: String,
-    /// Set when the action was taken in another project, which calls for asking first.
-    #[serde(skip)]
-    pub question: Option<String>,
+    pub subject: UndoSubject,
+    /// Where the action was taken, if that was in another project. The person is then asked first.
+    pub other_project: Option<String>,
 }
 
-impl Desk {
+#[derive(Clone, Debug, PartialEq)]
+pub enum UndoSubject {
+    One { id: Id, title: String },
+    Drafts(usize),
+    Items(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum UndoRefusal {
+    NothingToUndo { id: Option<Id>, was_compacted: bool },
+    Blocked(Box<Undo>, Obstacle),
+}
+
+/// What has happened since an action that keeps it from being undone.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Obstacle {
+    UndoneAlready,
+    ChangedLater { id: Id, by: Event },
+    ChildAdded { child: Id, under: Id },
+    ParentDeleted(Id),
+    ParentMovedUnder { parent: Id, under: Id },
+}
+
+impl Workspace {
     /// Finds the person's latest action, or their latest on one id.
     pub fn plan_undo(&self, id: Option<Id>) -> Result<Undo> {
-        self.require_person("undo")?;
-        let store = &self.store;
-        let event = match id {
-            Some(id) => latest_on(store, id)?,
-            None => store
-                .latest_undoable()?
-                .with_context(|| nothing_to_undo(store, ""))?,
+        self.person("undo")?;
+        let Some(event) = latest_undoable(&self.store, id)? else {
+            let was_compacted = self.store.setting("compacted")?.is_some();
+            return Err(UndoRefusal::NothingToUndo { id, was_compacted }.into());
         };
+        let changes = self.store.undoable_changes(event.action_id)?;
         let mut ids: Vec<Id> = match id {
             Some(_) => vec![event.id],
-            None => store
-                .undoable_changes(event.action_id)?
-                .iter()
-                .rev()
-                .map(|change| change.subject)
-                .collect(),
+            None => changes.iter().rev().map(|change| change.subject).collect(),
         };
         ids.dedup();
         let subject = match ids[..] {
-            [id] => format!("{id} {}", text::clip(&self.title_of(id)?, 60)),
-            _ => text::count(
-                ids.len(),
-                if store
-                    .standing(event.id)?
-                    .is_some_and(|_| concerns_drafts(&event))
-                {
-                    "draft"
-                } else {
-                    "item"
-                },
-            ),
+            [id] => UndoSubject::One {
+                id,
+                title: self.title_of(id)?,
+            },
+            _ if changes.iter().any(|change| change.is_draft) => UndoSubject::Drafts(ids.len()),
+            _ => UndoSubject::Items(ids.len()),
         };
-        let description = format!("{} of {subject}", event.action);
-        let question = (event.project != self.here.project).then(|| {
-            format!(
-                "The {description} was in another project, {}. Undo it?",
-                origin::tilde(&event.project)
-            )
-        });
+        let is_elsewhere = event.project != self.here.project;
         Ok(Undo {
             action_id: event.action_id,
             action: event.action,
             ids,
-            description,
-            question,
+            subject,
+            other_project: is_elsewhere.then_some(event.project),
         })
     }
 
-    /// The title that an id has, or last had.
-    pub fn title_of(&self, id: Id) -> Result<String> {
-        let item = self
-            .store
-            .item(id, Bodies::Without)?
-            .map_or_else(|| self.store.earlier_states(id), |item| Ok(vec![item]))?
-            .pop();
-        match item {
-            Some(item) => Ok(item.fields.title().to_owned()),
-            None => Ok(self
-                .store
-                .draft(id)?
-                .map(|draft| draft.title)
-                .unwrap_or_default()),
-        }
-    }
-
     /// Undoes all of it or none.
-    pub fn undo(&self, undo: &Undo) -> Result<String> {
+    pub fn undo(&self, undo: &Undo) -> Result<()> {
         self.store
-            .write(self.action("undo")?, |tx| revert(tx, undo))
-            .with_context(|| format!("cannot undo the {}", undo.description))?;
-        Ok(format!("Undid the {}", undo.description))
+            .write(self.person_action("undo")?, |tx| match revert(tx, undo)? {
+                None => Ok(()),
+                Some(obstacle) => {
+                    Err(UndoRefusal::Blocked(Box::new(undo.clone()), obstacle).into())
+                }
+            })
     }
 }
 
-fn concerns_drafts(event: &Event) -> bool {
-    ["accept", "decline", "skip", "propose"].contains(&event.action.as_str())
-}
-
-fn latest_on(store: &Store, id: Id) -> Result<Event> {
+fn latest_undoable(store: &Store, id: Option<Id>) -> Result<Option<Event>> {
+    let Some(id) = id else {
+        return store.latest_undoable();
+    };
     let history = store.history(id)?;
     if history.is_empty() {
-        return Err(store.absence(id)?);
+        return Err(store.why_missing(id)?.into());
     }
-    history
-        .into_iter()
-        .rfind(|event| event.undoable)
-        .with_context(|| nothing_to_undo(store, &format!(" for {id}")))
+    Ok(history.into_iter().rfind(|event| event.undoable))
 }
 
-fn nothing_to_undo(store: &Store, scope: &str) -> String {
-    let compacted = store
-        .setting("compacted")
-        .ok()
-        .flatten()
-        .map_or("", |_| ", and it stops at the last compact");
-    format!("nothing to undo{scope}: undo covers only what you did yourself{compacted}")
-}
-
-fn revert(tx: &Tx, undo: &Undo) -> Result<()> {
-    let ids: std::collections::HashSet<&Id> = undo.ids.iter().collect();
+/// Stops at the first obstacle, after which the transaction must not be committed.
+fn revert(tx: &Tx, undo: &Undo) -> Result<Option<Obstacle>> {
+    let ids: HashSet<&Id> = undo.ids.iter().collect();
     let mut changes = tx.undoable_changes(undo.action_id)?;
     changes.retain(|change| ids.contains(&change.subject));
-    ensure!(!changes.is_empty(), "it was undone already");
+    if changes.is_empty() {
+        return Ok(Some(Obstacle::UndoneAlready));
+    }
     for change in &changes {
-        if let Some(later) = tx.change_in_the_way(change)? {
-            let by = ["you", "an agent", "an import"][later.actor as usize];
-            let advice = if later.actor == Actor::Person {
-                format!("; undo {} first", later.id.0)
-            } else {
-                String::new()
-            };
-            bail!(
-                "{} was changed later, by {by} ({}){advice}",
-                change.record,
-                later.action
-            );
+        if let Some(by) = tx.change_in_the_way(change)? {
+            let id = change.record;
+            return Ok(Some(Obstacle::ChangedLater { id, by }));
         }
         tx.revert(change)?;
     }
-    changes
-        .iter()
-        .filter(|change| !change.is_draft)
-        .try_for_each(|change| ensure_tree_is_whole(tx, change))?;
-    for change in changes.iter().filter(|change| change.is_draft) {
-        let draft = tx.existing_draft(change.record)?;
-        tx.record_review(
-            &draft,
-            format!("Undid the {} of {} {}", undo.action, draft.id, draft.title),
-        )?;
+    for change in &changes {
+        if change.is_draft {
+            let draft = tx.existing_draft(change.record)?;
+            let action = &undo.action;
+            delta::record_review(tx, &draft, ReviewEvent::Undone { action })?;
+        } else if let Some(obstacle) = break_in_tree(tx, change)? {
+            return Ok(Some(obstacle));
+        }
     }
-    Ok(())
+    Ok(None)
 }
 
 /// Later work may have hung something under an item, removed its parent, or moved its parent under it.
-fn ensure_tree_is_whole(tx: &Tx, change: &Change) -> Result<()> {
+fn break_in_tree(tx: &Tx, change: &Change) -> Result<Option<Obstacle>> {
     let id = change.record;
-    match tx
-        .item(id, Bodies::Without)?
-        .map(|item| item.fields.parent())
-    {
-        None => match tx.first_child(id)? {
-            Some(child) => bail!("{child} was put under {id} later; move or delete it first"),
-            None => Ok(()),
-        },
-        Some(None) => Ok(()),
-        Some(Some(parent)) => {
-            ensure!(
-                tx.item(parent, Bodies::Without)?.is_some(),
-                "its parent {parent} was deleted later; undo {} first",
-                parent.0
-            );
-            ensure!(!tx.is_under(id, id)?, "{parent} was moved under {id} later");
-            Ok(())
-        }
+    let Some(item) = tx.item(id, Bodies::Without)? else {
+        let orphan = tx.first_child(id)?;
+        return Ok(orphan.map(|child| Obstacle::ChildAdded { child, under: id }));
+    };
+    let Some(parent) = item.fields.parent() else {
+        return Ok(None);
+    };
+    if tx.item(parent, Bodies::Without)?.is_none() {
+        return Ok(Some(Obstacle::ParentDeleted(parent)));
     }
+    if tx.is_under(id, id)? {
+        return Ok(Some(Obstacle::ParentMovedUnder { parent, under: id }));
+    }
+    Ok(None)
 }

@@ -1,16 +1,22 @@
 //! Accept, decline and skip. A verdict holds only for the revision that the person saw.
 
-use std::{fmt, thread, time::Duration};
-
-use anyhow::{Result, ensure};
-use serde::Serialize;
-
-use super::{Checked, Concern, Desk, apply::apply};
-use crate::{
-    base::{id::Id, process::Cancel, text},
-    kind::Op,
-    store::{Digest, Draft, Standing, Status, Store, Tx},
+use std::{
+    thread,
+    time::{Duration, Instant},
 };
+
+use anyhow::Result;
+use serde::{Serialize, Serializer};
+
+use super::{Checked, Question, Refusal, Workspace, apply::apply, assess::recheck, conflict};
+use crate::{
+    base::id::Id,
+    delta::{self, ReviewEvent},
+    store::{Draft, Status, Store, Tx},
+};
+
+/// How often `wait` looks at the store.
+const WAIT_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Verdict {
@@ -20,7 +26,7 @@ pub enum Verdict {
 }
 
 /// A draft as the person saw it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Seen {
     pub id: Id,
     /// None stands for whichever revision is current.
@@ -28,30 +34,28 @@ pub struct Seen {
     pub consent: Consent,
 }
 
-/// The person's answer to a [`Concern::Ask`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What the person has agreed to beyond the draft itself.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Consent {
     None,
-    /// Go ahead, if the target is still as it was shown.
-    To(Option<Digest>),
+    /// This question, for as long as it would still be asked in the same way.
+    To(Question),
     Any,
 }
 
-/// A draft with its verdict.
-#[derive(Debug, Serialize)]
+/// A draft, together with how its review stands.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Decided {
-    pub verdict: &'static str,
-    #[serde(flatten)]
     pub draft: Draft,
 }
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        ["accept", "decline", "skip"][self as usize]
-    }
-
-    pub fn past(self) -> &'static str {
-        ["Accepted", "Declined", "Skipped"][self as usize]
+        match self {
+            Self::Accept => "accept",
+            Self::Decline => "decline",
+            Self::Skip => "skip",
+        }
     }
 }
 
@@ -67,72 +71,82 @@ impl Seen {
 
     pub fn at(id: Id, revision: u32) -> Self {
         Self {
-            id,
             revision: Some(revision),
-            consent: Consent::None,
+            ..Self::current(id)
         }
+    }
+
+    pub fn of(draft: &Draft) -> Self {
+        Self::at(draft.id, draft.state.revision)
     }
 
     /// The draft, if it is still pending and still the one that was seen.
     pub(super) fn confirm(&self, store: &Store) -> Result<Draft> {
-        let draft = store.existing_draft(self.id)?;
-        let Standing {
-            status, revision, ..
-        } = draft.standing;
-        ensure!(draft.is_pending(), "{} was already {status}", self.id);
-        let seen = self.revision.unwrap_or(revision);
-        ensure!(
-            seen == revision,
-            "{} has changed: it is at revision {revision}, not {seen}",
-            self.id
-        );
-        Ok(draft)
-    }
-}
-
-impl From<Draft> for Decided {
-    fn from(draft: Draft) -> Self {
-        let verdict = match draft.standing.status {
-            Status::Accepted => "accepted",
-            Status::Declined => "declined",
-            Status::Pending if draft.standing.skipped => "skipped",
-            Status::Pending => "pending",
-        };
-        Self { verdict, draft }
-    }
-}
-
-impl fmt::Display for Decided {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Draft {
-            id,
-            operation,
-            title,
-            standing,
-            ..
-        } = &self.draft;
-        let (initial, rest) = self.verdict.split_at(1);
-        write!(
-            formatter,
-            "{}{rest} {id} {}",
-            initial.to_uppercase(),
-            text::clip(title, 80)
-        )?;
-        match (standing.item_id, operation.op) {
-            (Some(item), Op::Create) if item != *id => {
-                write!(formatter, " (already saved as {item})")
+        let id = self.id;
+        let draft = store.existing_draft(id)?;
+        if !draft.is_pending() {
+            let status = draft.state.status;
+            return Err(Refusal::AlreadyDecided { id, status }.into());
+        }
+        let current = draft.state.revision;
+        match self.revision {
+            Some(seen) if seen != current => {
+                Err(Refusal::StaleRevision { id, seen, current }.into())
             }
-            (Some(item), Op::Update) => write!(formatter, " (updated {item})"),
-            (Some(item), Op::Delete) => write!(formatter, " (deleted {item})"),
-            _ => Ok(()),
+            _ => Ok(draft),
         }
     }
 }
 
-impl Desk {
+impl Consent {
+    fn answers(&self, question: &Question) -> bool {
+        match self {
+            Self::None => false,
+            Self::To(agreed) => agreed == question,
+            Self::Any => true,
+        }
+    }
+}
+
+impl Decided {
+    /// None for a draft that still waits for its first verdict.
+    pub fn verdict(&self) -> Option<Verdict> {
+        match self.draft.state.status {
+            Status::Accepted => Some(Verdict::Accept),
+            Status::Declined => Some(Verdict::Decline),
+            Status::Pending if self.draft.state.skipped => Some(Verdict::Skip),
+            Status::Pending => None,
+        }
+    }
+}
+
+impl Serialize for Decided {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Shape<'a> {
+            verdict: &'static str,
+            #[serde(flatten)]
+            draft: &'a Draft,
+        }
+        let verdict = match self.verdict() {
+            Some(Verdict::Accept) => "accepted",
+            Some(Verdict::Decline) => "declined",
+            Some(Verdict::Skip) => "skipped",
+            None => "pending",
+        };
+        let draft = &self.draft;
+        Shape { verdict, draft }.serialize(serializer)
+    }
+}
+
+impl Workspace {
     /// Gives one verdict on each draft, in one transaction that undoes as one step. A draft that is refused stays as it was.
-    pub fn decide(&self, verdict: Verdict, drafts: &[Seen]) -> Result<Vec<Result<Decided>>> {
-        self.store.write(self.action(verdict.name())?, |tx| {
+    pub fn decide(
+        &self,
+        verdict: Verdict,
+        drafts: &[Seen],
+    ) -> Result<Vec<Result<Decided, Refusal>>> {
+        self.store.write(self.person_action(verdict.name())?, |tx| {
             drafts
                 .iter()
                 .map(|seen| decide(tx, verdict, seen))
@@ -140,72 +154,80 @@ impl Desk {
         })
     }
 
+    pub fn decide_one(&self, verdict: Verdict, seen: &Seen) -> Result<Result<Decided, Refusal>> {
+        let action = self.person_action(verdict.name())?;
+        self.store.write(action, |tx| decide(tx, verdict, seen))
+    }
+
     /// Waits until none of the drafts is pending, or until the time is up, and gives them as they stand.
     pub fn wait(&self, ids: &[Id], limit: Duration) -> Result<Vec<Decided>> {
-        let is_decided = |id: &Id| {
-            !matches!(
-                self.store.standing(*id),
-                Ok(Some(Standing {
-                    status: Status::Pending,
-                    ..
-                }))
-            )
-        };
-        ids.iter()
-            .try_for_each(|id| self.store.existing_draft(*id).map(drop))?;
-        let _ = Cancel::default().wait_for(limit, || {
-            let done = ids.iter().all(is_decided);
-            thread::sleep(Duration::from_millis(if done { 0 } else { 20 }));
-            done
-        });
+        for id in ids {
+            if self.store.draft_state(*id)?.is_none() {
+                self.store.existing_draft(*id)?;
+            }
+        }
+        let started = Instant::now();
+        while self.any_is_pending(ids)? && started.elapsed() < limit {
+            thread::sleep(WAIT_INTERVAL);
+        }
         self.store.read(|| {
-            ids.iter()
-                .map(|id| Ok(self.store.existing_draft(*id)?.into()))
-                .collect()
+            let mut all = Vec::new();
+            for id in ids {
+                let draft = self.store.existing_draft(*id)?;
+                all.push(Decided { draft });
+            }
+            Ok(all)
         })
     }
+
+    fn any_is_pending(&self, ids: &[Id]) -> Result<bool> {
+        for id in ids {
+            let state = self.store.draft_state(*id)?;
+            if state.is_some_and(|state| state.status == Status::Pending) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
 }
 
-/// The inner error is a refusal, which comes before any write. The outer one ends the transaction.
-fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided>> {
+/// A refusal comes before any write, and lets the transaction go on. An error ends it.
+fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided, Refusal>> {
     let mut draft = match seen.confirm(tx) {
         Ok(draft) => draft,
-        Err(refusal) => return Ok(Err(refusal)),
+        Err(error) => return Ok(Err(Refusal::from_error(error)?)),
     };
-    tx.concerning(draft.id);
+    tx.set_subject(draft.id);
     match verdict {
-        Verdict::Accept => match vet(tx, &draft, seen.consent)? {
-            Ok(checked) => {
-                let item = apply(tx, &checked, Some(draft.id), &draft.origin)?;
-                draft.standing = Standing {
-                    status: Status::Accepted,
-                    item_id: Some(item),
-                    ..draft.standing
-                };
-            }
-            Err(concern) => {
-                return Ok(Err(
-                    anyhow::Error::new(concern).context(format!("{} was not accepted", draft.id))
-                ));
-            }
-        },
-        Verdict::Decline => draft.standing.status = Status::Declined,
-        Verdict::Skip => draft.standing.skipped = true,
+        Verdict::Accept => {
+            let checked = match check_for_accept(tx, &draft, &seen.consent)? {
+                Ok(checked) => checked,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+            let item = apply(tx, &checked, Some(draft.id), &draft.origin)?;
+            draft.state.status = Status::Accepted;
+            draft.state.item_id = Some(item);
+        }
+        Verdict::Decline => draft.state.status = Status::Declined,
+        Verdict::Skip => draft.state.skipped = true,
     }
-    tx.set_standing(draft.id, draft.standing)?;
-    let decided = Decided::from(draft);
-    tx.record_review(&decided.draft, decided.to_string())?;
-    Ok(Ok(decided))
+    tx.set_draft_state(draft.id, draft.state)?;
+    delta::record_review(tx, &draft, ReviewEvent::Decided)?;
+    Ok(Ok(Decided { draft }))
 }
 
-fn vet(tx: &Tx, draft: &Draft, consent: Consent) -> Result<Result<Checked, Concern>> {
-    let checked = match Checked::of_draft(tx, draft)? {
+fn check_for_accept(tx: &Tx, draft: &Draft, consent: &Consent) -> Result<Result<Checked, Refusal>> {
+    let checked = match recheck(tx, draft)? {
         Ok(checked) => checked,
-        impossible => return Ok(impossible),
+        Err(cause) => {
+            return Ok(Err(Refusal::CannotApply {
+                id: draft.id,
+                cause,
+            }));
+        }
     };
-    let is_answered = consent == Consent::Any || consent == Consent::To(checked.base);
-    Ok(checked
-        .question(tx, draft, tx.now)?
-        .filter(|_| !is_answered)
-        .map_or(Ok(checked), Err))
+    match conflict::question(tx, draft, &checked, tx.now)? {
+        Some(question) if !consent.answers(&question) => Ok(Err(Refusal::NeedsConsent(question))),
+        _ => Ok(Ok(checked)),
+    }
 }

@@ -32,9 +32,9 @@ pub use self::{
     schema::Findable,
 };
 use crate::{
-    base::{id::Id, origin::Origin, process},
+    base::{id::Id, origin::Origin},
     kind::{FieldsExt, Kind},
-    store::Store,
+    store::{Store, Upkeep},
 };
 
 /// A tail this small is quicker to cover in memory than to commit.
@@ -244,7 +244,7 @@ pub fn catch_up(store: &Store) -> Result<()> {
 /// No keystroke or one-shot search waits for a merge.
 fn merge_in_background(store: &Store, commit: &Commit) {
     if commit.wants_merge() && Lock::try_take(store).is_some() {
-        process::start_helper(&["reindex", "--tidy"]);
+        store.want_upkeep(Upkeep::MergeIndex);
     }
 }
 

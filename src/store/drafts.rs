@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
@@ -46,7 +46,7 @@ impl fmt::Display for Author {
 /// The part of a draft that verdicts, revisions and undo change.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct DraftState {
     pub status: Status,
     pub skipped: bool,
     pub revision: u32,
@@ -67,12 +67,20 @@ pub struct Draft {
     pub original_prompt: String,
     pub created_at: Timestamp,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub state: DraftState,
     #[serde(flatten)]
     pub origin: Origin,
-    /// The target as it was when the current revision was written.
     #[serde(skip)]
-    pub base: Option<Digest>,
+    pub base: Base,
+}
+
+/// The library as the author of a revision knew it. Conflicts are found by comparing the present with this.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Base {
+    /// The latest change in the log at that time, or 0 if that is unknown.
+    pub change: i64,
+    /// A digest of the target, if it is known. It still tells an untouched target once `compact` has emptied the log.
+    pub digest: Option<Digest>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -87,13 +95,16 @@ pub struct Revision {
     pub model: Option<String>,
     pub created_at: Timestamp,
     pub input: Fields,
+    /// The action in the log that added it.
+    #[serde(skip)]
+    pub action_id: Option<i64>,
 }
 
 pub struct NewRevision<'a> {
     pub content: &'a Content,
     /// The fields that name the draft in lists: its input, over its target's.
     pub heading: &'a Fields,
-    pub base: Option<Digest>,
+    pub base: Base,
     pub previous: Option<u32>,
     pub author: Author,
     pub correction: Option<&'a str>,
@@ -111,7 +122,7 @@ pub struct NewSession<'a> {
 
 impl Draft {
     pub fn is_pending(&self) -> bool {
-        self.standing.status == Status::Pending
+        self.state.status == Status::Pending
     }
 }
 
@@ -120,7 +131,8 @@ impl Store {
         // `compact` removes the revisions of decided drafts.
         let sql = format!(
             "SELECT d.id, kind, op, target, session_id, prompt, d.created_at, status, skipped, revision, item, base,
-                coalesce(title, ''), project, folder, session, session_name, s.model, coalesce(fields, '{{}}'), size, data
+                coalesce(title, ''), project, folder, session, session_name, s.model, coalesce(fields, '{{}}'), size, data,
+                coalesce(base_change, 0)
              FROM drafts d JOIN sessions s ON s.id = session_id
              LEFT JOIN revisions ON draft = d.id AND number = revision LEFT JOIN texts ON texts.id = text
              WHERE {condition} ORDER BY d.id"
@@ -138,8 +150,11 @@ impl Store {
                 session_id: row.get(4)?,
                 original_prompt: row.get(5)?,
                 created_at: rows::time(row, 6)?,
-                standing: read_standing(row, 7)?,
-                base: row.get(11)?,
+                state: read_draft_state(row, 7)?,
+                base: Base {
+                    change: row.get(21)?,
+                    digest: row.get(11)?,
+                },
                 title: row.get(12)?,
                 origin: rows::origin(row, 13)?,
             })
@@ -149,43 +164,6 @@ impl Store {
     /// A draft, pending or decided.
     pub fn draft(&self, id: Id) -> Result<Option<Draft>> {
         Ok(self.select_drafts("d.id = ?", [id])?.pop())
-    }
-
-    pub fn existing_draft(&self, id: Id) -> Result<Draft> {
-        match self.draft(id)? {
-            Some(draft) => Ok(draft),
-            None if self.item(id, Bodies::Without)?.is_some() => {
-                Err(anyhow!("{id} is in the library; it is not a draft"))
-            }
-            None => Err(self.absence(id)?),
-        }
-    }
-
-    /// Says why an id names no item.
-    pub fn absence(&self, id: Id) -> Result<anyhow::Error> {
-        let was_used = self
-            .one("SELECT 1 FROM ids WHERE id = ?", [id], |_| Ok(()))?
-            .is_some();
-        Ok(match self.standing(id)? {
-            Some(Standing {
-                status: Status::Pending,
-                ..
-            }) => {
-                anyhow!("{id} is still a draft; it is not in the library")
-            }
-            Some(Standing {
-                status: Status::Declined,
-                ..
-            }) => anyhow!("{id} was declined"),
-            Some(Standing {
-                item_id: Some(item),
-                ..
-            }) if item != id => {
-                anyhow!("{id} was a draft, accepted into {item}")
-            }
-            _ if was_used => anyhow!("{id} was deleted"),
-            _ => anyhow!("{id} was not found: no draft or item has that id"),
-        })
     }
 
     /// The ids of the latest drafts that an agent session proposed, oldest first.
@@ -229,7 +207,7 @@ impl Store {
         number: Option<u32>,
         bodies: Bodies,
     ) -> Result<Vec<Revision>> {
-        let sql = "SELECT number, previous, author, correction, model, created_at, fields, size, data FROM revisions
+        let sql = "SELECT number, previous, author, correction, model, created_at, fields, size, data, action FROM revisions
             LEFT JOIN texts ON ?3 AND id = text WHERE draft = ?1 AND number = coalesce(?2, number) ORDER BY number";
         self.all(
             sql,
@@ -243,6 +221,7 @@ impl Store {
                     model: row.get(4)?,
                     created_at: rows::time(row, 5)?,
                     input: content::read_fields(draft.operation.kind, row, 6)?,
+                    action_id: row.get(9)?,
                 })
             },
         )
@@ -250,7 +229,7 @@ impl Store {
 
     /// The corrections that led to a draft's current revision, oldest first.
     pub fn corrections(&self, draft: &Draft) -> Result<Vec<String>> {
-        let mut wanted = Some(draft.standing.revision);
+        let mut wanted = Some(draft.state.revision);
         let mut corrections = Vec::new();
         for revision in self.revisions(draft, Bodies::Without)?.into_iter().rev() {
             if wanted == Some(revision.number) {
@@ -266,18 +245,18 @@ impl Store {
         Ok(corrections)
     }
 
-    pub fn standing(&self, id: Id) -> Result<Option<Standing>> {
+    pub fn draft_state(&self, id: Id) -> Result<Option<DraftState>> {
         self.one(
             "SELECT status, skipped, revision, item FROM drafts WHERE id = ?",
             [id],
-            |row| read_standing(row, 0),
+            |row| read_draft_state(row, 0),
         )
     }
 }
 
 /// Reads `status, skipped, revision, item`.
-pub(super) fn read_standing(row: &rusqlite::Row, first: usize) -> rusqlite::Result<Standing> {
-    Ok(Standing {
+pub(super) fn read_draft_state(row: &rusqlite::Row, first: usize) -> rusqlite::Result<DraftState> {
+    Ok(DraftState {
         status: row.get(first)?,
         skipped: row.get(first + 1)?,
         revision: row.get(first + 2)?,
@@ -359,31 +338,33 @@ impl Tx<'_> {
             rows::redacted(new.model),
             new.created_at.as_millisecond(),
             content.digest(),
-            new.base,
+            new.base.digest,
             redact::text(heading.title()),
-            rows::redacted(Some(&heading.list("tags").join(","))),
-            heading.text("sourceType"),
+            rows::redacted(Some(&heading.tags().join(","))),
+            content.kind.subtype(heading),
             self.put_body(content)?,
             content.outline(),
+            self.action_id()?,
+            new.base.change,
         ];
         self.execute(
-            "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             values,
         )?;
         Ok(number)
     }
 
-    pub fn set_standing(&self, id: Id, standing: Standing) -> Result<()> {
-        self.log_draft(id, self.standing(id)?)?;
-        self.put_standing(id, standing)
+    pub fn set_draft_state(&self, id: Id, state: DraftState) -> Result<()> {
+        self.log_draft(id, self.draft_state(id)?)?;
+        self.put_draft_state(id, state)
     }
 
-    pub(super) fn put_standing(&self, id: Id, standing: Standing) -> Result<()> {
+    pub(super) fn put_draft_state(&self, id: Id, state: DraftState) -> Result<()> {
         let values = params![
-            standing.status,
-            standing.skipped,
-            standing.revision,
-            standing.item_id,
+            state.status,
+            state.skipped,
+            state.revision,
+            state.item_id,
             id
         ];
         self.execute(

@@ -18,7 +18,10 @@ use rusqlite_migration::{M, Migrations};
 
 use super::{FILE_NAME, has_code};
 
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("../../assets/migrations/001-store.sql"))];
+const MIGRATIONS: &[M<'static>] = &[
+    M::up(include_str!("../../assets/migrations/001-store.sql")),
+    M::up(include_str!("../../assets/migrations/002-review.sql")),
+];
 /// A writer asks for the lock every millisecond, for about a minute.
 const LOCK_ATTEMPTS: i32 = 55_000;
 

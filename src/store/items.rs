@@ -101,14 +101,6 @@ impl Store {
         Ok(self.select_items(bodies, "items.id = ?", [id])?.pop())
     }
 
-    /// The whole item, or an error that says what became of the id.
-    pub fn existing_item(&self, id: Id) -> Result<Item> {
-        match self.item(id, Bodies::With)? {
-            Some(item) => Ok(item),
-            None => Err(self.absence(id)?),
-        }
-    }
-
     /// Up to `limit` items after the id `after`, oldest first.
     pub fn items_after(
         &self,

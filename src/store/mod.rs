@@ -6,14 +6,17 @@ mod drafts;
 mod file;
 mod items;
 mod log;
+mod missing;
 mod outbox;
 mod queue;
 mod rows;
 mod runs;
+mod unsent;
 mod upkeep;
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::BTreeSet,
     fs::{File, OpenOptions},
     ops::Deref,
     os::unix::fs::OpenOptionsExt,
@@ -29,13 +32,15 @@ use rusqlite::{
 pub use self::{
     arrivals::Arrival,
     content::{Content, Digest},
-    drafts::{Author, Draft, NewRevision, NewSession, Revision, Standing, Status},
+    drafts::{Author, Base, Draft, DraftState, NewRevision, NewSession, Revision, Status},
     items::{Bodies, Item, NewItem},
-    log::{Action, Actor, Change, Event},
+    log::{Action, Actor, Change, Event, PastItem},
+    missing::{Missing, MissingReason},
     outbox::{Delivery, Record, Role, Thread, recording_is_forbidden},
-    queue::{Entry, Session, Unsent},
+    queue::{DraftSummary, Place, ReviewSession},
     runs::Run,
-    upkeep::Stats,
+    unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent},
+    upkeep::{Stats, Upkeep},
 };
 use crate::base::{id::Id, time};
 
@@ -44,7 +49,7 @@ pub const FILE_NAME: &str = "drafts.db";
 pub struct Store {
     connection: Connection,
     folder: PathBuf,
-    queued_records: Cell<bool>,
+    wanted_upkeep: RefCell<BTreeSet<Upkeep>>,
 }
 
 /// One synced transaction. It can read all that the store can.
@@ -69,7 +74,7 @@ impl Store {
         Ok(Self {
             connection,
             folder: folder.to_owned(),
-            queued_records: Cell::new(false),
+            wanted_upkeep: RefCell::default(),
         })
     }
 
@@ -161,6 +166,10 @@ impl Store {
             .optional()?)
     }
 
+    fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        Ok(self.connection.prepare_cached(sql)?.exists(params)?)
+    }
+
     fn all<T>(
         &self,
         sql: &str,
@@ -213,20 +222,23 @@ pub fn is_busy(error: &anyhow::Error) -> bool {
     has_code(error, &[ErrorCode::DatabaseBusy])
 }
 
-/// An error with its causes, and with what to do about a damaged database.
-pub fn explain(error: &anyhow::Error) -> String {
-    let causes = error
-        .chain()
-        .filter(|cause| !cause.is::<rusqlite::ffi::Error>())
-        .map(ToString::to_string);
-    let message = causes.collect::<Vec<_>>().join(": ");
-    if !has_code(
+/// True when the error says that the database file is damaged.
+pub fn is_damaged(error: &anyhow::Error) -> bool {
+    has_code(
         error,
         &[ErrorCode::DatabaseCorrupt, ErrorCode::NotADatabase],
-    ) {
-        return message;
-    }
-    format!(
-        "{message}. The store is damaged and was left as it is: import a backup into a new one, or try `sqlite3 {FILE_NAME} .recover`"
     )
+}
+
+/// True when the store itself failed, as opposed to the input being wrong.
+pub fn is_store_failure(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| cause.is::<rusqlite::Error>())
+}
+
+/// The causes of an error, without SQLite's bare codes, which only repeat its messages.
+pub fn causes(error: &anyhow::Error) -> Vec<String> {
+    let causes = error
+        .chain()
+        .filter(|cause| !cause.is::<rusqlite::ffi::Error>());
+    causes.map(ToString::to_string).collect()
 }

@@ -86,11 +86,6 @@ fn offered_setting(external_id: &str) -> String {
 }
 
 impl Store {
-    /// Whether this connection has queued a record since it was last asked.
-    pub fn take_has_queued(&self) -> bool {
-        self.queued_records.take()
-    }
-
     fn select_threads(&self, condition: &str, params: impl Params) -> Result<Vec<Thread>> {
         let default = self.records_by_default()?;
         let sql = format!(
@@ -287,7 +282,7 @@ impl Tx<'_> {
         if let Some(id) = update.get_mut("messageId") {
             *id = format!("m{sequence}").into();
         }
-        self.queued_records.set(true);
+        self.want_upkeep(super::Upkeep::SendDueRecords);
         let record =
             json!({"schemaVersion": 1, "sequence": sequence, "update": update}).to_string();
         self.execute(

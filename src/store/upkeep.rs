@@ -1,6 +1,6 @@
 //! Counting, checking and compacting the store.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -20,7 +20,8 @@ pub struct Stats {
 }
 
 const FORGET: &str = "
-    UPDATE changes SET before = NULL, standing = iif(standing = 1, 0, standing) WHERE before IS NOT NULL OR standing = 1;
+    UPDATE changes SET before = NULL, undo_state = iif(undo_state = 1, 0, undo_state)
+        WHERE before IS NOT NULL OR undo_state = 1;
     DELETE FROM revisions WHERE draft IN (SELECT id FROM drafts WHERE status != 'pending');
     UPDATE sessions SET prompt = '', session_name = NULL
         WHERE id NOT IN (SELECT session_id FROM drafts WHERE status = 'pending');
@@ -30,7 +31,26 @@ const FORGET: &str = "
     DELETE FROM texts WHERE id NOT IN (
         SELECT text FROM items WHERE text IS NOT NULL UNION SELECT text FROM revisions WHERE text IS NOT NULL);";
 
+/// Slow work that an operation leaves behind. A front end decides how and when it runs.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Upkeep {
+    MergeIndex,
+    /// Send the outbox's records whose turn has come.
+    SendDueRecords,
+    /// Send all of them, those of paused threads too.
+    SendAllRecords,
+}
+
 impl Store {
+    pub fn want_upkeep(&self, upkeep: Upkeep) {
+        self.wanted_upkeep.borrow_mut().insert(upkeep);
+    }
+
+    /// The upkeep that operations on this connection have asked for since the last call.
+    pub fn take_upkeep(&self) -> BTreeSet<Upkeep> {
+        self.wanted_upkeep.take()
+    }
+
     pub fn stats(&self) -> Result<Stats> {
         let mut stats = Stats {
             pending_drafts: self.pending_ids()?.len(),
@@ -99,8 +119,8 @@ impl Store {
 
     /// Erases all text that is neither in the library nor pending, and shrinks the file.
     /// Gives false when an open reader kept old pages in the write-ahead log.
-    pub fn erase_the_past(&self) -> Result<bool> {
-        self.write(Action::UPKEEP, |tx| {
+    pub fn compact(&self) -> Result<bool> {
+        self.write(Action::UNLOGGED, |tx| {
             tx.set_setting("compacted", &tx.now.to_string())?;
             tx.connection
                 .execute_batch(FORGET)

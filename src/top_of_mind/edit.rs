@@ -23,7 +23,13 @@ pub enum Change {
 }
 
 /// Makes the change, and says what is now in force.
-pub fn change(store: &Store, folder: &Path, trust: Trust, change: &Change) -> Result<String> {
+pub fn change(
+    store: &Store,
+    _: crate::base::caller::Person,
+    folder: &Path,
+    trust: Trust,
+    change: &Change,
+) -> Result<String> {
     let root = project_root(folder);
     let load = || TopOfMind::load(Some(store), folder, trust);
     let Change::Set(level, field, typed) = change else {

@@ -21,7 +21,7 @@ pub fn bundle(store: &Store, title: &str, ids: &[Id]) -> Result<Operation> {
     let mut content = format!("# {}\n", text::one_line(title));
     for (id, number) in ids.iter().filter(|id| seen.insert(**id)).zip(1..) {
         let Some(found) = Findable::load(store, *id)? else {
-            return Err(store.absence(*id)?);
+            return Err(store.why_missing(*id)?.into());
         };
         let fields = &found.fields;
         let nature = Some(fields.text("sourceType"))

@@ -18,7 +18,7 @@ use crate::{
         self, SIZE_LIMIT,
         source::{self, Source, SourceType},
     },
-    store::{Action, Actor, Arrival, Store},
+    store::{Action, Arrival, Store},
 };
 
 const TOOLS: [(&str, CaptureAs); 6] = [
@@ -77,7 +77,7 @@ pub fn is_on(store: &Store, project: &str) -> Result<bool> {
     Ok(store.setting(&switch(project))?.as_deref() != Some("off"))
 }
 
-pub fn turn(store: &Store, project: &str, on: bool) -> Result<()> {
+pub fn turn(store: &Store, _: crate::base::caller::Person, project: &str, on: bool) -> Result<()> {
     store.set_setting(&switch(project), if on { "on" } else { "off" })
 }
 
@@ -96,11 +96,7 @@ pub fn save(
         .into_iter()
         .partition(Result::is_ok);
     if !good.is_empty() {
-        let action = Action {
-            actor: Actor::Agent,
-            name: "capture",
-            project: &origin.project,
-        };
+        let action = Action::by_agent("capture", &origin.project);
         store.write(action, |tx| {
             good.iter()
                 .flatten()

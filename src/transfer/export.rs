@@ -67,7 +67,7 @@ fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
     let is_current = target
         .map(|target| store.digest(target, op == Op::Delete))
         .transpose()?
-        == draft.base;
+        == draft.base.digest;
     let item = target
         .filter(|_| is_current)
         .map(|target| store.item(target, Bodies::With))
@@ -90,8 +90,8 @@ fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
         session_uid: format!("{}-s{}", store.identity()?, draft.session_id),
         original_prompt: draft.original_prompt,
         created_at: draft.created_at,
-        skipped: draft.standing.skipped,
-        revision: draft.standing.revision,
+        skipped: draft.state.skipped,
+        revision: draft.state.revision,
         revisions,
         unsent_correction: store.unsent(Unsent::Correction(draft.id))?,
         origin: draft.origin,

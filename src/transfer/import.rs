@@ -23,7 +23,7 @@ use crate::{
         text,
     },
     redact, search,
-    store::{Action, Actor, Store, Tx},
+    store::{Action, Store, Tx},
 };
 
 const BATCH_ENTRIES: usize = 1000;
@@ -48,6 +48,7 @@ pub struct Report {
 }
 
 pub struct Importer<'a> {
+    pub person: crate::base::caller::Person,
     pub store: &'a Store,
     pub config: &'a Config,
     pub here: &'a Origin,
@@ -126,11 +127,7 @@ impl Importer<'_> {
         paths: &[PathBuf],
         mut progress: impl FnMut(&Report) -> Result<()>,
     ) -> Result<Report> {
-        let action = Action {
-            actor: Actor::Import,
-            name: "import",
-            project: &self.here.project,
-        };
+        let action = Action::import(&self.here.project);
         let (mut report, mut restorer) = (Report::default(), Restorer::new(self.restore_deleted));
         let (sender, batches) = mpsc::sync_channel(1);
         let (paths, here, config) = (paths.to_vec(), self.here.clone(), self.config.clone());

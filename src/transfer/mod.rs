@@ -27,9 +27,9 @@ pub struct Compacted {
 }
 
 /// Erases deleted and declined text from every file, rebuilds the index and shrinks the store.
-pub fn compact(store: &Store) -> Result<Compacted> {
+pub fn compact(store: &Store, _: crate::base::caller::Person) -> Result<Compacted> {
     let bytes_before = store.disk_bytes();
-    let finished = store.erase_the_past()?;
+    let finished = store.compact()?;
     search::rebuild(store)?;
     Ok(Compacted {
         bytes_before,

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Op},
-    store::{Arrival, Bodies, Content, NewRevision, NewSession, Standing, Status, Tx, Unsent},
+    store::{Arrival, Bodies, Content, DraftState, NewRevision, NewSession, Status, Tx, Unsent},
 };
 
 /// Ids are set aside as the records come, so an empty store keeps their numbers.
@@ -91,7 +91,7 @@ impl Restorer {
     pub fn draft(&mut self, tx: &Tx, name: &str, draft: DraftRecord) -> Result<Option<Admitted>> {
         let known = local_id(tx, &draft.uid)?;
         // A draft that this store has decided keeps its verdict.
-        if let Some(standing) = known.map(|id| tx.standing(id)).transpose()?.flatten() {
+        if let Some(standing) = known.map(|id| tx.draft_state(id)).transpose()?.flatten() {
             return Ok(Some(if standing.status == Status::Declined {
                 Admitted::Deleted
             } else {
@@ -135,7 +135,7 @@ impl Restorer {
             report.count(Admitted::Added);
         }
         for (id, name, draft) in &self.drafts {
-            match (tx.standing(*id)?, check(draft)) {
+            match (tx.draft_state(*id)?, check(draft)) {
                 (Some(_), _) => report.count(Admitted::Known),
                 (None, Err(error)) => report.fail(name, &error),
                 (None, Ok(())) => {
@@ -194,10 +194,12 @@ fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
         .map(|item| state_of(tx, item, draft.op))
         .transpose()?
         .is_some_and(|state| Some(state) == draft.target_state);
-    let base = target
+    let digest = target
         .filter(|_| is_same)
         .map(|target| tx.digest(target, draft.op == Op::Delete))
         .transpose()?;
+    let change = if is_same { tx.last_change()? } else { 0 };
+    let base = crate::store::Base { change, digest };
     for revision in &draft.revisions {
         let parent_uid = revision
             .input
@@ -232,9 +234,9 @@ fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
         Unsent::Correction(id),
         draft.unsent_correction.as_deref().unwrap_or_default(),
     )?;
-    tx.set_standing(
+    tx.set_draft_state(
         id,
-        Standing {
+        DraftState {
             status: Status::Pending,
             skipped: draft.skipped,
             revision: draft.revision,

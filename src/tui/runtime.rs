@@ -24,8 +24,8 @@ use super::{
 };
 use crate::{
     base::{process, signals},
-    delta,
-    review::Desk,
+    host::{editor, upkeep},
+    review::Workspace,
 };
 
 /// How often the store is asked whether another process has written, and a spinner turns.
@@ -44,7 +44,7 @@ pub enum Message {
 }
 
 struct Runtime<'a> {
-    desk: &'a Desk,
+    workspace: &'a Workspace,
     app: App,
     loader: Loader<'a>,
     screen: Screen,
@@ -53,20 +53,20 @@ struct Runtime<'a> {
 }
 
 /// Runs the screen, and gives what to say on leaving it.
-pub fn run(desk: &Desk, start: Start) -> Result<String> {
-    let keys = Keymap::new(&desk.config)?;
+pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
+    let keys = Keymap::new(&workspace.config)?;
     let (messages, inbox) = mpsc::channel();
     if start.session.is_some() {
         terminal::discard_typeahead();
     }
-    let mut app = App::new(desk.here.clone(), keys, start);
-    let mut loader = Loader::new(desk, &messages)?;
+    let mut app = App::new(workspace.here.clone(), keys, start);
+    let mut loader = Loader::new(workspace, &messages)?;
     loader.reload(&mut app)?;
-    app.begin(desk.stopped_at());
-    hear_signals(messages.clone());
+    app.begin(workspace.stopped_at()?);
+    let listening = hear_signals(messages.clone());
     let (screen, input) = (Screen::take()?, Input::start(messages.clone()));
     let mut runtime = Runtime {
-        desk,
+        workspace,
         app,
         loader,
         screen,
@@ -80,11 +80,13 @@ pub fn run(desk: &Desk, start: Start) -> Result<String> {
     drop(screen);
     app.tasks.iter().for_each(|task| task.cancel.cancel());
     process::kill_children();
-    signals::divert(None);
-    app.keep_typing(desk, true)?;
+    drop(listening);
+    app.keep_typing(workspace, true)?;
     outcome?;
-    desk.stop_at(app.drafts.selected)?;
-    app.drafts.queue.sessions = desk.sessions(app.drafts.only)?;
+    workspace.stop_at(app.drafts.selected)?;
+    app.drafts
+        .queue
+        .set_sessions(workspace.sessions(app.drafts.only)?);
     let cancelled: String = app
         .tasks
         .iter()
@@ -95,25 +97,24 @@ pub fn run(desk: &Desk, start: Start) -> Result<String> {
             )
         })
         .collect();
-    Ok(cancelled + &app.drafts.queue.farewell(None))
+    Ok(cancelled + &app.drafts.queue.remaining(None).to_string())
 }
 
-fn hear_signals(messages: Sender<Message>) {
-    signals::divert(Some(Box::new(move |signal| match signal {
+fn hear_signals(messages: Sender<Message>) -> signals::Listening {
+    signals::listen(move |signal| match signal {
         SIGTSTP if OWN_STOP.swap(false, Ordering::SeqCst) => {}
         SIGTSTP => drop(messages.send(Message::Suspend)),
-        _ => {
-            let _ = messages.send(Message::End);
-            // The loop may be waiting for a locked store.
-            signals::obey_after_grace(signal, terminal::restore);
-        }
-    })));
+        _ => drop(messages.send(Message::End)),
+    })
 }
 
 impl Runtime<'_> {
     fn run(&mut self, inbox: &Receiver<Message>) -> Result<()> {
         let (mut next, mut is_stale, mut last_tick) = (None, true, Instant::now());
-        delta::flush_in_background(&self.desk.store);
+        self.workspace
+            .store
+            .want_upkeep(crate::store::Upkeep::SendDueRecords);
+        flush_records(self.workspace);
         loop {
             self.perform_effects()?;
             if self.app.is_done {
@@ -155,7 +156,7 @@ impl Runtime<'_> {
     }
 
     fn keep_typing(&mut self, is_idle: bool) {
-        if let Err(error) = self.app.keep_typing(self.desk, is_idle) {
+        if let Err(error) = self.app.keep_typing(self.workspace, is_idle) {
             self.app.fail(&error);
         }
     }
@@ -164,22 +165,36 @@ impl Runtime<'_> {
         while let Some(effect) = self.app.effects.pop_front() {
             match effect {
                 Effect::Store(work) => {
-                    let then = work(self.desk);
+                    let then = work(self.workspace);
                     self.loader.refresh(&mut self.app);
                     then(&mut self.app);
-                    flush_records(self.desk);
+                    flush_records(self.workspace);
                 }
                 Effect::Background(work) => {
-                    let desk = self.desk.reopen();
+                    let workspace = self.workspace.reopen();
                     worker::spawn(self.messages.clone(), move |messages| {
-                        let _ = messages.send(Message::Reply(work(&desk)));
-                        desk.iter().for_each(flush_records);
+                        let _ = messages.send(Message::Reply(work(&workspace)));
+                        workspace.iter().for_each(flush_records);
                     });
                 }
                 Effect::Editor(edit, text) => {
-                    let edited = self
+                    let ended = self
                         .input
-                        .paused(|| self.screen.lend(|| edit.in_editor(&self.desk.store, &text)))?;
+                        .paused(|| self.screen.lend(|| editor::edit(&text)));
+                    let ended = ended?;
+                    self.app.is_done |= ended.signal.is_some();
+                    let edited = match ended.outcome {
+                        editor::Outcome::Saved(text) => Ok(text),
+                        editor::Outcome::Emptied => edit.discard(&self.workspace.store).and(Err(
+                            anyhow::anyhow!("the file was emptied, so nothing was saved"),
+                        )),
+                        editor::Outcome::Failed { problem, rescued } => {
+                            if let Some(text) = rescued {
+                                edit.keep(&self.workspace.store, &text)?;
+                            }
+                            Err(anyhow::anyhow!(problem))
+                        }
+                    };
                     self.app.on_edited(edit, edited);
                 }
                 Effect::Copy(text) => self.screen.copy(&text)?,
@@ -191,10 +206,8 @@ impl Runtime<'_> {
     }
 }
 
-fn flush_records(desk: &Desk) {
-    if desk.store.take_has_queued() {
-        delta::flush_in_background(&desk.store);
-    }
+fn flush_records(workspace: &Workspace) {
+    upkeep::start(&workspace.store);
 }
 
 /// As Ctrl-Z does outside raw mode: a parent such as pi or cargo stops too, so the shell takes over.

@@ -19,13 +19,10 @@ use super::{
 };
 use crate::{
     base::time,
-    delta, jobs,
-    review::{
-        Desk,
-        card::{Card, Record},
-    },
+    delta, jobs, present,
+    present::card::Card,
+    review::{Record, Workspace},
     search::{Engine, Query, Results},
-    store,
     top_of_mind::{TopOfMind, Trust},
     transfer,
 };
@@ -34,7 +31,7 @@ use crate::{
 const SLOW_TICK: Duration = Duration::from_secs(2);
 
 pub struct Loader<'a> {
-    desk: &'a Desk,
+    workspace: &'a Workspace,
     searcher: Worker<Lookup>,
     typesetter: Worker<Recipe>,
     outside_version: i64,
@@ -46,10 +43,11 @@ pub struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(desk: &'a Desk, messages: &Sender<Message>) -> Result<Self> {
-        let (own, mut engine) = (desk.reopen()?, Engine::default());
+    pub fn new(workspace: &'a Workspace, messages: &Sender<Message>) -> Result<Self> {
+        let (own, mut engine) = (workspace.reopen()?, Engine::default());
         let searcher = Worker::start(messages.clone(), move |lookup: Lookup| -> Then {
             let results = look_up(&own, &mut engine, &lookup);
+            crate::host::upkeep::start(&own.store);
             Box::new(move |app| app.on_results(lookup, results))
         });
         let typesetter = Worker::start(messages.clone(), |recipe: Recipe| -> Then {
@@ -57,7 +55,7 @@ impl<'a> Loader<'a> {
             Box::new(move |app| app.preview.on_page(&recipe, page))
         });
         Ok(Self {
-            desk,
+            workspace,
             searcher,
             typesetter,
             outside_version: 0,
@@ -69,12 +67,12 @@ impl<'a> Loader<'a> {
     }
 
     pub fn reload(&mut self, app: &mut App) -> Result<()> {
-        let store = &self.desk.store;
+        let store = &self.workspace.store;
         self.outside_version = store.outside_version()?;
         let last_change = store.last_change()?;
         if std::mem::replace(&mut self.last_change, last_change) != last_change {
             app.drafts
-                .set_sessions(self.desk.sessions(app.drafts.only)?);
+                .set_sessions(self.workspace.sessions(app.drafts.only)?);
             app.has_items = store.has_items()?;
             app.can_import = !app.has_items && !transfer::pi_data().is_empty();
         }
@@ -92,8 +90,8 @@ impl<'a> Loader<'a> {
 
     fn top_of_mind(&self) -> TopOfMind {
         TopOfMind::load(
-            Some(&self.desk.store),
-            Path::new(&self.desk.here.folder),
+            Some(&self.workspace.store),
+            Path::new(&self.workspace.here.folder),
             Trust::Unknown,
         )
     }
@@ -103,7 +101,7 @@ impl<'a> Loader<'a> {
         let mut changed = !app.tasks.is_empty();
         app.spinner += usize::from(changed);
         if self
-            .desk
+            .workspace
             .store
             .outside_version()
             .is_ok_and(|version| version != self.outside_version)
@@ -116,7 +114,7 @@ impl<'a> Loader<'a> {
             self.slow_tick = Some(Instant::now());
             let (settings, neglect) = (
                 self.top_of_mind(),
-                jobs::neglect(self.desk, time::now()).ok().flatten(),
+                jobs::neglect(self.workspace, time::now()).ok().flatten(),
             );
             changed |= settings != app.mind.settings || neglect != app.neglected_jobs;
             (app.mind.settings, app.neglected_jobs) = (settings, neglect);
@@ -127,7 +125,7 @@ impl<'a> Loader<'a> {
     pub fn sync(&mut self, app: &mut App) {
         if std::mem::take(&mut app.store_is_stale)
             && self
-                .desk
+                .workspace
                 .store
                 .outside_version()
                 .is_ok_and(|version| version != self.outside_version)
@@ -145,7 +143,7 @@ impl<'a> Loader<'a> {
         if std::mem::take(&mut self.card_is_stale) || subject != app.preview.subject || !is_stored {
             let card = self
                 .card(app, &subject)
-                .unwrap_or_else(|error| cards::failure(&store::explain(&error)));
+                .unwrap_or_else(|error| cards::failure(&present::explain(&error)));
             app.preview.show(subject, card);
         }
         app.preview.settle();
@@ -163,14 +161,16 @@ impl<'a> Loader<'a> {
     }
 
     fn card(&self, app: &App, subject: &Subject) -> Result<Arc<Card>> {
-        let store = &self.desk.store;
+        let store = &self.workspace.store;
         Ok(match *subject {
-            Subject::Draft(id, revision) => self
-                .desk
-                .card(Record::Draft(store.existing_draft(id)?), revision)?
-                .into(),
+            Subject::Draft(id, revision) => Card::of(
+                self.workspace,
+                Record::Draft(store.existing_draft(id)?),
+                revision,
+            )?
+            .into(),
             Subject::Hit(id, revision) => {
-                self.desk.card(Record::load(store, id)?, revision)?.into()
+                Card::of(self.workspace, Record::load(store, id)?, revision)?.into()
             }
             Subject::Waiting => cards::waiting(app).into(),
             Subject::NoHit => cards::no_hit(app).into(),
@@ -180,11 +180,14 @@ impl<'a> Loader<'a> {
     }
 }
 
-fn look_up(desk: &Desk, engine: &mut Engine, lookup: &Lookup) -> Result<Results> {
+fn look_up(workspace: &Workspace, engine: &mut Engine, lookup: &Lookup) -> Result<Results> {
     match lookup {
-        Lookup::Related(id) => engine.related(&desk.store, *id),
-        Lookup::Query(text, limit) => {
-            engine.search(&desk.store, &Query::parse(text)?, &desk.here, *limit)
-        }
+        Lookup::Related(id) => engine.related(&workspace.store, *id),
+        Lookup::Query(text, limit) => engine.search(
+            &workspace.store,
+            &Query::parse(text)?,
+            &workspace.here,
+            *limit,
+        ),
     }
 }

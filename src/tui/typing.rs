@@ -4,14 +4,14 @@ use anyhow::Result;
 use ratatui_textarea::{DataCursor, TextArea};
 
 use super::state::{App, Dialog, Prompt, text_of};
-use crate::{redact, review::Desk};
+use crate::{redact, review::Workspace};
 
 /// A longer text is kept when typing pauses, not after each key.
 const SMALL_TEXT: usize = 16 * 1024;
 
 impl App {
     /// Stores the text being typed, so that a crash cannot lose it. The runtime calls this between keys.
-    pub fn keep_typing(&mut self, desk: &Desk, is_idle: bool) -> Result<()> {
+    pub fn keep_typing(&mut self, workspace: &Workspace, is_idle: bool) -> Result<()> {
         let due = |area: &TextArea, is_dirty: &mut bool| {
             let is_due = *is_dirty
                 && (is_idle || area.lines().iter().map(String::len).sum::<usize>() < SMALL_TEXT);
@@ -24,11 +24,10 @@ impl App {
                 unsent: Some(unsent),
                 is_dirty,
                 ..
-            })) => {
-                due(area, is_dirty).map_or(Ok(()), |text| desk.store.keep_unsent(*unsent, &text))
-            }
+            })) => due(area, is_dirty)
+                .map_or(Ok(()), |text| workspace.store.keep_unsent(*unsent, &text)),
             Some(Dialog::Editor(editor)) => due(&editor.area, &mut editor.is_dirty)
-                .map_or(Ok(()), |text| editor.edit.keep(&desk.store, &text)),
+                .map_or(Ok(()), |text| editor.edit.keep(&workspace.store, &text)),
             _ => Ok(()),
         }
     }

@@ -60,3 +60,45 @@ fn what_it_adds_is_proposed_in_one_session() {
     let sessions = sandbox.column(&["drafts"], "sessionId");
     assert_eq!(sessions, vec![sessions[0].clone(); 4]);
 }
+
+#[test]
+fn the_shells_of_claude_code_and_codex_are_an_agents_and_an_ides_terminal_is_not() {
+    let claude = [
+        ("CLAUDECODE", "1"),
+        ("CLAUDE_CODE_CHILD_SESSION", "1"),
+        ("CLAUDE_CODE_SESSION_ID", "own"),
+    ];
+    let codex = [
+        ("CODEX_THREAD_ID", "own"),
+        ("CODEX_TOOL_CALL_ID", "c1"),
+        ("CODEX_CI", "1"),
+    ];
+    for variables in [claude, codex] {
+        let mut sandbox = Sandbox::new();
+        for (name, value) in variables {
+            sandbox.set(name, value);
+        }
+        assert_eq!(sandbox.json(&["add", "Found"])["session"], "own");
+        assert_has!(sandbox.fails(&["accept", "1"]), "an agent can only propose");
+        for (name, _) in variables {
+            sandbox.unset(name);
+        }
+        sandbox.set("CLAUDECODE", "1");
+        sandbox.ok(&["accept", "1"]);
+    }
+}
+
+#[test]
+fn the_models_own_command_decides_nothing() {
+    let mut sandbox = Sandbox::new();
+    sandbox.propose("plan", &[todo("Buy jars")]);
+    sandbox.set(
+        "DRAFTS_TUI_MODEL_COMMAND",
+        &format!("{} accept 1", crate::support::PROGRAM),
+    );
+    assert_has!(
+        sandbox.fails(&["ai", "anything"]),
+        "an agent can only propose"
+    );
+    assert_eq!(sandbox.column(&["drafts"], "id"), [1]);
+}

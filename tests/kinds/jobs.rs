@@ -3,7 +3,7 @@ use std::process::Stdio;
 use drafts_tui::{
     base::{config::Config, origin::Origin},
     jobs,
-    review::Desk,
+    review::Workspace,
     store::Store,
 };
 use jiff::{SignedDuration, Timestamp};
@@ -41,14 +41,14 @@ fn past() -> Value {
 fn runs_at(home: &Sandbox, moments: impl Iterator<Item = Timestamp>) -> Vec<String> {
     let mut config = Config::default();
     config.jobs.command = Some("echo done".into());
-    let desk = Desk {
+    let workspace = Workspace {
         store: Store::open(&home.data).unwrap(),
         config,
         here: Origin::default(),
-        is_agent: false,
+        caller: drafts_tui::base::caller::Caller::of_environment(|_| None),
     };
     moments
-        .flat_map(|now| jobs::run_due(&desk, now).unwrap())
+        .flat_map(|now| jobs::run_due(&workspace, now).unwrap())
         .map(|run| run.started_at.to_string())
         .collect()
 }

@@ -3,7 +3,7 @@
 use drafts_tui::{
     base::{config::Config, id::Id, origin::Origin},
     kind::{FieldsExt, Operation, to_fields, todo},
-    review::{Checked, Consent, Desk, Seen, Verdict},
+    review::{Checked, Consent, Seen, Verdict, Workspace},
     store::{Bodies, Draft, Item, Status, Store},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
@@ -11,26 +11,28 @@ use serde_json::json;
 
 const IDS: i64 = 14;
 
-fn desk(folder: &std::path::Path) -> Desk {
-    let desk = Desk {
+fn workspace(folder: &std::path::Path) -> Workspace {
+    let workspace = Workspace {
         store: Store::open(folder).unwrap(),
         config: Config::default(),
         here: Origin::default(),
-        is_agent: false,
+        caller: drafts_tui::base::caller::Caller::of_environment(|_| None),
     };
     let propose = |operations: &[serde_json::Value]| {
         let check = |value: &serde_json::Value| {
-            Checked::new(&desk.store, Operation::parse(value.clone()).unwrap()).unwrap()
+            Checked::new(&workspace.store, Operation::parse(value.clone()).unwrap()).unwrap()
         };
-        desk.propose(None, &operations.iter().map(check).collect::<Vec<_>>())
+        workspace
+            .propose(None, &operations.iter().map(check).collect::<Vec<_>>())
             .unwrap();
     };
     propose(&[
         json!({"kind": "todo", "input": {"title": "root", "children": [{"title": "a"}, {"title": "b"}]}}),
     ]);
-    desk.decide(Verdict::Accept, &[Seen::current(Id(1))])
+    workspace
+        .decide(Verdict::Accept, &[Seen::current(Id(1))])
         .unwrap();
-    desk.store.erase_the_past().unwrap();
+    workspace.store.compact().unwrap();
     propose(&[
         json!({"kind": "todo", "input": {"title": "new", "parentId": 2, "children": [{"title": "deep"}]}}),
         json!({"kind": "todo", "op": "update", "target": 1, "input": {"status": "done"}}),
@@ -40,7 +42,7 @@ fn desk(folder: &std::path::Path) -> Desk {
         json!({"kind": "source", "input": {"title": "note", "content": "same"}}),
         json!({"kind": "source", "input": {"title": "twin", "content": "same", "tags": ["t"]}}),
     ]);
-    desk
+    workspace
 }
 
 fn contents(store: &Store) -> (Vec<Item>, Vec<Draft>) {
@@ -55,32 +57,32 @@ fn contents(store: &Store) -> (Vec<Item>, Vec<Draft>) {
     )
 }
 
-fn step(desk: &Desk, choice: u8, one: Id, other: Id) {
+fn step(workspace: &Workspace, choice: u8, one: Id, other: Id) {
     let seen = [one, other].map(|id| Seen {
         consent: Consent::Any,
         ..Seen::current(id)
     });
-    let before = contents(&desk.store);
+    let before = contents(&workspace.store);
     let outcome = match choice {
-        0 | 1 => desk
+        0 | 1 => workspace
             .decide(Verdict::Accept, &seen[..=usize::from(choice)])
             .map(drop),
-        2 => desk.decide(Verdict::Decline, &seen).map(drop),
-        3 => desk.decide(Verdict::Skip, &seen[..1]).map(drop),
-        4 => desk.delete(&[one]).map(drop),
-        5 => desk
+        2 => workspace.decide(Verdict::Decline, &seen).map(drop),
+        3 => workspace.decide(Verdict::Skip, &seen[..1]).map(drop),
+        4 => workspace.delete(&[one]).map(drop),
+        5 => workspace
             .submit(
                 "move",
                 Operation::update(todo::KIND, one, to_fields(json!({"parentId": other}))),
             )
             .map(drop),
-        _ => desk
+        _ => workspace
             .plan_undo((choice > 6).then_some(one))
-            .and_then(|undo| desk.undo(&undo))
+            .and_then(|undo| workspace.undo(&undo))
             .map(drop),
     };
     assert!(
-        outcome.is_ok() || contents(&desk.store) == before,
+        outcome.is_ok() || contents(&workspace.store) == before,
         "a refusal changed the store"
     );
 }
@@ -90,26 +92,26 @@ proptest! {
     #[test]
     fn any_run_is_consistent_and_can_be_undone(steps in prop::collection::vec((0..9u8, 1..IDS, 1..IDS), 0..40)) {
         let folder = tempfile::tempdir().unwrap();
-        let desk = desk(folder.path());
-        let start = contents(&desk.store);
+        let workspace = workspace(folder.path());
+        let start = contents(&workspace.store);
         for (choice, one, other) in steps {
-            step(&desk, choice, Id(one), Id(other));
-            let (items, drafts) = contents(&desk.store);
+            step(&workspace, choice, Id(one), Id(other));
+            let (items, drafts) = contents(&workspace.store);
             for item in &items {
                 prop_assert!(item.fields.parent().is_none_or(|parent| items.iter().any(|other| other.id == parent)));
-                prop_assert!(!desk.store.is_under(item.id, item.id).unwrap());
-                prop_assert!(drafts.iter().all(|draft| draft.id != item.id || draft.standing.status == Status::Accepted));
+                prop_assert!(!workspace.store.is_under(item.id, item.id).unwrap());
+                prop_assert!(drafts.iter().all(|draft| draft.id != item.id || draft.state.status == Status::Accepted));
             }
-            prop_assert!(drafts.iter().all(|draft| draft.standing.item_id.is_some() == (draft.standing.status == Status::Accepted)));
+            prop_assert!(drafts.iter().all(|draft| draft.state.item_id.is_some() == (draft.state.status == Status::Accepted)));
         }
-        while let Ok(undo) = desk.plan_undo(None) {
+        while let Ok(undo) = workspace.plan_undo(None) {
             // Rescuing out of order can leave a tree in the way, which is refused with its reason.
-            if let Err(refusal) = desk.undo(&undo) {
+            if let Err(refusal) = workspace.undo(&undo) {
                 let reason = format!("{refusal:#}");
                 prop_assert!(reason.contains("later"), "{}", reason);
                 return Ok(());
             }
         }
-        prop_assert_eq!(contents(&desk.store), start);
+        prop_assert_eq!(contents(&workspace.store), start);
     }
 }

@@ -5,7 +5,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod conflicts;
 mod consistency;
+mod editor;
 mod model;
 mod undo;
 mod verdicts;

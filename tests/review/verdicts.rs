@@ -67,7 +67,7 @@ fn bad_input_names_its_line_and_field_and_stores_nothing() {
 
 #[test]
 fn a_changed_target_is_a_conflict_and_a_missing_one_cannot_be_forced() {
-    let home = Sandbox::new();
+    let mut home = Sandbox::new();
     home.ok(&["todo", "add", "old"]);
     let update = json!({"kind": "todo", "op": "update", "target": 1, "input": {"title": "new"}});
     home.propose(
@@ -82,7 +82,8 @@ fn a_changed_target_is_a_conflict_and_a_missing_one_cannot_be_forced() {
     assert_has!(home.ok(&["show", "3"]), "conflict", "#5 child");
     assert_has!(home.fails(&["accept", "3"]), "conflict");
     assert_has!(home.ok(&["show", "2"]), "old → new", "drafts-tui accept 2");
-    home.ok(&["todo", "start", "1"]);
+    home.set("EDITOR", "sed -i s/old/mine/");
+    home.ok(&["edit", "1"]);
     assert_has!(home.fails(&["accept", "2"]), "#1 has changed", "--force");
     home.ok(&["accept", "2", "3", "--force"]);
     assert_has!(home.fails(&["accept", "4", "--force"]), "#1 was deleted");

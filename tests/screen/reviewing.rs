@@ -112,13 +112,14 @@ fn other_processes_never_move_the_selection_or_take_a_verdict() {
 
 #[test]
 fn a_conflict_is_applied_only_after_asking() {
-    let home = Sandbox::new();
+    let mut home = Sandbox::new();
     home.ok(&["todo", "add", "old"]);
     home.propose(
         "",
         &[json!({"kind": "todo", "op": "update", "target": 1, "input": {"title": "new"}})],
     );
-    home.ok(&["todo", "start", "1"]);
+    home.set("EDITOR", "sed -i s/old/mine/");
+    home.ok(&["edit", "1"]);
     let mut screen = home.terminal(&[], 100, 24);
     screen
         .sees("conflict")
@@ -126,7 +127,7 @@ fn a_conflict_is_applied_only_after_asking() {
         .sees("anyway?")
         .press("n")
         .loses("anyway?");
-    assert_eq!(home.json(&["show", "1"])["title"], "old");
+    assert_eq!(home.json(&["show", "1"])["title"], "mine");
     screen.press("a").press("y").sees("Accepted #2");
     assert_eq!(home.json(&["show", "1"])["title"], "new");
 }

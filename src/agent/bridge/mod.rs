@@ -25,7 +25,8 @@ use crate::{
     base::{config::Config, text},
     delta::Delta,
     kind::from_value,
-    store::{self, Store},
+    present,
+    store::Store,
     top_of_mind::{
         TopOfMind, Trust,
         placement::{self, Placement},
@@ -114,7 +115,7 @@ fn send(message: &Value) {
 fn answer(id: &str, result: Result<Value>) {
     send(&match result {
         Ok(result) => json!({"id": id, "result": result}),
-        Err(error) => json!({"id": id, "error": text::safe(&store::explain(&error))}),
+        Err(error) => json!({"id": id, "error": text::safe(&present::explain(&error))}),
     });
 }
 

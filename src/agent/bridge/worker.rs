@@ -15,11 +15,12 @@ use crate::{
     agent::{
         install::{DELTA_DB, SOURCE_DRAFTS},
         pi_commands::{self, Invocation},
-        tools::Caller,
+        tools::Toolbox,
     },
     base::{config::Config, origin::Origin, text, time},
     delta::session::{self, Message},
-    review::Desk,
+    present,
+    review::Workspace,
     store,
     top_of_mind::Trust,
     transfer::capture,
@@ -29,7 +30,7 @@ use crate::{
 const STATUS_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Runs one of our own command lines and collects what it prints.
-pub type RunCommand = fn(&Desk, Trust, Vec<String>, bool) -> Result<Outcome>;
+pub type RunCommand = fn(&Workspace, Trust, Vec<String>, bool) -> Result<Outcome>;
 
 pub enum Outcome {
     Printed(String),
@@ -38,7 +39,7 @@ pub enum Outcome {
 }
 
 struct Worker<'a> {
-    caller: Caller,
+    toolbox: Toolbox,
     remaining: &'a Remaining,
     run_command: RunCommand,
 }
@@ -57,9 +58,9 @@ pub(super) fn work(
         };
         if let Some(request) = request {
             let open = || {
-                let desk = patiently(|| Desk::open(config.clone()))?;
+                let workspace = patiently(|| Workspace::open(config.clone()))?;
                 Ok(Worker {
-                    caller: Caller::new(desk),
+                    toolbox: Toolbox::new(workspace, "pi"),
                     remaining,
                     run_command,
                 })
@@ -76,10 +77,13 @@ pub(super) fn work(
                 Err(anyhow!("an internal error stopped one request"))
             });
             match (&request.body, result) {
-                (Body::Hello { .. }, Err(error)) => notify(&store::explain(&error)),
+                (Body::Hello { .. }, Err(error)) => notify(&present::explain(&error)),
                 (Body::Hello { .. }, Ok(_)) => {}
                 (_, result) => answer(&request.id, result),
             }
+        }
+        if let Some(worker) = &worker {
+            crate::host::upkeep::start(&worker.toolbox.workspace.store);
         }
         let status = worker.as_ref().map(Worker::status);
         if status != shown {
@@ -110,18 +114,18 @@ impl Worker<'_> {
             ..
         } = &request.scene;
         let (session_name, model) = (session_name.clone(), model.clone());
-        self.caller.desk.here = Origin {
+        self.toolbox.workspace.here = Origin {
             session: Some(session.clone()),
             session_name,
             model,
             ..Origin::of_folder(Path::new(cwd))
         };
-        let Desk {
+        let Workspace {
             store,
             config,
             here,
             ..
-        } = &self.caller.desk;
+        } = &self.toolbox.workspace;
         match &request.body {
             Body::Hello { .. } => patiently(|| session::start(store, session)).map(Value::from),
             Body::Capture { event } if is_active(self.remaining, &SOURCE_DRAFTS) => {
@@ -151,8 +155,8 @@ impl Worker<'_> {
                 arguments,
                 prompt,
             } => {
-                (self.caller.run, self.caller.prompt) = (run.clone(), prompt.clone());
-                self.caller.call(name, arguments.clone()).map(Value::from)
+                (self.toolbox.run, self.toolbox.prompt) = (run.clone(), prompt.clone());
+                self.toolbox.call(name, arguments.clone()).map(Value::from)
             }
             Body::Command {
                 name,
@@ -160,10 +164,12 @@ impl Worker<'_> {
                 confirmed,
             } => {
                 // A slash command is the person's, unless this pi was itself started by an agent.
-                self.caller.desk.is_agent =
-                    crate::base::origin::variable("PI_SESSION_ID").is_some();
+                let agent = std::mem::replace(
+                    &mut self.toolbox.workspace.caller,
+                    crate::base::caller::Caller::of_process(),
+                );
                 let result = self.command(name, typed, *confirmed, &request.scene);
-                self.caller.desk.is_agent = true;
+                self.toolbox.workspace.caller = agent;
                 result
             }
             Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } | Body::Ping => {
@@ -178,7 +184,7 @@ impl Worker<'_> {
         };
         let mut printed = String::new();
         for line in lines {
-            match (self.run_command)(&self.caller.desk, scene.trust(), line, confirmed)? {
+            match (self.run_command)(&self.toolbox.workspace, scene.trust(), line, confirmed)? {
                 Outcome::Printed(text) => printed.push_str(&text),
                 Outcome::Asks(question) => return Ok(json!({"question": question})),
             }
@@ -188,7 +194,7 @@ impl Worker<'_> {
 
     /// For pi's status line. Empty when there is nothing to say.
     fn status(&self) -> String {
-        let Desk { store, here, .. } = &self.caller.desk;
+        let Workspace { store, here, .. } = &self.toolbox.workspace;
         let waiting = store.pending_ids().map_or(0, |ids| ids.len());
         let is_recording = is_active(self.remaining, &DELTA_DB)
             && here

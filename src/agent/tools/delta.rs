@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, page};
+use super::{Toolbox, page};
 use crate::{
     base::text,
     delta::{self, Delta, read::Listed},
@@ -57,19 +57,19 @@ enum Inspection {
     Root,
 }
 
-pub fn store(caller: &mut Caller, arguments: Store) -> Result<String> {
-    let (desk, Store { text, title, role }) = (&caller.desk, arguments);
+pub fn store(toolbox: &mut Toolbox, arguments: Store) -> Result<String> {
+    let (workspace, Store { text, title, role }) = (&toolbox.workspace, arguments);
     delta::store_text(
-        &desk.store,
-        desk.here.session.as_deref(),
+        &workspace.store,
+        workspace.here.session.as_deref(),
         title.as_deref(),
         role,
         &text,
     )
 }
 
-pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
-    let delta = Delta::find(&caller.desk.config)?;
+pub fn read(toolbox: &mut Toolbox, arguments: Read) -> Result<String> {
+    let delta = Delta::find(&toolbox.workspace.config)?;
     let line = |row: &Listed| {
         format!(
             "{} {} {}\n",
@@ -97,13 +97,13 @@ pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
     page(&reply, arguments.page)
 }
 
-pub fn database(caller: &mut Caller, arguments: Database) -> Result<String> {
+pub fn database(toolbox: &mut Toolbox, arguments: Database) -> Result<String> {
     let root = match arguments.action {
         Inspection::Stats => None,
         Inspection::Root => Some(arguments.id.context("id: root needs one")?),
     };
     page(
-        &Delta::find(&caller.desk.config)?
+        &Delta::find(&toolbox.workspace.config)?
             .database(root.as_deref())?
             .to_string(),
         arguments.page,

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Caller, page};
+use super::{Toolbox, page};
 use crate::{
     base::{id::Id, origin, text},
     kind::{self, FieldsExt, source::SourceType},
-    review::{Decided, card::Record},
+    review::{Decided, Record},
     search::{self, Query},
     store::{Author, Bodies},
 };
@@ -50,7 +50,7 @@ pub struct Verdicts {
     ids: Vec<Id>,
 }
 
-pub fn search(caller: &mut Caller, arguments: Search) -> Result<String> {
+pub fn search(toolbox: &mut Toolbox, arguments: Search) -> Result<String> {
     let mut query = Query::parse(&arguments.query)?;
     query.add_filter("tag", &arguments.tags.join(","), false)?;
     arguments
@@ -58,9 +58,12 @@ pub fn search(caller: &mut Caller, arguments: Search) -> Result<String> {
         .iter()
         .try_for_each(|only| query.add_filter("type", &only.to_string(), false))?;
     let limit = arguments.limit.unwrap_or(10).clamp(1, MOST_HITS);
-    let results = caller
-        .engine
-        .search(&caller.desk.store, &query, &caller.desk.here, limit)?;
+    let results = toolbox.engine.search(
+        &toolbox.workspace.store,
+        &query,
+        &toolbox.workspace.here,
+        limit,
+    )?;
     if results.hits.is_empty() {
         return Ok(format!(
             "No hits{}.",
@@ -104,8 +107,8 @@ pub fn search(caller: &mut Caller, arguments: Search) -> Result<String> {
     Ok(reply)
 }
 
-pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
-    let record = Record::load(&caller.desk.store, arguments.id)?;
+pub fn read(toolbox: &mut Toolbox, arguments: Read) -> Result<String> {
+    let record = Record::load(&toolbox.workspace.store, arguments.id)?;
     let (kind, fields) = (record.kind(), record.fields());
     let mut head = format!("{} {kind}: {}\n", record.id(), record.title());
     if let Record::Draft(draft) = &record {
@@ -137,7 +140,7 @@ pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
         let mut whole: String = others
             .map(|(name, value)| format!("{name}: {}\n", kind::display(value)))
             .collect();
-        for child in caller.desk.store.descendants(record.id())? {
+        for child in toolbox.workspace.store.descendants(record.id())? {
             let parent = child.fields.parent().unwrap_or(child.id);
             writeln!(
                 whole,
@@ -167,10 +170,15 @@ pub fn read(caller: &mut Caller, arguments: Read) -> Result<String> {
     ))
 }
 
-pub fn verdicts(caller: &mut Caller, arguments: Verdicts) -> Result<String> {
+pub fn verdicts(toolbox: &mut Toolbox, arguments: Verdicts) -> Result<String> {
     let (store, session) = (
-        &caller.desk.store,
-        caller.desk.here.session.as_deref().unwrap_or_default(),
+        &toolbox.workspace.store,
+        toolbox
+            .workspace
+            .here
+            .session
+            .as_deref()
+            .unwrap_or_default(),
     );
     let ids = if arguments.ids.is_empty() {
         store.drafts_by_agent(session, MOST_HITS)?
@@ -185,9 +193,9 @@ pub fn verdicts(caller: &mut Caller, arguments: Verdicts) -> Result<String> {
             store.revisions(&draft, Bodies::Without)?,
         );
         let by_hand = revisions.iter().any(|revision| {
-            revision.author == Author::Person && revision.number <= draft.standing.revision
+            revision.author == Author::Person && revision.number <= draft.state.revision
         });
-        writeln!(reply, "{}", Decided::from(draft))?;
+        writeln!(reply, "{}", Decided { draft })?;
         reply.extend(
             corrections
                 .iter()

@@ -8,7 +8,14 @@ use anyhow::{Context, Result, ensure};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
-use crate::{base::text, kind::from_value, review::Desk, search::Engine};
+use crate::{
+    base::caller::{Agent, Caller},
+    base::text,
+    host::upkeep,
+    kind::from_value,
+    review::Workspace,
+    search::Engine,
+};
 
 /// What the agent is told, once.
 pub const INTRODUCTION: &str = "A library keeps earlier findings and notes across sessions: search_drafts before you \
@@ -17,8 +24,8 @@ pub const INTRODUCTION: &str = "A library keeps earlier findings and notes acros
 const PAGE_BYTES: usize = 24_000;
 
 /// The agent at the other end.
-pub struct Caller {
-    pub desk: Desk,
+pub struct Toolbox {
+    pub workspace: Workspace,
     pub engine: Engine,
     /// Names the run whose drafts form one review session.
     pub run: String,
@@ -31,7 +38,7 @@ pub struct Tool {
     pub description: &'static str,
     pub schema: fn() -> Value,
     pub read_only: bool,
-    run: fn(&mut Caller, Value) -> Result<String>,
+    run: fn(&mut Toolbox, Value) -> Result<String>,
 }
 
 macro_rules! tool {
@@ -41,7 +48,7 @@ macro_rules! tool {
             description: $description,
             schema: schema::<$arguments>,
             read_only: $read_only,
-            run: |caller, arguments| $run(caller, from_value(arguments)?),
+            run: |toolbox, arguments| $run(toolbox, from_value(arguments)?),
         }
     };
 }
@@ -75,13 +82,17 @@ pub fn offered(has_delta: bool) -> impl Iterator<Item = &'static Tool> {
         .filter(move |tool| has_delta || !tool.name.starts_with("delta_"))
 }
 
-impl Caller {
-    pub fn new(desk: Desk) -> Self {
+impl Toolbox {
+    /// The tools are the agent's, whoever started this process.
+    pub fn new(mut workspace: Workspace, agent: &str) -> Self {
+        let here = &workspace.here;
+        workspace.caller = Caller::Agent(Agent::named(
+            agent,
+            here.session.clone(),
+            here.model.clone(),
+        ));
         Self {
-            desk: Desk {
-                is_agent: true,
-                ..desk
-            },
+            workspace,
             engine: Engine::default(),
             run: String::new(),
             prompt: String::new(),
@@ -96,14 +107,12 @@ impl Caller {
         if let Some(members) = arguments.as_object_mut() {
             members.retain(|_, value| !value.is_null());
         }
-        (tool.run)(
-            self,
-            if arguments.is_null() {
-                json!({})
-            } else {
-                arguments
-            },
-        )
+        if arguments.is_null() {
+            arguments = json!({});
+        }
+        let reply = (tool.run)(self, arguments);
+        upkeep::start(&self.workspace.store);
+        reply
     }
 }
 

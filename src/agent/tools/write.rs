@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Caller;
+use super::Toolbox;
 use crate::{
     base::{id::Id, text},
     kind::{
@@ -13,7 +13,7 @@ use crate::{
         source::{self, Source, SourceType},
     },
     review::Checked,
-    store::{Actor, Draft, NewSession},
+    store::{Draft, NewSession},
     transfer,
 };
 
@@ -44,7 +44,7 @@ pub struct Propose {
     drafts: Vec<Value>,
 }
 
-pub fn save(caller: &mut Caller, arguments: Save) -> Result<String> {
+pub fn save(toolbox: &mut Toolbox, arguments: Save) -> Result<String> {
     let Save {
         title,
         content,
@@ -61,26 +61,26 @@ pub fn save(caller: &mut Caller, arguments: Save) -> Result<String> {
         ..Source::default()
     };
     let checked = Checked::new(
-        &caller.desk.store,
+        &toolbox.workspace.store,
         Operation::create(source::KIND, kind::to_fields(source)),
     )?;
-    caller.propose(&[checked])
+    toolbox.propose(&[checked])
 }
 
-pub fn bundle(caller: &mut Caller, arguments: Bundle) -> Result<String> {
-    let store = &caller.desk.store;
+pub fn bundle(toolbox: &mut Toolbox, arguments: Bundle) -> Result<String> {
+    let store = &toolbox.workspace.store;
     let checked = Checked::new(
         store,
         transfer::bundle(store, &arguments.title, &arguments.draft_ids)?,
     )?;
-    caller.propose(&[checked])
+    toolbox.propose(&[checked])
 }
 
-pub fn propose(caller: &mut Caller, arguments: Propose) -> Result<String> {
+pub fn propose(toolbox: &mut Toolbox, arguments: Propose) -> Result<String> {
     ensure!(!arguments.drafts.is_empty(), "drafts: give at least one");
     let check = |(index, value): (usize, Value)| {
         let checked = Operation::parse(value)
-            .and_then(|operation| Checked::new(&caller.desk.store, operation));
+            .and_then(|operation| Checked::new(&toolbox.workspace.store, operation));
         checked.with_context(|| format!("nothing was proposed: drafts[{index}]"))
     };
     let checked = arguments
@@ -89,7 +89,7 @@ pub fn propose(caller: &mut Caller, arguments: Propose) -> Result<String> {
         .enumerate()
         .map(check)
         .collect::<Result<Vec<_>>>()?;
-    caller.propose(&checked)
+    toolbox.propose(&checked)
 }
 
 /// The kinds' fields go in as words: the full schemas would cost every request thousands of tokens.
@@ -140,11 +140,11 @@ pub fn propose_schema() -> Value {
     json!({"type": "object", "properties": {"drafts": operations}, "required": ["drafts"]})
 }
 
-impl Caller {
+impl Toolbox {
     fn propose(&self, operations: &[Checked]) -> Result<String> {
         let session = NewSession {
             prompt: &self.prompt,
-            origin: &self.desk.here,
+            origin: &self.workspace.here,
             run: Some(&self.run),
         };
         let line = |draft: &Draft| {
@@ -157,8 +157,8 @@ impl Caller {
             )
         };
         let lines: String = self
-            .desk
-            .propose_as(Actor::Agent, session, operations)?
+            .workspace
+            .propose_in_session(session, operations)?
             .iter()
             .map(line)
             .collect();

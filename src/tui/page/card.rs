@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 use super::{Detail, Form, Margin, Page, Recipe, markdown, styled::Styled};
 use crate::{
     base::text,
-    review::{
-        card::{Part, Text},
+    present::{
+        card::{Part, Row, Text},
         diff::{self, Side},
     },
     tui::theme,
@@ -40,8 +40,8 @@ pub fn typeset(recipe: &Recipe, detail: Detail) -> Page {
         let flag = recipe
             .likely_duplicate
             .as_ref()
-            .and_then(|(id, title)| recipe.card.duplicate_warning(*id, title))
-            .map(Part::Warning);
+            .and_then(|(id, title)| recipe.card.assessment.likely_duplicate(*id, title))
+            .map(|duplicate| Part::Warning(duplicate.to_string()));
         let (head, rest) = recipe.card.parts.split_at(recipe.card.parts.len().min(1));
         let mut previous = None;
         for part in head
@@ -93,9 +93,7 @@ impl Setter {
                 self.page
                     .write(&none, &Styled::of(heading, theme::HEADING), 0)
             }
-            Part::Rows(rows) => rows
-                .iter()
-                .for_each(|(label, value)| self.set_row(label, value)),
+            Part::Rows(rows) => rows.iter().for_each(|row| self.set_row(row)),
             Part::Verbatim(verbatim) => {
                 let verbatim = self.styled(verbatim, theme::PLAIN);
                 self.page
@@ -116,7 +114,9 @@ impl Setter {
         }
     }
 
-    fn set_row(&mut self, label: &str, value: &Text) {
+    fn set_row(&mut self, row: &Row) {
+        let label = row.label.as_str();
+        let value = &row.value;
         let value = match value.short_change().filter(|_| self.form == Form::Changes) {
             Some((old, new)) => {
                 let mut change = Styled::of(old, theme::REMOVED);
@@ -126,7 +126,7 @@ impl Setter {
             }
             None => self.styled(
                 value,
-                if label == "you said" {
+                if row.is_quote {
                     theme::ACCENT.italic()
                 } else {
                     theme::PLAIN

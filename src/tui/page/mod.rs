@@ -14,7 +14,7 @@ use ratatui::text::{Line, Span};
 pub use self::card::typeset;
 use self::styled::Styled;
 use super::theme;
-use crate::{base::id::Id, review::card::Card, search::Highlighter};
+use crate::{base::id::Id, present::card::Card, search::Highlighter};
 
 /// All that a page depends on.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use crate::{
     base::id::Id,
     review::Queue,
     search::Query,
-    store::{Entry, Session},
+    store::{DraftSummary, ReviewSession},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +42,8 @@ impl DraftsPane {
         }
     }
 
-    pub fn set_sessions(&mut self, sessions: Vec<Session>) {
-        self.queue.sessions = sessions;
+    pub fn set_sessions(&mut self, sessions: Vec<ReviewSession>) {
+        self.queue.set_sessions(sessions);
         if !self.marked.is_empty() {
             let pending: HashSet<Id> = self.queue.pending().map(|(_, entry)| entry.id).collect();
             self.marked.retain(|id, _| pending.contains(id));
@@ -64,25 +64,25 @@ impl DraftsPane {
             .map(|error| format!("{error:#}"));
         let chosen = query.map(|query| {
             query
-                .map(|query| self.queue.select(&query))
+                .map(|query| self.queue.matching(&query))
                 .unwrap_or_default()
         });
-        let is_shown = |entry: &Entry| {
+        let is_shown = |entry: &DraftSummary| {
             chosen
                 .as_ref()
                 .is_none_or(|chosen| chosen.contains(&entry.id))
         };
         let is_earlier =
-            |entry: &Entry| entry.standing.skipped && !self.queue.passed.contains(&entry.id);
+            |entry: &DraftSummary| entry.state.skipped && !self.queue.is_passed(entry.id);
         let (mut rows, mut earlier) = (Vec::new(), Vec::new());
-        for (index, session) in self.queue.sessions.iter().enumerate() {
+        for (index, session) in self.queue.sessions().iter().enumerate() {
             let is_current = session
-                .entries
+                .drafts
                 .iter()
                 .any(|entry| entry.is_pending() && is_shown(entry) && !is_earlier(entry));
             rows.extend(is_current.then_some(Row::Session(index)));
             for (place, entry) in session
-                .entries
+                .drafts
                 .iter()
                 .enumerate()
                 .filter(|(_, entry)| is_shown(entry))
@@ -103,15 +103,15 @@ impl DraftsPane {
         self.select(self.selected);
     }
 
-    pub fn entry(&self, row: usize) -> Option<&Entry> {
+    pub fn entry(&self, row: usize) -> Option<&DraftSummary> {
         match *self.rows.get(row)? {
-            Row::Entry(session, entry) => Some(&self.queue.sessions[session].entries[entry]),
+            Row::Entry(session, entry) => Some(&self.queue.sessions()[session].drafts[entry]),
             Row::Session(_) | Row::SkippedEarlier => None,
         }
     }
 
     /// The rows that can be selected.
-    pub fn choices(&self) -> impl DoubleEndedIterator<Item = (usize, &Entry)> {
+    pub fn choices(&self) -> impl DoubleEndedIterator<Item = (usize, &DraftSummary)> {
         (0..self.rows.len())
             .filter_map(|row| Some((row, self.entry(row).filter(|entry| entry.is_pending())?)))
     }
@@ -128,7 +128,7 @@ impl DraftsPane {
     pub fn nearest(&self) -> Option<Id> {
         let open = self
             .choices()
-            .filter(|(_, entry)| !self.queue.passed.contains(&entry.id));
+            .filter(|(_, entry)| !self.queue.is_passed(entry.id));
         open.min_by_key(|(row, _)| *row < self.cursor.at)
             .map(|(_, entry)| entry.id)
     }

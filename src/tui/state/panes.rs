@@ -8,7 +8,7 @@ use crate::{
         Status,
         read::{Listed, Transcript},
     },
-    review::card::Card,
+    present::card::Card,
     search::{Hit, Results},
     top_of_mind::{Field, Level, TopOfMind},
 };

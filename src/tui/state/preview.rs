@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use crate::{
     base::id::Id,
-    review::card::Card,
+    present::card::Card,
     tui::page::{Form, Page, Recipe},
 };
 

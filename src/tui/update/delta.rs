@@ -2,30 +2,36 @@
 
 use super::Effect;
 use crate::{
-    base::{process, text},
+    base::text,
     delta::{self, Delta},
     tui::{state::App, view::cards},
 };
 
 impl App {
     pub(super) fn look_for_delta(&mut self) {
-        self.effects.push_back(Effect::Background(Box::new(|desk| {
-            let absence = desk.as_ref().ok().map(|desk| {
-                Delta::find(&desk.config)
-                    .err()
-                    .map(|absence| absence.to_string())
-            });
-            Box::new(|app| app.delta.absence = absence)
-        })));
+        self.effects
+            .push_back(Effect::Background(Box::new(|workspace| {
+                let absence = workspace.as_ref().ok().map(|workspace| {
+                    Delta::find(&workspace.config)
+                        .err()
+                        .map(|absence| absence.to_string())
+                });
+                Box::new(|app| app.delta.absence = absence)
+            })));
     }
 
     pub fn toggle_recording(&mut self) {
         let on = !self.delta.status.recording;
         let turn = move |app: &mut App| {
-            app.with_store(move |desk| delta::turn(&desk.store, None, on), App::say)
+            app.with_store(
+                move |workspace| {
+                    delta::turn(&workspace.store, workspace.person("delta")?, None, on)
+                },
+                App::say,
+            )
         };
         self.with_store(
-            |desk| delta::untold_consent(&desk.store),
+            |workspace| delta::untold_consent(&workspace.store),
             move |app, consent| match consent.filter(|_| on) {
                 Some(consent) => app.confirm(
                     format!("Record pi sessions and reviews to Delta? {consent}"),
@@ -39,8 +45,10 @@ impl App {
     pub fn retry_delta(&mut self) {
         self.look_for_delta();
         self.with_store(
-            |_| {
-                process::start_helper(&["delta", "flush"]);
+            |workspace| {
+                workspace
+                    .store
+                    .want_upkeep(crate::store::Upkeep::SendAllRecords);
                 Ok(())
             },
             |app, ()| app.say("Sending what is queued, in the background"),
@@ -75,8 +83,8 @@ impl App {
     pub fn list_threads(&mut self, query: String) {
         self.in_background(
             ("asking Delta".to_owned(), None),
-            move |desk, _| {
-                Delta::find(&desk.config).and_then(|delta| {
+            move |workspace, _| {
+                Delta::find(&workspace.config).and_then(|delta| {
                     if query.is_empty() {
                         delta.list()
                     } else {
@@ -98,13 +106,13 @@ impl App {
         };
         self.in_background(
             ("reading the thread".to_owned(), None),
-            move |desk, _| {
+            move |workspace, _| {
                 let transcript = delta::read::Transcript {
                     id: id.clone(),
-                    ..Delta::find(&desk.config)?.show(&id)?
+                    ..Delta::find(&workspace.config)?.show(&id)?
                 };
                 Ok((
-                    save.then(|| desk.submit("add", transcript.to_source()))
+                    save.then(|| workspace.submit("add", transcript.to_source()))
                         .transpose()?,
                     transcript,
                 ))

@@ -60,7 +60,7 @@ impl App {
                 self.leave(Dialog::Editor(editor));
                 self.confirm("Discard your changes?".to_owned(), |app| {
                     app.with_store(
-                        move |desk| edit.keep(&desk.store, &edit.original),
+                        move |workspace| edit.keep(&workspace.store, &edit.original),
                         |app, ()| app.say("Discarded"),
                     );
                 });
@@ -83,7 +83,9 @@ impl App {
                 let breaks_line = control('j') || control('m') || key.code == KeyCode::Enter;
                 match (dialog.takes_lines(), dialog.area()) {
                     (takes_lines, Some(area)) if breaks_line => {
-                        drop(takes_lines.then(|| area.insert_newline()))
+                        if takes_lines {
+                            area.insert_newline()
+                        }
                     }
                     (_, Some(area)) if control('u') => drop(area.delete_line_by_head()),
                     (_, Some(area)) => drop(area.input(key)),
@@ -120,7 +122,7 @@ impl App {
 
     fn keep(&mut self, unsent: Unsent, text: String) {
         self.with_store(
-            move |desk| desk.store.keep_unsent(unsent, &text),
+            move |workspace| workspace.store.keep_unsent(unsent, &text),
             |_, ()| {},
         );
     }
@@ -138,7 +140,10 @@ impl App {
                 if text != editor.edit.original {
                     self.say("Not saved. Your text is kept for the next time that you edit this.");
                 }
-                self.with_store(move |desk| editor.edit.keep(&desk.store, &text), |_, ()| {});
+                self.with_store(
+                    move |workspace| editor.edit.keep(&workspace.store, &text),
+                    |_, ()| {},
+                );
             }
             Dialog::Search(_) if self.search.query.is_empty() => self.focus_on(Pane::Drafts),
             _ => {}

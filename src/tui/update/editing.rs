@@ -7,8 +7,8 @@ use super::Effect;
 use crate::{
     base::text,
     kind::Kind,
-    review::{Desk, Edit},
-    store,
+    present,
+    review::{Edit, Workspace},
     tui::state::{App, Dialog, Editor, Pane, text_area, text_of},
 };
 
@@ -21,7 +21,10 @@ impl App {
             return;
         };
         self.preview.browsing = None;
-        self.open_edit(move |desk| Edit::open(&desk.store, id), externally);
+        self.open_edit(
+            move |workspace| Edit::open(&workspace.store, id),
+            externally,
+        );
     }
 
     pub fn blank(&mut self, kind: &str) {
@@ -32,11 +35,19 @@ impl App {
         }
     }
 
-    fn open_edit(&mut self, open: impl FnOnce(&Desk) -> Result<Edit> + 'static, externally: bool) {
+    fn open_edit(
+        &mut self,
+        open: impl FnOnce(&Workspace) -> Result<Edit> + 'static,
+        externally: bool,
+    ) {
         self.with_store(
-            |desk| {
-                let mut edit = open(desk)?;
-                Ok((edit.resume(&desk.store)?, edit))
+            |workspace| {
+                let mut edit = open(workspace)?;
+                Ok((
+                    edit.resume(&workspace.store)?
+                        .unwrap_or(edit.original.clone()),
+                    edit,
+                ))
             },
             move |app, (text, edit)| match externally || text.len() > TEXT_AREA_LIMIT {
                 true => app.edit_externally(edit, text),
@@ -95,9 +106,11 @@ impl App {
             return self.show_editor(edit, &text, remark, secrets);
         }
         self.with_store(
-            move |desk| Ok((edit.save(desk, &text), edit, text)),
+            move |workspace| Ok((edit.save(workspace, &text), edit, text)),
             |app, (saved, edit, text)| match saved {
-                Ok((id, message)) => {
+                Ok(edited) => {
+                    let id = edited.id();
+                    let message = edited.to_string();
                     app.say(message);
                     if edit.id.is_none() {
                         app.widen_to_all_sessions();
@@ -105,7 +118,7 @@ impl App {
                         app.drafts.select(Some(id));
                     }
                 }
-                Err(error) => app.show_editor(edit, &text, store::explain(&error), secrets),
+                Err(error) => app.show_editor(edit, &text, present::explain(&error), secrets),
             },
         );
     }

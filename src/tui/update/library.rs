@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use serde_json::json;
+use anyhow::Result;
 
 use super::Effect;
 use crate::{
     base::{origin, text},
-    kind::{self, FieldsExt, Operation, bookmark},
-    review::{Checked, Desk, Submitted},
-    search::{Findable, Results},
-    store::{self, Actor, Item, NewSession},
+    kind::FieldsExt,
+    present,
+    review::{Submitted, Workspace},
+    search::Results,
     transfer::{self, Importer, export},
     tui::state::{App, Lookup},
 };
@@ -25,7 +24,7 @@ impl App {
             (old, new) => old.as_ref() == Some(new),
         };
         let selected = search.hit().map(|hit| hit.id);
-        search.error = results.as_ref().err().map(store::explain);
+        search.error = results.as_ref().err().map(present::explain);
         (search.results, search.answered) = (results.unwrap_or_default(), Some(lookup));
         let kept = search
             .results
@@ -111,7 +110,8 @@ impl App {
     fn change_items(
         &mut self,
         verb: &'static str,
-        change: impl FnOnce(&Desk) -> Result<Vec<Result<Submitted>>> + 'static,
+        change: impl FnOnce(&Workspace) -> Result<Vec<Result<Submitted, crate::review::Refusal>>>
+        + 'static,
     ) {
         self.with_store(change, move |app, results| {
             app.search.marked.clear();
@@ -120,7 +120,7 @@ impl App {
                 ref done => format!("{verb} {}", text::count(done.len(), "item")),
             };
             match results.iter().find_map(|result| result.as_ref().err()) {
-                Some(error) => app.refuse(format!("{summary}. {}", store::explain(error))),
+                Some(error) => app.refuse(format!("{summary}. {}", error)),
                 None => app.say(format!("{summary} · {} undoes it", app.keys.key_of("undo"))),
             }
         });
@@ -138,7 +138,7 @@ impl App {
             what.unwrap_or_else(|| text::count(ids.len(), "marked item"))
         );
         self.confirm(question, |app| {
-            app.change_items("Deleted", move |desk| desk.delete(&ids))
+            app.change_items("Deleted", move |workspace| workspace.delete(&ids))
         });
     }
 
@@ -149,26 +149,9 @@ impl App {
             text::count(ids.len(), "item")
         );
         self.prompt_unless_given(given, title, "", None, |app, typed| {
-            let retag = move |item: &Item| {
-                let (removed, added): (Vec<&str>, Vec<&str>) = typed
-                    .split([',', '\n'])
-                    .map(str::trim)
-                    .partition(|tag| tag.starts_with('-'));
-                let is_kept = |tag: &&str| {
-                    removed
-                        .iter()
-                        .all(|gone| gone[1..].to_lowercase() != tag.to_lowercase())
-                };
-                let tags: Vec<&str> = item
-                    .fields
-                    .list("tags")
-                    .into_iter()
-                    .filter(is_kept)
-                    .chain(added)
-                    .collect();
-                Operation::update(item.kind, item.id, kind::to_fields(json!({"tags": tags})))
-            };
-            app.change_items("Tagged", move |desk| desk.submit_each("tag", &ids, retag));
+            app.change_items("Tagged", move |workspace| {
+                workspace.retag(&ids, &crate::review::TagChange::parse(&typed))
+            });
         });
     }
 
@@ -183,11 +166,11 @@ impl App {
             "",
             None,
             |app, folder| {
-                let write = move |desk: &Desk| {
+                let write = move |workspace: &Workspace| {
                     let folder: std::path::PathBuf =
                         std::path::absolute(Path::new(".").join(origin::expand_tilde(&folder)))?;
                     Ok(
-                        match &export::markdown_files(&desk.store, &ids, &folder, false)?[..] {
+                        match &export::markdown_files(&workspace.store, &ids, &folder, false)?[..] {
                             [one] => format!("Exported to {}", origin::tilde(one)),
                             files => format!(
                                 "Exported {} to {}",
@@ -213,10 +196,10 @@ impl App {
             "",
             None,
             |app, title| {
-                app.change_items("Added", move |desk| {
-                    Ok(vec![Ok(desk.submit(
+                app.change_items("Added", move |workspace| {
+                    Ok(vec![Ok(workspace.submit(
                         "bundle",
-                        transfer::bundle(&desk.store, &title, &ids)?,
+                        transfer::bundle(&workspace.store, &title, &ids)?,
                     )?)])
                 });
             },
@@ -225,48 +208,14 @@ impl App {
 
     pub fn bookmark(&mut self) {
         let ids = self.search.chosen();
-        let propose = move |desk: &Desk| {
-            let mut drafts = Vec::new();
-            for found in ids
-                .iter()
-                .map(|id| Findable::load(&desk.store, *id))
-                .filter_map(Result::transpose)
-            {
-                let Findable { kind, fields, .. } = found?;
-                let input = json!({"title": fields.title(), "url": kind.url_of(&fields), "tags": fields.list("tags")});
-                drafts.extend(
-                    Checked::new(
-                        &desk.store,
-                        Operation::create(bookmark::KIND, kind::to_fields(input)),
-                    )
-                    .ok(),
-                );
-            }
-            ensure!(!drafts.is_empty(), "there is no web address to bookmark");
-            let session = NewSession {
-                prompt: "bookmarks from search",
-                origin: &desk.here,
-                run: Some("bookmarks from search"),
-            };
-            let without = Some(ids.len() - drafts.len())
-                .filter(|count| *count > 0)
-                .map(|count| format!("; {count} had no web address"));
-            Ok(format!(
-                "Drafted {}{}",
-                text::count(
-                    desk.propose_as(Actor::Person, session, &drafts)?.len(),
-                    "bookmark"
-                ),
-                without.unwrap_or_default()
-            ))
-        };
+        let propose = move |workspace: &Workspace| Ok(workspace.draft_bookmarks(&ids)?.to_string());
         self.with_store(propose, |app, message| {
             app.search.marked.clear();
             app.widen_to_all_sessions();
             app.say(message);
             if app.drafts.selected.is_none() {
                 app.search.is_open = true;
-                app.drafts.select(app.drafts.queue.next_session());
+                app.drafts.select(app.drafts.queue.first_open());
             }
         });
     }
@@ -275,11 +224,12 @@ impl App {
         self.can_import = false;
         self.in_background(
             ("importing".to_owned(), None),
-            |desk, cancel| {
+            |workspace, cancel| {
                 let importer = Importer {
-                    store: &desk.store,
-                    config: &desk.config,
-                    here: &desk.here,
+                    person: workspace.person("import")?,
+                    store: &workspace.store,
+                    config: &workspace.config,
+                    here: &workspace.here,
                     restore_deleted: false,
                 };
                 importer.run(&transfer::pi_data(), |_| Ok(cancel.check()?))

@@ -20,8 +20,8 @@ pub use self::menu::choices;
 use super::state::{App, Dialog, Notice, Task};
 use crate::{
     base::{id::Id, process::Cancel},
-    review::{Desk, Edit},
-    store,
+    present,
+    review::{Edit, Workspace},
 };
 
 /// A key that comes again within this time is being held.
@@ -30,11 +30,11 @@ const HELD: Duration = Duration::from_millis(100);
 /// What to do with the result of some work.
 pub type Then = Box<dyn FnOnce(&mut App) + Send>;
 
-type BackgroundWork = Box<dyn FnOnce(&Result<Desk>) -> Then + Send>;
+type BackgroundWork = Box<dyn FnOnce(&Result<Workspace>) -> Then + Send>;
 
 pub enum Effect {
     /// Quick work on the store, done before the next key so that keys and writes keep their order.
-    Store(Box<dyn FnOnce(&Desk) -> Then>),
+    Store(Box<dyn FnOnce(&Workspace) -> Then>),
     /// Slow work, on a thread with a connection of its own.
     Background(BackgroundWork),
     /// Opens this text of an edit in the person's own editor.
@@ -89,7 +89,7 @@ impl App {
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
-        self.refuse(store::explain(error));
+        self.refuse(present::explain(error));
     }
 
     fn confirm(&mut self, question: String, go_ahead: impl FnOnce(&mut App) + 'static) {
@@ -98,11 +98,11 @@ impl App {
 
     fn try_with_store<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&Desk) -> Result<T> + 'static,
+        work: impl FnOnce(&Workspace) -> Result<T> + 'static,
         then: impl FnOnce(&mut App, Result<T>) + Send + 'static,
     ) {
-        self.effects.push_back(Effect::Store(Box::new(|desk| {
-            let result = work(desk);
+        self.effects.push_back(Effect::Store(Box::new(|workspace| {
+            let result = work(workspace);
             Box::new(|app| then(app, result))
         })));
     }
@@ -110,7 +110,7 @@ impl App {
     /// An error goes to the notice.
     fn with_store<T: Send + 'static>(
         &mut self,
-        work: impl FnOnce(&Desk) -> Result<T> + 'static,
+        work: impl FnOnce(&Workspace) -> Result<T> + 'static,
         then: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
         self.try_with_store(work, |app, result| match result {
@@ -123,7 +123,7 @@ impl App {
     fn in_background<T: Send + 'static>(
         &mut self,
         (label, draft): (String, Option<Id>),
-        work: impl FnOnce(&Desk, &Cancel) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Workspace, &Cancel) -> Result<T> + Send + 'static,
         then: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
         self.tasks_started += 1;
@@ -135,11 +135,11 @@ impl App {
             cancel: cancel.clone(),
         });
         self.effects
-            .push_back(Effect::Background(Box::new(move |desk| {
-                let result = desk
+            .push_back(Effect::Background(Box::new(move |workspace| {
+                let result = workspace
                     .as_ref()
                     .map_err(|error| anyhow!("{error:#}"))
-                    .and_then(|desk| work(desk, &cancel));
+                    .and_then(|workspace| work(workspace, &cancel));
                 Box::new(move |app| {
                     app.tasks.retain(|task| task.number != number);
                     app.store_is_stale = true;

@@ -3,7 +3,7 @@
 use crate::{
     base::{id::Id, text},
     model::Model,
-    review::{Request, Seen},
+    review::{DraftRequest, Seen},
     store::Unsent,
     tui::state::{App, Dialog, Pane},
 };
@@ -12,7 +12,7 @@ impl App {
     /// Goes on with the text that was left unsent, or with no model shows how to set one up.
     fn with_model(&mut self, unsent: Unsent, then: impl FnOnce(&mut App, String) + Send + 'static) {
         self.with_store(
-            move |desk| Ok((Model::find(&desk.config).err(), desk.store.unsent(unsent)?)),
+            move |workspace| Ok((Model::find(&workspace.config).err(), workspace.store.unsent(unsent)?)),
             |app, (absence, kept)| match absence {
                 Some(absence) => {
                     let (edit, blank) = (app.keys.key_of("edit"), app.keys.key_of("blank"));
@@ -53,11 +53,11 @@ impl App {
     fn send_correction(&mut self, id: Id, correction: String) {
         self.in_background(
             (format!("revising {id}"), Some(id)),
-            move |desk, cancel| desk.revise(Seen::current(id), &correction, cancel),
+            move |workspace, cancel| workspace.revise(&Seen::current(id), &correction, cancel),
             |app, draft| {
                 app.say(format!(
                     "Revised {}, now at revision {}",
-                    draft.id, draft.standing.revision
+                    draft.id, draft.state.revision
                 ))
             },
         );
@@ -82,7 +82,7 @@ impl App {
                 ),
             };
             let send = move |app: &mut App, text: String| {
-                app.send_request(Request {
+                app.send_request(DraftRequest {
                     text,
                     kind: None,
                     material,
@@ -92,17 +92,20 @@ impl App {
         });
     }
 
-    fn send_request(&mut self, request: Request) {
+    fn send_request(&mut self, request: DraftRequest) {
         if request.text.trim().is_empty() {
             return self.blank("");
         }
         self.in_background(
             ("asking the model".to_owned(), None),
-            move |desk, cancel| {
-                desk.store.keep_sending(Unsent::Request, &request.text)?;
-                let asked = desk.ask(&request, cancel)?;
-                desk.store
-                    .forget_unsent(Unsent::Request, &request.text)
+            move |workspace, cancel| {
+                workspace
+                    .store
+                    .keep_sending(Unsent::Request, &request.text)?;
+                let asked = workspace.ask(&request, cancel)?;
+                workspace
+                    .store
+                    .forget_sent(Unsent::Request, &request.text)
                     .map(|()| asked)
             },
             |app, asked| {
@@ -130,7 +133,7 @@ impl App {
     pub(super) fn widen_to_all_sessions(&mut self) {
         if self.drafts.only.take().is_some() {
             self.with_store(
-                |desk| desk.sessions(None),
+                |workspace| workspace.sessions(None),
                 |app, sessions| app.drafts.set_sessions(sessions),
             );
         }

@@ -4,31 +4,16 @@ use anyhow::Result;
 
 use crate::{
     base::{id::Id, text},
-    review::{Concern, Consent, Decided, Seen, Undo, Verdict, card::Record},
-    store::{self, Draft},
+    present,
+    review::{Concern, Decided, Record, Seen, Undo, Verdict},
+    store::Draft,
     tui::{
         layout::Areas,
         state::{App, Pane},
     },
 };
 
-/// A draft's place in the queue, from which the next one is found.
-#[derive(Clone, Copy)]
-struct Place {
-    session: i64,
-    id: Id,
-    was_skipped: bool,
-}
-
-impl Place {
-    fn of(draft: &Draft) -> Self {
-        Self {
-            session: draft.session_id,
-            id: draft.id,
-            was_skipped: draft.standing.skipped,
-        }
-    }
-}
+use crate::review::{Position as Place, Refusal};
 
 impl App {
     pub fn begin(&mut self, stopped_at: Option<Id>) {
@@ -44,7 +29,7 @@ impl App {
             self.drafts.select(if self.drafts.is_filtered() {
                 self.drafts.nearest()
             } else {
-                self.drafts.queue.next_session()
+                self.drafts.queue.first_open()
             });
         }
     }
@@ -68,7 +53,7 @@ impl App {
                 self.keys.key_of("back")
             )
         } else {
-            return Some((Seen::at(draft.id, draft.standing.revision), draft.clone()));
+            return Some((Seen::at(draft.id, draft.state.revision), draft.clone()));
         };
         self.refuse(refusal);
         None
@@ -90,7 +75,7 @@ impl App {
         {
             self.say(format!(
                 "{} was already {} elsewhere, so that key decided nothing",
-                gone.id, gone.standing.status
+                gone.id, gone.state.status
             ));
             return self.move_on(Place::of(&gone));
         }
@@ -107,16 +92,12 @@ impl App {
                 app.give(verdict, vec![seen], Some(place))
             });
         }
-        match self.preview.card.concern.clone() {
-            Some(Concern::Ask(why, target)) if verdict == Verdict::Accept => {
-                let seen = Seen {
-                    consent: Consent::To(target),
-                    ..seen
-                };
-                self.confirm(
-                    format!("{}: {why}. Apply it anyway?", seen.id),
-                    move |app| app.give(verdict, vec![seen], Some(place)),
-                );
+        match self.preview.card.assessment.concern.clone() {
+            Some(Concern::Ask(question)) if verdict == Verdict::Accept => {
+                let seen = question.agreed();
+                self.confirm(present::ask_consent(&question), move |app| {
+                    app.give(verdict, vec![seen], Some(place))
+                });
             }
             _ => self.give(verdict, vec![seen], Some(place)),
         }
@@ -133,7 +114,7 @@ impl App {
             self.drafts
                 .marked
                 .entry(draft.id)
-                .and_modify(|revision| *revision = draft.standing.revision);
+                .and_modify(|revision| *revision = draft.state.revision);
         }
         let marked = self
             .drafts
@@ -184,7 +165,7 @@ impl App {
 
     fn give(&mut self, verdict: Verdict, seen: Vec<Seen>, place: Option<Place>) {
         self.with_store(
-            move |desk| desk.decide(verdict, &seen),
+            move |workspace| workspace.decide(verdict, &seen),
             move |app, results| app.on_decided(verdict, results, place),
         );
     }
@@ -192,7 +173,7 @@ impl App {
     fn on_decided(
         &mut self,
         verdict: Verdict,
-        results: Vec<Result<Decided>>,
+        results: Vec<Result<Decided, Refusal>>,
         place: Option<Place>,
     ) {
         let done: Vec<&Decided> = results.iter().flatten().collect();
@@ -200,7 +181,9 @@ impl App {
             done.iter().map(|decided| decided.draft.id).collect();
         self.drafts.marked.retain(|id, _| !ids.contains(id));
         if verdict == Verdict::Skip {
-            self.drafts.queue.passed.extend(&ids);
+            for decided in &done {
+                self.drafts.queue.note_verdict(decided);
+            }
             self.drafts.arrange();
         } else {
             self.tasks
@@ -210,12 +193,16 @@ impl App {
         }
         let summary = match done[..] {
             [one] => one.to_string(),
-            _ => format!("{} {}", verdict.past(), text::count(done.len(), "draft")),
+            _ => format!(
+                "{} {}",
+                present::past_tense(verdict),
+                text::count(done.len(), "draft")
+            ),
         };
         match results
             .iter()
             .find_map(|result| result.as_ref().err())
-            .map(store::explain)
+            .map(Refusal::to_string)
         {
             None => self.say(summary),
             Some(refusal) if results.len() == 1 => self.refuse(refusal),
@@ -237,16 +224,10 @@ impl App {
         if drafts.is_filtered() {
             return drafts.select(drafts.nearest());
         }
-        let next = drafts
-            .queue
-            .next_in_session(from.session, from.id, from.was_skipped);
-        drafts.select(next.or_else(|| drafts.queue.next_session()));
-        if next.is_none() {
-            self.notice.text = format!(
-                "{}\n{}",
-                self.notice.text,
-                drafts.queue.farewell(Some(from.session))
-            );
+        let advance = drafts.queue.advance(from);
+        drafts.select(advance.next);
+        if let Some(remaining) = advance.session_ended {
+            self.notice.text = format!("{}\n{}", self.notice.text, remaining);
             self.is_done |= drafts.only.is_some();
         }
     }
@@ -262,8 +243,8 @@ impl App {
             Err(error) => return self.refuse(error),
         };
         self.with_store(
-            move |desk| desk.plan_undo(id),
-            |app, undo| match undo.question.clone() {
+            move |workspace| workspace.plan_undo(id),
+            |app, undo| match present::ask_to_undo(&undo) {
                 Some(question) => app.confirm(question, |app| app.carry_out(undo)),
                 None => app.carry_out(undo),
             },
@@ -273,10 +254,10 @@ impl App {
     fn carry_out(&mut self, undo: Undo) {
         let ids = undo.ids.clone();
         self.with_store(
-            move |desk| desk.undo(&undo),
-            move |app, message| {
-                app.say(message);
-                app.drafts.queue.passed.retain(|id| !ids.contains(id));
+            move |workspace| workspace.undo(&undo).map(|()| undo),
+            move |app, undo| {
+                app.say(present::undid(&undo));
+                app.drafts.queue.note_undo(&undo);
                 app.drafts.arrange();
                 if ids
                     .first()
@@ -299,7 +280,7 @@ impl App {
     pub fn browse(&mut self, by: i32) {
         let card = &self.preview.card;
         let (id, current) = match &card.record {
-            Some(Record::Draft(draft)) => (draft.id, draft.standing.revision),
+            Some(Record::Draft(draft)) => (draft.id, draft.state.revision),
             Some(Record::Item(item)) => (item.id, item.revision),
             None => return,
         };
@@ -319,28 +300,28 @@ impl App {
                 self.keys.key_of("earlier")
             ));
         };
-        let seen = Seen::at(draft.id, draft.standing.revision);
+        let seen = Seen::at(draft.id, draft.state.revision);
         self.with_store(
-            move |desk| desk.restore(seen, number),
+            move |workspace| workspace.restore(&seen, number),
             move |app, draft| {
                 app.preview.browsing = None;
                 app.say(format!(
                     "Restored revision {number} of {} as revision {}",
-                    draft.id, draft.standing.revision
+                    draft.id, draft.state.revision
                 ));
             },
         );
     }
 
     pub fn mark_draft(&mut self) {
-        let Some((_, entry)) = self
+        let Some(entry) = self
             .drafts
             .selected
             .and_then(|id| self.drafts.queue.find(id))
         else {
             return;
         };
-        let (id, revision) = (entry.id, entry.standing.revision);
+        let (id, revision) = (entry.id, entry.state.revision);
         if self.drafts.marked.remove(&id).is_none() {
             self.drafts.marked.insert(id, revision);
         }
@@ -351,7 +332,7 @@ impl App {
         let shown: Vec<(Id, u32)> = self
             .drafts
             .choices()
-            .map(|(_, entry)| (entry.id, entry.standing.revision))
+            .map(|(_, entry)| (entry.id, entry.state.revision))
             .collect();
         if shown
             .iter()

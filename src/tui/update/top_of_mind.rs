@@ -14,10 +14,11 @@ impl App {
     fn change_top_of_mind(&mut self, change: Change) {
         let attempt = change.clone();
         self.try_with_store(
-            move |desk| {
+            move |workspace| {
                 top_of_mind::change(
-                    &desk.store,
-                    Path::new(&desk.here.folder),
+                    &workspace.store,
+                    workspace.person("top-of-mind")?,
+                    Path::new(&workspace.here.folder),
                     Trust::Unknown,
                     &attempt,
                 )

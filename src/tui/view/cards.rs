@@ -5,10 +5,15 @@ use std::sync::Arc;
 use crate::{
     base::text,
     delta::read::Transcript,
-    review::card::{Card, Part},
+    present::card::{Card, Part, Row},
     top_of_mind::Field,
     tui::state::App,
 };
+
+fn rows<L: Into<String>>(rows: impl IntoIterator<Item = (L, String)>) -> impl Iterator<Item = Row> {
+    rows.into_iter()
+        .map(|(label, value)| Row::new(label, value))
+}
 
 fn card(header: &str, title: &str, markdown: &str) -> Card {
     let mut parts = vec![Part::Title(title.into())];
@@ -71,7 +76,7 @@ pub fn waiting(app: &App) -> Card {
         key("blank", "write one by hand"),
     ]);
     steps.extend(app.has_items.then(|| key("search", "search the library")));
-    card.push_rows(steps);
+    card.push_rows(rows(steps));
     if !app.has_items && skipped == 0 {
         let shell = "From the shell:\n\n- `drafts-tui pi install` connects pi\n- `drafts-tui import PATH` brings in notes\n- `drafts-tui demo` shows a sample review";
         card.parts.push(Part::Markdown(shell.into()));
@@ -98,7 +103,9 @@ pub fn no_hit(app: &App) -> Card {
         ("project:.", "this project, or one by name"),
         ("since:2w", "newer than an age or a date"),
     ];
-    card.push_rows(syntax.map(|(form, meaning)| (form, meaning.to_owned())));
+    card.push_rows(rows(
+        syntax.map(|(form, meaning)| (form, meaning.to_owned())),
+    ));
     card
 }
 
@@ -113,11 +120,11 @@ pub fn delta(app: &App) -> Arc<Card> {
             &format!("`{}` reads it.", app.keys.key_of("read-thread")),
         );
         let archived = if thread.archived { "yes" } else { "" };
-        card.push_rows([
+        card.push_rows(rows([
             ("thread", thread.id.clone()),
             ("summary", thread.summary.clone()),
             ("archived", archived.to_owned()),
-        ]);
+        ]));
         return card.into();
     }
     let (title, about) = match (&app.delta.absence, app.delta.status.recording) {
@@ -132,7 +139,7 @@ pub fn delta(app: &App) -> Arc<Card> {
         ),
     };
     let mut card = card("Delta", title, about);
-    card.push_rows(app.delta.status.rows());
+    card.push_rows(rows(app.delta.status.rows()));
     card.into()
 }
 
@@ -159,7 +166,9 @@ pub fn top_of_mind(app: &App) -> Card {
         .unapproved
         .iter()
         .for_each(|_| card.warn(format!("{} approves it here", app.keys.key_of("approve"))));
-    card.push_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))));
+    card.push_rows(rows(
+        Field::ALL.map(|field| (field.name(), settings.describe(field))),
+    ));
     match &settings.content {
         Some(content) => {
             let verb = if settings.is_enabled() { "is sent" } else { "would be sent" };

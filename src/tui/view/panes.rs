@@ -13,7 +13,7 @@ use crate::{
     base::{origin, text, time},
     kind::{self, Op},
     search::Hit,
-    store::{Entry, Status},
+    store::{DraftSummary, Status},
     top_of_mind::Field,
     tui::{
         layout::{self, Areas},
@@ -138,7 +138,7 @@ fn draft_rows(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
         None => {}
     }
     let shown = drafts.cursor.top..drafts.rows.len().min(drafts.cursor.top + height);
-    let widest = |of: fn(&Entry) -> usize| {
+    let widest = |of: fn(&DraftSummary) -> usize| {
         shown
             .clone()
             .filter_map(|index| drafts.entry(index))
@@ -158,13 +158,13 @@ fn draft_rows(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
     let line = |index: usize| match drafts.rows[index] {
         Row::Entry(session, entry) => entry_row(
             app,
-            &drafts.queue.sessions[session].entries[entry],
+            &drafts.queue.sessions()[session].drafts[entry],
             columns,
             width,
         ),
         Row::SkippedEarlier => Line::styled("skipped earlier", theme::STRONG),
         Row::Session(session) => {
-            let session = &drafts.queue.sessions[session];
+            let session = &drafts.queue.sessions()[session];
             let project =
                 Some(&session.origin.project).filter(|project| **project != app.here.project);
             let project = project
@@ -183,12 +183,12 @@ fn draft_rows(app: &App, width: usize, height: usize) -> Vec<Line<'static>> {
 
 fn entry_row(
     app: &App,
-    entry: &Entry,
+    entry: &DraftSummary,
     (id_width, kind_width): (usize, usize),
     width: usize,
 ) -> Line<'static> {
     let is_selected = app.drafts.selected == Some(entry.id);
-    let (mark, mark_style) = match entry.standing.status {
+    let (mark, mark_style) = match entry.state.status {
         Status::Accepted => ("✓", theme::GOOD),
         Status::Declined => ("✗", theme::BAD),
         Status::Pending if app.tasks.iter().any(|task| task.draft == Some(entry.id)) => {
@@ -197,7 +197,7 @@ fn entry_row(
         Status::Pending if app.drafts.marked.contains_key(&entry.id) => ("●", theme::WARNING),
         Status::Pending if is_selected => ("▸", theme::ACCENT),
         Status::Pending => (
-            if app.drafts.queue.passed.contains(&entry.id) {
+            if app.drafts.queue.is_passed(entry.id) {
                 "↷"
             } else {
                 " "

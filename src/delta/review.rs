@@ -1,0 +1,50 @@
+//! What a thread is told about the review of its drafts.
+
+use anyhow::Result;
+
+use crate::{
+    base::text,
+    kind::Op,
+    store::{Draft, Status, Tx},
+};
+
+pub enum ReviewEvent<'a> {
+    /// The draft's state holds the verdict.
+    Decided,
+    Revised {
+        correction: &'a str,
+    },
+    Undone {
+        action: &'a str,
+    },
+}
+
+/// Queues the event for the thread of the agent session that proposed the draft, if that is being recorded.
+pub fn record_review(tx: &Tx, draft: &Draft, event: ReviewEvent) -> Result<()> {
+    let id = draft.id;
+    let title = &draft.title;
+    let message = match event {
+        ReviewEvent::Decided => verdict_message(draft),
+        ReviewEvent::Revised { correction } => format!("Revised {id} {title}: {correction}"),
+        ReviewEvent::Undone { action } => format!("Undid the {action} of {id} {title}"),
+    };
+    tx.record_review(draft, message)
+}
+
+fn verdict_message(draft: &Draft) -> String {
+    let verdict = match draft.state.status {
+        Status::Accepted => "Accepted",
+        Status::Declined => "Declined",
+        Status::Pending => "Skipped",
+    };
+    let effect = match (draft.state.item_id, draft.operation.op) {
+        (Some(item), Op::Update) => format!(" (updated {item})"),
+        (Some(item), Op::Delete) => format!(" (deleted {item})"),
+        _ => String::new(),
+    };
+    format!(
+        "{verdict} {} {}{effect}",
+        draft.id,
+        text::clip(&draft.title, 80)
+    )
+}

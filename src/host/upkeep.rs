@@ -1,0 +1,56 @@
+//! Runs the upkeep that operations ask for in a detached copy of this program.
+//! Neither an agent nor the screen waits for it, and it outlives both.
+
+use std::{
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::OnceLock,
+    thread,
+};
+
+use crate::{
+    delta,
+    store::{Store, Upkeep},
+};
+
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Lets [`start`] work. A throwaway store, or a program that only links this library, leaves it off.
+pub fn allow() {
+    if let Ok(program) = std::env::current_exe() {
+        PROGRAM.get_or_init(|| program);
+    }
+}
+
+/// Starts whatever the operations on this connection have asked for.
+pub fn start(store: &Store) {
+    let wanted = store.take_upkeep();
+    let Some(program) = PROGRAM.get() else {
+        return;
+    };
+    for upkeep in wanted {
+        match upkeep {
+            Upkeep::MergeIndex => detach(program, &["reindex", "--tidy"]),
+            Upkeep::SendAllRecords => detach(program, &["delta", "flush"]),
+            Upkeep::SendDueRecords if delta::needs_a_sender(store) => {
+                detach(program, &["delta", "flush", "--due"]);
+            }
+            Upkeep::SendDueRecords => {}
+        }
+    }
+}
+
+/// Failing to start is harmless, because the next chance comes soon.
+fn detach(program: &Path, arguments: &[&str]) {
+    let started = Command::new(program)
+        .args(arguments)
+        .process_group(0)
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn();
+    if let Ok(mut child) = started {
+        thread::spawn(move || child.wait());
+    }
+}

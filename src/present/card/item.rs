@@ -1,0 +1,44 @@
+//! The card of an item in the library.
+
+use anyhow::Result;
+
+use super::{Card, Row, fields, made_by};
+use crate::{base::time, review::Workspace, store::Item};
+
+pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>) -> Result<Card> {
+    let earlier = revision.filter(|number| *number != current.revision);
+    let past;
+    let item = match earlier {
+        Some(number) => {
+            past = workspace.item_at(current.id, number)?;
+            &past
+        }
+        None => current,
+    };
+    let mut card = Card {
+        header: format!("{} · {}", item.id, item.kind),
+        earlier,
+        revisions: current.revision,
+        ..Card::default()
+    };
+    if current.revision > 1 {
+        card.header
+            .push_str(&format!(" · revision {}", item.revision));
+    }
+
+    let mut rows = fields::rows(workspace, item.kind, None, &item.fields, &item.origin)?;
+    rows.push(fields::outline_row(
+        "under it",
+        &workspace.store.descendants(item.id)?,
+    ));
+    let label = if item.captured { "captured" } else { "saved" };
+    let saved = format!("{} {}", time::local(item.created_at), made_by(&item.origin));
+    rows.push(Row::new(label, saved));
+
+    card.parts.push(fields::title(None, &item.fields));
+    card.push_rows(rows);
+    card.parts
+        .extend(fields::body(item.kind, None, &item.fields));
+    card.warn_of_redactions(&item.fields);
+    Ok(card)
+}

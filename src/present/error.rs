@@ -1,0 +1,68 @@
+//! An error as a sentence for people, and as a code for programs.
+
+use serde::Serialize;
+
+use crate::{
+    base::caller::NotAllowed,
+    redact,
+    review::{Refusal, UndoRefusal},
+    store::{self, Missing},
+};
+
+/// The `code` of an error in JSON. Scripts rely on these names, which `docs/scripting.md` lists.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    Missing,
+    AlreadyDecided,
+    Stale,
+    Conflict,
+    NotAllowed,
+    Invalid,
+    NothingToUndo,
+    NeedsConfirmation,
+    Usage,
+    Busy,
+    Damaged,
+    Failed,
+}
+
+impl ErrorCode {
+    pub fn of(error: &anyhow::Error) -> Self {
+        if let Some(refusal) = error.downcast_ref::<Refusal>() {
+            return Self::of_refusal(refusal);
+        }
+        match error.downcast_ref::<UndoRefusal>() {
+            Some(UndoRefusal::NothingToUndo { .. }) => Self::NothingToUndo,
+            Some(UndoRefusal::Blocked(..)) => Self::Conflict,
+            None if error.is::<Missing>() => Self::Missing,
+            None if error.is::<NotAllowed>() => Self::NotAllowed,
+            None if store::is_busy(error) => Self::Busy,
+            None if store::is_damaged(error) => Self::Damaged,
+            None => Self::Failed,
+        }
+    }
+
+    pub fn of_refusal(refusal: &Refusal) -> Self {
+        match refusal {
+            Refusal::Missing(_) => Self::Missing,
+            Refusal::AlreadyDecided { .. } => Self::AlreadyDecided,
+            Refusal::StaleRevision { .. } | Refusal::StaleField { .. } => Self::Stale,
+            Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
+            Refusal::Invalid(_) | Refusal::Doubtful(_) | Refusal::NothingToEdit(_) => Self::Invalid,
+        }
+    }
+}
+
+/// An error with its causes, and with what to do about a damaged database.
+/// It is redacted, because a cause may quote a settings file or a server's reply.
+pub fn explain(error: &anyhow::Error) -> String {
+    let message = redact::text(&store::causes(error).join(": ")).into_owned();
+    if !store::is_damaged(error) {
+        return message;
+    }
+    format!(
+        "{message}. The store is damaged and was left as it is: import a backup into a new one, or try `sqlite3 {} .recover`",
+        store::FILE_NAME
+    )
+}

@@ -1,0 +1,175 @@
+//! The words for each refusal.
+
+use std::{
+    error::Error,
+    fmt::{Display, Formatter, Result},
+};
+
+use crate::{
+    base::{caller::NotAllowed, origin},
+    review::{Concern, Obstacle, Question, Reason, Refusal, UndoRefusal},
+    store::{Actor, Missing, MissingReason},
+};
+
+impl Error for Missing {}
+impl Error for NotAllowed {}
+impl Error for Refusal {}
+impl Error for UndoRefusal {}
+
+impl Display for Missing {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let id = self.id;
+        match self.reason {
+            MissingReason::NeverUsed => {
+                write!(out, "{id} was not found: no draft or item has that id")
+            }
+            MissingReason::Deleted => write!(out, "{id} was deleted"),
+            MissingReason::Declined => write!(out, "{id} was declined"),
+            MissingReason::IsPendingDraft => {
+                write!(out, "{id} is still a draft; it is not in the library")
+            }
+            MissingReason::IsItem => write!(out, "{id} is in the library; it is not a draft"),
+            MissingReason::AcceptedInto(item) => {
+                write!(out, "{id} was a draft, accepted into {item}")
+            }
+            MissingReason::NoSuchRevision(number) => write!(out, "{id} has no revision {number}"),
+        }
+    }
+}
+
+impl Display for NotAllowed {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        write!(out, "`{}` is for the person, and this is ", self.action)?;
+        match self.agent.sign {
+            Some(variable) => write!(out, "an agent's shell ({variable} is set)")?,
+            None => write!(out, "a call from {}", self.agent.name)?,
+        }
+        write!(out, "; an agent can only propose")
+    }
+}
+
+impl Display for Refusal {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Missing(missing) => missing.fmt(out),
+            Self::AlreadyDecided { id, status } => write!(out, "{id} was already {status}"),
+            Self::StaleRevision { id, seen, current } => {
+                write!(
+                    out,
+                    "{id} has changed: it is at revision {current}, not {seen}"
+                )
+            }
+            Self::StaleField { id, field } => write!(
+                out,
+                "the {field} of {id} was changed while you edited it; save again to replace that change"
+            ),
+            Self::NeedsConsent(question) => {
+                write!(out, "{} was not accepted: {question}", question.draft)
+            }
+            Self::CannotApply { id, cause } => {
+                write!(
+                    out,
+                    "{id} was not accepted: {}",
+                    Concern::Impossible(cause.clone())
+                )
+            }
+            Self::Invalid(cause) => write!(out, "{cause}"),
+            Self::Doubtful(doubt) => write!(out, "nothing was changed: {doubt}"),
+            Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
+        }
+    }
+}
+
+impl Display for Concern {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Ask(question) => question.fmt(out),
+            Self::Impossible(cause) => write!(out, "conflict, it cannot be applied: {cause}"),
+        }
+    }
+}
+
+impl Display for Question {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let reasons: Vec<String> = self.reasons.iter().map(Reason::to_string).collect();
+        write!(out, "{}", reasons.join(", and "))
+    }
+}
+
+impl Display for Reason {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::TargetChanged { item, fields } => {
+                write!(out, "conflict: {item} has changed since this was drafted")?;
+                if !fields.is_empty() {
+                    write!(out, " ({})", fields.join(", "))?;
+                }
+                Ok(())
+            }
+            Self::NewFollower { item, under } => write!(
+                out,
+                "conflict: {item} was put under {under} or reopened since this was drafted, and would change too"
+            ),
+            Self::OtherProject { item, project } => {
+                write!(
+                    out,
+                    "{item} belongs to another project, {}",
+                    origin::tilde(project)
+                )
+            }
+            Self::Doubt(doubt) => write!(out, "{doubt}"),
+        }
+    }
+}
+
+impl Display for UndoRefusal {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Blocked(undo, obstacle) => write!(out, "cannot undo the {undo}: {obstacle}"),
+            Self::NothingToUndo { id, was_compacted } => {
+                write!(out, "nothing to undo")?;
+                if let Some(id) = id {
+                    write!(out, " for {id}")?;
+                }
+                write!(out, ": undo covers only what you did yourself")?;
+                if *was_compacted {
+                    write!(out, ", and it stops at the last compact")?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Display for Obstacle {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::UndoneAlready => write!(out, "it was undone already"),
+            Self::ChangedLater { id, by } => {
+                let action = &by.action;
+                write!(out, "{id} was changed later, by ")?;
+                match by.actor {
+                    Actor::Person => write!(out, "you ({action}); undo {} first", by.id.0),
+                    Actor::Agent => write!(out, "an agent ({action})"),
+                    Actor::Import => write!(out, "an import ({action})"),
+                }
+            }
+            Self::ChildAdded { child, under } => {
+                write!(
+                    out,
+                    "{child} was put under {under} later; move or delete it first"
+                )
+            }
+            Self::ParentDeleted(parent) => {
+                write!(
+                    out,
+                    "its parent {parent} was deleted later; undo {} first",
+                    parent.0
+                )
+            }
+            Self::ParentMovedUnder { parent, under } => {
+                write!(out, "{parent} was moved under {under} later")
+            }
+        }
+    }
+}
