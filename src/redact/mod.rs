@@ -1,11 +1,14 @@
 //! Removes secrets from text. Each finder gives the byte ranges of whole secrets.
 
-mod blocks;
-mod judge;
-mod looks;
-mod named;
-mod tokens;
-mod web;
+mod assignment;
+mod commands;
+mod http;
+mod name;
+mod private_keys;
+mod providers;
+mod scan;
+mod shape;
+mod value;
 
 use std::{borrow::Cow, ops::Range};
 
@@ -18,34 +21,43 @@ const PASSES: usize = 5;
 /// Where the secrets are: in order, and not overlapping.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    for finder in [tokens::find, blocks::find, web::find, named::find] {
-        finder(text, &mut found);
-    }
-    found.sort_by_key(|range| range.start);
-    found.dedup_by(|next, kept| {
-        let overlaps = next.start <= kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    found
+    providers::find(text, &mut found);
+    private_keys::find(text, &mut found);
+    http::find(text, &mut found);
+    assignment::find(text, &mut found);
+    merge(found)
 }
 
-/// Removing one secret can bring another close to its name, so this goes on until the text is at rest.
+/// Sorts the ranges, and joins those that touch.
+fn merge(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    let mut merged: Vec<Range<usize>> = Vec::new();
+    for range in ranges {
+        match merged.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => merged.push(range),
+        }
+    }
+    merged
+}
+
+/// The text with a marker in place of each secret.
 pub fn text(text: &str) -> Cow<'_, str> {
     let mut clean = Cow::Borrowed(text);
+    // Removing one secret can bring another close to its name.
     for _ in 0..PASSES {
-        match find(&clean) {
-            secrets if secrets.is_empty() => break,
-            secrets => clean = without(&clean, secrets).into(),
+        let secrets = find(&clean);
+        if secrets.is_empty() {
+            break;
         }
+        clean = Cow::Owned(replace_with_markers(&clean, &secrets));
     }
     clean
 }
 
-fn without(text: &str, secrets: Vec<Range<usize>>) -> String {
-    let (mut clean, mut copied) = (String::with_capacity(text.len()), 0);
+fn replace_with_markers(text: &str, secrets: &[Range<usize>]) -> String {
+    let mut clean = String::with_capacity(text.len());
+    let mut copied = 0;
     for secret in secrets {
         clean.push_str(&text[copied..secret.start]);
         clean.push_str(MARKER);
@@ -62,15 +74,19 @@ pub fn unfinished(typed: &str, cursor: usize) -> String {
         .rsplit(char::is_whitespace)
         .next()
         .unwrap_or_default();
-    let grown = find(&format!("{word}{MORE}")).pop().filter(|secret| {
-        secret.start < word.len()
-            && find(typed)
-                .iter()
-                .all(|whole| !whole.contains(&(cursor - 1)))
-    });
-    let kept = grown.map_or(before.len(), |secret| {
-        before.len() - word.len() + secret.start
-    });
+    let Some(secret) = find(&format!("{word}{MORE}")).pop() else {
+        return typed.to_owned();
+    };
+    if secret.start >= word.len() {
+        return typed.to_owned();
+    }
+    let is_finished = find(typed)
+        .iter()
+        .any(|whole| whole.contains(&(cursor - 1)));
+    if is_finished {
+        return typed.to_owned();
+    }
+    let kept = before.len() - word.len() + secret.start;
     format!("{}{after}", &before[..kept])
 }
 
@@ -82,12 +98,15 @@ pub fn json(value: &mut Value) {
                 *string = clean;
             }
         }
-        Value::Array(values) => values.iter_mut().for_each(json),
+        Value::Array(values) => {
+            for value in values {
+                json(value);
+            }
+        }
         Value::Object(members) => {
             for (name, value) in members {
-                if value
-                    .as_str()
-                    .is_some_and(|value| named::is_secret_member(name, value))
+                if let Value::String(string) = value
+                    && assignment::is_secret_member(name, string)
                 {
                     *value = MARKER.into();
                 }
@@ -107,22 +126,3 @@ pub fn markers(value: &Value) -> usize {
         Value::Null | Value::Bool(_) | Value::Number(_) => 0,
     }
 }
-
-/// The end of the run of bytes from `start` that `belongs` allows. Finders judge a bounded
-/// look first and only then take a whole run, which keeps them linear on any input.
-fn run_end(text: &str, start: usize, limit: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    let rest = text.as_bytes().get(start..).unwrap_or_default();
-    let end = start
-        + rest
-            .iter()
-            .take(limit)
-            .take_while(|byte| belongs(**byte))
-            .count();
-    (start..=end)
-        .rev()
-        .find(|end| text.is_char_boundary(*end))
-        .unwrap_or(start)
-}
-
-/// How far a finder looks before it judges.
-const LOOK: usize = 256;

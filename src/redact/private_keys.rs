@@ -1,10 +1,13 @@
-//! Private keys in PEM, PGP, SSH2 and PuTTY form, whole or cut short, also inside a JSON string.
+//! Private keys in PEM, PGP, SSH2 and PuTTY syntax, whole or cut short, also inside a JSON string.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{LOOK, looks, run_end};
+use super::{
+    scan::{WINDOW, run_end},
+    shape,
+};
 
 /// The most text that one key takes.
 const LONGEST_KEY: usize = 64 * 1024;
@@ -26,24 +29,21 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         }
         let start = text[..at].trim_end_matches(' ').trim_end_matches('-').len();
         let body = run_end(text, label_end, 5, |byte| byte == b'-');
-        let limit = headers
-            .get(index + 1)
-            .copied()
-            .unwrap_or(text.len())
-            .min(body + LONGEST_KEY)
-            .max(body);
-        found.extend(
-            whole_end(text, body, limit)
-                .or_else(|| cut_end(text, body, limit))
-                .map(|end| start..end),
-        );
+        let next_header = headers.get(index + 1).copied().unwrap_or(text.len());
+        let limit = next_header.clamp(body, body + LONGEST_KEY);
+        if let Some(end) = whole_end(text, body, limit).or_else(|| cut_end(text, body, limit)) {
+            found.push(start..end);
+        }
     }
     for at in memmem::find_iter(bytes, "Private-Lines: ") {
-        let body = run_end(text, at, LOOK, |byte| byte != b'\n' && byte != b'\\');
-        let limit = text.len().min(body + 4096);
-        let limit =
-            memmem::find(&bytes[body..limit], b"Private-MAC").map_or(limit, |mac| body + mac);
-        found.extend(cut_end(text, body, limit).map(|end| at..end));
+        let body = run_end(text, at, WINDOW, |byte| byte != b'\n' && byte != b'\\');
+        let mut limit = text.len().min(body + 4096);
+        if let Some(mac) = memmem::find(&bytes[body..limit], b"Private-MAC") {
+            limit = body + mac;
+        }
+        if let Some(end) = cut_end(text, body, limit) {
+            found.push(at..end);
+        }
     }
 }
 
@@ -51,23 +51,29 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
 fn whole_end(text: &str, body: usize, limit: usize) -> Option<usize> {
     let bytes = &text.as_bytes()[body..limit];
     let closing = memmem::find(bytes, b"-END ").or_else(|| memmem::find(bytes, b"- END "))?;
-    let runs = bytes[..closing]
-        .split(|byte| !looks::is_base64(*byte))
-        .map(<[u8]>::len);
-    let (all, material) = runs.fold((0, 0), |(all, material), run| {
-        (all + run, material + run * usize::from(run >= MATERIAL))
-    });
+    let mut all = 0;
+    let mut material = 0;
+    for run in bytes[..closing].split(|byte| !shape::is_base64(*byte)) {
+        all += run.len();
+        if run.len() >= MATERIAL {
+            material += run.len();
+        }
+    }
+    if material == 0 || material * 2 < all {
+        return None;
+    }
     let label_end = run_end(text, body + closing + 1, 60, |byte| {
         byte.is_ascii_alphanumeric() || byte == b' '
     });
-    (material > 0 && material * 2 >= all).then(|| run_end(text, label_end, 5, |byte| byte == b'-'))
+    Some(run_end(text, label_end, 5, |byte| byte == b'-'))
 }
 
 /// The end of the lines of key material that follow a header with no closing line.
 fn cut_end(text: &str, body: usize, limit: usize) -> Option<usize> {
-    let (mut at, mut end) = (body, None);
+    let mut at = body;
+    let mut end = None;
     while at < limit {
-        let run = run_end(text, at, limit - at, looks::is_base64);
+        let run = run_end(text, at, limit - at, shape::is_base64);
         let ends_line = matches!(
             text.as_bytes().get(run),
             None | Some(b'\n' | b'\r' | b'\\' | b'"')

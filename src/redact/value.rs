@@ -1,21 +1,10 @@
 //! Whether the value under a secret's name is a secret, or code, prose or a placeholder.
 
-use super::looks;
-
-/// What a name promises, which sets how odd a value must look to be taken for a secret.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Promise {
-    /// People choose these, so a plain word may be one.
-    Password,
-    /// Machines make these, and parsers use the same names for other things.
-    Token,
-    /// A secret only in a URL or an environment variable, and only when long.
-    Maybe,
-}
+use super::{name::NameKind, shape};
 
 /// How the value is joined to its name.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum Syntax {
     /// `NAME=value`, `--name value`, `?name=value`, `<name>value`: the value is literal.
     Literal,
     /// `name: value` or `name=value`, which is a setting, a type or an argument.
@@ -32,37 +21,37 @@ fn is_location(value: &str) -> bool {
     let is_path = ["/", "./", "../", "~/"]
         .iter()
         .any(|start| value.starts_with(start))
-        && looks::is_words(value.trim_start_matches('~'));
+        && shape::is_words(value.trim_start_matches('~'));
     is_path || value.contains("://") || value.starts_with("arn:")
 }
 
 /// A token that a person made up.
 fn is_one_long_word(value: &str) -> bool {
     let is_word = value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_word && !looks::is_number(value) && !looks::is_placeholder(value)
+    is_word && !shape::is_number(value) && !shape::is_placeholder(value)
 }
 
-pub fn is_quoted_secret(promise: Promise, value: &str) -> bool {
-    match promise {
-        Promise::Password if looks::is_jumble(value) => true,
-        _ if is_location(value) && !looks::is_jumble(value) => false,
-        Promise::Maybe => looks::is_random(value, 16),
-        Promise::Token => {
-            looks::is_random(value, 8)
+pub fn is_quoted_secret(kind: NameKind, value: &str) -> bool {
+    match kind {
+        NameKind::Password if shape::is_scrambled(value) => true,
+        _ if is_location(value) && !shape::is_scrambled(value) => false,
+        NameKind::Ambiguous => shape::is_random(value, 16),
+        NameKind::Token => {
+            shape::is_random(value, 8)
                 || (is_one_long_word(value) && value.contains(char::is_numeric))
         }
-        Promise::Password => {
+        NameKind::Password => {
             // A label, a message or another variable's name; or the code between two strings.
-            let names_it = looks::words(value)
+            let names_it = shape::words(value)
                 .iter()
                 .any(|word| SECRET_WORDS.contains(&word.to_lowercase().trim_end_matches('s')));
             let is_label = names_it
                 && (value.contains(' ')
-                    || (looks::is_words(value) && !value.contains(char::is_numeric)));
+                    || (shape::is_words(value) && !value.contains(char::is_numeric)));
             let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
             let is_version =
-                value.contains('.') && looks::is_number(value.trim_start_matches(['^', '~']));
-            value.len() >= 4 && !is_version && !is_label && !is_gap && !looks::is_placeholder(value)
+                value.contains('.') && shape::is_number(value.trim_start_matches(['^', '~']));
+            value.len() >= 4 && !is_version && !is_label && !is_gap && !shape::is_placeholder(value)
         }
     }
 }
@@ -75,7 +64,7 @@ pub fn is_minified(value: &str) -> bool {
             .unwrap_or(value.len()),
     );
     let is_name =
-        head.len() <= 3 || looks::is_words(&head.replace(['$', '#'], "")) || looks::is_number(head);
+        head.len() <= 3 || shape::is_words(&head.replace(['$', '#'], "")) || shape::is_number(head);
     is_name
         && rest
             .trim_matches('=')
@@ -93,7 +82,7 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
     let is_member = ["::", "->", ".", "_"]
         .iter()
         .any(|joint| name.contains(joint));
-    let is_constant = looks::is_constant(name)
+    let is_constant = shape::is_constant(name)
         && (is_member || (name.len() < 12 && !name.contains(char::is_numeric)));
     let is_snake_case = name.contains('_')
         && name
@@ -103,7 +92,7 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
         || is_snake_case
         || is_constant
         || name.contains("::")
-        || looks::is_words(&name.replace(['?', '$'], ""));
+        || shape::is_words(&name.replace(['?', '$'], ""));
     // A generated password may hold a bracket too, but it seldom closes it, and has odder company.
     let arguments = rest.strip_prefix('!').unwrap_or(rest);
     let closes = [arguments, rest_of_line]
@@ -131,49 +120,51 @@ fn is_pattern(value: &str) -> bool {
             .any(|repeat| value.contains(repeat))
 }
 
-pub fn is_bare_secret(promise: Promise, form: Form, value: &str, rest_of_line: &str) -> bool {
-    if promise != Promise::Maybe && form != Form::Prose && looks::is_jumble(value) {
+pub fn is_bare_secret(kind: NameKind, syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
+    if kind != NameKind::Ambiguous && syntax != Syntax::Prose && shape::is_scrambled(value) {
         return true;
     }
     let is_expression =
-        (form != Form::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
+        (syntax != Syntax::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
     if is_expression
         || is_location(value)
-        || looks::is_placeholder(value)
-        || value.starts_with(['$', '{', '[']) && !looks::is_random(value, 12)
+        || shape::is_placeholder(value)
+        || value.starts_with(['$', '{', '[']) && !shape::is_random(value, 12)
     {
         return false;
     }
     let has_digit = value.contains(|character: char| character.is_ascii_digit());
     let ends_line = rest_of_line.is_empty() || rest_of_line.starts_with('#');
-    let is_generic = rest_of_line.starts_with('<') && looks::is_words(value);
-    match (promise, form) {
-        (Promise::Password, Form::Prose) => {
-            has_digit && looks::is_random(value, 8) && !value.contains(['/', ':'])
+    let is_generic = rest_of_line.starts_with('<') && shape::is_words(value);
+    match (kind, syntax) {
+        (NameKind::Password, Syntax::Prose) => {
+            has_digit && shape::is_random(value, 8) && !value.contains(['/', ':'])
         }
-        (_, Form::Prose) => {
-            has_digit && looks::is_random(value, 20) && value.bytes().all(looks::is_token)
+        (_, Syntax::Prose) => {
+            has_digit && shape::is_random(value, 20) && value.bytes().all(shape::is_token)
         }
-        (Promise::Maybe, _) => looks::is_random(value, 16),
-        (Promise::Token, Form::Literal) if is_one_long_word(value) => true,
-        (Promise::Token, Form::Tight) if has_digit && ends_line && is_one_long_word(value) => true,
-        (Promise::Token, _) => looks::is_random(value, if has_digit { 8 } else { 16 }),
-        (Promise::Password, Form::Literal) => {
-            has_digit && value.len() >= 4 || is_quoted_secret(promise, value)
+        (NameKind::Ambiguous, _) => shape::is_random(value, 16),
+        (NameKind::Token, Syntax::Literal) if is_one_long_word(value) => true,
+        (NameKind::Token, Syntax::Tight) if has_digit && ends_line && is_one_long_word(value) => {
+            true
         }
-        (Promise::Password, _)
+        (NameKind::Token, _) => shape::is_random(value, if has_digit { 8 } else { 16 }),
+        (NameKind::Password, Syntax::Literal) => {
+            has_digit && value.len() >= 4 || is_quoted_secret(kind, value)
+        }
+        (NameKind::Password, _)
             if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit =>
         {
             false
         }
-        (Promise::Password, _) if looks::is_number(value) => {
+        (NameKind::Password, _) if shape::is_number(value) => {
             ends_line && value.bytes().all(|byte| byte.is_ascii_digit())
         }
-        (Promise::Password, _) if !looks::is_words(value) => true,
-        (Promise::Password, _) if has_digit => !rest_of_line.starts_with([',', ';', ')']),
-        (Promise::Password, _) => {
+        (NameKind::Password, _) if !shape::is_words(value) => true,
+        (NameKind::Password, _) if has_digit => !rest_of_line.starts_with([',', ';', ')']),
+        (NameKind::Password, _) => {
             let is_plain = value.len() >= 8 && !value.contains(char::is_uppercase);
-            form == Form::Tight && ends_line && is_plain && is_quoted_secret(promise, value)
+            syntax == Syntax::Tight && ends_line && is_plain && is_quoted_secret(kind, value)
         }
     }
 }

@@ -4,14 +4,43 @@ use std::{ops::Range, sync::LazyLock};
 
 use aho_corasick::AhoCorasick;
 
-use super::{LOOK, looks, run_end};
+use super::{
+    scan::{WINDOW, run_end},
+    shape,
+};
 
-/// Prefixes, the least length of what follows, and the symbols that it may hold beside letters and digits.
-const FORMATS: &[(&[&str], usize, &str)] = &[
+/// The tokens of one or more providers.
+struct Format {
+    prefixes: &'static [&'static str],
+    /// The least length of what follows the prefix.
+    min_length: usize,
+    /// What it may hold beside letters and digits.
+    symbols: &'static str,
+}
+
+impl Format {
+    const fn new(
+        prefixes: &'static [&'static str],
+        min_length: usize,
+        symbols: &'static str,
+    ) -> Self {
+        Self {
+            prefixes,
+            min_length,
+            symbols,
+        }
+    }
+
+    fn allows(&self, byte: u8) -> bool {
+        byte.is_ascii_alphanumeric() || self.symbols.as_bytes().contains(&byte)
+    }
+}
+
+const FORMATS: &[Format] = &[
     // OpenAI, Anthropic, OpenRouter, DeepSeek and the many that copy them
-    (&["sk-"], 20, "_-"),
+    Format::new(&["sk-"], 20, "_-"),
     // Groq, xAI, Perplexity, Replicate, Hugging Face, Tavily, NVIDIA, Cerebras, Fireworks, Pinecone, LangSmith, Jina
-    (
+    Format::new(
         &[
             "gsk_", "xai-", "pplx-", "r8_", "hf_", "tvly-", "nvapi-", "csk-", "fw_", "pcsk_",
             "lsv2_", "jina_",
@@ -20,17 +49,17 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         "_-",
     ),
     // Google
-    (&["AIza", "GOCSPX-", "ya29.", "1//0"], 24, "_-."),
+    Format::new(&["AIza", "GOCSPX-", "ya29.", "1//0"], 24, "_-."),
     // AWS
-    (&["AKIA", "ASIA", "ABIA", "ACCA"], 16, ""),
-    (&["ABSK", "bedrock-api-key-"], 60, "+/="),
+    Format::new(&["AKIA", "ASIA", "ABIA", "ACCA"], 16, ""),
+    Format::new(&["ABSK", "bedrock-api-key-"], 60, "+/="),
     // GitHub, GitLab
-    (
+    Format::new(
         &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
         20,
         "_",
     ),
-    (
+    Format::new(
         &[
             "glpat-", "gldt-", "glrt-", "glptt-", "glcbt-", "gloas-", "glsoat-", "glft-",
             "glagent-",
@@ -39,7 +68,7 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         "_-.",
     ),
     // Slack, Discord
-    (
+    Format::new(
         &[
             "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxd-", "xoxe-", "xoxe.",
             "xapp-",
@@ -47,7 +76,7 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         12,
         "-.",
     ),
-    (
+    Format::new(
         &[
             "hooks.slack.com/services/",
             "hooks.slack.com/workflows/",
@@ -56,26 +85,26 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         24,
         "/",
     ),
-    (
+    Format::new(
         &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"],
         40,
         "/_-",
     ),
     // Stripe, Shopify, Square
-    (
+    Format::new(
         &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"],
         16,
         "+/=",
     ),
-    (
+    Format::new(
         &["shpat_", "shpss_", "shpca_", "shppa_", "sq0atp-", "sq0csp-"],
         22,
         "_-",
     ),
     // Package registries
-    (&["npm_", "pypi-", "rubygems_", "dckr_pat_"], 26, "_-"),
+    Format::new(&["npm_", "pypi-", "rubygems_", "dckr_pat_"], 26, "_-"),
     // Hosts and services
-    (
+    Format::new(
         &[
             "dop_v1_",
             "doo_v1_",
@@ -90,7 +119,7 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         24,
         "_-",
     ),
-    (
+    Format::new(
         &[
             "lin_api_", "ntn_", "figd_", "glsa_", "glc_", "sntrys_", "sntryu_", "PMAK-", "tskey-",
             "ATATT3",
@@ -98,45 +127,57 @@ const FORMATS: &[(&[&str], usize, &str)] = &[
         24,
         "_-=+/",
     ),
-    (&["SG.", "hvs.", "hvb.", "dp.pt.", "dp.st."], 40, "_-."),
-    (&["dapi", "sk_"], 32, ""),
-    (&["AGE-SECRET-KEY-1"], 40, ""),
+    Format::new(&["SG.", "hvs.", "hvb.", "dp.pt.", "dp.st."], 40, "_-."),
+    Format::new(&["dapi", "sk_"], 32, ""),
+    Format::new(&["AGE-SECRET-KEY-1"], 40, ""),
     // Telegram bots, after their number
-    (&[":AA"], 32, "_-"),
-    (&[JWT], 30, "_-.="),
+    Format::new(&[":AA"], 32, "_-"),
+    Format::new(&[JWT], 30, "_-.="),
 ];
 
 const JWT: &str = "eyJ";
 
-fn formats() -> impl Iterator<Item = (&'static str, usize, &'static str)> {
-    FORMATS.iter().flat_map(|(prefixes, length, symbols)| {
-        prefixes.iter().map(|prefix| (*prefix, *length, *symbols))
-    })
+struct Prefix {
+    text: &'static str,
+    format: &'static Format,
 }
 
+static PREFIXES: LazyLock<Vec<Prefix>> = LazyLock::new(|| {
+    let mut prefixes = Vec::new();
+    for format in FORMATS {
+        for text in format.prefixes {
+            prefixes.push(Prefix { text, format });
+        }
+    }
+    prefixes
+});
+
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    static FORMAT: LazyLock<Vec<(&str, usize, &str)>> = LazyLock::new(|| formats().collect());
-    static PREFIXES: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        AhoCorasick::new(formats().map(|format| format.0)).expect("the prefixes are few")
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        AhoCorasick::new(PREFIXES.iter().map(|prefix| prefix.text)).expect("the prefixes are few")
     });
     let mut covered = 0;
-    for hit in PREFIXES.find_overlapping_iter(text) {
-        let (prefix, length, symbols) = FORMAT[hit.pattern()];
+    for hit in FINDER.find_overlapping_iter(text) {
+        let Prefix {
+            text: prefix,
+            format,
+        } = PREFIXES[hit.pattern()];
         if hit.start() < covered || !starts_token(&text.as_bytes()[..hit.start()], prefix) {
             continue;
         }
-        let belongs = |byte: u8| byte.is_ascii_alphanumeric() || symbols.as_bytes().contains(&byte);
-        let look = &text[hit.end()..run_end(text, hit.end(), LOOK, belongs)];
-        if !is_body(prefix, look, length) {
+        let head = &text[hit.end()..run_end(text, hit.end(), WINDOW, |byte| format.allows(byte))];
+        if !is_body(prefix, head, format.min_length) {
             continue;
         }
-        covered = run_end(text, hit.end(), usize::MAX, belongs);
+        covered = run_end(text, hit.end(), usize::MAX, |byte| format.allows(byte));
         let token = text[hit.start()..covered].trim_end_matches('.');
         // Any JSON in base64 starts like a JWT; only one with a signature is a secret.
-        if prefix != JWT || token.matches('.').count() >= 2 {
-            let is_address = prefix.contains(".com/");
-            found.push(if is_address { hit.end() } else { hit.start() }..hit.start() + token.len());
+        if prefix == JWT && token.matches('.').count() < 2 {
+            continue;
         }
+        let is_webhook = prefix.contains(".com/");
+        let start = if is_webhook { hit.end() } else { hit.start() };
+        found.push(start..hit.start() + token.len());
     }
 }
 
@@ -157,7 +198,7 @@ fn is_body(prefix: &str, body: &str, length: usize) -> bool {
     // An AWS key id has exactly this shape, and by chance may read as a word.
     if prefix.starts_with('A') && length == 16 {
         let shaped = body.len() == 16 && !body.bytes().any(|byte| byte.is_ascii_lowercase());
-        return shaped && !looks::is_placeholder(body);
+        return shaped && !shape::is_placeholder(body);
     }
     let longest = body
         .split(|character: char| !character.is_ascii_alphanumeric())
@@ -167,5 +208,5 @@ fn is_body(prefix: &str, body: &str, length: usize) -> bool {
     let blatant = ["xxxxxxxx", "XXXXXXXX", "your", "YOUR"]
         .iter()
         .any(|part| body.contains(part));
-    body.len() >= length && longest >= Some(7) && !looks::is_words(body) && !blatant
+    body.len() >= length && longest >= Some(7) && !shape::is_words(body) && !blatant
 }

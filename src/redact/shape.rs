@@ -115,7 +115,9 @@ pub fn words(name: &str) -> Vec<&str> {
                 start = at;
             }
         }
-        words.extend(Some(&piece[start..]).filter(|word| !word.is_empty()));
+        if !piece.is_empty() {
+            words.push(&piece[start..]);
+        }
     }
     words
 }
@@ -150,11 +152,11 @@ pub fn is_words(value: &str) -> bool {
         .filter(|word| word.ends_with(|character: char| character.is_ascii_digit()))
         .count();
     let is_calm =
-        case_changes * 9 <= value.len() * 2 || words.iter().copied().skip(1).all(is_spoken);
+        case_changes * 9 <= value.len() * 2 || words.iter().copied().skip(1).all(is_pronounceable);
     words.iter().all(readable) && is_calm && numbered <= 1
 }
 
-fn is_spoken(word: &str) -> bool {
+fn is_pronounceable(word: &str) -> bool {
     word.len() >= 3
         && word.contains(['a', 'e', 'i', 'o', 'u', 'y', 'A'])
         && !word.contains(char::is_numeric)
@@ -182,48 +184,59 @@ pub fn is_random(value: &str, length: usize) -> bool {
     let is_written = || is_words(name) || is_number(value) || is_placeholder(value);
     value.len() >= length
         && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && (is_jumble(value) || !is_written())
+        && (is_scrambled(value) || !is_written())
 }
 
 /// True when cases, digits and symbols alternate as they do in no code or prose, whatever else it resembles by chance.
-pub fn is_jumble(value: &str) -> bool {
-    let class = |byte: &u8| {
-        (
-            byte.is_ascii_lowercase(),
-            byte.is_ascii_uppercase(),
-            byte.is_ascii_digit(),
-        )
-    };
-    let runs = || {
-        value
-            .as_bytes()
-            .chunk_by(|one, next| class(one) == class(next))
-    };
-    let in_words = || {
-        runs()
-            .filter(|run| run.len() >= 4 && run[0].is_ascii_alphabetic())
-            .map(<[u8]>::len)
-            .sum::<usize>()
-    };
-    let is_template =
-        || TEMPLATES.iter().any(|(open, _)| value.starts_with(open)) || value.contains("a-z");
-    value.len() >= 12
-        && runs().count() * 2 >= value.len()
-        && in_words() * 5 <= value.len() * 2
-        && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && value.contains(char::is_lowercase)
-        && value.contains(char::is_uppercase)
-        && words(value)
-            .into_iter()
-            .filter(|word| is_spoken(word))
-            .map(str::len)
-            .sum::<usize>()
-            * 5
-            <= value.len() * 3
-        && !is_template()
-        && !["://", "...", super::MARKER]
-            .iter()
-            .any(|part| value.contains(part))
+pub fn is_scrambled(value: &str) -> bool {
+    let is_template = TEMPLATES.iter().any(|(open, _)| value.starts_with(open));
+    let is_written = ["a-z", "://", "...", super::MARKER]
+        .iter()
+        .any(|part| value.contains(part));
+    let has_both_cases = value.contains(char::is_lowercase) && value.contains(char::is_uppercase);
+    let is_graphic = value.bytes().all(|byte| byte.is_ascii_graphic());
+    if value.len() < 12 || is_template || is_written || !has_both_cases || !is_graphic {
+        return false;
+    }
+    let mut runs = 0;
+    let mut in_long_runs = 0;
+    for run in value
+        .as_bytes()
+        .chunk_by(|one, next| Class::of(*one) == Class::of(*next))
+    {
+        runs += 1;
+        if run.len() >= 4 && run[0].is_ascii_alphabetic() {
+            in_long_runs += run.len();
+        }
+    }
+    let mut pronounceable = 0;
+    for word in words(value) {
+        if is_pronounceable(word) {
+            pronounceable += word.len();
+        }
+    }
+    runs * 2 >= value.len()
+        && in_long_runs * 5 <= value.len() * 2
+        && pronounceable * 5 <= value.len() * 3
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Lower,
+    Upper,
+    Digit,
+    Symbol,
+}
+
+impl Class {
+    fn of(byte: u8) -> Self {
+        match byte {
+            b'a'..=b'z' => Self::Lower,
+            b'A'..=b'Z' => Self::Upper,
+            b'0'..=b'9' => Self::Digit,
+            _ => Self::Symbol,
+        }
+    }
 }
 
 pub fn is_base64(byte: u8) -> bool {
