@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 
-use super::{bookmark, console::Stop, delta, job, setup, todo, top_of_mind, verdict};
+use super::{
+    ai, bookmark, delta, drafts, job, library, query::QueryArgs, setup, todo, top_of_mind,
+    transfer, verdict,
+};
 use crate::{
     base::{id::Id, time},
-    kind::{Kind, source::SourceType},
-    search::Query,
+    kind::Kind,
 };
 
 const EXAMPLES: &str = "\
@@ -25,13 +26,21 @@ Examples:
 #[command(version, about, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<AnyCommand>,
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
     /// Answer yes to any question
     #[arg(long, short, global = true, help_heading = "Global options")]
     pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum AnyCommand {
+    #[command(flatten)]
+    OnStore(Command),
+    #[command(flatten)]
+    Setup(setup::Command),
 }
 
 #[derive(Subcommand)]
@@ -42,31 +51,17 @@ pub enum Command {
         #[arg(long)]
         plain: bool,
     },
-    /// Open the screen on sample data in a throwaway store
-    Demo,
     /// Ask the model for drafts, then review them
     #[command(after_help = "Example:\n  drafts-tui ai 'split the release into steps' --kind todo")]
-    Ai(Ai),
+    Ai(ai::Arguments),
     /// Store operations (JSON Lines) as one review session, all or none
     #[command(
         after_help = "Example:\n  echo '{\"kind\":\"todo\",\"input\":{\"title\":\"Ship it\"}}' | drafts-tui propose"
     )]
-    Propose {
-        #[arg(default_value = "-")]
-        file: PathBuf,
-        /// The request that the drafts answer
-        #[arg(long, allow_hyphen_values = true)]
-        prompt: Option<String>,
-    },
+    Propose(drafts::Propose),
     /// List the pending drafts
     #[command(after_help = "Example:\n  drafts-tui drafts cache --kind todo --before 1w")]
-    Drafts {
-        #[command(flatten)]
-        query: QueryArgs,
-        /// Print only how many there are
-        #[arg(long)]
-        count: bool,
-    },
+    Drafts(drafts::List),
     /// Wait for the verdicts on drafts; exit 0 only if all were accepted
     #[command(after_help = "Example:\n  drafts-tui wait 41 --timeout 600 && ./deploy")]
     Wait {
@@ -91,12 +86,7 @@ pub enum Command {
     },
     /// Have the model correct a draft in place
     #[command(after_help = "Example:\n  drafts-tui revise 41 'keep the public API'")]
-    Revise {
-        id: Id,
-        /// The correction, or - for stdin
-        #[arg(required = true)]
-        text: Vec<String>,
-    },
+    Revise(drafts::Revise),
     /// Edit a draft or an item in $VISUAL or $EDITOR
     Edit {
         id: Id,
@@ -114,7 +104,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  drafts-tui add 'Staging moves on Friday' --tag ops\n  git log | drafts-tui add --title Commits"
     )]
-    Add(Add),
+    Add(library::Add),
     /// List the library, oldest first
     List {
         #[arg(long)]
@@ -159,7 +149,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  drafts-tui export --to backup.jsonl\n  drafts-tui export --to notes/\n  drafts-tui export 12"
     )]
-    Export(Export),
+    Export(transfer::Export),
     /// Combine items into one research brief, kept in the library
     Bundle {
         name: String,
@@ -201,135 +191,4 @@ pub enum Command {
     Delta(delta::Command),
     /// Turn the capture of tool results on or off for this project
     Capture { switch: Option<setup::Switch> },
-    /// Install or remove the pi extension
-    #[command(subcommand)]
-    Pi(setup::PiCommand),
-    /// Serve the agent's tools over MCP on stdio
-    Mcp,
-    /// Check the store, the model, pi and Delta, and say how to mend each
-    Doctor,
-    /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
-    /// The pi extension's child
-    #[command(hide = true)]
-    Bridge,
-}
-
-#[derive(Args)]
-pub struct Ai {
-    /// What you want drafted, or - for stdin
-    #[arg(required = true)]
-    pub request: Vec<String>,
-    /// Only drafts of this kind
-    #[arg(long)]
-    pub kind: Option<Kind>,
-    /// Give the model the whole text of this item
-    #[arg(long = "with", value_name = "ID")]
-    pub material: Vec<Id>,
-    /// Only list the drafts
-    #[arg(long)]
-    pub no_review: bool,
-    /// Review them in lines
-    #[arg(long, conflicts_with = "no_review")]
-    pub plain: bool,
-}
-
-#[derive(Args)]
-pub struct Add {
-    /// The text. With none, or with -, stdin is read
-    #[arg(group = "content", value_name = "TEXT")]
-    pub words: Vec<String>,
-    /// The text, exactly as given
-    #[arg(long, group = "content", allow_hyphen_values = true)]
-    pub text: Option<String>,
-    #[arg(long, group = "content")]
-    pub file: Option<PathBuf>,
-    /// By default the first line
-    #[arg(long)]
-    pub title: Option<String>,
-    /// web_search, fetch_content, user_source, user_news or code_snippet
-    #[arg(long = "type", value_name = "TYPE", default_value_t)]
-    pub source_type: SourceType,
-    #[arg(long)]
-    pub url: Option<String>,
-    #[arg(long = "tag", alias = "tags", value_name = "TAG")]
-    pub tags: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct Export {
-    /// With none, everything
-    pub ids: Vec<Id>,
-    /// A .jsonl file for a backup, a .md file for one item, else a folder for Markdown. By default stdout
-    #[arg(long, short = 'o', visible_alias = "output", value_name = "PATH")]
-    pub to: Option<PathBuf>,
-    /// By default Markdown for ids or a folder, else jsonl
-    #[arg(long)]
-    pub format: Option<Format>,
-    /// Overwrite files that exist
-    #[arg(long)]
-    pub force: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    #[value(alias = "md")]
-    Markdown,
-    Jsonl,
-}
-
-#[derive(Args)]
-pub struct QueryArgs {
-    /// Words, "phrases", -exclusions, and filters such as tag:cache
-    #[arg(value_name = "QUERY")]
-    words: Vec<String>,
-    /// source, todo, bookmark or job
-    #[arg(long)]
-    kind: Vec<String>,
-    /// A source type
-    #[arg(long = "type", value_name = "TYPE")]
-    source_type: Vec<String>,
-    #[arg(long)]
-    tag: Vec<String>,
-    /// A project's name or path; . is this one
-    #[arg(long)]
-    project: Vec<String>,
-    /// Newer than an age such as 3d, or a date
-    #[arg(long, value_name = "AGE")]
-    since: Vec<String>,
-    /// Older than an age or a date
-    #[arg(long, value_name = "AGE")]
-    before: Vec<String>,
-}
-
-impl QueryArgs {
-    pub fn parse(&self) -> Result<Query> {
-        let Self {
-            words,
-            kind,
-            source_type,
-            tag,
-            project,
-            since,
-            before,
-        } = self;
-        let flags = [
-            ("kind", kind),
-            ("type", source_type),
-            ("tag", tag),
-            ("project", project),
-            ("since", since),
-            ("before", before),
-        ];
-        let parse = || -> Result<Query> {
-            let mut query = Query::parse(&words.join(" "))?;
-            for (name, values) in flags {
-                values
-                    .iter()
-                    .try_for_each(|value| query.add_filter(name, value, false))?;
-            }
-            Ok(query)
-        };
-        parse().map_err(|error| Stop::Usage(format!("{error:#}")).into())
-    }
 }

@@ -50,21 +50,14 @@ pub struct Console {
 
 impl Console {
     pub fn of_process(json: bool, yes: bool) -> Self {
-        let (is_terminal, can_ask) = (
-            io::stdout().is_terminal(),
-            io::stdin().is_terminal() && io::stderr().is_terminal(),
-        );
-        let (sink, is_styled) = (
-            Sink::Process(BufWriter::with_capacity(1 << 16, io::stdout())),
-            is_terminal && variable("NO_COLOR").is_none(),
-        );
+        let is_terminal = io::stdout().is_terminal();
         Self {
-            sink,
+            sink: Sink::Process(BufWriter::with_capacity(1 << 16, io::stdout())),
             json,
             yes,
-            can_ask,
+            can_ask: io::stdin().is_terminal() && io::stderr().is_terminal(),
             is_terminal,
-            is_styled,
+            is_styled: is_terminal && variable("NO_COLOR").is_none(),
             trust: Trust::Unknown,
         }
     }
@@ -121,9 +114,12 @@ impl Console {
         &mut self,
         rows: impl IntoIterator<Item = (L, String)>,
     ) -> Result<()> {
-        rows.into_iter()
-            .filter(|(_, value)| !value.is_empty())
-            .try_for_each(|(label, value)| self.say(format!("{label:<11} {value}")))
+        for (label, value) in rows {
+            if !value.is_empty() {
+                self.say(format!("{label:<11} {value}"))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn note(&mut self, line: impl Display) {
@@ -143,11 +139,8 @@ impl Console {
     }
 
     pub fn say_json(&mut self, value: &impl Serialize) -> Result<()> {
-        Ok(writeln!(
-            self.raw(),
-            "{}",
-            text::safe_json(&serde_json::to_string(value)?)
-        )?)
+        let json = serde_json::to_string(value)?;
+        Ok(writeln!(self.raw(), "{}", text::safe_json(&json))?)
     }
 
     /// Prints `data` under `--json`, else lets `lines` print.
@@ -178,7 +171,10 @@ impl Console {
             if rows.is_empty() {
                 console.note(none);
             }
-            rows.iter().try_for_each(|row| console.say(line(row)))
+            for row in rows {
+                console.say(line(row))?;
+            }
+            Ok(())
         })
     }
 
@@ -231,14 +227,19 @@ impl Console {
         if is_end || !self.can_ask {
             writeln!(io::stderr())?;
         }
-        Ok((!is_end).then(|| line.trim_start_matches('\u{feff}').trim().to_owned()))
+        if is_end {
+            return Ok(None);
+        }
+        Ok(Some(line.trim_start_matches('\u{feff}').trim().to_owned()))
     }
 
     pub fn read_yes(&mut self, question: &str) -> Result<bool> {
-        Ok(self.yes
-            || self
-                .read_line(&format!("{question} [y/N] "))?
-                .is_some_and(|answer| ["y", "yes"].contains(&answer.to_lowercase().as_str())))
+        if self.yes {
+            return Ok(true);
+        }
+        let answer = self.read_line(&format!("{question} [y/N] "))?;
+        let answer = answer.unwrap_or_default().to_lowercase();
+        Ok(answer == "y" || answer == "yes")
     }
 
     /// Goes on only if the person agrees.

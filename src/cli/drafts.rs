@@ -1,37 +1,68 @@
-//! The commands that make, list and decide drafts.
+//! The commands that make, list and revise drafts.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{
-    args::Ai,
-    console::{Console, Stop, text_argument},
+    console::{Console, text_argument},
     plain,
+    query::QueryArgs,
 };
 use crate::{
     base::{id::Id, origin, process::Cancel, text, time},
-    kind::Operation,
-    present::card::Card,
-    review::{Checked, DraftRequest, Queue, Record, Seen, Workspace},
-    search::Query,
-    store::Draft,
+    kind::{Kind, Op, Operation},
+    present::{self, card::Card},
+    review::{Checked, Queue, Record, Seen, Workspace},
+    store::{Draft, DraftSummary, ReviewSession},
     tui,
 };
 
 pub const MANUAL_COMMANDS: &str = "drafts-tui accept ID | revise ID <text> | edit ID | decline ID";
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReviewMode {
+    Screen,
+    Lines,
+}
+
+#[derive(clap::Args)]
+pub struct Propose {
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The request that the drafts answer
+    #[arg(long, allow_hyphen_values = true)]
+    prompt: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct List {
+    #[command(flatten)]
+    query: QueryArgs,
+    /// Print only how many there are
+    #[arg(long)]
+    count: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Revise {
+    id: Id,
+    /// The correction, or - for stdin
+    #[arg(required = true)]
+    text: Vec<String>,
+}
+
 /// Reviews everything, or only one session. `problems` are shown first.
 pub fn review(
     workspace: &Workspace,
     console: &mut Console,
-    in_lines: bool,
+    mode: ReviewMode,
     session: Option<i64>,
     problems: Vec<String>,
 ) -> Result<()> {
     workspace.person("review")?;
-    if in_lines {
+    if mode == ReviewMode::Lines {
         return plain::review(workspace, console, session);
     }
     ensure!(
@@ -42,171 +73,106 @@ pub fn review(
     console.say(farewell)
 }
 
-pub fn ai(workspace: &Workspace, console: &mut Console, arguments: Ai) -> Result<()> {
-    let request = DraftRequest {
-        text: text_argument(&arguments.request)?,
-        kind: arguments.kind,
-        material: arguments.material,
-    };
-    ensure!(
-        !request.text.trim().is_empty(),
-        Stop::Usage("say what you want drafted".to_owned())
-    );
-    if console.can_ask {
-        console.note("Asking the model…");
+pub fn propose(workspace: &Workspace, console: &mut Console, arguments: &Propose) -> Result<()> {
+    let name = text::name_of(&arguments.file);
+    let mut operations = Vec::new();
+    for (number, line) in text::lines(text::open(&arguments.file)?) {
+        let checked = line
+            .and_then(|line| check_line(workspace, &line))
+            .with_context(|| format!("nothing was stored: {name} line {number}"))?;
+        operations.push(checked);
     }
-    let asked = workspace.ask(&request, &Cancel::default())?;
-    let problems: Vec<String> = asked
-        .rejected
-        .iter()
-        .map(|problem| format!("Left out as invalid: {problem}"))
-        .collect();
-    problems.iter().for_each(|problem| console.note(problem));
-    let can_review = (arguments.plain || (console.can_ask && console.is_terminal))
-        && !console.json
-        && workspace.caller.agent().is_none();
-    match asked
-        .drafts
-        .first()
-        .filter(|_| can_review && !arguments.no_review)
-    {
-        Some(first) => review(
-            workspace,
-            console,
-            arguments.plain,
-            Some(first.session_id),
-            problems,
-        ),
-        None => print_new(console, &asked.drafts),
-    }
-}
-
-pub fn propose(
-    workspace: &Workspace,
-    console: &mut Console,
-    file: &Path,
-    prompt: Option<&str>,
-) -> Result<()> {
-    let check = |(number, line): (usize, Result<String>)| {
-        let checked = line.and_then(|line| {
-            Checked::new(
-                &workspace.store,
-                Operation::parse(text::parse_json_line(&line)?)?,
-            )
-        });
-        checked
-            .with_context(|| format!("nothing was stored: {} line {number}", text::name_of(file)))
-    };
-    let operations = text::lines(text::open(file)?)
-        .map(check)
-        .collect::<Result<Vec<_>>>()?;
     ensure!(
         !operations.is_empty(),
-        "{} holds no operation; give one JSON object a line",
-        text::name_of(file)
+        "{name} holds no operation; give one JSON object a line"
     );
-    print_new(console, &workspace.propose(prompt, &operations)?)
+    let drafts = workspace.propose(arguments.prompt.as_deref(), &operations)?;
+    print_new(console, &drafts)
 }
 
-fn line(id: Id, what: String, title: &str, skipped: bool) -> String {
-    format!(
-        "{id:>5}  {what:<15}  {}{}",
-        text::clip(title, 80),
-        if skipped { "  (skipped)" } else { "" }
-    )
+fn check_line(workspace: &Workspace, line: &str) -> Result<Checked> {
+    let operation = Operation::parse(text::parse_json_line(line)?)?;
+    Checked::new(&workspace.store, operation)
 }
 
-fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
+fn draft_line(id: Id, op: Op, kind: Kind, title: &str) -> String {
+    let what = format!("{op} {kind}");
+    format!("{id:>5}  {what:<15}  {}", text::clip(title, 80))
+}
+
+pub fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
     console.list(drafts, "No drafts.", |draft| {
-        line(
-            draft.id,
-            format!("{} {}", draft.operation.op, draft.operation.kind),
-            &draft.title,
-            false,
-        )
+        let operation = &draft.operation;
+        draft_line(draft.id, operation.op, operation.kind, &draft.title)
     })
 }
 
-pub fn list(
-    workspace: &Workspace,
-    console: &mut Console,
-    query: &Query,
-    count: bool,
-) -> Result<()> {
+pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Result<()> {
+    let query = arguments.query.parse()?;
     workspace.store.read(|| {
         let queue = Queue::new(workspace.sessions(None)?);
-        let selected = queue.matching(query);
-        let shown = || {
-            queue
-                .pending()
-                .filter(|(_, entry)| selected.contains(&entry.id))
-        };
-        if count {
-            let line = format!("{} pending review.", text::count(selected.len(), "draft"));
+        let selected = queue.matching(&query);
+        if arguments.count {
             return console.present(&json!({"pending": selected.len()}), |console| {
-                console.say(line)
+                console.say(present::pending_count(selected.len()))
             });
         }
-        if console.json {
-            return console.say_json(
-                &shown()
-                    .map(|(_, entry)| workspace.store.existing_draft(entry.id))
-                    .collect::<Result<Vec<_>>>()?,
-            );
+        let shown: Vec<_> = queue
+            .pending()
+            .filter(|(_, draft)| selected.contains(&draft.id))
+            .collect();
+        if !console.json {
+            return print_by_session(console, &shown);
         }
-        let mut heading = None;
-        for (session, entry) in shown() {
-            if heading.replace(session.id) != Some(session.id) {
-                let (age, project) = (
-                    time::age(session.created_at, time::now()),
-                    origin::tilde(&session.origin.project),
-                );
-                console.say(format!("{} · {age} · {project}", session.name()))?;
-            }
-            console.say(line(
-                entry.id,
-                format!("{} {}", entry.op, entry.kind),
-                &entry.title,
-                entry.state.skipped,
-            ))?;
+        let mut drafts = Vec::new();
+        for (_, summary) in shown {
+            drafts.push(workspace.store.existing_draft(summary.id)?);
         }
-        match heading {
-            Some(_) => console.say(format!(
-                "\nReview them with drafts-tui, or: {MANUAL_COMMANDS}"
-            )),
-            None => console.end_with("No pending drafts."),
-        }
+        console.say_json(&drafts)
     })
 }
 
-pub fn revise(
-    workspace: &Workspace,
+fn print_by_session(
     console: &mut Console,
-    id: Id,
-    words: &[String],
+    drafts: &[(&ReviewSession, &DraftSummary)],
 ) -> Result<()> {
-    let draft = workspace.revise(
-        &Seen::current(id),
-        &text_argument(words)?,
-        &Cancel::default(),
-    )?;
-    print_changed(workspace, console, draft)
+    if drafts.is_empty() {
+        return console.end_with("No pending drafts.");
+    }
+    let mut previous_session = None;
+    for (session, draft) in drafts {
+        if previous_session != Some(session.id) {
+            let age = time::age(session.created_at, time::now());
+            let project = origin::tilde(&session.origin.project);
+            console.say(format!("{} · {age} · {project}", session.name()))?;
+            previous_session = Some(session.id);
+        }
+        let mut line = draft_line(draft.id, draft.op, draft.kind, &draft.title);
+        if draft.state.skipped {
+            line.push_str("  (skipped)");
+        }
+        console.say(line)?;
+    }
+    console.say(format!(
+        "\nReview them with drafts-tui, or: {MANUAL_COMMANDS}"
+    ))
+}
+
+pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) -> Result<()> {
+    let correction = text_argument(&arguments.text)?;
+    let seen = Seen::current(arguments.id);
+    let draft = workspace.revise(&seen, &correction, &Cancel::default())?;
+    print_changed(workspace, console, &draft)
 }
 
 pub fn restore(workspace: &Workspace, console: &mut Console, id: Id, revision: u32) -> Result<()> {
-    print_changed(
-        workspace,
-        console,
-        workspace.restore(&Seen::current(id), revision)?,
-    )
+    let draft = workspace.restore(&Seen::current(id), revision)?;
+    print_changed(workspace, console, &draft)
 }
 
-fn print_changed(workspace: &Workspace, console: &mut Console, draft: Draft) -> Result<()> {
-    console.present(&draft, |console| {
-        console.say(
-            Card::of(workspace, Record::Draft(draft.clone()), None)?
-                .to_string()
-                .trim_end(),
-        )
+fn print_changed(workspace: &Workspace, console: &mut Console, draft: &Draft) -> Result<()> {
+    console.present(draft, |console| {
+        let card = Card::of(workspace, Record::Draft(draft.clone()), None)?;
+        console.say(card.to_string().trim_end())
     })
 }

@@ -1,11 +1,10 @@
 //! The commands that read and change the library.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::{
-    args::Add,
     console::{Console, Stop, text_argument},
     drafts::MANUAL_COMMANDS,
 };
@@ -13,7 +12,7 @@ use crate::{
     base::{id::Id, text},
     kind::{
         self, FieldsExt, Kind, Operation, SIZE_LIMIT,
-        source::{self, Source},
+        source::{self, Source, SourceType},
     },
     present::card::Card,
     redact,
@@ -21,6 +20,28 @@ use crate::{
     search::{Engine, Hit, Query},
     store::{Bodies, Item},
 };
+
+#[derive(clap::Args)]
+pub struct Add {
+    /// The text. With none, or with -, stdin is read
+    #[arg(group = "content", value_name = "TEXT")]
+    pub words: Vec<String>,
+    /// The text, exactly as given
+    #[arg(long, group = "content", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    #[arg(long, group = "content")]
+    pub file: Option<PathBuf>,
+    /// By default the first line
+    #[arg(long)]
+    pub title: Option<String>,
+    /// web_search, fetch_content, user_source, user_news or code_snippet
+    #[arg(long = "type", value_name = "TYPE", default_value_t)]
+    pub source_type: SourceType,
+    #[arg(long)]
+    pub url: Option<String>,
+    #[arg(long = "tag", alias = "tags", value_name = "TAG")]
+    pub tags: Vec<String>,
+}
 
 pub fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Result<()> {
     let Add {

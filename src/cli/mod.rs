@@ -1,5 +1,6 @@
 //! The command line. Each command parses, calls one operation and presents its result.
 
+mod ai;
 mod args;
 mod bookmark;
 mod console;
@@ -11,23 +12,25 @@ mod history;
 mod job;
 mod library;
 mod plain;
+mod query;
 mod setup;
 mod todo;
 mod top_of_mind;
 mod transfer;
 mod verdict;
 
-use std::{ffi::OsString, io, process::ExitCode};
+use std::{env, io, panic, process::ExitCode};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use self::{
-    args::{Cli, Command},
+    args::{AnyCommand, Cli, Command},
     console::{Console, Stop},
+    drafts::ReviewMode,
 };
 use crate::{
-    agent::{self, bridge::Outcome},
+    agent::bridge::Outcome,
     base::{config::Config, text},
     host::upkeep,
     present::ErrorCode,
@@ -37,108 +40,90 @@ use crate::{
     tui,
 };
 
+const WRONG_USAGE: u8 = 2;
+
 pub fn main() -> ExitCode {
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
+    restore_terminal_on_panic();
+    let cli = Cli::parse_from(query::shield_exclusions(env::args_os().collect()));
+    let mut console = Console::of_process(cli.json, cli.yes);
+    let result = match cli.command {
+        None => run_on_store(Command::Review { plain: false }, &mut console),
+        Some(AnyCommand::OnStore(command)) => run_on_store(command, &mut console),
+        Some(AnyCommand::Setup(command)) => setup::run(command, &mut console),
+    };
+    match result.and(console.flush()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => report_failure(&error, &mut console),
+    }
+}
+
+fn restore_terminal_on_panic() {
+    let report_panic = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
         if !search::panic_is_expected() {
             tui::restore_terminal();
             report_panic(panic);
         }
     }));
-    let cli = Cli::parse_from(shield_exclusions(std::env::args_os()));
-    let mut console = Console::of_process(cli.json, cli.yes);
-    let result = start(
-        cli.command.unwrap_or(Command::Review { plain: false }),
-        &mut console,
-    );
-    let Err(error) = result.and(console.flush()) else {
-        return ExitCode::SUCCESS;
-    };
-    let is_closed_pipe = |cause: &(dyn std::error::Error + 'static)| {
-        cause
-            .downcast_ref::<io::Error>()
-            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    };
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn report_failure(error: &anyhow::Error, console: &mut Console) -> ExitCode {
     match error.downcast_ref::<Stop>() {
-        _ if error.chain().any(is_closed_pipe) => return ExitCode::SUCCESS,
+        Some(Stop::Usage(_)) => {
+            console.fail(error, ErrorCode::Usage);
+            return ExitCode::from(WRONG_USAGE);
+        }
+        Some(Stop::Unconfirmed(_)) => console.fail(error, ErrorCode::NeedsConfirmation),
         Some(Stop::Reported) => {}
-        Some(Stop::Usage(_)) => console.fail(&error, ErrorCode::Usage),
-        Some(Stop::Unconfirmed(_)) => console.fail(&error, ErrorCode::NeedsConfirmation),
-        None => console.fail(&error, ErrorCode::of(&error)),
+        None => console.fail(error, ErrorCode::of(error)),
     }
-    ExitCode::from(if matches!(error.downcast_ref(), Some(Stop::Usage(_))) {
-        2
-    } else {
-        1
+    ExitCode::FAILURE
+}
+
+fn run_on_store(command: Command, console: &mut Console) -> Result<()> {
+    with_workspace(console, |workspace, console| {
+        run(command, workspace, console)
     })
 }
 
-/// In a query `-word` is an exclusion. A space before it keeps it from being read as flags.
-fn shield_exclusions(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut takes_query = None;
-    let shield = |(index, argument): (usize, OsString)| {
-        let word = argument.to_string_lossy().into_owned();
-        if index > 0 && !word.starts_with('-') {
-            takes_query.get_or_insert(word == "search" || word == "drafts");
-        }
-        let is_exclusion = takes_query == Some(true)
-            && word.len() > 2
-            && word.starts_with('-')
-            && !word.starts_with("--");
-        if is_exclusion {
-            format!(" {word}").into()
-        } else {
-            argument
-        }
-    };
-    arguments.enumerate().map(shield).collect()
-}
-
-/// Runs the commands that need no store, or open it in their own way.
-fn start(command: Command, console: &mut Console) -> Result<()> {
-    match command {
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(
-                shell,
-                &mut Cli::command(),
-                env!("CARGO_PKG_NAME"),
-                &mut script,
-            );
-            return console.say(String::from_utf8(script)?.trim_end());
-        }
-        Command::Doctor => return doctor::run(console),
-        Command::Pi(setup::PiCommand::Uninstall) => return setup::uninstall(console),
-        Command::Demo => return setup::demo(Config::load()?, console),
-        _ => upkeep::allow(),
-    }
-    match command {
-        Command::Bridge => agent::bridge::serve(Config::load()?, run_for_pi),
-        Command::Mcp => agent::mcp::serve(Workspace::open(Config::load()?)?),
-        command => {
-            let workspace = Workspace::open(Config::load()?)?;
-            let result = run(command, &workspace, console).and(console.flush());
-            upkeep::start(&workspace.store);
-            result
-        }
-    }
+/// Opens the user's store for `work`, and then starts the upkeep that it asked for, even if it failed.
+fn with_workspace(
+    console: &mut Console,
+    work: impl FnOnce(&Workspace, &mut Console) -> Result<()>,
+) -> Result<()> {
+    upkeep::allow();
+    let workspace = Workspace::open(Config::load()?)?;
+    let result = work(&workspace, console).and(console.flush());
+    upkeep::start(&workspace.store);
+    result
 }
 
 fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result<()> {
     match command {
-        Command::Review { plain } => drafts::review(workspace, console, plain, None, Vec::new()),
-        Command::Ai(arguments) => drafts::ai(workspace, console, arguments),
-        Command::Propose { file, prompt } => {
-            drafts::propose(workspace, console, &file, prompt.as_deref())
+        Command::Review { plain } => {
+            let mode = if plain {
+                ReviewMode::Lines
+            } else {
+                ReviewMode::Screen
+            };
+            drafts::review(workspace, console, mode, None, Vec::new())
         }
-        Command::Drafts { query, count } => {
-            drafts::list(workspace, console, &query.parse()?, count)
-        }
+        Command::Ai(arguments) => ai::run(workspace, console, arguments),
+        Command::Propose(arguments) => drafts::propose(workspace, console, &arguments),
+        Command::Drafts(arguments) => drafts::list(workspace, console, &arguments),
         Command::Wait { ids, timeout } => verdict::wait(workspace, console, &ids, timeout),
         Command::Accept(arguments) => verdict::accept(workspace, console, &arguments),
         Command::Decline { ids } => verdict::decide(workspace, console, Verdict::Decline, &ids),
         Command::Skip { ids } => verdict::decide(workspace, console, Verdict::Skip, &ids),
-        Command::Revise { id, text } => drafts::revise(workspace, console, id, &text),
+        Command::Revise(arguments) => drafts::revise(workspace, console, &arguments),
         Command::Restore { id, revision } => drafts::restore(workspace, console, id, revision),
         Command::Edit { id, resume: true } => edit::run(workspace, console, id, edit::Resume::Yes),
         Command::Edit { id, resume: false } => edit::run(workspace, console, id, edit::Resume::Ask),
@@ -156,10 +141,10 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
             restore_deleted,
         } => transfer::import(workspace, console, paths, restore_deleted),
         Command::Export(arguments) => transfer::export(workspace, console, &arguments),
-        Command::Bundle { name, ids } => console.report(&workspace.submit(
-            "bundle",
-            crate::transfer::bundle(&workspace.store, &name, &ids)?,
-        )?),
+        Command::Bundle { name, ids } => {
+            let brief = crate::transfer::bundle(&workspace.store, &name, &ids)?;
+            console.report(&workspace.submit("bundle", brief)?)
+        }
         Command::Stats => transfer::stats(workspace, console),
         Command::Compact => transfer::compact(workspace, console),
         Command::Prune {
@@ -174,14 +159,6 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Job(command) => job::run(workspace, console, command),
         Command::TopOfMind(arguments) => top_of_mind::run(workspace, console, arguments),
         Command::Delta(command) => delta::run(workspace, console, command),
-        Command::Pi(command) => setup::pi(workspace, console, command),
-        Command::Completions { .. }
-        | Command::Doctor
-        | Command::Demo
-        | Command::Bridge
-        | Command::Mcp => {
-            Err(Stop::Usage("that command must be run from a shell".to_owned()).into())
-        }
     }
 }
 
@@ -204,11 +181,10 @@ fn run_for_pi(
             ))
         })?;
     let mut console = Console::collecting(trust, confirmed || cli.yes);
-    match cli
-        .command
-        .map_or(Ok(()), |command| run(command, workspace, &mut console))
-        .map_err(anyhow::Error::downcast)
-    {
+    let Some(AnyCommand::OnStore(command)) = cli.command else {
+        anyhow::bail!("that command must be run from a shell");
+    };
+    match run(command, workspace, &mut console).map_err(anyhow::Error::downcast) {
         Ok(()) | Err(Ok(Stop::Reported)) => Ok(Outcome::Printed(console.collected())),
         Err(Ok(Stop::Unconfirmed(question))) => Ok(Outcome::Asks(question)),
         Err(Ok(stop)) => Err(stop.into()),

@@ -1,22 +1,43 @@
-//! The demo, and setting up pi.
+//! The commands that need no store or open it in their own way, and the capture switch.
 
 use std::path::Path;
 
 use anyhow::Result;
+use clap::CommandFactory;
 use serde_json::json;
 
-use super::{console::Console, drafts, transfer};
+use super::{
+    args::Cli,
+    console::Console,
+    doctor,
+    drafts::{self, ReviewMode},
+    transfer, with_workspace,
+};
 use crate::{
-    agent::install,
+    agent::{bridge, install, mcp},
     base::{config::Config, origin},
+    host::upkeep,
+    present,
     review::{self, Workspace},
     transfer::{capture, pi_data},
 };
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Switch {
-    On,
-    Off,
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Install or remove the pi extension
+    #[command(subcommand)]
+    Pi(PiCommand),
+    /// Serve the agent's tools over MCP on stdio
+    Mcp,
+    /// Open the screen on sample data in a throwaway store
+    Demo,
+    /// Check the store, the model, pi and Delta, and say how to mend each
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// The pi extension's child
+    #[command(hide = true)]
+    Bridge,
 }
 
 #[derive(clap::Subcommand)]
@@ -27,12 +48,48 @@ pub enum PiCommand {
     Uninstall,
 }
 
-pub fn demo(config: Config, console: &mut Console) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+pub fn run(command: Command, console: &mut Console) -> Result<()> {
+    match command {
+        Command::Pi(PiCommand::Install) => with_workspace(console, install_in_pi),
+        Command::Pi(PiCommand::Uninstall) => uninstall_from_pi(console),
+        Command::Demo => demo(console),
+        Command::Doctor => doctor::run(console),
+        Command::Completions { shell } => completions(console, shell),
+        Command::Mcp => {
+            upkeep::allow();
+            mcp::serve(Workspace::open(Config::load()?)?)
+        }
+        Command::Bridge => {
+            upkeep::allow();
+            bridge::serve(Config::load()?, super::run_for_pi)
+        }
+    }
+}
+
+fn demo(console: &mut Console) -> Result<()> {
+    let config = Config::load()?;
     let folder = tempfile::Builder::new()
         .prefix("drafts-tui-demo-")
         .tempdir()?;
     let workspace = review::demo::workspace(config, folder.path())?;
-    drafts::review(&workspace, console, false, None, Vec::new())
+    drafts::review(&workspace, console, ReviewMode::Screen, None, Vec::new())
+}
+
+fn completions(console: &mut Console, shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Cli::command(),
+        env!("CARGO_PKG_NAME"),
+        &mut script,
+    );
+    console.say(String::from_utf8(script)?.trim_end())
 }
 
 pub fn capture(workspace: &Workspace, console: &mut Console, switch: Option<Switch>) -> Result<()> {
@@ -42,41 +99,18 @@ pub fn capture(workspace: &Workspace, console: &mut Console, switch: Option<Swit
         capture::turn(&workspace.store, person, project, switch == Switch::On)?;
     }
     let on = capture::is_on(&workspace.store, project)?;
-    let line = format!(
-        "Capture is {} in {}.",
-        if on { "on" } else { "off" },
-        origin::tilde(project)
-    );
     console.present(&json!({"project": project, "capture": on}), |console| {
-        console.say(line)
+        console.say(present::capture_state(project, on))
     })
 }
 
-/// It needs neither the store nor the config, so it works when they are broken.
-pub fn uninstall(console: &mut Console) -> Result<()> {
-    let removed = install::uninstall()?;
-    let line = if removed {
-        format!(
-            "Removed {}. Your library stays.",
-            origin::tilde(install::extension_file())
-        )
-    } else {
-        "The extension is not installed.".to_owned()
-    };
-    console.present(&json!({"removed": removed}), |console| console.say(line))
-}
-
-pub fn pi(workspace: &Workspace, console: &mut Console, command: PiCommand) -> Result<()> {
-    if let PiCommand::Uninstall = command {
-        return uninstall(console);
-    }
+fn install_in_pi(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let file = install::install()?;
-    let line = format!(
-        "Installed {}. Start pi, or type /reload in it.",
-        origin::tilde(&file)
-    );
     console.present(&json!({"installed": file.to_string_lossy()}), |console| {
-        console.say(line)
+        let file = origin::tilde(&file);
+        console.say(format!(
+            "Installed {file}. Start pi, or type /reload in it."
+        ))
     })?;
     for (old, removal) in install::old_extensions(Path::new(&workspace.here.folder)) {
         console.note(format!(
@@ -84,6 +118,10 @@ pub fn pi(workspace: &Workspace, console: &mut Console, command: PiCommand) -> R
             old.name, old.inactive
         ));
     }
+    offer_import(workspace, console)
+}
+
+fn offer_import(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let found = pi_data();
     if found.is_empty() {
         return Ok(());
@@ -93,8 +131,21 @@ pub fn pi(workspace: &Workspace, console: &mut Console, command: PiCommand) -> R
         "Your earlier findings are in {}.",
         places.join(" and ")
     ));
-    if !console.json && (console.yes || console.can_ask) && console.read_yes("Import them now?")? {
+    let can_answer = !console.json && (console.yes || console.can_ask);
+    if can_answer && console.read_yes("Import them now?")? {
         return transfer::import(workspace, console, found, false);
     }
     console.end_with("`drafts-tui import` brings them into the library.")
+}
+
+/// It needs neither the store nor the config, so it works when they are broken.
+fn uninstall_from_pi(console: &mut Console) -> Result<()> {
+    let removed = install::uninstall()?;
+    console.present(&json!({"removed": removed}), |console| {
+        if !removed {
+            return console.say("The extension is not installed.");
+        }
+        let file = origin::tilde(install::extension_file());
+        console.say(format!("Removed {file}. Your library stays."))
+    })
 }

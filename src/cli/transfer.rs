@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{
-    args::{Export, Format},
     console::{Console, Stop},
     library::item_line,
 };
@@ -17,6 +16,28 @@ use crate::{
     review::Workspace,
     transfer::{self, Importer, export},
 };
+
+#[derive(clap::Args)]
+pub struct Export {
+    /// With none, everything
+    pub ids: Vec<Id>,
+    /// A .jsonl file for a backup, a .md file for one item, else a folder for Markdown. By default stdout
+    #[arg(long, short = 'o', visible_alias = "output", value_name = "PATH")]
+    pub to: Option<PathBuf>,
+    /// By default Markdown for ids or a folder, else jsonl
+    #[arg(long)]
+    pub format: Option<Format>,
+    /// Overwrite files that exist
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[value(alias = "md")]
+    Markdown,
+    Jsonl,
+}
 
 pub fn import(
     workspace: &Workspace,

@@ -7,8 +7,10 @@ pub mod diff;
 mod error;
 mod refusal;
 mod review;
+mod status;
 
 pub use self::{
     error::{ErrorCode, explain},
     review::{ask_consent, ask_to_undo, past_tense, undid},
+    status::{capture_state, pending_count},
 };
