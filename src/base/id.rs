@@ -19,22 +19,23 @@ impl FromStr for Id {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let digits = text.trim().strip_prefix('#').unwrap_or(text.trim());
-        let number = digits.parse().ok().filter(|number| *number > 0);
-        number
-            .map(Self)
-            .ok_or_else(|| format!("`{text}` is not an id; ids look like 42"))
+        let trimmed = text.trim();
+        let digits = trimmed.strip_prefix('#').unwrap_or(trimmed);
+        match digits.parse() {
+            Ok(number) if number > 0 => Ok(Self(number)),
+            _ => Err(format!("`{text}` is not an id; ids look like 42")),
+        }
     }
 }
 
 /// Models write ids as `42`, `"42"` and `"#42"` alike.
 impl<'de> Deserialize<'de> for Id {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Value::deserialize(deserializer)? {
-            Value::String(text) => text.parse(),
-            other => other.to_string().parse(),
-        }
-        .map_err(D::Error::custom)
+        let text = match Value::deserialize(deserializer)? {
+            Value::String(text) => text,
+            other => other.to_string(),
+        };
+        text.parse().map_err(D::Error::custom)
     }
 }
 

@@ -4,6 +4,7 @@ pub mod caller;
 pub mod config;
 pub mod file;
 pub mod id;
+pub mod markdown;
 pub mod origin;
 pub mod process;
 pub mod signals;

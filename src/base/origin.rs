@@ -25,7 +25,10 @@ pub struct Origin {
 impl Origin {
     pub fn of_folder(folder: &Path) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let project = worktree(&folder).map_or_else(|| folder.clone(), repository);
+        let project = match worktree(&folder) {
+            Some(top) => main_repository(top).unwrap_or_else(|| top.to_owned()),
+            None => folder.clone(),
+        };
         Self {
             project: project.display().to_string(),
             folder: folder.display().to_string(),
@@ -64,45 +67,45 @@ pub fn worktree(folder: &Path) -> Option<&Path> {
         .find(|folder| folder.join(".git").exists())
 }
 
-/// A linked worktree's `.git` is a file that leads, through `commondir`, to the main one.
-fn repository(worktree: &Path) -> PathBuf {
-    let main = || {
-        let link = fs::read_to_string(worktree.join(".git")).ok()?;
-        let private = worktree.join(link.strip_prefix("gitdir:")?.trim());
-        let common = private
-            .join(fs::read_to_string(private.join("commondir")).ok()?.trim())
-            .canonicalize()
-            .ok()?;
-        Some(if common.ends_with(".git") {
-            common.parent()?.to_owned()
-        } else {
-            common
-        })
-    };
-    main().unwrap_or_else(|| worktree.to_owned())
+/// The repository of a linked worktree, whose `.git` is a file that leads there through `commondir`.
+fn main_repository(worktree: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(worktree.join(".git")).ok()?;
+    let private = worktree.join(link.strip_prefix("gitdir:")?.trim());
+    let way_to_common = fs::read_to_string(private.join("commondir")).ok()?;
+    let mut common = private.join(way_to_common.trim()).canonicalize().ok()?;
+    // A bare repository has no `.git` folder inside it.
+    if common.ends_with(".git") {
+        common.pop();
+    }
+    Some(common)
 }
 
 pub fn home() -> PathBuf {
-    directories::BaseDirs::new()
-        .map(|folders| folders.home_dir().to_owned())
-        .unwrap_or_default()
+    match directories::BaseDirs::new() {
+        Some(folders) => folders.home_dir().to_owned(),
+        None => PathBuf::new(),
+    }
 }
 
 /// The path with `~` for the home folder.
 pub fn tilde(path: impl AsRef<Path>) -> String {
-    let (path, home) = (path.as_ref(), home());
-    match path.strip_prefix(&home) {
-        Ok(rest) if home.parent().is_some() => format!("~/{}", rest.display())
-            .trim_end_matches('/')
-            .to_owned(),
-        _ => path.display().to_string(),
+    let path = path.as_ref();
+    let home = home();
+    // A home of `/`, or none, would put a tilde before every path.
+    if home.parent().is_some()
+        && let Ok(rest) = path.strip_prefix(&home)
+    {
+        let short = format!("~/{}", rest.display());
+        return short.trim_end_matches('/').to_owned();
     }
+    path.display().to_string()
 }
 
 pub fn expand_tilde(path: &str) -> PathBuf {
-    Path::new(path)
-        .strip_prefix("~")
-        .map_or_else(|_| path.into(), |rest| home().join(rest))
+    match Path::new(path).strip_prefix("~") {
+        Ok(rest) => home().join(rest),
+        Err(_) => path.into(),
+    }
 }
 
 /// The last part of a project's path.
@@ -115,6 +118,8 @@ pub fn project_name(project: &str) -> &str {
 
 /// pi's own folder of settings, extensions and sessions.
 pub fn pi_agent_folder() -> PathBuf {
-    variable("PI_CODING_AGENT_DIR")
-        .map_or_else(|| home().join(".pi/agent"), |folder| expand_tilde(&folder))
+    match variable("PI_CODING_AGENT_DIR") {
+        Some(folder) => expand_tilde(&folder),
+        None => home().join(".pi/agent"),
+    }
 }

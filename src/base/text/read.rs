@@ -1,0 +1,127 @@
+//! Reading a file or stdin as text, whole or by lines, within a limit.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+use super::{MIB, size};
+
+/// A line of JSON may hold a whole item, and escapes make text longer.
+const LINE_LIMIT: usize = 100 * MIB;
+
+/// Opens a file, or stdin for `-`.
+pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    let file = File::open(path).with_context(|| format!("cannot read {}", name_of(path)))?;
+    Ok(Box::new(file))
+}
+
+pub fn name_of(path: &Path) -> String {
+    if path == Path::new("-") {
+        "stdin".to_owned()
+    } else {
+        path.display().to_string()
+    }
+}
+
+/// Reads a file, or stdin for `-`, and refuses it once it passes `limit` bytes.
+pub fn read_file(path: &Path, limit: usize) -> Result<String> {
+    read(open(path)?, limit).with_context(|| format!("cannot read {}", name_of(path)))
+}
+
+fn read(source: impl Read, limit: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() <= limit,
+        "it is too large: the limit is {}",
+        size(limit as u64)
+    );
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let readable = text.split('\u{fffd}').next().unwrap_or_default();
+        let line = readable.matches('\n').count() + 1;
+        bail!(
+            "line {line} is not {} text; save it as UTF-8",
+            encoding.name()
+        );
+    }
+    Ok(text.replace("\r\n", "\n"))
+}
+
+/// The lines that are not blank, with their numbers. A line that cannot be read is an error, and the rest go on.
+pub fn lines(source: impl Read) -> impl Iterator<Item = (usize, Result<String>)> {
+    let decoded = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source);
+    Lines {
+        reader: BufReader::with_capacity(256 * 1024, decoded),
+        number: 0,
+        has_ended: false,
+    }
+}
+
+struct Lines<R> {
+    reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    number: usize,
+    has_ended: bool,
+}
+
+impl<R: Read> Lines<R> {
+    fn read_line(&mut self) -> Result<String> {
+        let mut line = Vec::new();
+        let mut limited = self.reader.by_ref().take(LINE_LIMIT as u64);
+        match limited.read_until(b'\n', &mut line) {
+            Ok(0) => self.has_ended = true,
+            Ok(LINE_LIMIT) => {
+                self.has_ended = self.reader.skip_until(b'\n').is_err();
+                bail!(
+                    "it is too large: the limit for a line is {}",
+                    size(LINE_LIMIT as u64)
+                );
+            }
+            Ok(_) => {}
+            Err(error) => {
+                self.has_ended = true;
+                return Err(error.into());
+            }
+        }
+        String::from_utf8(line).map_err(|_| anyhow!("it is not UTF-8 text; save it as UTF-8"))
+    }
+}
+
+impl<R: Read> Iterator for Lines<R> {
+    type Item = (usize, Result<String>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while !self.has_ended {
+            self.number += 1;
+            match self.read_line() {
+                Ok(line) if line.trim_start().is_empty() => {}
+                line => return Some((self.number, line)),
+            }
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bom_and_crlf_read_like_a_clean_file() {
+        assert_eq!(read(&b"\xef\xbb\xbfa\r\nb"[..], 99).unwrap(), "a\nb");
+        assert_eq!(read(&b"\xff\xfea\0\r\0\n\0b\0"[..], 99).unwrap(), "a\nb");
+        let error = read(&b"a\ncaf\xe9"[..], 99).unwrap_err();
+        assert!(error.to_string().starts_with("line 2 is not UTF-8"));
+    }
+}
