@@ -18,70 +18,96 @@ pub enum Side {
     New,
 }
 
+#[derive(Clone, Copy)]
+enum Unit {
+    Line,
+    Word,
+}
+
+impl Unit {
+    fn split(self, text: &str) -> Vec<&str> {
+        match self {
+            Self::Line => text.split_inclusive('\n').collect(),
+            Self::Word => text.split_word_bounds().collect(),
+        }
+    }
+}
+
+/// A part of the old text and the part of the new one that stands in its place, in bytes.
+struct Hunk {
+    old: Range<usize>,
+    new: Range<usize>,
+    is_changed: bool,
+}
+
 /// The old and the new text woven together. Lines are compared first, and words only where lines differ.
 pub fn words<'a>(old: &'a str, new: &'a str) -> Vec<(Side, &'a str)> {
     let deadline = Instant::now() + PATIENCE;
     let mut woven = Vec::new();
-    for (old, new, same) in stretches(
-        old,
-        new,
-        |text| text.split_inclusive('\n').collect(),
-        deadline,
-    ) {
-        let is_coarse = same || old.is_empty() || new.is_empty() || Instant::now() > deadline;
-        let fine = if is_coarse {
-            vec![(old, new, same)]
-        } else {
-            stretches(
-                old,
-                new,
-                |text| text.split_word_bounds().collect(),
-                deadline,
-            )
-        };
-        for (old, new, same) in fine {
-            let pieces = if same {
-                vec![(Side::Both, new)]
-            } else {
-                vec![(Side::Old, old), (Side::New, new)]
-            };
-            woven.extend(pieces.into_iter().filter(|(_, text)| !text.is_empty()));
+    for lines in hunks(old, new, Unit::Line, deadline) {
+        let is_replacement = lines.is_changed && !lines.old.is_empty() && !lines.new.is_empty();
+        if !is_replacement || Instant::now() > deadline {
+            weave(&mut woven, old, new, lines);
+            continue;
+        }
+        let old_lines = &old[lines.old];
+        let new_lines = &new[lines.new];
+        for words in hunks(old_lines, new_lines, Unit::Word, deadline) {
+            weave(&mut woven, old_lines, new_lines, words);
         }
     }
     woven
 }
 
-/// Pairs of old and new stretches, each with whether they are the same.
-fn stretches<'a>(
-    old: &'a str,
-    new: &'a str,
-    cut: fn(&str) -> Vec<&str>,
-    deadline: Instant,
-) -> Vec<(&'a str, &'a str, bool)> {
-    let (old_pieces, new_pieces) = (cut(old), cut(new));
-    let bytes = |pieces: &[&str]| pieces.iter().map(|piece| piece.len()).sum::<usize>();
+fn weave<'a>(woven: &mut Vec<(Side, &'a str)>, old: &'a str, new: &'a str, hunk: Hunk) {
+    if hunk.is_changed && !hunk.old.is_empty() {
+        woven.push((Side::Old, &old[hunk.old]));
+    }
+    if !hunk.new.is_empty() {
+        let side = if hunk.is_changed {
+            Side::New
+        } else {
+            Side::Both
+        };
+        woven.push((side, &new[hunk.new]));
+    }
+}
+
+/// Hunks that cover both texts, with neighbouring changes joined.
+fn hunks(old: &str, new: &str, unit: Unit, deadline: Instant) -> Vec<Hunk> {
+    let old_pieces = unit.split(old);
+    let new_pieces = unit.split(new);
     let operations =
         capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline));
-    let mut ranges: Vec<(Range<usize>, Range<usize>, bool)> = Vec::new();
-    let (mut old_at, mut new_at) = (0, 0);
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let mut old_start = 0;
+    let mut new_start = 0;
     for (index, operation) in operations.iter().enumerate() {
-        let (old_end, new_end) = (
-            old_at + bytes(&old_pieces[operation.old_range()]),
-            new_at + bytes(&new_pieces[operation.new_range()]),
-        );
+        let old_end = old_start + total_length(&old_pieces[operation.old_range()]);
+        let new_end = new_start + total_length(&new_pieces[operation.new_range()]);
         // A lone space between two changes is easier to read as part of them.
-        let is_glue = &new[new_at..new_end] == " " && index > 0 && index + 1 < operations.len();
-        let same = operation.tag() == DiffTag::Equal && !is_glue;
-        match ranges.last_mut() {
-            Some((old, new, false)) if !same => (old.end, new.end) = (old_end, new_end),
-            _ => ranges.push((old_at..old_end, new_at..new_end, same)),
+        let is_between = index > 0 && index + 1 < operations.len();
+        let is_lone_space = is_between && &new[new_start..new_end] == " ";
+        let is_changed = operation.tag() != DiffTag::Equal || is_lone_space;
+        match hunks.last_mut() {
+            Some(last) if last.is_changed && is_changed => {
+                last.old.end = old_end;
+                last.new.end = new_end;
+            }
+            _ => hunks.push(Hunk {
+                old: old_start..old_end,
+                new: new_start..new_end,
+                is_changed,
+            }),
         }
-        (old_at, new_at) = (old_end, new_end);
+        old_start = old_end;
+        new_start = new_end;
     }
-    ranges
-        .into_iter()
-        .map(|(old_range, new_range, same)| (&old[old_range], &new[new_range], same))
-        .collect()
+    hunks
+}
+
+fn total_length(pieces: &[&str]) -> usize {
+    pieces.iter().map(|piece| piece.len()).sum()
 }
 
 #[cfg(test)]
@@ -99,12 +125,22 @@ mod tests {
         );
     }
 
+    /// The text that is left without one side's pieces.
+    fn without(side: Side, woven: &[(Side, &str)]) -> String {
+        let kept = woven.iter().filter(|(own_side, _)| *own_side != side);
+        kept.map(|(_, text)| *text).collect()
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: prop::test_runner::RngSeed::Fixed(7),
+            ..ProptestConfig::default()
+        })]
         #[test]
         fn both_texts_can_be_read_back(old in "[ab é\n]{0,30}", new in "[ab é\n]{0,30}") {
-            let without = |side| words(&old, &new).into_iter().filter(|piece| piece.0 != side).map(|piece| piece.1).collect::<String>();
-            prop_assert_eq!((without(Side::New), without(Side::Old)), (old.clone(), new.clone()));
+            let woven = words(&old, &new);
+            prop_assert_eq!(&without(Side::New, &woven), &old);
+            prop_assert_eq!(&without(Side::Old, &woven), &new);
         }
     }
 }
