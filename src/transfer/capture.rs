@@ -1,22 +1,26 @@
 //! Turns a tool's result into sources. A live pi session and a saved one both come through here.
 
+mod context_mode;
+mod tool_result;
+mod web_access;
+
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use serde::Deserialize;
-use serde_json::Value;
 
+pub use self::tool_result::ToolResult;
 use super::admit::{Capture, Incoming, admit};
 use crate::{
     base::{
+        caller::Person,
         config::{CaptureAs, CaptureConfig},
-        origin::{self, Origin},
-        text, time,
+        origin::Origin,
+        time,
     },
     kind::{
-        self, SIZE_LIMIT,
-        source::{self, Source, SourceType},
+        self,
+        source::{self, Source},
     },
     store::{Action, Arrival, Store},
 };
@@ -30,55 +34,66 @@ const TOOLS: [(&str, CaptureAs); 6] = [
     ("ctx_index", CaptureAs::Input),
 ];
 
-/// pi's `tool_result` event.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ToolResult {
-    pub tool_name: String,
-    pub input: Value,
-    pub content: Value,
-    pub details: Value,
-    pub structured_content: Value,
-    pub is_error: bool,
+/// One source from a result.
+struct Found {
+    source: Source,
+    capture: Capture,
+    /// The query or address that tells it from the other sources of its result.
+    key: String,
 }
 
-/// One source from a result, with how whole it is and what tells it from the result's others.
-type Found = (Source, Capture, String);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Session {
+    Live,
+    /// A file that a result names may have changed since, so it is not read.
+    Saved,
+}
 
-/// How a tool's results are read. A tool served through MCP is known by the last part of its name.
+/// How a tool's results are read, if they are captured.
 pub fn rule(config: &CaptureConfig, tool: &str) -> Option<CaptureAs> {
-    let bare = tool
-        .strip_prefix("mcp__")
-        .and_then(|rest| rest.rsplit_once("__"))
-        .map_or(tool, |(_, bare)| bare);
-    let configured = config.tools.get(tool).or(config.tools.get(bare)).copied();
-    configured
-        .or(TOOLS
-            .iter()
-            .find(|(name, _)| *name == bare)
-            .map(|(_, rule)| *rule))
-        .filter(|rule| *rule != CaptureAs::Off)
+    let bare_name = without_mcp_prefix(tool);
+    let rule = match config.tools.get(tool).or(config.tools.get(bare_name)) {
+        Some(configured) => *configured,
+        None => built_in_rule(bare_name)?,
+    };
+    if rule == CaptureAs::Off {
+        return None;
+    }
+    Some(rule)
+}
+
+fn built_in_rule(tool: &str) -> Option<CaptureAs> {
+    let (_, rule) = TOOLS.iter().find(|(name, _)| *name == tool)?;
+    Some(*rule)
+}
+
+/// A tool that is served through MCP is called `mcp__SERVER__TOOL`.
+fn without_mcp_prefix(tool: &str) -> &str {
+    if let Some(rest) = tool.strip_prefix("mcp__")
+        && let Some((_server, name)) = rest.rsplit_once("__")
+    {
+        return name;
+    }
+    tool
 }
 
 /// The names that [`rule`] may know.
 pub fn tool_names(config: &CaptureConfig) -> Vec<String> {
-    TOOLS
-        .iter()
-        .map(|(name, _)| (*name).to_owned())
-        .chain(config.tools.keys().cloned())
-        .collect()
+    let mut names: Vec<String> = TOOLS.iter().map(|(name, _)| name.to_string()).collect();
+    names.extend(config.tools.keys().cloned());
+    names
 }
 
-fn switch(project: &str) -> String {
+fn setting_name(project: &str) -> String {
     format!("capture.{}", blake3::hash(project.as_bytes()))
 }
 
 pub fn is_on(store: &Store, project: &str) -> Result<bool> {
-    Ok(store.setting(&switch(project))?.as_deref() != Some("off"))
+    Ok(store.setting(&setting_name(project))?.as_deref() != Some("off"))
 }
 
-pub fn turn(store: &Store, _: crate::base::caller::Person, project: &str, on: bool) -> Result<()> {
-    store.set_setting(&switch(project), if on { "on" } else { "off" })
+pub fn turn(store: &Store, _: Person, project: &str, on: bool) -> Result<()> {
+    store.set_setting(&setting_name(project), if on { "on" } else { "off" })
 }
 
 /// Saves what a tool has just returned. One page that cannot be saved does not stop the others.
@@ -91,252 +106,75 @@ pub fn save(
     if !is_on(store, &origin.project)? {
         return Ok(());
     }
-    let (good, bad): (Vec<_>, Vec<_>) = result
-        .sources(config, origin, time::now(), true)
-        .into_iter()
-        .partition(Result::is_ok);
-    if !good.is_empty() {
-        let action = Action::by_agent("capture", &origin.project);
-        store.write(action, |tx| {
-            good.iter()
-                .flatten()
-                .try_for_each(|incoming| admit(tx, incoming).map(drop))
+    let mut readable = Vec::new();
+    let mut failures = Vec::new();
+    for source in sources(result, config, origin, time::now(), Session::Live)? {
+        match source {
+            Ok(incoming) => readable.push(incoming),
+            Err(error) => failures.push(error),
+        }
+    }
+    if !readable.is_empty() {
+        store.write(Action::by_agent("capture", &origin.project), |tx| {
+            for incoming in &readable {
+                admit(tx, incoming)?;
+            }
+            Ok(())
         })?;
     }
-    bad.into_iter().try_for_each(|failure| failure.map(drop))
+    match failures.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+/// The sources in a result. Each may be refused alone, for its size, say.
+pub(super) fn sources(
+    result: &ToolResult,
+    config: &CaptureConfig,
+    origin: &Origin,
+    at: Timestamp,
+    session: Session,
+) -> Result<Vec<Result<Incoming>>> {
+    let Some(rule) = rule(config, &result.tool_name) else {
+        return Ok(Vec::new());
+    };
+    let unreadable = || format!("cannot read the result of {}", result.tool_name);
+    if !result.may_be_kept().with_context(unreadable)? {
+        return Ok(Vec::new());
+    }
+    let all_found = match rule {
+        CaptureAs::Search => web_access::searches(result),
+        CaptureAs::Pages => web_access::pages(result),
+        CaptureAs::Output => context_mode::output(result),
+        CaptureAs::Input => context_mode::material(result, Path::new(&origin.folder), session),
+        CaptureAs::Off => Ok(Vec::new()),
+    };
+    let call_id = result.details().with_context(unreadable)?.call_id();
+    let mut sources = Vec::new();
+    for found in all_found.with_context(unreadable)? {
+        if !found.source.content.trim().is_empty() {
+            sources.push(found.into_incoming(call_id.as_deref(), origin, at));
+        }
+    }
+    Ok(sources)
 }
 
-fn each(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-fn is_set(value: &Value) -> bool {
-    !(value.is_null() || *value == false || *value == "")
-}
-
-fn found(title: &str, content: String, source_type: SourceType, key: &str) -> Found {
-    (
-        Source {
-            title: source::title_from(title),
-            content,
-            source_type,
-            ..Source::default()
-        },
-        Capture::Result,
-        key.to_owned(),
-    )
-}
-
-impl ToolResult {
-    /// Only a `live` result may read the file that it names: a saved session's may have changed since.
-    pub(super) fn sources(
-        &self,
-        config: &CaptureConfig,
+impl Found {
+    fn into_incoming(
+        self,
+        call_id: Option<&str>,
         origin: &Origin,
         at: Timestamp,
-        live: bool,
-    ) -> Vec<Result<Incoming>> {
-        let all = match rule(config, &self.tool_name)
-            .filter(|_| !self.has_failed() && !is_set(&self.input["auth"]))
-        {
-            Some(CaptureAs::Search) => self.searches(),
-            Some(CaptureAs::Pages) => self.pages(),
-            Some(CaptureAs::Output) => Vec::from_iter(self.output()),
-            Some(CaptureAs::Input) => match self.material(Path::new(&origin.folder), live) {
-                Ok(material) => Vec::from_iter(material),
-                Err(error) => return vec![Err(error)],
-            },
-            Some(CaptureAs::Off) | None => Vec::new(),
-        };
-        // pi-web-access gives each call an id that is the same live, in the session file and in its forks.
-        let call = self.details["responseId"]
-            .as_str()
-            .or(self.details["searchId"].as_str());
-        let prepare = |(source, capture, key): Found| {
-            let title = source.title.clone();
-            let incoming = Incoming::new(source::KIND, kind::to_fields(source), origin.clone(), at)
-                .context(title)?;
-            Ok(Incoming {
-                capture,
-                arrival: call.map_or(incoming.arrival, |call| Arrival::of(&[call, &key])),
-                ..incoming
-            })
-        };
-        all.into_iter()
-            .filter(|(source, ..)| !source.content.trim().is_empty())
-            .map(prepare)
-            .collect()
-    }
-
-    /// pi-web-access reports some failures only in the details.
-    fn has_failed(&self) -> bool {
-        self.is_error || is_set(&self.details["error"]) || self.details["successfulQueries"] == 0
-    }
-
-    /// The result's text without the tools' own notices, which differ on every call and would defeat deduplication.
-    fn plain_text(&self) -> String {
-        let text = text::of_blocks(&self.content);
-        let text = text
-            .strip_prefix("⚠️ context-mode")
-            .and_then(|rest| rest.split_once("\n\n"))
-            .map_or(&*text, |(_, rest)| rest);
-        let hint = text
-            .rsplit_once("\n---\n")
-            .filter(|(_, hint)| hint.len() < 600 && hint.contains("responseId"));
-        hint.map_or(text, |(text, _)| text).trim_end().to_owned()
-    }
-
-    fn searches(&self) -> Vec<Found> {
-        let search = |query: &str, content: String| {
-            found(
-                &format!("Web search: {query}"),
-                content,
-                SourceType::WebSearch,
-                query,
-            )
-        };
-        if !self.structured_content["queries"].is_array() {
-            let queries: Vec<&str> = each(&self.input["queries"])
-                .chain([&self.input["query"]])
-                .filter_map(Value::as_str)
-                .collect();
-            return vec![search(&queries.join("; "), self.plain_text())];
+    ) -> Result<Incoming> {
+        let title = self.source.title.clone();
+        let fields = kind::to_fields(self.source);
+        let mut incoming =
+            Incoming::new(source::KIND, fields, origin.clone(), at).context(title)?;
+        incoming.capture = self.capture;
+        if let Some(call_id) = call_id {
+            incoming.arrival = Arrival::of(&[call_id, &self.key]);
         }
-        let answered =
-            each(&self.structured_content["queries"]).filter(|query| !is_set(&query["error"]));
-        let written = answered.map(|query| {
-            let result = |result: &Value| {
-                format!(
-                    "\n\n## {}\n\n{}\n\n{}",
-                    string(&result["title"]),
-                    string(&result["url"]),
-                    string(&result["snippet"])
-                )
-            };
-            let content = string(&query["answer"]).to_owned()
-                + &each(&query["results"]).map(result).collect::<String>();
-            search(string(&query["query"]), content.trim().to_owned())
-        });
-        written.collect()
-    }
-
-    fn pages(&self) -> Vec<Found> {
-        let page = |url: &str, title: &Value, content: String, capture: Capture| {
-            let title = title
-                .as_str()
-                .filter(|title| title.contains(char::is_alphanumeric))
-                .unwrap_or(url);
-            // In this mode a model's answer stands in place of the page, so it must not replace one.
-            let (title, source_type, capture) = match self.input["mode"] == "answer" {
-                true => (
-                    format!("Answer from {title}"),
-                    SourceType::UserSource,
-                    Capture::Result,
-                ),
-                false => (title.to_owned(), SourceType::FetchContent, capture),
-            };
-            let (source, _, key) = found(&title, content, source_type, url);
-            (
-                Source {
-                    source_url: Some(url.to_owned()),
-                    ..source
-                },
-                capture,
-                key,
-            )
-        };
-        if self.structured_content["urls"].is_array() {
-            let fetched =
-                each(&self.structured_content["urls"]).filter(|one| !is_set(&one["error"]));
-            return fetched
-                .map(|one| {
-                    page(
-                        string(&one["url"]),
-                        &one["title"],
-                        string(&one["content"]).into(),
-                        Capture::WholePage,
-                    )
-                })
-                .collect();
-        }
-        // Without the structured result, several addresses give only their titles and sizes.
-        let mut urls: Vec<&str> = each(&self.input["urls"])
-            .chain([&self.input["url"]])
-            .filter_map(Value::as_str)
-            .collect();
-        urls.dedup();
-        match urls[..] {
-            [""] => Vec::new(),
-            [url] if self.details["truncated"] == true => {
-                let content = format!(
-                    "{}\n\n*The rest of this page was not saved in the pi session.*",
-                    self.plain_text()
-                );
-                vec![page(
-                    url,
-                    &self.details["title"],
-                    content,
-                    Capture::PartOfPage,
-                )]
-            }
-            [url] => vec![page(
-                url,
-                &self.details["title"],
-                self.plain_text(),
-                Capture::WholePage,
-            )],
-            _ => Vec::new(),
-        }
-    }
-
-    fn tagged(&self, title: &str, content: String) -> Found {
-        let (source, capture, key) = found(title, content, SourceType::UserSource, "");
-        let tags = vec![
-            self.tool_name.clone(),
-            string(&self.input["language"]).to_owned(),
-        ];
-        (Source { tags, ..source }, capture, key)
-    }
-
-    fn output(&self) -> Option<Found> {
-        let labels: Vec<&str> = each(&self.input["commands"])
-            .map(|command| string(&command["label"]))
-            .collect();
-        let (labels, content) = (labels.join(", "), self.plain_text());
-        let names = [
-            string(&self.input["intent"]),
-            &labels,
-            string(&self.input["path"]),
-            string(&self.input["code"]),
-            &content,
-        ];
-        Some(self.tagged(
-            names.into_iter().find(|name| !name.trim().is_empty())?,
-            content.clone(),
-        ))
-    }
-
-    /// What was handed to the tool. Its result is only a receipt.
-    fn material(&self, folder: &Path, live: bool) -> Result<Option<Found>> {
-        let path = self.input["path"]
-            .as_str()
-            .map(|path| folder.join(origin::expand_tilde(path)));
-        let content = match (
-            self.input["content"].as_str(),
-            path.filter(|path| live && path.is_file()),
-        ) {
-            (Some(content), _) => content.to_owned(),
-            (None, Some(path)) => text::read_file(&path, SIZE_LIMIT)?,
-            (None, None) => return Ok(None),
-        };
-        let title = self.input["source"]
-            .as_str()
-            .or(self.input["path"].as_str())
-            .unwrap_or(&content);
-        Ok(Some(self.tagged(title, content.clone())))
+        Ok(incoming)
     }
 }

@@ -1,6 +1,6 @@
 //! The rules of capture, through the bridge.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     assert_has,
@@ -135,10 +135,53 @@ fn failed_logged_in_empty_and_unknown_calls_are_not_captured() {
             "titles only",
         ),
         result("ctx_search", json!({}), "hits"),
-        json!({"toolName": "ctx_execute", "input": 7, "content": {}}),
     ] {
         bridge.capture(event);
     }
+    assert_eq!(sandbox.json(&["list"]), json!([]));
+}
+
+#[test]
+fn a_renamed_field_is_an_error_and_not_an_empty_capture() {
+    let sandbox = Sandbox::new();
+    let mut bridge = Peer::bridge(&sandbox);
+    let found = json!({"queries": [
+        {"query": "jam", "answer": "", "results": [{"title": "Jam", "url": URL, "snippet": "Sugar."}]},
+    ]});
+    let search = with(
+        result("web_search", json!({}), "summary"),
+        "structuredContent",
+        found,
+    );
+    let page = fetched(URL, "The page.");
+    let plain_page = result("fetch_content", json!({"url": URL}), "The page.");
+    let output = result("ctx_execute", json!({"code": "ls"}), "12 jars");
+    let indexed = result("ctx_index", json!({"path": "notes.md"}), "Indexed");
+    for (event, field) in [
+        (&search, "queries"),
+        (&search, "query"),
+        (&search, "results"),
+        (&search, "snippet"),
+        (&page, "urls"),
+        (&page, "url"),
+        (&plain_page, "url"),
+        (&output, "toolName"),
+        (&output, "content"),
+        (&output, "text"),
+        (&output, "isError"),
+        (&indexed, "path"),
+    ] {
+        let renamed = event
+            .to_string()
+            .replace(&format!("\"{field}\":"), "\"renamed\":");
+        let event: Value = serde_json::from_str(&renamed).unwrap();
+        let reply = bridge.ask(json!({"type": "capture", "event": event}));
+        assert_has!(reply["error"], &format!("`{field}`"));
+    }
+    let without_text = json!({"urls": [{"url": URL, "title": "Jam", "body": "The page."}]});
+    let event = with(page, "structuredContent", without_text);
+    let reply = bridge.ask(json!({"type": "capture", "event": event}));
+    assert_has!(reply["error"], "fetch_content", "`content`");
     assert_eq!(sandbox.json(&["list"]), json!([]));
 }
 

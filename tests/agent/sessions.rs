@@ -163,3 +163,21 @@ fn an_old_session_reads_no_file_and_respects_capture_off() {
     sandbox.ok(&["import"]);
     assert_eq!(sandbox.column(&["list"], "title"), ["ls"]);
 }
+
+#[test]
+fn a_renamed_field_is_named_and_not_passed_over() {
+    for field in ["cwd", "role", "arguments", "toolCallId", "timestamp"] {
+        let sandbox = Sandbox::new();
+        write_session(&sandbox, "s0", &[run()], "");
+        let file = sandbox.home.join(".pi/agent/sessions/--larder--/s0.jsonl");
+        let session = std::fs::read_to_string(&file).unwrap();
+        let renamed = session.replace(&format!("\"{field}\":"), "\"renamed\":");
+        std::fs::write(file, renamed).unwrap();
+        assert_has!(
+            sandbox.fails(&["import"]),
+            "s0.jsonl",
+            &format!("`{field}`")
+        );
+        assert_eq!(sandbox.json(&["list"]), json!([]));
+    }
+}

@@ -228,3 +228,24 @@ fn a_broken_folder_is_named_and_the_rest_are_imported() {
     );
     assert_eq!(sandbox.titles(), ["N3"]);
 }
+
+#[test]
+fn a_renamed_field_is_named_and_not_passed_over() {
+    for (layout, field) in [(Layout::Index, "sourceType"), (Layout::Journal, "op")] {
+        let sandbox = Sandbox::new();
+        let old = OldStore::new(&sandbox.home.join("old"), layout);
+        let folder = old.save(1, json!({"title": "First"}), "text");
+        let file = match layout {
+            Layout::Index => folder.join("meta.json"),
+            Layout::Journal => old.root.join("journal.jsonl"),
+        };
+        let json = fs::read_to_string(&file).unwrap();
+        fs::write(
+            &file,
+            json.replace(&format!("\"{field}\":"), "\"renamed\":"),
+        )
+        .unwrap();
+        let complaint = sandbox.fails(&["import", path(&old.root)]);
+        assert_has!(complaint, &format!("missing field `{field}`"));
+    }
+}

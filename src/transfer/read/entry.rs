@@ -27,7 +27,9 @@ struct Envelope {
     kind: Option<Kind>,
     uid: Option<String>,
     parent_uid: Option<String>,
-    id: Option<Value>,
+    /// Another program's ids may be of any type.
+    #[serde(default)]
+    id: Value,
     created_at: Option<String>,
     updated_at: Option<String>,
     #[serde(default)]
@@ -64,53 +66,62 @@ pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
         !fields.contains_key("input"),
         "this is an operation, which `drafts-tui propose` takes"
     );
-    let beside = ENVELOPE
-        .iter()
-        .filter_map(|name| fields.shift_remove_entry(*name))
-        .filter(|(_, value)| !value.is_null());
-    let envelope: Envelope = from_value(beside.collect::<Fields>().into())?;
-    let moment = |text: Option<&String>, name: &'static str| -> Result<Option<Timestamp>> {
-        text.map(|text| time::parse(text, &TimeZone::system()).context(name))
-            .transpose()
-    };
-    let created_at = moment(envelope.created_at.as_ref(), "createdAt")?.unwrap_or_else(time::now);
-    let updated_at = moment(envelope.updated_at.as_ref(), "updatedAt")?.unwrap_or(created_at);
-    let is_loose_branch =
-        fields.children().next().is_some() || (fields.parent().is_some() && envelope.uid.is_none());
-    ensure!(
-        !is_loose_branch,
-        "a tree comes in through an export or through `drafts-tui propose`"
-    );
-    let mut origin = envelope.origin;
-    let names_no_project = origin.project.is_empty();
-    if names_no_project {
-        (origin.project, origin.folder) = (here.project.clone(), here.folder.clone());
-    } else if origin.folder.is_empty() {
-        origin.folder = origin.project.clone();
+    let envelope = Envelope::take_from(&mut fields)?;
+    let created_at = parse_time(envelope.created_at.as_deref())
+        .context("createdAt")?
+        .unwrap_or_else(time::now);
+    let updated_at = parse_time(envelope.updated_at.as_deref()).context("updatedAt")?;
+    let has_children = fields.children().next().is_some();
+    let has_unknown_parent = fields.parent().is_some() && envelope.uid.is_none();
+    if has_children || has_unknown_parent {
+        bail!("a tree comes in through an export or through `drafts-tui propose`");
     }
-    let mut incoming = Incoming::new(
-        envelope.kind.unwrap_or(source::KIND),
-        fields,
-        origin,
-        created_at,
-    )?;
-    (incoming.updated_at, incoming.capture) = (
-        updated_at,
-        if envelope.captured {
-            Capture::Result
-        } else {
-            Capture::No
-        },
-    );
+
+    let mut origin = envelope.origin;
+    let names_project = !origin.project.is_empty();
+    if !names_project {
+        origin.project.clone_from(&here.project);
+        origin.folder.clone_from(&here.folder);
+    } else if origin.folder.is_empty() {
+        origin.folder.clone_from(&origin.project);
+    }
+
+    let kind = envelope.kind.unwrap_or(source::KIND);
+    let mut incoming = Incoming::new(kind, fields, origin, created_at)?;
+    incoming.updated_at = updated_at.unwrap_or(created_at);
+    if envelope.captured {
+        incoming.capture = Capture::Result;
+    }
     if let Some(uid) = envelope.uid {
         incoming.arrival = Arrival::of(&[&uid]);
         incoming.export = Some(Exported {
             uid,
-            id: envelope.id.and_then(|id| id.as_i64()).map(Id),
+            id: envelope.id.as_i64().map(Id),
             parent_uid: envelope.parent_uid,
         });
-    } else if let Some(file) = file.filter(|_| names_no_project) {
+    } else if !names_project && let Some(file) = file {
         incoming = incoming.found_in(file);
     }
-    Ok(Entry::Item(incoming.into()))
+    Ok(Entry::Item(Box::new(incoming)))
+}
+
+impl Envelope {
+    fn take_from(fields: &mut Fields) -> Result<Self> {
+        let mut envelope = Fields::new();
+        for name in ENVELOPE {
+            if let Some(value) = fields.shift_remove(name)
+                && !value.is_null()
+            {
+                envelope.insert(name.to_owned(), value);
+            }
+        }
+        from_value(envelope.into())
+    }
+}
+
+fn parse_time(text: Option<&str>) -> Result<Option<Timestamp>> {
+    match text {
+        Some(text) => Ok(Some(time::parse(text, &TimeZone::system())?)),
+        None => Ok(None),
+    }
 }

@@ -1,18 +1,28 @@
 //! Finds the entries under a path. Readers only locate them; the costly work is a [`Task`], done in parallel.
 
 pub mod entry;
+mod json;
 mod markdown;
 mod pi_session;
 mod source_drafts;
 
 use std::{ffi::OsString, path::Path};
 
-use anyhow::{Result, anyhow, bail};
-use serde_json::Value;
+use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
 
 use self::entry::Entry;
-use crate::base::{config::CaptureConfig, origin::Origin, text};
+use crate::{
+    base::{config::CaptureConfig, origin::Origin, text},
+    kind::SIZE_LIMIT,
+};
+
+const MARKDOWN: &[&str] = &["md", "markdown", "mdx", "txt"];
+const JSON_LINES: &[&str] = &["jsonl", "ndjson"];
+const COMPRESSED: &[&str] = &["gz", "zip", "zst", "xz"];
+
+/// A file of one item may have a header beside the longest text.
+const FILE_LIMIT: usize = SIZE_LIMIT + 64 * 1024;
 
 /// The reading of one named entry.
 pub struct Task {
@@ -29,38 +39,68 @@ pub struct Reader<'a> {
     pub emit: &'a mut dyn FnMut(Task),
 }
 
-fn has_extension(path: &Path, wanted: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| {
-        wanted
-            .iter()
-            .any(|wanted| extension.eq_ignore_ascii_case(wanted))
-    })
+/// How a file came to be read.
+#[derive(Clone, Copy, PartialEq)]
+enum Reached {
+    ByName,
+    /// Such a file is passed over unless it is plainly meant for us.
+    InFolder,
 }
-
-/// A file's one name, however it was reached. Stdin and pipes have none.
-fn full_name(path: &Path) -> Option<String> {
-    let full = path
-        .canonicalize()
-        .ok()
-        .filter(|full| path != Path::new("-") && full.is_file())?;
-    Some(full.display().to_string())
-}
-
-/// `2-b.md` before `10-a.md`, so that an exported folder gets its ids back.
-fn place_in_folder(found: &DirEntry) -> (Option<u64>, OsString) {
-    let name = found.file_name();
-    (
-        name.to_string_lossy()
-            .split(['-', '.'])
-            .next()
-            .and_then(|number| number.parse().ok()),
-        name.to_owned(),
-    )
-}
-
-const MARKDOWN: &[&str] = &["md", "markdown", "mdx", "txt"];
 
 impl Reader<'_> {
+    pub fn path(&mut self, path: &Path) {
+        if path.is_dir() {
+            self.folder(path);
+        } else {
+            self.file(path, Reached::ByName);
+        }
+    }
+
+    fn folder(&mut self, folder: &Path) {
+        let mut walk = WalkDir::new(folder)
+            .sort_by_key(FolderOrder::of)
+            .into_iter()
+            .filter_entry(|found| found.depth() == 0 || !is_hidden(found));
+        while let Some(found) = walk.next() {
+            let found = match found {
+                Ok(found) => found,
+                Err(error) => {
+                    let name = error.path().unwrap_or(folder).display().to_string();
+                    self.fail(name, error.into());
+                    continue;
+                }
+            };
+            // A link is neither, and is not followed: a cloned folder could point one at any file of the user's.
+            if found.file_type().is_file() {
+                self.file(found.path(), Reached::InFolder);
+            } else if found.file_type().is_dir() && source_drafts::is_store(found.path()) {
+                self.source_drafts(found.path());
+                walk.skip_current_dir();
+            }
+        }
+    }
+
+    fn file(&mut self, path: &Path, reached: Reached) {
+        let name = text::name_of(path);
+        if has_extension(path, MARKDOWN) {
+            let file = path.to_owned();
+            let here = self.here.clone();
+            self.task(name, file_size(path), move || {
+                Ok(vec![markdown::read(&file, &here)?])
+            });
+            return;
+        }
+        if reached == Reached::InFolder && !has_extension(path, JSON_LINES) {
+            return;
+        }
+        if has_extension(path, COMPRESSED) {
+            let error = anyhow!("it is compressed; unpack it, or pipe it into `import -`");
+            self.fail(name, error);
+        } else if let Err(error) = self.json(path, reached) {
+            self.fail(name, error);
+        }
+    }
+
     fn task(
         &mut self,
         name: String,
@@ -77,90 +117,50 @@ impl Reader<'_> {
     fn fail(&mut self, name: String, error: anyhow::Error) {
         self.task(name, 0, || Err(error));
     }
+}
 
-    pub fn path(&mut self, path: &Path) {
-        if !path.is_dir() {
-            return self.file(path, true);
-        }
-        let is_hidden = |name: &str| name.starts_with('.') || name == "node_modules";
-        let walk = WalkDir::new(path).sort_by_key(place_in_folder).into_iter();
-        let mut walk = walk.filter_entry(|found| {
-            found.depth() == 0 || !is_hidden(&found.file_name().to_string_lossy())
-        });
-        while let Some(found) = walk.next() {
-            match found {
-                Ok(found)
-                    if found.file_type().is_dir() && source_drafts::is_store(found.path()) =>
-                {
-                    self.source_drafts(found.path());
-                    walk.skip_current_dir();
-                }
-                // A link is not followed: a cloned folder could point one at any file of the user's.
-                Ok(found) if found.file_type().is_file() => self.file(found.path(), false),
-                Ok(_) => {}
-                Err(error) => self.fail(
-                    error.path().unwrap_or(path).display().to_string(),
-                    error.into(),
-                ),
-            }
+/// `2-b.md` before `10-a.md`, so that an exported folder gets its ids back.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct FolderOrder {
+    leading_number: Option<u64>,
+    name: OsString,
+}
+
+impl FolderOrder {
+    fn of(found: &DirEntry) -> Self {
+        let name = found.file_name().to_string_lossy();
+        let first_part = name.split(['-', '.']).next().unwrap_or_default();
+        Self {
+            leading_number: first_part.parse().ok(),
+            name: found.file_name().to_owned(),
         }
     }
+}
 
-    /// A file that was not `named` is passed over unless it is plainly one of ours.
-    fn file(&mut self, path: &Path, named: bool) {
-        if has_extension(path, MARKDOWN) {
-            let (file, here) = (path.to_owned(), self.here.clone());
-            let bytes = path.metadata().map_or(0, |file| file.len() as usize);
-            self.task(text::name_of(path), bytes, move || {
-                Ok(vec![markdown::read(&file, &here)?])
-            });
-        } else if named && has_extension(path, &["gz", "zip", "zst", "xz"]) {
-            self.fail(
-                text::name_of(path),
-                anyhow!("it is compressed; unpack it, or pipe it into `import -`"),
-            );
-        } else if (named || has_extension(path, &["jsonl", "ndjson"]))
-            && let Err(error) = self.json_lines(path, named)
-        {
-            self.fail(text::name_of(path), error);
-        }
-    }
+fn is_hidden(found: &DirEntry) -> bool {
+    let name = found.file_name().to_string_lossy();
+    name.starts_with('.') || name == "node_modules"
+}
 
-    fn json_lines(&mut self, path: &Path, named: bool) -> Result<()> {
-        let (name, file) = (text::name_of(path), full_name(path));
-        let mut lines = text::lines(text::open(path)?);
-        // More than one, so that a broken first line does not hide a file of ours.
-        let head: Vec<_> = lines.by_ref().take(2).collect();
-        let texts = || head.iter().filter_map(|(_, line)| line.as_deref().ok());
-        let parsed: Vec<_> = texts()
-            .map(|line| text::parse_json_line(line).unwrap_or_default())
-            .collect();
-        let opening = texts().next().unwrap_or_default().trim();
-        if let Some(header) = parsed.first().filter(|first| first["type"] == "session") {
-            self.pi_session(&name, header, head.into_iter().chain(lines));
-        } else if named
-            && (opening.starts_with('[') || opening == "{")
-            && !parsed.iter().any(Value::is_object)
-        {
-            bail!(
-                "it is not JSON Lines, which has one whole object a line; `jq -c '.[]'` turns an array into that"
-            );
-        } else if named || parsed.iter().any(|line| line.get("title").is_some()) {
-            for (number, line) in head.into_iter().chain(lines) {
-                let (here, file, bytes) = (
-                    self.here.clone(),
-                    file.clone(),
-                    line.as_ref().map_or(0, String::len),
-                );
-                self.task(format!("{name} line {number}"), bytes, move || {
-                    Ok(vec![entry::read(
-                        text::parse_json_line(&line?)?,
-                        &here,
-                        file.as_deref(),
-                    )?])
-                });
-            }
-        }
-        Ok(())
+fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+    let Some(extension) = path.extension() else {
+        return false;
+    };
+    wanted.iter().any(|one| extension.eq_ignore_ascii_case(one))
+}
+
+fn file_size(path: &Path) -> usize {
+    path.metadata().map_or(0, |file| file.len() as usize)
+}
+
+/// A file's one name, however it was reached. Stdin and pipes have none.
+fn full_name(path: &Path) -> Option<String> {
+    if path == Path::new("-") {
+        return None;
     }
+    let full = path.canonicalize().ok()?;
+    if !full.is_file() {
+        return None;
+    }
+    Some(full.display().to_string())
 }

@@ -2,102 +2,220 @@
 
 use std::{collections::HashMap, path::Path};
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Reader, entry::Entry};
 use crate::{
-    base::{origin::Origin, text, time},
+    base::{config::CaptureConfig, origin::Origin, text},
     kind::from_value,
-    transfer::capture::{self, ToolResult},
+    transfer::capture::{self, Session, ToolResult},
 };
+
+/// The first line.
+#[derive(Deserialize)]
+struct Header {
+    id: String,
+    cwd: String,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Line {
+    SessionInfo {
+        name: Option<String>,
+    },
+    /// An extension's own entry, of any shape.
+    Custom {
+        #[serde(default)]
+        data: Value,
+    },
+    Message {
+        timestamp: Timestamp,
+        message: Message,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    tag = "role",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum Message {
+    Assistant {
+        provider: String,
+        model: String,
+        content: Vec<Block>,
+    },
+    ToolResult {
+        tool_call_id: String,
+        #[serde(flatten)]
+        result: Box<ToolResult>,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Block {
+    ToolCall {
+        id: String,
+        arguments: Value,
+    },
+    #[serde(other)]
+    Other,
+}
+
+/// What the lines so far have said.
+struct State {
+    origin: Origin,
+    /// The input of each tool call that has no result yet, by the call's id.
+    inputs: HashMap<String, Value>,
+    /// The whole results that pi-web-access saves beside a search, by the search's id.
+    searches: HashMap<String, Value>,
+}
+
+/// A result, joined to what earlier lines said of it.
+struct Saved {
+    result: Box<ToolResult>,
+    origin: Origin,
+    at: Timestamp,
+}
+
+pub fn is_header(line: &Value) -> bool {
+    line["type"] == "session"
+}
 
 impl Reader<'_> {
     pub(super) fn pi_session(
         &mut self,
         name: &str,
-        header: &Value,
+        header: Value,
         lines: impl Iterator<Item = (usize, Result<String>)>,
-    ) {
-        let string = |value: &Value| value.as_str().map(str::to_owned);
-        let folder = header["cwd"].as_str().map_or_else(
-            || self.here.clone(),
-            |folder| Origin::of_folder(Path::new(folder)),
-        );
-        let mut origin = Origin {
-            session: string(&header["id"]),
-            model: None,
-            ..folder
-        };
-        let cues = [
-            capture::tool_names(self.capture),
-            vec!["session_info".into(), "web-search-results".into()],
-        ]
-        .concat();
-        let (mut inputs, mut searches) = (HashMap::new(), HashMap::new());
-        // Most of a session has nothing to do with these tools, and is not worth parsing.
-        let may_matter = |line: &String| {
-            !line.trim_end().ends_with('}') || cues.iter().any(|cue| line.contains(cue))
-        };
-        for (number, line) in lines.filter(|(_, line)| line.as_ref().map_or(true, may_matter)) {
-            let (place, bytes) = (
-                format!("{name} line {number}"),
-                line.as_ref().map_or(0, String::len),
-            );
-            let mut entry = match line.and_then(|line| text::parse_json_line(&line)) {
-                Ok(entry) if entry.is_object() => entry,
+    ) -> Result<()> {
+        let header: Header = from_value(header).context("the session's first line")?;
+        let mut state = State::new(header);
+        let mut cues = capture::tool_names(self.capture);
+        cues.push("session_info".to_owned());
+        cues.push("web-search-results".to_owned());
+        for (number, line) in lines {
+            let place = || format!("{name} line {number}");
+            let line = match line {
+                Ok(line) if may_matter(&line, &cues) => line,
                 Ok(_) => continue,
                 Err(error) => {
-                    self.fail(place, error);
+                    self.fail(place(), error);
                     continue;
                 }
             };
-            let message = entry["message"].take();
-            match (entry["type"].as_str(), message["role"].as_str()) {
-                (Some("session_info"), _) => origin.session_name = string(&entry["name"]),
-                (Some("custom"), _) if entry["data"]["type"] == "search" => {
-                    searches.insert(string(&entry["data"]["id"]), entry["data"].take());
+            match state.read(&line, self.capture) {
+                Ok(Some(saved)) => {
+                    let config = self.capture.clone();
+                    self.task(place(), line.len(), move || saved.entries(&config));
                 }
-                (_, Some("assistant")) => {
-                    origin.model = string(&message["provider"])
-                        .zip(string(&message["model"]))
-                        .map(|(by, model)| format!("{by}/{model}"));
-                    let calls = message["content"]
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .filter(|block| block["type"] == "toolCall");
-                    inputs
-                        .extend(calls.map(|call| (string(&call["id"]), call["arguments"].clone())));
-                }
-                (_, Some("toolResult")) => {
-                    // Without its call, nothing says that it was not a logged-in fetch.
-                    let Some(input) = inputs.remove(&string(&message["toolCallId"])) else {
-                        continue;
-                    };
-                    let structured_content = searches
-                        .remove(&string(&message["details"]["searchId"]))
-                        .unwrap_or_default();
-                    let at = entry["timestamp"]
-                        .as_str()
-                        .and_then(|time| time.parse().ok())
-                        .unwrap_or_else(time::now);
-                    let (config, origin) = (self.capture.clone(), origin.clone());
-                    self.task(place, bytes, move || {
-                        let result = ToolResult {
-                            input,
-                            structured_content,
-                            ..from_value(message)?
-                        };
-                        result
-                            .sources(&config, &origin, at, false)
-                            .into_iter()
-                            .map(|source| Ok(Entry::Item(source?.into())))
-                            .collect()
-                    });
-                }
-                _ => {}
+                Ok(None) => {}
+                Err(error) => self.fail(place(), error),
             }
         }
+        Ok(())
+    }
+}
+
+/// Most of a session has nothing to do with the captured tools, and is not worth parsing.
+fn may_matter(line: &str, cues: &[String]) -> bool {
+    let is_torn = !line.trim_end().ends_with('}');
+    is_torn || cues.iter().any(|cue| line.contains(cue))
+}
+
+impl State {
+    fn new(header: Header) -> Self {
+        let mut origin = Origin::of_folder(Path::new(&header.cwd));
+        origin.session = Some(header.id);
+        Self {
+            origin,
+            inputs: HashMap::new(),
+            searches: HashMap::new(),
+        }
+    }
+
+    fn read(&mut self, line: &str, config: &CaptureConfig) -> Result<Option<Saved>> {
+        match from_value(text::parse_json_line(line)?)? {
+            Line::SessionInfo { name } => self.origin.session_name = name,
+            Line::Custom { data } => {
+                if data["type"] == "search"
+                    && let Some(id) = data["id"].as_str()
+                {
+                    self.searches.insert(id.to_owned(), data);
+                }
+            }
+            Line::Message { timestamp, message } => {
+                return self.read_message(message, timestamp, config);
+            }
+            Line::Other => {}
+        }
+        Ok(None)
+    }
+
+    fn read_message(
+        &mut self,
+        message: Message,
+        at: Timestamp,
+        config: &CaptureConfig,
+    ) -> Result<Option<Saved>> {
+        match message {
+            Message::Assistant {
+                provider,
+                model,
+                content,
+            } => {
+                self.origin.model = Some(format!("{provider}/{model}"));
+                for block in content {
+                    if let Block::ToolCall { id, arguments } = block {
+                        self.inputs.insert(id, arguments);
+                    }
+                }
+                Ok(None)
+            }
+            Message::ToolResult {
+                tool_call_id,
+                mut result,
+            } => {
+                let input = self.inputs.remove(&tool_call_id);
+                if capture::rule(config, &result.tool_name).is_none() {
+                    return Ok(None);
+                }
+                // Without its call, nothing says that it was not a logged-in fetch.
+                let Some(input) = input else {
+                    bail!("this result of {} has no call before it", result.tool_name);
+                };
+                result.input = input;
+                if let Some(id) = result.details()?.search_id
+                    && let Some(search) = self.searches.remove(&id)
+                {
+                    result.structured_content = search;
+                }
+                let origin = self.origin.clone();
+                Ok(Some(Saved { result, origin, at }))
+            }
+            Message::Other => Ok(None),
+        }
+    }
+}
+
+impl Saved {
+    fn entries(self, config: &CaptureConfig) -> Result<Vec<Entry>> {
+        let sources =
+            capture::sources(&self.result, config, &self.origin, self.at, Session::Saved)?;
+        let mut entries = Vec::new();
+        for source in sources {
+            entries.push(Entry::Item(Box::new(source?)));
+        }
+        Ok(entries)
     }
 }
