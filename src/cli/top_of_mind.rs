@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::console::{Console, text_argument};
 use crate::{
-    base::origin,
     kind,
     review::Workspace,
     top_of_mind::{self, Change, Field, Level, TopOfMind},
@@ -43,7 +42,8 @@ enum Command {
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {
-    let (folder, trust) = (Path::new(&workspace.here.folder), console.trust);
+    let folder = Path::new(&workspace.here.folder);
+    let trust = console.trust;
     let level = if arguments.global {
         Level::Global
     } else {
@@ -57,7 +57,8 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         Command::Frequency { n: None } => return show(console, &load(), Field::Frequency),
         Command::Prompt { text } => Change::Set(level, Field::Text, text_argument(&text)?),
         Command::File { path: Some(path) } => {
-            Change::Set(level, Field::File, as_saved(&path, folder, level))
+            let path = top_of_mind::path_to_save(&path, folder, level);
+            Change::Set(level, Field::File, path)
         }
         Command::Frequency { n: Some(n) } => Change::Set(level, Field::Frequency, n.to_string()),
         Command::Start => Change::Set(level, Field::Enabled, "true".to_owned()),
@@ -65,18 +66,8 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         Command::Approve => Change::Approve,
     };
     let person = workspace.person("top-of-mind")?;
-    let report = top_of_mind::change(&workspace.store, person, folder, trust, &change)?;
-    console.present(&load().to_json(), |console| console.say(report))
-}
-
-/// A typed path starts from here, and a saved one from the project's root, whichever project that is.
-fn as_saved(typed: &str, folder: &Path, level: Level) -> String {
-    let full = folder.join(typed);
-    match full.strip_prefix(top_of_mind::project_root(folder)) {
-        _ if typed.is_empty() || !origin::expand_tilde(typed).is_relative() => typed.to_owned(),
-        Ok(inside) if level == Level::Project => inside.display().to_string(),
-        _ => full.display().to_string(),
-    }
+    let changed = top_of_mind::change(&workspace.store, person, folder, trust, &change)?;
+    console.present(&changed.settings.to_json(), |console| console.say(&changed))
 }
 
 fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()> {
@@ -91,15 +82,15 @@ fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()>
 }
 
 fn status(console: &mut Console, settings: &TopOfMind) -> Result<()> {
-    settings
-        .problems
-        .iter()
-        .for_each(|problem| console.note(format!("warning: {problem}")));
+    for problem in &settings.problems {
+        console.note(format!("warning: {problem}"));
+    }
     console.present(&settings.to_json(), |console| {
         console.say(format!("Top of mind is {}.", settings.summary()))?;
         console.say_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))))?;
-        settings
-            .injected()
-            .map_or(Ok(()), |text| console.say(format!("\n{text}")))
+        if let Some(text) = settings.injected() {
+            console.say(format!("\n{text}"))?;
+        }
+        Ok(())
     })
 }

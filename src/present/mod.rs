@@ -8,6 +8,7 @@ mod error;
 mod refusal;
 mod review;
 mod status;
+mod top_of_mind;
 
 pub use self::{
     error::{ErrorCode, explain},

@@ -1,20 +1,17 @@
 //! Changing the settings, keeping the keys that we do not know.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{
-    Field, Level, TopOfMind, Trust, approval, leads_out, project_root, read_settings, resolve,
-    settings_file,
-};
+use super::{Field, Level, TopOfMind, Trust, files, project_root, trust};
 use crate::{
-    base::{self, origin},
+    base::{self, caller::Person, origin},
     store::Store,
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     /// Sets a field from what the user typed, at the project or the global level. Empty text unsets it.
     Set(Level, Field, String),
@@ -22,68 +19,125 @@ pub enum Change {
     Approve,
 }
 
-/// Makes the change, and says what is now in force.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changed {
+    pub done: Done,
+    /// What is in force afterwards.
+    pub settings: TopOfMind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Done {
+    Approved(PathBuf),
+    Saved {
+        file: PathBuf,
+        field: Field,
+        /// The level whose value wins over the one that was saved.
+        overridden_by: Option<Level>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ChangeRefusal {
+    NothingToApprove,
+    NothingToSend,
+    SettingsLeadOut(PathBuf),
+}
+
 pub fn change(
     store: &Store,
-    _: crate::base::caller::Person,
+    _: Person,
     folder: &Path,
     trust: Trust,
     change: &Change,
-) -> Result<String> {
-    let root = project_root(folder);
-    let load = || TopOfMind::load(Some(store), folder, trust);
-    let Change::Set(level, field, typed) = change else {
-        let file = load()
-            .unapproved
-            .context("no file is waiting for approval")?;
-        store.set_setting(&approval(root, &file), "")?;
-        return Ok(format!(
-            "Approved {}. Top of mind is {}.",
-            origin::tilde(file),
-            load().summary()
-        ));
+) -> Result<Changed> {
+    let editor = Editor {
+        store,
+        folder,
+        root: project_root(folder),
+        trust,
     };
-    let value = field.read(&typed.as_str().into())?;
-    if value == Some(true.into()) {
+    match change {
+        Change::Set(level, field, typed) => editor.set(*level, *field, typed),
+        Change::Approve => editor.approve(),
+    }
+}
+
+/// A path that is typed starts from `folder`, and one that is saved from the project's root, whichever project that is.
+pub fn path_to_save(typed: &str, folder: &Path, level: Level) -> String {
+    if typed.is_empty() || origin::expand_tilde(typed).is_absolute() {
+        return typed.to_owned();
+    }
+    let full = folder.join(typed);
+    match full.strip_prefix(project_root(folder)) {
+        Ok(inside) if level == Level::Project => inside.display().to_string(),
+        _ => full.display().to_string(),
+    }
+}
+
+struct Editor<'a> {
+    store: &'a Store,
+    folder: &'a Path,
+    root: &'a Path,
+    trust: Trust,
+}
+
+impl Editor<'_> {
+    fn load(&self) -> TopOfMind {
+        TopOfMind::load(Some(self.store), self.folder, self.trust)
+    }
+
+    fn approve(&self) -> Result<Changed> {
+        let Some(file) = self.load().unapproved else {
+            bail!(ChangeRefusal::NothingToApprove);
+        };
+        trust::approve_file(self.store, self.root, &file)?;
+        Ok(Changed {
+            done: Done::Approved(file),
+            settings: self.load(),
+        })
+    }
+
+    fn set(&self, level: Level, field: Field, typed: &str) -> Result<Changed> {
+        let level = if files::has_project_level(self.root) {
+            level
+        } else {
+            Level::Global
+        };
+        let value = field.check(&typed.into())?;
+        let is_set = value.is_some();
+        let before = self.load();
         let has_content = [Field::Text, Field::File]
-            .iter()
-            .any(|field| !load().value(*field).0.is_null());
-        ensure!(
-            has_content,
-            "there is nothing to send: set a prompt or a file first"
-        );
+            .into_iter()
+            .any(|field| before.levels(field).next().is_some());
+        if value == Some(true.into()) && !has_content {
+            bail!(ChangeRefusal::NothingToSend);
+        }
+        let file = files::settings_file(level, self.root);
+        if level == Level::Project && files::project_settings_lead_out(self.root) {
+            bail!(ChangeRefusal::SettingsLeadOut(file));
+        }
+
+        let mut written =
+            files::read_object(&file).context("nothing was changed; mend or remove the file")?;
+        if is_set && matches!(field, Field::Text | Field::File) {
+            written.insert(Field::Enabled.name().into(), true.into());
+        }
+        written.insert(field.name().into(), value.unwrap_or(Value::Null));
+        base::file::replace(&file, &format!("{:#}\n", Value::Object(written)))?;
+        if is_set && field == Field::File {
+            trust::approve_file(self.store, self.root, &files::resolve(typed, self.root))?;
+        }
+
+        let settings = self.load();
+        let (_, winner) = settings.value(field);
+        let counts = settings.levels(field).any(|(own, _)| own == level);
+        let overridden_by = (counts && winner != level).then_some(winner);
+        let done = Done::Saved {
+            file,
+            field,
+            overridden_by,
+        };
+        Ok(Changed { done, settings })
     }
-    let file = settings_file(*level, root);
-    ensure!(
-        !leads_out(*level, root),
-        "{} leads out of the project; nothing was changed",
-        origin::tilde(&file)
-    );
-    let mut settings =
-        read_settings(&file).context("nothing was changed; mend or remove the file")?;
-    if value.is_some() && matches!(field, Field::Text | Field::File) {
-        settings.insert(Field::Enabled.name().into(), true.into());
-    }
-    settings.insert(field.name().into(), value.clone().unwrap_or(Value::Null));
-    base::file::replace(&file, &format!("{:#}\n", Value::Object(settings)))?;
-    if *field == Field::File && value.is_some() {
-        store.set_setting(&approval(root, &resolve(typed, root)), "")?;
-    }
-    let now = load();
-    let mut report = format!(
-        "Saved in {}. Top of mind is {}.",
-        origin::tilde(&file),
-        now.summary()
-    );
-    let winner = now.value(*field).1;
-    let is_ignored = trust == Trust::Untrusted && *level == Level::Project;
-    if value.is_some() && winner != *level && !is_ignored && root != origin::home() {
-        report.push_str(&format!(
-            " The {winner} value of {} overrides it.",
-            field.name()
-        ));
-    }
-    Ok(now.problems.iter().fold(report, |report, problem| {
-        format!("{report} Note: {problem}.")
-    }))
 }

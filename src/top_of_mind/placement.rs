@@ -1,6 +1,9 @@
 //! Where the reminders go among a request's messages.
 //!
-//! A reminder stays where it was first put, so each request is a prefix of the next and the prompt cache holds.
+//! pi builds each request afresh from the saved session, which never holds a reminder. One reminder kept at the end would
+//! move with every call, and a provider's prompt cache only holds while each request begins with the whole of the last.
+//! So we remember where each copy was put, put them all back in the same places, and add a new one at the end when it is
+//! due. When the text changes or the copies grow too many, all are dropped together, which costs one cache miss.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,26 +37,16 @@ impl Placement {
             return Self::default();
         };
         let digest = blake3::hash(reminder.as_bytes()).to_hex()[..16].to_owned();
-        // A copy may never part a tool call from its result, however the history has been edited since.
-        let still_fits = |after: &usize| {
-            *after <= roles.len() && roles.get(*after).is_none_or(|role| role != "toolResult")
+        let mut after = Vec::new();
+        if digest == self.digest {
+            after.clone_from(&self.after);
+            after.retain(|place| can_hold_a_copy(roles, *place));
+        }
+        let is_due = match after.last() {
+            Some(last) => model_calls(&roles[*last..]) >= settings.frequency(),
+            None => true,
         };
-        let mut after: Vec<usize> = self
-            .after
-            .iter()
-            .copied()
-            .filter(|after| digest == self.digest && still_fits(after))
-            .collect();
-        let calls_since = |after: &usize| {
-            roles[*after..]
-                .iter()
-                .filter(|role| *role == "assistant")
-                .count()
-        };
-        if after
-            .last()
-            .is_none_or(|last| calls_since(last) >= settings.frequency())
-        {
+        if is_due {
             if (after.len() + 1) * text::rough_tokens(&reminder) > TOKEN_BUDGET {
                 after.clear();
             }
@@ -61,4 +54,16 @@ impl Placement {
         }
         Self { digest, after }
     }
+}
+
+/// A copy may never part a tool call from its result, however the history has been edited since.
+fn can_hold_a_copy(roles: &[String], place: usize) -> bool {
+    match roles.get(place) {
+        Some(next) => next != "toolResult",
+        None => place == roles.len(),
+    }
+}
+
+fn model_calls(roles: &[String]) -> usize {
+    roles.iter().filter(|role| *role == "assistant").count()
 }

@@ -1,0 +1,172 @@
+//! The words for top of mind: its state, its problems and what a change did.
+
+use std::{
+    error::Error,
+    fmt::{Display, Formatter, Result},
+};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{
+    base::{origin::tilde, text},
+    kind::{self, Fields},
+    top_of_mind::{
+        ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, TopOfMind,
+    },
+};
+
+impl TopOfMind {
+    /// Such as `on · every call · ~42 tokens`.
+    pub fn summary(&self) -> String {
+        if !self.is_enabled() {
+            return "off".to_owned();
+        }
+        let Some(injected) = self.injected() else {
+            return "on, but there is nothing to send".to_owned();
+        };
+        let tokens = text::count(text::rough_tokens(injected), "token");
+        match self.frequency() {
+            1 => format!("on · every call · ~{tokens}"),
+            calls => format!("on · every {calls} calls · ~{tokens}"),
+        }
+    }
+
+    /// A field's value, where it comes from and what it overrides.
+    pub fn describe(&self, field: Field) -> String {
+        let (value, level) = self.value(field);
+        let mut source = level.to_string();
+        for (level, value) in self.levels(field).skip(1) {
+            source.push_str(&format!("; overrides {level} {}", short(value)));
+        }
+        format!("{} ({source})", short(&value))
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut status = Fields::new();
+        let mut sources = Fields::new();
+        for field in Field::ALL {
+            let (value, level) = self.value(field);
+            status.insert(field.name().into(), value);
+            sources.insert(field.name().into(), level.to_string().into());
+        }
+        let tokens = self.injected().map_or(0, text::rough_tokens);
+        let problems = self.problems.iter().map(ToString::to_string).collect();
+        status.insert("injected".into(), self.injected().into());
+        status.insert("tokens".into(), tokens.into());
+        status.insert("sources".into(), sources.into());
+        status.insert("problems".into(), problems);
+        status.into()
+    }
+}
+
+fn short(value: &Value) -> String {
+    if value.is_null() {
+        return "not set".to_owned();
+    }
+    text::clip(&kind::display(value), 60)
+}
+
+impl Error for InvalidValue {}
+impl Error for ChangeRefusal {}
+
+impl Display for Level {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        self.serialize(out)
+    }
+}
+
+impl Display for InvalidValue {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let expected = match self.field {
+            Field::Text | Field::File => "text",
+            Field::Enabled => "true or false",
+            Field::Frequency => "a whole number of at least 1",
+        };
+        let name = self.field.name();
+        let written = text::clip(&self.written, 60);
+        write!(out, "{name} must be {expected}, not `{written}`")
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let limit = text::size(PART_LIMIT as u64);
+        match self {
+            Self::ProjectNotTrusted => write!(
+                out,
+                "pi does not trust this project, so its settings are ignored; see /trust"
+            ),
+            Self::SettingsLeadOut(file) => {
+                let file = tilde(file);
+                write!(out, "{file} leads out of the project, so it is ignored")
+            }
+            Self::BadSettings(cause) => write!(out, "{cause}"),
+            Self::BadValue(level, invalid) => write!(out, "in the {level} settings, {invalid}"),
+            Self::FileNotApproved(file) => write!(
+                out,
+                "this project names {}, which is not sent until you approve it: drafts-tui top-of-mind approve",
+                tilde(file)
+            ),
+            Self::FileUnreadable { file, cause } => {
+                write!(out, "cannot read {}: {cause}", tilde(file))
+            }
+            Self::TextTooLarge => {
+                write!(
+                    out,
+                    "the text is too large: only its first {limit} are sent"
+                )
+            }
+            Self::FileTooLarge(file) => {
+                let file = tilde(file);
+                write!(out, "{file} is too large: only its first {limit} are sent")
+            }
+        }
+    }
+}
+
+impl Display for ChangeRefusal {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::NothingToApprove => write!(out, "nothing is waiting for approval"),
+            Self::NothingToSend => {
+                write!(
+                    out,
+                    "there is nothing to send: set a prompt or a file first"
+                )
+            }
+            Self::SettingsLeadOut(file) => {
+                let file = tilde(file);
+                write!(out, "{file} leads out of the project; nothing was changed")
+            }
+        }
+    }
+}
+
+impl From<Changed> for String {
+    fn from(changed: Changed) -> Self {
+        changed.to_string()
+    }
+}
+
+impl Display for Changed {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match &self.done {
+            Done::Approved(file) => write!(out, "Approved {}.", tilde(file))?,
+            Done::Saved { file, .. } => write!(out, "Saved in {}.", tilde(file))?,
+        }
+        write!(out, " Top of mind is {}.", self.settings.summary())?;
+        if let Done::Saved {
+            field,
+            overridden_by: Some(winner),
+            ..
+        } = self.done
+        {
+            write!(out, " The {winner} value of {} overrides it.", field.name())?;
+        }
+        for problem in &self.settings.problems {
+            write!(out, " Note: {problem}.")?;
+        }
+        Ok(())
+    }
+}
