@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
@@ -76,35 +77,31 @@ pub enum Keys {
 impl Config {
     /// Reads the user's settings. A missing file gives the defaults.
     pub fn load() -> Result<Self> {
-        let (folder, data) = match variable("DRAFTS_TUI_HOME") {
-            Some(home) => (std::path::absolute(&home)?, std::path::absolute(&home)?),
-            None => directories::ProjectDirs::from("", "", "drafts-tui")
-                .map(|folders| {
-                    (
-                        folders.config_dir().to_owned(),
-                        folders.data_dir().to_owned(),
-                    )
-                })
-                .context("cannot find your home folder; set DRAFTS_TUI_HOME")?,
+        let (folder, data) = if let Some(home) = variable("DRAFTS_TUI_HOME") {
+            let home = std::path::absolute(&home)?;
+            (home.clone(), home)
+        } else {
+            let folders = directories::ProjectDirs::from("", "", "drafts-tui")
+                .context("cannot find your home folder; set DRAFTS_TUI_HOME")?;
+            let data = folders.data_dir().to_owned();
+            (folders.config_dir().to_owned(), data)
         };
-        let mut config = Self::read(&folder.join("config.toml"))?;
+        let file = folder.join("config.toml");
+        let mut config = Self::read(&file)?;
+        config.file = file;
         config.data = data;
-        config.model.command = variable("DRAFTS_TUI_MODEL_COMMAND").or(config.model.command);
+        if let Some(command) = variable("DRAFTS_TUI_MODEL_COMMAND") {
+            config.model.command = Some(command);
+        }
         Ok(config)
     }
 
     fn read(file: &Path) -> Result<Self> {
-        let source = if file.exists() {
-            text::read_file(file, text::MIB)?
-        } else {
-            String::new()
-        };
-        let config =
-            toml::from_str(&source).with_context(|| format!("{} is not valid", file.display()))?;
-        Ok(Self {
-            file: file.to_owned(),
-            ..config
-        })
+        if !file.exists() {
+            return Ok(Self::default());
+        }
+        let source = text::read_file(file, text::MIB)?;
+        toml::from_str(&source).with_context(|| format!("{} is not valid", file.display()))
     }
 
     /// The command line that an accepted job runs with.
@@ -115,6 +112,23 @@ impl Config {
             .or(self.model.command.as_deref())
             .unwrap_or("pi -p")
     }
+}
+
+impl ModelConfig {
+    pub fn timeout(&self) -> Duration {
+        time_limit(self.timeout_seconds.unwrap_or(180))
+    }
+}
+
+impl JobsConfig {
+    pub fn timeout(&self) -> Duration {
+        time_limit(self.timeout_seconds.unwrap_or(15 * 60))
+    }
+}
+
+/// At most a week, so that adding it to a clock's time cannot overflow.
+fn time_limit(seconds: u64) -> Duration {
+    Duration::from_secs(seconds.min(7 * 24 * 3600))
 }
 
 impl Keys {

@@ -9,14 +9,11 @@ use super::{
     todo::{Ids, quick_edit},
 };
 use crate::{
-    base::{id::Id, text, time},
+    base::{id::Id, time},
     jobs,
-    kind::{
-        FieldsExt,
-        job::{self, Job, KIND},
-    },
+    kind::job::{self, KIND},
     review::Workspace,
-    store::{Bodies, Item, Run},
+    store::{Item, Run},
 };
 
 #[derive(clap::Subcommand)]
@@ -41,109 +38,68 @@ pub enum Command {
     Crontab,
 }
 
+/// A job in `job list --json`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Listed {
+struct Listed<'a> {
     #[serde(flatten)]
-    item: Item,
+    item: &'a Item,
     when: String,
     next_run_at: Option<Timestamp>,
-    last_run: Option<Run>,
+    last_run: Option<&'a Run>,
+    #[serde(skip)]
+    line: String,
 }
 
-fn job_line(job: &Listed) -> String {
-    let next = job.next_run_at.map_or("no next run".to_owned(), |next| {
-        format!(
-            "next {}",
-            Job::of(&job.item.fields).map_or_else(|_| time::local(next), |job| job.in_zone(next))
-        )
-    });
-    let failure = job
-        .last_run
-        .as_ref()
-        .and_then(|run| run.error.as_ref())
-        .map(|error| format!("\n        the last run failed: {error}"));
-    let (mark, title) = (
-        (KIND.mark)(&job.item.fields),
-        text::clip(job.item.fields.title(), 60),
-    );
-    let state = if (KIND.is_open)(&job.item.fields) {
-        next
-    } else {
-        "disabled".to_owned()
-    };
-    format!(
-        "{:>5} {mark} {title} · {} · {state}{}",
-        job.item.id,
-        job.when,
-        failure.unwrap_or_default()
-    )
+pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
+    match command {
+        Command::List => list(workspace, console),
+        Command::Run { id } => {
+            let run = jobs::run_now(workspace, workspace.person("job run")?, id)?;
+            report_runs(console, &[run])
+        }
+        Command::RunDue => {
+            let runs = jobs::run_due(workspace, workspace.person("job run-due")?, time::now())?;
+            report_runs(console, &runs)
+        }
+        Command::Enable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::ENABLE, &ids),
+        Command::Disable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::DISABLE, &ids),
+        Command::History { id, limit } => {
+            workspace.store.existing_item(id)?;
+            let runs = workspace.store.runs(id, limit as usize)?;
+            console.list(&runs, "It has not run yet.", Run::to_string)
+        }
+        Command::Crontab => console.report(&jobs::crontab_line(&workspace.config)),
+    }
 }
 
-fn run_line(run: &Run) -> String {
-    let outcome = match (&run.error, run.draft_id) {
-        (Some(error), _) => format!("failed: {error}"),
-        (None, Some(draft)) => format!("succeeded; its result is draft {draft}"),
-        (None, None) => "is running".to_owned(),
-    };
-    format!(
-        "{}  job {} {outcome}",
-        time::local(run.started_at),
-        run.job_id
-    )
+fn list(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    let overviews = jobs::list(&workspace.store)?;
+    let mut rows = Vec::new();
+    for overview in &overviews {
+        rows.push(Listed {
+            item: &overview.item,
+            when: overview.job.schedule_in_words(),
+            next_run_at: overview.next_run,
+            last_run: overview.last_run.as_ref(),
+            line: overview.to_string(),
+        });
+    }
+    console.list(&rows, "No jobs.", |row| row.line.clone())?;
+    if let Some(neglect) = jobs::neglect(workspace, time::now())? {
+        console.note(neglect);
+    }
+    Ok(())
 }
 
 fn report_runs(console: &mut Console, runs: &[Run]) -> Result<()> {
     // cron mails whatever is printed, so with nothing due nothing is.
     let printed = console.present(&runs, |console| {
-        runs.iter().try_for_each(|run| console.say(run_line(run)))
+        for run in runs {
+            console.say(run)?;
+        }
+        Ok(())
     });
     ensure!(runs.iter().all(|run| run.error.is_none()), Stop::Reported);
     printed
-}
-
-pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
-    let store = &workspace.store;
-    match command {
-        Command::List => {
-            let listed = |item: Item| -> Result<Listed> {
-                let (when, next_run_at) = (
-                    Job::of(&item.fields)?.schedule_in_words(),
-                    jobs::next_run(store, &item)?,
-                );
-                Ok(Listed {
-                    when,
-                    next_run_at,
-                    last_run: store.runs(item.id, 1)?.pop(),
-                    item,
-                })
-            };
-            console.list(
-                &store
-                    .items(KIND, Bodies::With)?
-                    .into_iter()
-                    .map(listed)
-                    .collect::<Result<Vec<_>>>()?,
-                "No jobs.",
-                job_line,
-            )?;
-            jobs::neglect(workspace, time::now())?
-                .into_iter()
-                .for_each(|advice| console.note(advice));
-            Ok(())
-        }
-        Command::Run { id } => report_runs(console, &[jobs::run_now(workspace, id)?]),
-        Command::RunDue => report_runs(console, &jobs::run_due(workspace, time::now())?),
-        Command::Enable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::ENABLE, &ids),
-        Command::Disable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::DISABLE, &ids),
-        Command::History { id, limit } => {
-            store.existing_item(id)?;
-            console.list(
-                &store.runs(id, limit as usize)?,
-                "It has not run yet.",
-                run_line,
-            )
-        }
-        Command::Crontab => console.report(&jobs::crontab_line(&workspace.config)),
-    }
 }

@@ -10,10 +10,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    Field, Fields, FieldsExt, Kind, PreviewContext, QuickEdit, Spec, fields, from_value, to_fields,
-};
+use super::{Field, Fields, Kind, PreviewContext, QuickEdit, Spec, fields, from_value, to_fields};
 use crate::base::{origin, time};
+
+/// How many of its next times a preview gives.
+const UPCOMING: u32 = 3;
+/// A schedule with more times in a day than this is not spelled out.
+const MOST_CLOCK_TIMES: usize = 6;
 
 pub static KIND: Kind = Kind(&SPEC);
 
@@ -41,7 +44,9 @@ pub(super) static SPEC: Spec = Spec {
     explain,
     mark: |fields| if is_enabled(fields) { "●" } else { "○" },
     is_open: is_enabled,
-    disarm: |fields| drop(fields.insert("enabled".into(), false.into())),
+    disarm: |fields| {
+        fields.insert("enabled".into(), false.into());
+    },
     ..Spec::PLAIN
 };
 
@@ -95,16 +100,18 @@ impl Job {
     }
 
     fn cron(&self) -> Result<Option<Cron>> {
+        let Some(schedule) = &self.schedule else {
+            return Ok(None);
+        };
         let parser = CronParser::builder()
             .seconds(Seconds::Disallowed)
-            .year(Year::Disallowed);
-        let parser = parser.fixed_time_rule(FixedTimeRule::NoWildcard).build();
-        let parse = |schedule: &str| {
-            parser.parse(schedule).map_err(|error| {
-                anyhow!("schedule: `{schedule}` is not five cron fields ({error})")
-            })
-        };
-        self.schedule.as_deref().map(parse).transpose()
+            .year(Year::Disallowed)
+            .fixed_time_rule(FixedTimeRule::NoWildcard)
+            .build();
+        match parser.parse(schedule) {
+            Ok(cron) => Ok(Some(cron)),
+            Err(error) => bail!("schedule: `{schedule}` is not five cron fields ({error})"),
+        }
     }
 
     /// The time of a one-off job.
@@ -118,17 +125,26 @@ impl Job {
             return self.once().filter(|once| *once > moment);
         };
         let whole_second = Timestamp::from_second(moment.as_second()).ok()?;
-        Some(
-            cron.find_next_occurrence(&whole_second.to_zoned_datetime(self.zone().ok()?), false)
-                .ok()?
-                .timestamp(),
-        )
+        let local = whole_second.to_zoned_datetime(self.zone().ok()?);
+        let next = cron.find_next_occurrence(&local, false).ok()?;
+        Some(next.timestamp())
+    }
+
+    /// The next few times of a repeating job that is enabled.
+    pub fn upcoming(&self, now: Timestamp) -> Vec<Timestamp> {
+        if !self.enabled || self.schedule.is_none() {
+            return Vec::new();
+        }
+        let count = self.max_runs.unwrap_or(UPCOMING).min(UPCOMING);
+        std::iter::successors(self.next_after(now), |time| self.next_after(*time))
+            .take(count as usize)
+            .collect()
     }
 
     /// The schedule in words, from the expression itself.
     pub fn schedule_in_words(&self) -> String {
         match (self.cron(), self.once()) {
-            (Ok(Some(cron)), _) => in_words(&cron),
+            (Ok(Some(cron)), _) => by_the_clock(&cron).unwrap_or_else(|| describe(&cron)),
             (_, Some(once)) => format!("Once, on {}", self.in_zone(once)),
             _ => String::new(),
         }
@@ -141,46 +157,43 @@ impl Job {
     }
 }
 
-/// croner's description, with a few fixed times given as a clock shows them.
-fn in_words(cron: &Cron) -> String {
-    let described = |cron: &Cron| {
-        cron.describe()
-            .trim_end_matches('.')
-            .replace("At every", "Every")
+fn describe(cron: &Cron) -> String {
+    cron.describe()
+        .trim_end_matches('.')
+        .replace("At every", "Every")
+}
+
+/// A few fixed times as a clock shows them, such as `At 08:30 and 17:30, every day`.
+fn by_the_clock(cron: &Cron) -> Option<String> {
+    let fields: Vec<&str> = cron.as_str().split_whitespace().collect();
+    let [minutes, hours, days @ ..] = fields.as_slice() else {
+        return None;
     };
-    let by_clock = || {
-        let [minutes, hours, days @ ..] = &cron.as_str().split_whitespace().collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let numbers = |list: &str| {
-            list.split(',')
-                .map(|number| number.parse::<u8>().ok())
-                .collect::<Option<Vec<_>>>()
-        };
-        let minutes = numbers(minutes)?;
-        let times: Vec<String> = numbers(hours)?
-            .iter()
-            .flat_map(|hour| {
-                minutes
-                    .iter()
-                    .map(move |minute| format!("{hour:02}:{minute:02}"))
-            })
-            .collect();
-        let midnight = described(&format!("0 0 {}", days.join(" ")).parse().ok()?);
-        let days = Some(midnight.strip_prefix("At 00:00")?)
-            .filter(|days| !days.is_empty())
-            .unwrap_or(", every day");
-        (times.len() <= 6).then(|| format!("At {}{days}", times.join(" and ")))
+    let mut times = Vec::new();
+    for hour in hours.split(',') {
+        for minute in minutes.split(',') {
+            let hour: u8 = hour.parse().ok()?;
+            let minute: u8 = minute.parse().ok()?;
+            times.push(format!("{hour:02}:{minute:02}"));
+        }
+    }
+    if times.len() > MOST_CLOCK_TIMES {
+        return None;
+    }
+    // croner words the days, as it would for a job at midnight.
+    let at_midnight = describe(&format!("0 0 {}", days.join(" ")).parse().ok()?);
+    let days = match at_midnight.strip_prefix("At 00:00")? {
+        "" => ", every day",
+        days => days,
     };
-    by_clock().unwrap_or_else(|| described(cron))
+    Some(format!("At {}{days}", times.join(" and ")))
 }
 
 fn tidy(job: &mut Job) -> Result<()> {
     fields::tidy_heading(&mut job.title, &mut job.tags)?;
-    [&mut job.schedule, &mut job.run_at, &mut job.time_zone]
-        .into_iter()
-        .for_each(fields::tidy_optional);
+    fields::tidy_optional(&mut job.schedule);
+    fields::tidy_optional(&mut job.run_at);
+    fields::tidy_optional(&mut job.time_zone);
     ensure!(!job.prompt.trim().is_empty(), "prompt: must not be empty");
     ensure!(job.max_runs != Some(0), "maxRuns: must be at least 1");
     job.time_zone
@@ -206,29 +219,31 @@ fn is_enabled(fields: &Fields) -> bool {
 }
 
 fn timing_changed(before: Option<&Fields>, after: &Fields) -> bool {
-    let names = ["schedule", "runAt", "timeZone", "enabled"];
-    before.is_none_or(|before| {
-        names
-            .iter()
-            .any(|name| before.get(*name) != after.get(*name))
-    })
+    let Some(before) = before else {
+        return true;
+    };
+    ["schedule", "runAt", "timeZone", "enabled"]
+        .iter()
+        .any(|name| before.get(*name) != after.get(*name))
 }
 
 fn settle(before: Option<&Fields>, job: &mut Fields, now: Timestamp) {
-    let kept = before
-        .filter(|_| !timing_changed(before, job))
-        .and_then(|before| before.get("armedAt").cloned());
-    job.insert("armedAt".into(), kept.unwrap_or(json!(now)));
+    let armed_at = match before.and_then(|before| before.get("armedAt")) {
+        Some(earlier) if !timing_changed(before, job) => earlier.clone(),
+        _ => json!(now),
+    };
+    job.insert("armedAt".into(), armed_at);
 }
 
 fn doubt(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<String> {
     let job = Job::of(fields).ok()?;
-    let passed = job
-        .once()
-        .filter(|once| *once <= now && job.enabled && timing_changed(before, fields))?;
+    let once = job.once()?;
+    if once > now || !job.enabled || !timing_changed(before, fields) {
+        return None;
+    }
     Some(format!(
         "its time, {}, has passed, so it runs at once unless it has run already",
-        job.in_zone(passed)
+        job.in_zone(once)
     ))
 }
 
@@ -236,26 +251,15 @@ fn explain(fields: &Fields, context: &PreviewContext) -> Vec<(&'static str, Stri
     let Ok(job) = Job::of(fields) else {
         return Vec::new();
     };
-    let times = std::iter::successors(job.next_after(context.now), |time| job.next_after(*time));
-    let shown = job.max_runs.unwrap_or(3).min(3) as usize
-        * usize::from(job.enabled && !fields.text("schedule").is_empty());
+    let mut times = Vec::new();
+    for time in job.upcoming(context.now) {
+        times.push(job.in_zone(time));
+    }
+    let command = context.config.job_command();
+    let folder = origin::tilde(&context.origin.folder);
     vec![
         ("when", job.schedule_in_words()),
-        (
-            "next",
-            times
-                .take(shown)
-                .map(|time| job.in_zone(time))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
-        (
-            "runs",
-            format!(
-                "{} in {}",
-                context.config.job_command(),
-                origin::tilde(&context.origin.folder)
-            ),
-        ),
+        ("next", times.join("\n")),
+        ("runs", format!("{command} in {folder}")),
     ]
 }

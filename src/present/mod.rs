@@ -5,6 +5,7 @@
 pub mod card;
 pub mod diff;
 mod error;
+mod jobs;
 mod refusal;
 mod review;
 mod status;

@@ -47,8 +47,9 @@ fn runs_at(home: &Sandbox, moments: impl Iterator<Item = Timestamp>) -> Vec<Stri
         here: Origin::default(),
         caller: drafts_tui::base::caller::Caller::of_environment(|_| None),
     };
+    let person = workspace.person("job run-due").unwrap();
     moments
-        .flat_map(|now| jobs::run_due(&workspace, now).unwrap())
+        .flat_map(|now| jobs::run_due(&workspace, person, now).unwrap())
         .map(|run| run.started_at.to_string())
         .collect()
 }
