@@ -24,104 +24,121 @@ use crate::{
     tui,
 };
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Ok,
+    /// Something optional is missing.
+    Note,
+    Problem,
+}
+
 #[derive(Serialize)]
 struct Finding {
     check: &'static str,
-    /// `ok`; `note` for something optional that is missing; or `problem`.
-    state: &'static str,
+    state: State,
     detail: String,
 }
 
-fn finding(check: &'static str, failure: &'static str, result: Result<String>) -> Finding {
-    let (state, detail) = result.map_or_else(
-        |error| (failure, present::explain(&error)),
-        |detail| ("ok", detail),
-    );
-    Finding {
-        check,
-        state,
-        detail,
+impl Finding {
+    fn required(check: &'static str, result: Result<String>) -> Self {
+        Self::new(check, result, State::Problem)
+    }
+
+    fn optional(check: &'static str, result: Result<String>) -> Self {
+        Self::new(check, result, State::Note)
+    }
+
+    fn new(check: &'static str, result: Result<String>, on_failure: State) -> Self {
+        let (state, detail) = match result {
+            Ok(detail) => (State::Ok, detail),
+            Err(error) => (on_failure, present::explain(&error)),
+        };
+        Self {
+            check,
+            state,
+            detail,
+        }
+    }
+
+    fn line(&self) -> String {
+        let state = match self.state {
+            State::Ok => "ok",
+            State::Note => "note",
+            State::Problem => "problem",
+        };
+        let heading = format!("{state:<8} {:<12} ", self.check);
+        let next_line = format!("\n{}", " ".repeat(heading.len()));
+        heading + &self.detail.replace('\n', &next_line)
     }
 }
 
 pub fn run(console: &mut Console) -> Result<()> {
-    let findings = match Config::load().and_then(|config| tui::check_keys(&config).map(|()| config))
-    {
+    let findings = match load_config() {
         Ok(config) => examine(&config),
-        Err(error) => vec![finding("config", "problem", Err(error))],
+        Err(error) => vec![Finding::required("config", Err(error))],
     };
-    let line = |found: &Finding| {
-        format!(
-            "{:<8} {:<12} {}",
-            found.state,
-            found.check,
-            found.detail.replace('\n', &format!("\n{:22}", ""))
-        )
-    };
-    let printed = console.list(&findings, "", line);
-    ensure!(
-        findings.iter().all(|found| found.state != "problem"),
-        Stop::Reported
-    );
+    let printed = console.list(&findings, "", Finding::line);
+    if findings.iter().any(|found| found.state == State::Problem) {
+        bail!(Stop::Reported);
+    }
     printed
 }
 
+fn load_config() -> Result<Config> {
+    let config = Config::load()?;
+    tui::check_keys(&config)?;
+    Ok(config)
+}
+
 fn examine(config: &Config) -> Vec<Finding> {
-    let settings = format!(
-        "{}{}",
-        origin::tilde(&config.file),
-        if config.file.exists() {
-            ""
-        } else {
-            " (none, so the defaults hold)"
+    let mut settings = origin::tilde(&config.file);
+    if !config.file.exists() {
+        settings.push_str(" (none, so the defaults hold)");
+    }
+    let mut findings = vec![Finding::required("config", Ok(settings))];
+
+    let (workspace, store) = match Workspace::open(config.clone()) {
+        Ok(workspace) => {
+            let store = check_store(&workspace);
+            (store.is_ok().then_some(workspace), store)
         }
-    );
-    let mut findings = vec![finding("config", "problem", Ok(settings))];
-    let (workspace, opened) = match Workspace::open(config.clone())
-        .and_then(|workspace| Ok((check_store(&workspace)?, workspace)))
-    {
-        Ok((detail, workspace)) => (Some(workspace), Ok(detail)),
         Err(error) => (None, Err(error)),
     };
-    findings.push(finding("store", "problem", opened));
+    findings.push(Finding::required("store", store));
     findings.push(match Model::find(config) {
-        Ok(model) => finding("model", "problem", model.check().map(|()| model.name())),
-        Err(error) => finding("model", "note", Err(error)),
+        Ok(model) => Finding::required("model", model.check().map(|()| model.name())),
+        Err(error) => Finding::optional("model", Err(error)),
     });
-    findings.push(finding("pi", "note", check_pi()));
-    findings.push(finding("extension", "note", check_extension()));
-    findings.push(finding("delta", "note", check_delta(config)));
-    let unsent = old_extension::unsent_records();
-    if unsent > 0 {
-        let (records, folder) = (
-            text::count(unsent, "record"),
-            origin::tilde(old_extension::folder()),
-        );
-        let detail = format!(
-            "{records} left unsent in {folder}/outbox; resume those sessions with pi-delta-db to send them, or delete the files"
-        );
-        findings.push(Finding {
-            check: "pi-delta-db",
-            state: "note",
-            detail,
-        });
-    }
+    findings.push(Finding::optional("pi", check_pi()));
+    findings.push(Finding::optional("extension", check_extension()));
+    findings.push(Finding::optional("delta", check_delta(config)));
+    findings.extend(old_outbox());
     if let Some(workspace) = workspace {
-        findings.push(finding("outbox", "problem", check_outbox(&workspace)));
-        findings.push(finding(
+        findings.push(Finding::required("outbox", check_outbox(&workspace)));
+        findings.push(Finding::required(
             "top of mind",
-            "problem",
             check_top_of_mind(&workspace),
         ));
-        findings.push(finding(
-            "jobs",
-            "problem",
-            jobs::neglect(&workspace, time::now()).and_then(|advice| {
-                advice.map_or(Ok("none overdue".to_owned()), |advice| bail!(advice))
-            }),
-        ));
+        findings.push(Finding::required("jobs", check_jobs(&workspace)));
     }
     findings
+}
+
+fn old_outbox() -> Option<Finding> {
+    let unsent = old_extension::unsent_records();
+    if unsent == 0 {
+        return None;
+    }
+    let records = text::count(unsent, "record");
+    let folder = origin::tilde(old_extension::folder());
+    Some(Finding {
+        check: "pi-delta-db",
+        state: State::Note,
+        detail: format!(
+            "{records} left unsent in {folder}/outbox; resume those sessions with pi-delta-db to send them, or delete the files"
+        ),
+    })
 }
 
 fn check_store(workspace: &Workspace) -> Result<String> {
@@ -148,14 +165,10 @@ fn check_pi() -> Result<String> {
         Duration::from_secs(20),
         &Cancel::default(),
     )?;
-    Ok(format!(
-        "{} {}",
-        origin::tilde(program),
-        output
-            .into_stdout()
-            .context("pi does not start; it needs Node 22")?
-            .trim()
-    ))
+    let version = output
+        .into_stdout()
+        .context("pi does not start; it needs Node 22")?;
+    Ok(format!("{} {}", origin::tilde(program), version.trim()))
 }
 
 fn check_extension() -> Result<String> {
@@ -194,7 +207,9 @@ fn check_delta(config: &Config) -> Result<String> {
 
 fn check_outbox(workspace: &Workspace) -> Result<String> {
     let status = Status::load(&workspace.store, None)?;
-    if let Some(error) = status.last_error.filter(|_| status.queued > 0) {
+    if status.queued > 0
+        && let Some(error) = status.last_error
+    {
         bail!("{} queued: {error}", text::count(status.queued, "record"));
     }
     Ok(format!(
@@ -210,6 +225,14 @@ fn check_top_of_mind(workspace: &Workspace) -> Result<String> {
         Path::new(&workspace.here.folder),
         Trust::Unknown,
     );
-    ensure!(settings.problems.is_empty(), settings.problems.join("\n"));
+    let problems: Vec<String> = settings.problems.iter().map(ToString::to_string).collect();
+    ensure!(problems.is_empty(), problems.join("\n"));
     Ok(settings.summary())
+}
+
+fn check_jobs(workspace: &Workspace) -> Result<String> {
+    if let Some(neglect) = jobs::neglect(workspace, time::now())? {
+        bail!("{neglect}");
+    }
+    Ok("none overdue".to_owned())
 }
