@@ -1,5 +1,6 @@
 //! How a kind describes its fields, so that no other module needs to know their names.
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Fields;
@@ -16,6 +17,8 @@ pub struct Field {
     pub is_searchable: bool,
     /// The name that a query filters it by, as in `tag:cache`.
     pub filter: Option<&'static str>,
+    /// For a field that holds one choice from a fixed list: refuses a value that is not on it.
+    pub check_choice: Option<fn(&str) -> Result<()>>,
     /// Previews leave it out.
     pub is_hidden: bool,
 }
@@ -39,7 +42,7 @@ pub enum Role {
 
 impl Field {
     pub(super) const TITLE: Self = Self::prose("title", "title").with_role(Role::Title);
-    pub(super) const TAGS: Self = Self::prose("tags", "tags").filtered_by("tag");
+    pub const TAGS: Self = Self::prose("tags", "tags").filtered_by("tag");
 
     /// Words that someone wrote.
     pub(super) const fn prose(name: &'static str, label: &'static str) -> Self {
@@ -57,6 +60,7 @@ impl Field {
             role: Role::Plain,
             is_searchable: false,
             filter: None,
+            check_choice: None,
             is_hidden: false,
         }
     }
@@ -68,6 +72,13 @@ impl Field {
     pub(super) const fn filtered_by(self, filter: &'static str) -> Self {
         Self {
             filter: Some(filter),
+            ..self
+        }
+    }
+
+    pub(super) const fn with_choices(self, check: fn(&str) -> Result<()>) -> Self {
+        Self {
+            check_choice: Some(check),
             ..self
         }
     }

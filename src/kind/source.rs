@@ -21,6 +21,7 @@ pub(super) static SPEC: Spec = Spec {
         Field::prose("content", "content"),
         Field::value("sourceType", "type")
             .with_role(Role::Subtype)
+            .with_choices(|name| SourceType::from_str(name).map(drop))
             .filtered_by("type"),
         Field::prose("sourceUrl", "url").with_role(Role::Address),
         Field::prose("otherUrls", "other urls").with_role(Role::Address),

@@ -9,32 +9,39 @@ use tantivy::{
     schema::{Field, IndexRecordOption},
 };
 
-use super::{
-    index,
-    schema::{ID, SCHEMA, TEXT, TITLE},
+use super::index::{
+    self,
+    schema::{CREATED_COLUMN, ID, ID_COLUMN, LABEL, SCHEMA, TEXT, TITLE},
 };
 use crate::{base::id::Id, store::Store};
 
-/// BM25's usual share of a document's length that counts against it.
+/// BM25's `b`: the usual share of a document's length that counts against it.
 const LENGTH_PENALTY: f32 = 0.75;
 /// An occurrence in the title counts this much on top of its one in the text.
 const TITLE_WEIGHT: f32 = 2.0;
 
-pub struct Segment {
-    pub reader: SegmentReader,
-    /// The number of its first document.
-    first: usize,
+pub struct Corpus {
+    segments: Vec<Segment>,
+    /// False for a document that was deleted, or that the tail replaces.
+    pub alive: Vec<bool>,
+    pub alive_count: usize,
+    pub title: ScoredField,
+    pub text: ScoredField,
+}
+
+struct Segment {
+    reader: SegmentReader,
+    first_document: usize,
     ids: Column<i64>,
     created: Column<i64>,
 }
 
-pub struct Corpus {
-    pub segments: Vec<Segment>,
-    /// False for a document that was deleted, or that the tail replaces.
-    pub alive: Vec<bool>,
-    pub size: usize,
-    pub text_norms: Vec<f32>,
-    title_norms: Vec<f32>,
+/// A field of the index whose words count towards a score.
+pub struct ScoredField {
+    pub field: Field,
+    pub weight: f32,
+    /// For each document, what one occurrence is worth given the field's length.
+    pub norms: Vec<f32>,
 }
 
 impl Corpus {
@@ -42,100 +49,101 @@ impl Corpus {
         let mut corpus = Self {
             segments: Vec::new(),
             alive: Vec::new(),
-            size: 0,
-            text_norms: Vec::new(),
-            title_norms: Vec::new(),
+            alive_count: 0,
+            title: ScoredField {
+                field: TITLE,
+                weight: TITLE_WEIGHT,
+                norms: Vec::new(),
+            },
+            text: ScoredField {
+                field: TEXT,
+                weight: 1.0,
+                norms: Vec::new(),
+            },
         };
-        on_disk
-            .into_iter()
-            .try_for_each(|reader| corpus.push(reader))?;
-        if !tail.is_empty() {
-            let mut replaced = Vec::new();
-            for id in tail {
-                corpus.postings(&Term::from_field_i64(ID, id.0), |document, _| {
-                    replaced.push(document)
-                })?;
-            }
-            replaced
-                .into_iter()
-                .for_each(|document| corpus.alive[document] = false);
-            corpus.push(index::in_memory(store, tail)?)?;
+        for reader in on_disk {
+            corpus.push_segment(reader)?;
         }
-        corpus.size = corpus.alive.iter().filter(|alive| **alive).count();
-        (corpus.text_norms, corpus.title_norms) = (corpus.norms(TEXT)?, corpus.norms(TITLE)?);
+        if !tail.is_empty() {
+            corpus.hide(tail)?;
+            corpus.push_segment(index::in_memory(store, tail)?)?;
+        }
+        corpus.alive_count = corpus.alive.iter().filter(|alive| **alive).count();
+        corpus.title.norms = corpus.length_norms(TITLE)?;
+        corpus.text.norms = corpus.length_norms(TEXT)?;
         Ok(corpus)
     }
 
-    fn push(&mut self, reader: SegmentReader) -> Result<()> {
-        if reader.max_doc() > 0 {
-            let (ids, created) = (
-                reader.fast_fields().i64("id")?,
-                reader.fast_fields().i64("created")?,
-            );
-            let first = self.alive.len();
-            self.alive
-                .extend((0..reader.max_doc()).map(|document| !reader.is_deleted(document)));
-            self.segments.push(Segment {
-                reader,
-                first,
-                ids,
-                created,
-            });
+    fn push_segment(&mut self, reader: SegmentReader) -> Result<()> {
+        if reader.max_doc() == 0 {
+            return Ok(());
+        }
+        let first_document = self.alive.len();
+        let alive = (0..reader.max_doc()).map(|document| !reader.is_deleted(document));
+        self.alive.extend(alive);
+        self.segments.push(Segment {
+            first_document,
+            ids: reader.fast_fields().i64(ID_COLUMN)?,
+            created: reader.fast_fields().i64(CREATED_COLUMN)?,
+            reader,
+        });
+        Ok(())
+    }
+
+    fn hide(&mut self, ids: &[Id]) -> Result<()> {
+        let mut outdated = Vec::new();
+        for id in ids {
+            let term = Term::from_field_i64(ID, id.0);
+            self.for_each_posting(&term, |document, _| outdated.push(document))?;
+        }
+        for document in outdated {
+            self.alive[document] = false;
         }
         Ok(())
     }
 
-    /// For each document, what one occurrence in this field is worth given the field's length.
-    fn norms(&self, field: Field) -> Result<Vec<f32>> {
-        let mut tokens = 0;
-        for segment in &self.segments {
-            tokens += segment.reader.inverted_index(field)?.total_num_tokens();
+    fn length_norms(&self, field: Field) -> Result<Vec<f32>> {
+        let mut total_length = 0;
+        for reader in self.readers() {
+            total_length += reader.inverted_index(field)?.total_num_tokens();
         }
-        let average = (tokens as f32 / self.alive.len().max(1) as f32).max(1.0);
-        let worth: [f32; 256] = std::array::from_fn(|code| {
-            1.0 / (1.0 - LENGTH_PENALTY
-                + LENGTH_PENALTY * FieldNormReader::id_to_fieldnorm(code as u8) as f32 / average)
+        let average = (total_length as f32 / self.alive.len().max(1) as f32).max(1.0);
+        // tantivy keeps a length as a code of one byte, so there are only 256 norms to work out.
+        let norm_of_code: [f32; 256] = std::array::from_fn(|code| {
+            let length = FieldNormReader::id_to_fieldnorm(code as u8) as f32;
+            1.0 / (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length / average)
         });
         let mut norms = Vec::with_capacity(self.alive.len());
-        for segment in &self.segments {
-            let lengths = segment.reader.get_fieldnorms_reader(field)?;
-            norms.extend(
-                (0..segment.reader.max_doc())
-                    .map(|document| worth[usize::from(lengths.fieldnorm_id(document))]),
-            );
+        for reader in self.readers() {
+            let lengths = reader.get_fieldnorms_reader(field)?;
+            let codes = (0..reader.max_doc()).map(|document| lengths.fieldnorm_id(document));
+            norms.extend(codes.map(|code| norm_of_code[usize::from(code)]));
         }
         Ok(norms)
     }
 
-    /// The title, then the text, each with its weight and its norms.
-    pub fn weighted_fields(&self) -> [(Field, f32, &[f32]); 2] {
-        [
-            (TITLE, TITLE_WEIGHT, &self.title_norms),
-            (TEXT, 1.0, &self.text_norms),
-        ]
+    pub fn readers(&self) -> impl Iterator<Item = &SegmentReader> {
+        self.segments.iter().map(|segment| &segment.reader)
     }
 
-    /// Calls `found` with each live document that has the term, and how often.
-    pub fn postings(&self, term: &Term, mut found: impl FnMut(usize, u32)) -> Result<()> {
-        let counted = [TEXT, TITLE].contains(&term.field());
-        let option = if counted {
+    /// Visits each live document that has the term, with how often it has it.
+    pub fn for_each_posting(&self, term: &Term, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+        let has_counts = [TEXT, TITLE].contains(&term.field());
+        let record = if has_counts {
             IndexRecordOption::WithFreqs
         } else {
             IndexRecordOption::Basic
         };
         for segment in &self.segments {
-            let Some(mut block) = segment
-                .reader
-                .inverted_index(term.field())?
-                .read_block_postings(term, option)?
-            else {
+            let index = segment.reader.inverted_index(term.field())?;
+            let Some(mut block) = index.read_block_postings(term, record)? else {
                 continue;
             };
             while !block.docs().is_empty() {
-                for (index, document) in block.docs().iter().enumerate() {
-                    let document = segment.first + *document as usize;
+                for (place, in_segment) in block.docs().iter().enumerate() {
+                    let document = segment.first_document + *in_segment as usize;
                     if self.alive[document] {
-                        found(document, if counted { block.freq(index) } else { 1 });
+                        visit(document, if has_counts { block.freq(place) } else { 1 });
                     }
                 }
                 block.advance();
@@ -144,62 +152,84 @@ impl Corpus {
         Ok(())
     }
 
-    /// Calls `found` with each live document that has these words side by side.
-    pub fn phrase(&self, words: &[String], mut found: impl FnMut(usize)) -> Result<()> {
-        let terms: Vec<Term> = words
-            .iter()
-            .map(|word| Term::from_field_text(TEXT, word))
-            .collect();
-        if terms.len() < 2 {
-            return terms
-                .iter()
-                .try_for_each(|term| self.postings(term, |document, _| found(document)));
+    /// Visits each live document that has the label.
+    pub fn for_each_with_label(&self, label: &str, mut visit: impl FnMut(usize)) -> Result<()> {
+        let term = Term::from_field_text(LABEL, label);
+        self.for_each_posting(&term, |document, _| visit(document))
+    }
+
+    /// Visits each live document that has these words side by side.
+    pub fn for_each_with_phrase(
+        &self,
+        words: &[String],
+        mut visit: impl FnMut(usize),
+    ) -> Result<()> {
+        let terms: Vec<Term> = words.iter().map(|word| text_term(word)).collect();
+        // tantivy's phrases have two words at least.
+        match &terms[..] {
+            [] => return Ok(()),
+            [term] => return self.for_each_posting(term, |document, _| visit(document)),
+            _ => {}
         }
-        let weight =
-            PhraseQuery::new(terms).weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        let phrase = PhraseQuery::new(terms);
+        let weight = phrase.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
         for segment in &self.segments {
-            weight.for_each_no_score(&segment.reader, &mut |documents| {
-                let documents = documents
-                    .iter()
-                    .map(|document| segment.first + *document as usize);
-                documents
-                    .filter(|document| self.alive[*document])
-                    .for_each(&mut found);
+            weight.for_each_no_score(&segment.reader, &mut |block| {
+                for in_segment in block {
+                    let document = segment.first_document + *in_segment as usize;
+                    if self.alive[document] {
+                        visit(document);
+                    }
+                }
             })?;
         }
         Ok(())
     }
 
     /// Whether any document has `whole` as an identifier that begins with these two parts.
-    pub fn has_in_parts(&self, whole: &str, head: &str, tail: &str) -> Result<bool> {
-        let terms = [(0, whole), (0, head), (1, tail)]
-            .map(|(at, word)| (at, Term::from_field_text(TEXT, word)));
-        let weight = PhraseQuery::new_with_offset(terms.into())
-            .weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
-        for segment in &self.segments {
-            if weight.scorer(&segment.reader, 1.0)?.doc() != TERMINATED {
+    pub fn has_identifier(&self, whole: &str, first: &str, second: &str) -> Result<bool> {
+        let phrase = PhraseQuery::new_with_offset(vec![
+            (0, text_term(whole)),
+            (0, text_term(first)),
+            (1, text_term(second)),
+        ]);
+        let weight = phrase.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        for reader in self.readers() {
+            if weight.scorer(reader, 1.0)?.doc() != TERMINATED {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn locate(&self, document: usize) -> (&Segment, u32) {
-        let segment = &self.segments[self
-            .segments
-            .partition_point(|segment| segment.first <= document)
-            - 1];
-        (segment, (document - segment.first) as u32)
+    /// How many documents have the word, deleted ones included.
+    pub fn document_frequency(&self, word: &str) -> Result<u32> {
+        let term = text_term(word);
+        let mut documents = 0;
+        for reader in self.readers() {
+            documents += reader.inverted_index(TEXT)?.doc_freq(&term)?;
+        }
+        Ok(documents)
     }
 
     pub fn id(&self, document: usize) -> Id {
-        let (segment, document) = self.locate(document);
-        Id(segment.ids.first(document).unwrap_or(0))
+        Id(self.column_value(document, |segment| &segment.ids))
     }
 
-    /// In Unix milliseconds.
-    pub fn created(&self, document: usize) -> i64 {
-        let (segment, document) = self.locate(document);
-        segment.created.first(document).unwrap_or(0)
+    pub fn created_millis(&self, document: usize) -> i64 {
+        self.column_value(document, |segment| &segment.created)
     }
+
+    fn column_value(&self, document: usize, column: impl Fn(&Segment) -> &Column<i64>) -> i64 {
+        let next = self
+            .segments
+            .partition_point(|segment| segment.first_document <= document);
+        let segment = &self.segments[next - 1];
+        let in_segment = (document - segment.first_document) as u32;
+        column(segment).first(in_segment).unwrap_or(0)
+    }
+}
+
+fn text_term(word: &str) -> Term {
+    Term::from_field_text(TEXT, word)
 }

@@ -1,123 +1,81 @@
-//! Finds a query's words in a text, and picks the section and snippet that show them best.
+//! Finds a query's terms in a text.
 
 use std::{
     collections::{HashMap, VecDeque},
     ops::Range,
 };
 
-use serde::Serialize;
-
-use super::{sieve::Sieve, words::Words};
-use crate::base::text;
-
-const SNIPPET_BYTES: usize = 180;
-const LEAD_BYTES: usize = 30;
-/// A snippet is chosen from this many matches at most, which bounds the work on a huge text.
-const MATCH_LIMIT: usize = 2000;
+use super::{prefilter::Prefilter, words::Words};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Highlighter {
-    /// By a pattern's last word: the words before it, and the term that it stands for.
-    patterns: HashMap<String, Vec<(Vec<String>, usize)>>,
-    /// The most words before the last in any pattern.
+    patterns_by_last_word: HashMap<String, Vec<Pattern>>,
+    /// The most leading words in any pattern.
     longest_lead: usize,
-    sieve: Sieve,
-    rarities: Vec<f32>,
+    prefilter: Prefilter,
+    /// The inverse document frequency of each term.
+    idfs: Vec<f32>,
 }
 
-pub struct Match {
+/// One way to write a term: a word, or several side by side.
+#[derive(Clone, Debug, PartialEq)]
+struct Pattern {
+    /// The words before its last.
+    lead: Vec<String>,
+    term: usize,
+}
+
+pub(super) struct Match {
     pub range: Range<usize>,
     term: usize,
 }
 
-/// A `##` heading and the bytes from it to the next. Text before the first heading has an empty one.
-pub struct Section<'a> {
-    pub heading: &'a str,
-    pub range: Range<usize>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Excerpt {
-    pub section: Option<String>,
-    pub snippet: String,
-    /// Byte ranges of the snippet, as `[start, end]`.
-    pub highlights: Vec<[usize; 2]>,
-    /// Where in the body the snippet's first match is.
-    #[serde(skip)]
-    pub offset: Option<usize>,
+/// A word that was just read, and that a match may yet begin with.
+struct RecentWord {
+    folded: String,
+    start: usize,
 }
 
 impl Highlighter {
-    pub(super) fn add_words(&mut self, spellings: impl Iterator<Item = String>, rarity: f32) {
-        spellings.for_each(|word| self.add_pattern(&[word]));
-        self.rarities.push(rarity);
+    /// Adds a term that any one of these words stands for.
+    pub(super) fn add_words(&mut self, words: impl Iterator<Item = String>, idf: f32) {
+        for word in words {
+            self.add_pattern(&[word]);
+        }
+        self.idfs.push(idf);
     }
 
-    pub(super) fn add_sequence(&mut self, forms: &[Vec<String>], rarity: f32) {
-        forms.iter().for_each(|words| self.add_pattern(words));
-        self.rarities.push(rarity);
+    /// Adds a term that any one of these sequences of words stands for.
+    pub(super) fn add_sequence(&mut self, forms: &[Vec<String>], idf: f32) {
+        for form in forms {
+            self.add_pattern(form);
+        }
+        self.idfs.push(idf);
     }
 
     fn add_pattern(&mut self, words: &[String]) {
-        let Some((last, before)) = words.split_last() else {
+        let Some((last, lead)) = words.split_last() else {
             return;
         };
-        words.iter().for_each(|word| self.sieve.add(word));
-        self.longest_lead = self.longest_lead.max(before.len());
-        self.patterns
-            .entry(last.clone())
-            .or_default()
-            .push((before.to_vec(), self.rarities.len()));
+        for word in words {
+            self.prefilter.add(word);
+        }
+        self.longest_lead = self.longest_lead.max(lead.len());
+        let patterns = self.patterns_by_last_word.entry(last.clone()).or_default();
+        patterns.push(Pattern {
+            lead: lead.to_vec(),
+            term: self.idfs.len(),
+        });
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patterns.is_empty()
-    }
-
-    fn find(&self, text: &str, limit: usize) -> Vec<Match> {
-        let (mut folded, mut matches, mut read) = (String::new(), Vec::new(), 0);
-        // The words just before this one, and where each starts.
-        let mut run: VecDeque<(String, usize)> = VecDeque::new();
-        while let Some(stretch) = self
-            .sieve
-            .next(text, read)
-            .filter(|_| matches.len() < limit)
-        {
-            if text.as_bytes()[read..stretch.start]
-                .iter()
-                .any(u8::is_ascii_alphanumeric)
-            {
-                run.clear();
-            }
-            read = stretch.end;
-            let mut words = Words::within(text, stretch);
-            while let Some(word) = words.next(&mut folded).filter(|_| matches.len() < limit) {
-                for (before, term) in self.patterns.get(&folded).into_iter().flatten() {
-                    let Some(first) = run.len().checked_sub(before.len()) else {
-                        continue;
-                    };
-                    if run.range(first..).map(|(word, _)| word).eq(before) {
-                        let start = run.get(first).map_or(word.range.start, |(_, start)| *start);
-                        matches.push(Match {
-                            range: start..word.range.end,
-                            term: *term,
-                        });
-                    }
-                }
-                if !word.is_whole && self.longest_lead > 0 {
-                    run.drain(..usize::from(run.len() == self.longest_lead));
-                    run.push_back((folded.clone(), word.range.start));
-                }
-            }
-        }
-        matches.sort_by_key(|found| found.range.start);
-        matches
+        self.patterns_by_last_word.is_empty()
     }
 
     /// The stretches to highlight, in order and apart.
     pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
         let mut ranges: Vec<Range<usize>> = Vec::new();
-        for Match { range, .. } in self.find(text, usize::MAX) {
+        for Match { range, .. } in self.find_matches(text, usize::MAX) {
             match ranges.last_mut() {
                 Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
                 _ => ranges.push(range),
@@ -126,129 +84,77 @@ impl Highlighter {
         ranges
     }
 
-    /// Each term counts once by its rarity, and repeats add a little.
-    fn worth(&self, matches: &[Match]) -> f32 {
-        let mut terms: Vec<usize> = matches.iter().map(|found| found.term).collect();
-        terms.sort_unstable();
-        let term_worth = |same: &[usize]| {
-            (self.rarities[same[0]] + 0.1) * (1.0 + 0.1 * (same.len() as f32).ln())
-        };
-        terms.chunk_by(|a, b| a == b).map(term_worth).sum()
-    }
-
-    pub fn excerpt(&self, body: &str) -> Excerpt {
-        let matches = self.find(body, MATCH_LIMIT);
-        let within = |range: Range<usize>| {
-            let first_from = |at: usize| matches.partition_point(|found| found.range.start < at);
-            &matches[first_from(range.start)..first_from(range.end)]
-        };
-        let section_worth = |section: &Section| {
-            let heading = section.range.start..section.range.start + section.heading.len();
-            self.worth(within(section.range.clone())) + 0.3 * self.worth(within(heading))
-        };
-        let matched = matches.last().map_or(0, |last| last.range.end);
-        let section = best(
-            sections(body).take_while(|section| section.range.start < matched),
-            section_worth,
-        );
-        let range = section
-            .as_ref()
-            .map_or(0..body.len(), |section| section.range.clone());
-        let starts = within(range.clone()).iter().map(|found| found.range.start);
-        let offset = best(starts, |start| {
-            self.worth(within(
-                *start..range.end.min(start + SNIPPET_BYTES - LEAD_BYTES),
-            ))
-        });
-        let snippet = snippet(
-            &body[range.clone()],
-            offset.map_or(0, |offset| offset - range.start),
-        );
-        Excerpt {
-            section: section
-                .map(|section| section.heading.to_owned())
-                .filter(|heading| !heading.is_empty()),
-            highlights: self
-                .ranges(&snippet)
-                .into_iter()
-                .map(|range| [range.start, range.end])
-                .collect(),
-            snippet,
-            offset,
-        }
-    }
-}
-
-impl Excerpt {
-    /// The snippet in pieces, each with whether it is a match.
-    pub fn pieces(&self) -> Vec<(&str, bool)> {
-        let mut edges = vec![0];
-        edges.extend(
-            self.highlights
-                .iter()
-                .flatten()
-                .chain([&self.snippet.len()]),
-        );
-        edges
-            .windows(2)
-            .enumerate()
-            .map(|(index, edge)| (&self.snippet[edge[0]..edge[1]], index % 2 == 1))
-            .collect()
-    }
-}
-
-/// The first of the worthiest.
-fn best<T>(candidates: impl Iterator<Item = T>, worth: impl Fn(&T) -> f32) -> Option<T> {
-    let weighed = candidates.map(|candidate| (worth(&candidate), candidate));
-    weighed
-        .reduce(|best, next| if next.0 > best.0 { next } else { best })
-        .map(|(_, candidate)| candidate)
-}
-
-/// One line of the text around `at`, cut between words.
-fn snippet(text: &str, at: usize) -> String {
-    let from = text::head(text, at.saturating_sub(LEAD_BYTES)).len();
-    let lead = &text[from..at];
-    let line_start = lead
-        .rfind('\n')
-        .map(|newline| from + newline + 1)
-        .or((from == 0).then_some(0));
-    let start = line_start.unwrap_or(from + lead.find(' ').map_or(0, |space| space + 1));
-    let window = text::head(&text[start..], SNIPPET_BYTES);
-    let is_cut = start + window.len() < text.trim_end().len();
-    let end = window
-        .rfind(char::is_whitespace)
-        .filter(|space| is_cut && *space > SNIPPET_BYTES - 20)
-        .unwrap_or(window.len());
-    let dots = |shown: bool| if shown { "…" } else { "" };
-    format!(
-        "{}{}{}",
-        dots(line_start.is_none()),
-        text::one_line(&window[..end]),
-        dots(is_cut)
-    )
-}
-
-pub fn sections(body: &str) -> impl Iterator<Item = Section<'_>> {
-    let (mut lines, mut at, mut in_code) = (body.split_inclusive('\n'), 0, false);
-    let mut open = Some(("", 0));
-    std::iter::from_fn(move || {
-        let (heading, start) = open.take()?;
-        for line in lines.by_ref() {
-            at += line.len();
-            in_code ^= line.starts_with("```") || line.starts_with("~~~");
-            if let Some(next) = line.strip_prefix("## ").filter(|_| !in_code) {
-                open = Some((text::head(next.trim(), 200), at - line.len()));
-                return Some(Section {
-                    heading,
-                    range: start..at - line.len(),
-                });
+    /// The matches in order of their starts. It stops looking once it has `limit`.
+    pub(super) fn find_matches(&self, text: &str, limit: usize) -> Vec<Match> {
+        let mut matches = Vec::new();
+        let mut recent = VecDeque::new();
+        let mut folded = String::new();
+        let mut position = 0;
+        while matches.len() < limit
+            && let Some(stretch) = self.prefilter.next_candidate(text, position)
+        {
+            // A word that the prefilter passed over breaks any sequence.
+            let skipped = &text.as_bytes()[position..stretch.start];
+            if skipped.iter().any(u8::is_ascii_alphanumeric) {
+                recent.clear();
+            }
+            position = stretch.end;
+            let mut words = Words::within(text, stretch);
+            while matches.len() < limit
+                && let Some(word) = words.next(&mut folded)
+            {
+                if let Some(patterns) = self.patterns_by_last_word.get(&folded) {
+                    for pattern in patterns {
+                        matches.extend(pattern.match_ending_with(&word.range, &recent));
+                    }
+                }
+                if !word.is_whole_identifier && self.longest_lead > 0 {
+                    if recent.len() == self.longest_lead {
+                        recent.pop_front();
+                    }
+                    recent.push_back(RecentWord {
+                        folded: folded.clone(),
+                        start: word.range.start,
+                    });
+                }
             }
         }
-        Some(Section {
-            heading,
-            range: start..at,
+        matches.sort_by_key(|found| found.range.start);
+        matches
+    }
+
+    /// How well these matches show the query. Each term counts once by its rarity, and repeats add a little.
+    pub(super) fn score(&self, matches: &[Match]) -> f32 {
+        let mut terms: Vec<usize> = matches.iter().map(|found| found.term).collect();
+        terms.sort_unstable();
+        let mut score = 0.0;
+        for repeats in terms.chunk_by(|a, b| a == b) {
+            let rarity = self.idfs[repeats[0]] + 0.1;
+            score += rarity * (1.0 + 0.1 * (repeats.len() as f32).ln());
+        }
+        score
+    }
+}
+
+impl Pattern {
+    /// The match, if the words just before this pattern's last word are its lead.
+    fn match_ending_with(
+        &self,
+        last_word: &Range<usize>,
+        recent: &VecDeque<RecentWord>,
+    ) -> Option<Match> {
+        let first = recent.len().checked_sub(self.lead.len())?;
+        let preceding = recent.range(first..).map(|word| &word.folded);
+        if !preceding.eq(&self.lead) {
+            return None;
+        }
+        let start = match recent.get(first) {
+            Some(first_word) => first_word.start,
+            None => last_word.start,
+        };
+        Some(Match {
+            range: start..last_word.end,
+            term: self.term,
         })
-    })
-    .filter(|section| !section.range.is_empty())
+    }
 }

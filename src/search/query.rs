@@ -1,16 +1,15 @@
 //! What a person typed: words, "phrases", -exclusions and filters. No text is a syntax error.
 
-use anyhow::{Context, Result, anyhow};
+use std::collections::HashSet;
+
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use super::words;
-use crate::{
-    base::{
-        origin::{self, Origin},
-        time,
-    },
-    kind::{Kind, source::SourceType},
+use super::{
+    filter::{Facet, Filter, Polarity},
+    words,
 };
+use crate::base::time;
 
 /// Words past this many are left out, which bounds the cost of a pasted page.
 const CLAUSE_LIMIT: usize = 64;
@@ -34,40 +33,12 @@ pub struct Clause {
     pub quoted: bool,
 }
 
-/// Passes what has any one of its labels.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Filter {
-    pub labels: Vec<String>,
-    pub negated: bool,
-}
-
-/// The labels that filters test, such as `kind:todo`.
-pub fn labels<'a>(
-    kind: Kind,
-    source_type: &str,
-    tags: impl IntoIterator<Item = &'a str>,
-    origin: &Origin,
-) -> Vec<String> {
-    let mut labels = vec![
-        format!("kind:{kind}"),
-        format!("type:{source_type}"),
-        format!("project:{}", origin.project),
-        format!(
-            "project:{}",
-            origin::project_name(&origin.project).to_lowercase()
-        ),
-    ];
-    labels.extend(
-        tags.into_iter()
-            .map(|tag| format!("tag:{}", tag.to_lowercase())),
-    );
-    labels.extend(
-        origin
-            .session
-            .iter()
-            .map(|session| format!("session:{session}")),
-    );
-    labels
+/// What may stand before the colon of a filter.
+#[derive(Clone, Copy)]
+enum FilterName {
+    Since,
+    Before,
+    Facet(Facet),
 }
 
 impl Query {
@@ -76,88 +47,40 @@ impl Query {
         let mut query = Self::default();
         let mut rest = text.trim_start();
         while !rest.is_empty() {
-            let negated = rest
-                .strip_prefix('-')
-                .filter(|rest| rest.starts_with(|next: char| next != '-' && !next.is_whitespace()));
-            let piece = negated.unwrap_or(rest);
-            let filter = piece.split_once(':').filter(|(name, value)| {
-                FILTERS.contains(name)
-                    && value.starts_with(|next: char| next != ':' && !next.is_whitespace())
-            });
-            let (value, quoted, after) = take_value(filter.map_or(piece, |(_, value)| value));
-            let clause = Clause {
-                typed: value.to_owned(),
-                words: words::parts(value),
-                quoted,
-            };
-            query.open_ended = filter.is_none() && negated.is_none() && !quoted && after.is_empty();
-            match filter {
-                Some((name, _)) => query.add_filter(name, value, negated.is_some())?,
-                None if query.clauses.len() + query.excluded.len() >= CLAUSE_LIMIT => {}
-                None if negated.is_some() => query.excluded.push(clause),
-                None => query.clauses.push(clause),
+            let polarity = take_polarity(&mut rest);
+            let filter_name = take_filter_name(&mut rest);
+            let clause = take_clause(&mut rest);
+            query.open_ended = rest.is_empty()
+                && polarity == Polarity::Include
+                && filter_name.is_none()
+                && !clause.quoted;
+            match filter_name {
+                Some(name) => query.push_filter(name, &clause.typed, polarity)?,
+                None => query.push_clause(clause, polarity),
             }
-            rest = after.trim_start();
+            rest = rest.trim_start();
         }
         Ok(query)
     }
 
     /// Prose to rank by, with nothing in it read as syntax.
     pub fn about(text: &str) -> Self {
-        let mut seen = std::collections::HashSet::new();
-        let clause = |typed: &str| Clause {
-            typed: typed.to_owned(),
-            words: words::parts(typed),
-            quoted: false,
-        };
-        let pieces = text.split_whitespace().filter(|piece| seen.insert(*piece));
+        let mut seen = HashSet::new();
+        let distinct = text.split_whitespace().filter(|piece| seen.insert(*piece));
         Self {
-            clauses: pieces.take(CLAUSE_LIMIT).map(clause).collect(),
+            clauses: distinct.take(CLAUSE_LIMIT).map(Clause::unquoted).collect(),
             ..Self::default()
         }
     }
 
     /// Adds `name:value`. Commas in the value mean "or".
     pub fn add_filter(&mut self, name: &str, value: &str, negated: bool) -> Result<()> {
-        let label = |value: &str| -> Result<String> {
-            Ok(match name {
-                "kind" => value
-                    .parse::<Kind>()
-                    .map_err(|error| anyhow!(error))?
-                    .to_string(),
-                "type" => value.parse::<SourceType>()?.to_string(),
-                "project" if value.starts_with(['.', '~']) || value.contains('/') => {
-                    Origin::of_folder(&origin::expand_tilde(value)).project
-                }
-                _ => value.to_lowercase(),
-            })
+        let polarity = if negated {
+            Polarity::Exclude
+        } else {
+            Polarity::Include
         };
-        if matches!(name, "since" | "before") {
-            let bound = if (name == "since") != negated {
-                &mut self.since
-            } else {
-                &mut self.before
-            };
-            *bound = Some(time::parse_past(value).context(name.to_owned())?);
-            return Ok(());
-        }
-        let values = value
-            .split(',')
-            .map(str::trim)
-            .filter(|value| !value.is_empty());
-        let labels =
-            values.map(|value| Ok(format!("{name}:{}", label(value).context(name.to_owned())?)));
-        let labels: Vec<String> = labels.collect::<Result<_>>()?;
-        // Nothing has two kinds, types or projects, so a second one widens the first.
-        let twin = |filter: &&mut Filter| {
-            name != "tag" && filter.negated == negated && filter.labels[0].starts_with(name)
-        };
-        match self.filters.iter_mut().find(twin) {
-            Some(filter) => filter.labels.extend(labels),
-            None if labels.is_empty() => {}
-            None => self.filters.push(Filter { labels, negated }),
-        }
-        Ok(())
+        self.push_filter(name, value, polarity)
     }
 
     pub fn admits_time(&self, time: Timestamp) -> bool {
@@ -167,32 +90,131 @@ impl Query {
 
     pub fn admits_labels(&self, labels: &[String]) -> bool {
         self.filters.iter().all(|filter| {
-            filter.labels.iter().any(|label| labels.contains(label)) != filter.negated
+            let has_label = filter.labels.iter().any(|label| labels.contains(label));
+            filter.admits(has_label)
         })
     }
 
-    /// In a short query, having every word counts for more than score.
-    pub(super) fn is_short(&self) -> bool {
-        self.clauses
-            .iter()
-            .filter(|clause| !clause.words.is_empty())
-            .count()
-            <= 3
+    fn push_clause(&mut self, clause: Clause, polarity: Polarity) {
+        if self.clauses.len() + self.excluded.len() >= CLAUSE_LIMIT {
+            return;
+        }
+        match polarity {
+            Polarity::Include => self.clauses.push(clause),
+            Polarity::Exclude => self.excluded.push(clause),
+        }
+    }
+
+    fn push_filter(&mut self, name: &str, value: &str, polarity: Polarity) -> Result<()> {
+        use FilterName::{Before, Since};
+        use Polarity::{Exclude, Include};
+        let known =
+            FilterName::parse(name).with_context(|| format!("there is no filter `{name}`"))?;
+        let parse_time = || time::parse_past(value).context(name.to_owned());
+        match (known, polarity) {
+            (Since, Include) | (Before, Exclude) => self.since = Some(parse_time()?),
+            (Before, Include) | (Since, Exclude) => self.before = Some(parse_time()?),
+            (FilterName::Facet(facet), _) => self
+                .push_facet_filter(facet, value, polarity)
+                .context(name.to_owned())?,
+        }
+        Ok(())
+    }
+
+    fn push_facet_filter(&mut self, facet: Facet, values: &str, polarity: Polarity) -> Result<()> {
+        let mut labels = Vec::new();
+        for value in values.split(',').map(str::trim) {
+            if !value.is_empty() {
+                labels.push(facet.parse_label(value)?);
+            }
+        }
+        if labels.is_empty() {
+            return Ok(());
+        }
+        // Nothing has two kinds or two projects, so a second such filter widens the first.
+        if facet.is_single_valued() {
+            for earlier in &mut self.filters {
+                if earlier.facet == facet && earlier.polarity == polarity {
+                    earlier.labels.extend(labels);
+                    return Ok(());
+                }
+            }
+        }
+        self.filters.push(Filter {
+            facet,
+            labels,
+            polarity,
+        });
+        Ok(())
     }
 }
 
-const FILTERS: [&str; 6] = ["kind", "type", "tag", "project", "since", "before"];
-
-/// Splits off one word or one quoted stretch. A quote that is never closed runs to the end.
-fn take_value(text: &str) -> (&str, bool, &str) {
-    match text.strip_prefix(['"', '“']) {
-        Some(inner) => {
-            let (value, rest) = inner.split_once(['"', '”']).unwrap_or((inner, ""));
-            (value, true, rest)
-        }
-        None => {
-            let (value, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
-            (value, false, rest)
+impl Clause {
+    fn unquoted(typed: &str) -> Self {
+        Self {
+            typed: typed.to_owned(),
+            words: words::parts(typed),
+            quoted: false,
         }
     }
+
+    /// Its word, if it is a single one without quotes.
+    pub(super) fn bare_word(&self) -> Option<&str> {
+        match &self.words[..] {
+            [word] if !self.quoted => Some(word),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_stop_word(&self) -> bool {
+        self.bare_word().is_some_and(words::is_stop_word)
+    }
+}
+
+impl FilterName {
+    fn parse(name: &str) -> Option<Self> {
+        match name {
+            "since" => Some(Self::Since),
+            "before" => Some(Self::Before),
+            _ => Facet::named(name).map(Self::Facet),
+        }
+    }
+}
+
+/// Takes the `-` of an exclusion. `--force` and a lone `-` are text.
+fn take_polarity(rest: &mut &str) -> Polarity {
+    if let Some(after) = rest.strip_prefix('-')
+        && after.starts_with(|next: char| next != '-' && !next.is_whitespace())
+    {
+        *rest = after;
+        return Polarity::Exclude;
+    }
+    Polarity::Include
+}
+
+/// Takes a filter's name and its colon. `kind::Spec` and `kind:` with no value are text.
+fn take_filter_name<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    let (name, after) = rest.split_once(':')?;
+    let has_value = after.starts_with(|next: char| next != ':' && !next.is_whitespace());
+    if !has_value || FilterName::parse(name).is_none() {
+        return None;
+    }
+    *rest = after;
+    Some(name)
+}
+
+/// Takes one word or one quoted stretch. A quote that is never closed runs to the end.
+fn take_clause(rest: &mut &str) -> Clause {
+    if let Some(inner) = rest.strip_prefix(['"', '“']) {
+        let (phrase, after) = inner.split_once(['"', '”']).unwrap_or((inner, ""));
+        *rest = after;
+        return Clause {
+            quoted: true,
+            ..Clause::unquoted(phrase)
+        };
+    }
+    let end = rest.find(char::is_whitespace).unwrap_or(rest.len());
+    let (word, after) = rest.split_at(end);
+    *rest = after;
+    Clause::unquoted(word)
 }

@@ -4,77 +4,92 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Engine, Findable, Query, Results, query::Filter, schema::UNREVIEWED, words};
+use super::{Engine, Findable, Hit, Query, Results, filter::Filter, rank::Mode, words};
 use crate::{
     base::{id::Id, text},
     kind::FieldsExt,
     store::Store,
 };
 
-const RELATED: usize = 8;
-/// The share of words, or of word triples in a body, that a likely duplicate has in common.
-const ALIKE: f32 = 0.7;
+const RELATED_LIMIT: usize = 8;
+/// A draft's subject is told from its title, its tags and this much of its body.
+const OPENING_WORDS: usize = 16;
+const OPENING_BYTES: usize = 2000;
+/// The share of words in the title, or of word triples in the body, that a likely duplicate has in common.
+const DUPLICATE_SIMILARITY: f32 = 0.7;
+const COMPARED_BYTES: usize = 32 * 1024;
 
 impl Engine {
     /// The items related to a draft, with its likely duplicate if it is a create that has one.
     pub fn related(&mut self, store: &Store, id: Id) -> Result<Results> {
-        let Some(own) = Findable::load(store, id)? else {
+        let Some(subject) = Findable::load(store, id)? else {
             return Ok(Results::default());
         };
         let target = store.draft(id)?.and_then(|draft| draft.operation.target);
-        let opening: Vec<&str> = text::head(own.body(), 2000)
-            .split_whitespace()
-            .take(16)
-            .collect();
-        let mut query = Query::about(&format!(
-            "{} {} {}",
-            own.fields.title(),
-            own.fields.list("tags").join(" "),
-            opening.join(" ")
-        ));
-        query.filters.push(Filter {
-            labels: vec![UNREVIEWED.to_owned()],
-            negated: true,
-        });
-        let mut results = self.run(store, &query, &own.origin, RELATED + 1, true)?;
-        results
-            .hits
-            .retain(|hit| hit.id != id && Some(hit.id) != target);
-        let best = results.hits.first().map_or(0.0, |hit| hit.score);
-        results.hits.retain(|hit| hit.score >= best / 3.0);
-        results.hits.truncate(RELATED);
-        results.total = results.hits.len();
-        for hit in results
-            .hits
-            .iter()
-            .filter(|hit| hit.kind == own.kind && target.is_none())
+        let query = query_about(&subject);
+        // One hit may be the subject itself, or the item that it changes.
+        let limit = RELATED_LIMIT + 1;
+        let mut results = self.run(store, &query, &subject.origin, limit, Mode::Prose)?;
+
+        let hits = &mut results.hits;
+        hits.retain(|hit| hit.id != id && Some(hit.id) != target);
+        let best_score = hits.first().map_or(0.0, |hit| hit.score);
+        hits.retain(|hit| hit.score >= best_score / 3.0);
+        hits.truncate(RELATED_LIMIT);
+        results.total = hits.len();
+        if target.is_none()
+            && let Some(duplicate) = find_duplicate(store, &subject, hits)?
         {
-            if Findable::load(store, hit.id)?.is_some_and(|other| are_alike(&own, &other)) {
-                results.likely_duplicate = Some((hit.id, hit.title.clone()));
-                break;
-            }
+            results.likely_duplicate = Some((duplicate.id, duplicate.title.clone()));
         }
         Ok(results)
     }
 }
 
-fn are_alike(one: &Findable, other: &Findable) -> bool {
-    let title = |findable: &Findable| -> HashSet<String> {
-        words::parts(findable.fields.title())
-            .into_iter()
-            .filter(|word| !words::is_stop_word(word))
-            .collect()
-    };
-    let triples = |findable: &Findable| -> HashSet<String> {
-        words::parts(text::head(findable.body(), 32 * 1024))
-            .windows(3)
-            .map(|triple| triple.join(" "))
-            .collect()
-    };
-    overlap(&title(one), &title(other)) >= ALIKE || overlap(&triples(one), &triples(other)) >= ALIKE
+fn query_about(subject: &Findable) -> Query {
+    let opening = text::head(subject.body(), OPENING_BYTES);
+    let mut pieces = vec![subject.fields.title()];
+    pieces.extend(subject.fields.tags());
+    pieces.extend(opening.split_whitespace().take(OPENING_WORDS));
+    let mut query = Query::about(&pieces.join(" "));
+    query.filters.push(Filter::only_items());
+    query
 }
 
-fn overlap(one: &HashSet<String>, other: &HashSet<String>) -> f32 {
+fn find_duplicate<'a>(
+    store: &Store,
+    subject: &Findable,
+    hits: &'a [Hit],
+) -> Result<Option<&'a Hit>> {
+    for hit in hits {
+        if hit.kind == subject.kind
+            && let Some(other) = Findable::load(store, hit.id)?
+            && are_alike(subject, &other)
+        {
+            return Ok(Some(hit));
+        }
+    }
+    Ok(None)
+}
+
+fn are_alike(one: &Findable, other: &Findable) -> bool {
+    jaccard_similarity(&title_words(one), &title_words(other)) >= DUPLICATE_SIMILARITY
+        || jaccard_similarity(&body_triples(one), &body_triples(other)) >= DUPLICATE_SIMILARITY
+}
+
+fn title_words(found: &Findable) -> HashSet<String> {
+    let words = words::parts(found.fields.title()).into_iter();
+    words.filter(|word| !words::is_stop_word(word)).collect()
+}
+
+fn body_triples(found: &Findable) -> HashSet<String> {
+    let words = words::parts(text::head(found.body(), COMPARED_BYTES));
+    words.windows(3).map(|triple| triple.join(" ")).collect()
+}
+
+/// The share of all their members that two sets have in common.
+fn jaccard_similarity(one: &HashSet<String>, other: &HashSet<String>) -> f32 {
     let shared = one.intersection(other).count();
-    shared as f32 / (one.len() + other.len() - shared).max(1) as f32
+    let all = one.len() + other.len() - shared;
+    shared as f32 / all.max(1) as f32
 }

@@ -2,14 +2,17 @@
 
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::char::is_combining_mark;
 
-/// Longer words are cut to this many bytes.
-const LONGEST: usize = 64;
+use super::fold::fold;
+
+/// A longer run of letters and digits is data, and is not split into parts.
+const LONGEST_IDENTIFIER_BYTES: usize = 128;
 
 /// ASCII letters, digits and the underscore. A table is quicker than the comparisons.
 static IS_IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
+    let mut table = [false; 256];
+    let mut byte = 0u8;
     while byte.is_ascii() {
         table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
         byte += 1;
@@ -21,13 +24,19 @@ static IS_IN_WORD: [bool; 256] = {
 pub struct Word {
     pub range: Range<usize>,
     pub position: usize,
-    /// A whole identifier. It comes just before its parts and shares the first one's position.
-    pub is_whole: bool,
+    /// It comes just before its parts, and shares the first one's position.
+    pub is_whole_identifier: bool,
+}
+
+/// Word characters with no break between them.
+struct Run {
+    range: Range<usize>,
+    may_have_parts: bool,
 }
 
 pub struct Words<'a> {
     text: &'a str,
-    at: usize,
+    offset: usize,
     position: usize,
     /// The parts of an identifier that are still to come, last first.
     parts: Vec<Range<usize>>,
@@ -41,7 +50,7 @@ impl<'a> Words<'a> {
     pub fn within(text: &'a str, range: Range<usize>) -> Self {
         Self {
             text: &text[..range.end],
-            at: range.start,
+            offset: range.start,
             position: 0,
             parts: Vec::new(),
         }
@@ -50,120 +59,129 @@ impl<'a> Words<'a> {
     /// Finds the next word and writes its folded form to `folded`.
     pub fn next(&mut self, folded: &mut String) -> Option<Word> {
         folded.clear();
-        let mut is_whole = false;
+        let mut is_whole_identifier = false;
         let range = match self.parts.pop() {
             Some(part) => part,
             None => {
-                let (run, is_plain) = self.next_run()?;
-                if !is_plain && run.len() <= 2 * LONGEST {
-                    split_identifier(self.text, run.clone(), &mut self.parts);
-                    is_whole = !self.parts.is_empty();
+                let run = self.next_run()?;
+                if run.may_have_parts && run.range.len() <= LONGEST_IDENTIFIER_BYTES {
+                    split_identifier(self.text, run.range.clone(), &mut self.parts);
+                    is_whole_identifier = !self.parts.is_empty();
                 }
-                run
+                run.range
             }
         };
         fold(&self.text[range.clone()], folded);
         let position = self.position;
-        self.position += usize::from(!is_whole);
+        if !is_whole_identifier {
+            self.position += 1;
+        }
         Some(Word {
             range,
             position,
-            is_whole,
+            is_whole_identifier,
         })
     }
 
-    fn peek(&self) -> Option<char> {
-        self.text[self.at..].chars().next()
+    fn next_run(&mut self) -> Option<Run> {
+        let first = self.take_first_character()?;
+        let start = self.offset - first.len_utf8();
+        if is_unspaced(first) {
+            self.skip_characters(is_combining_mark);
+            return Some(Run {
+                range: start..self.offset,
+                may_have_parts: false,
+            });
+        }
+
+        // Most words end with their lower-case letters. Each step after that is slower and takes in more.
+        self.skip_bytes(|byte| byte.is_ascii_lowercase());
+        let lower_case_end = self.offset;
+        self.skip_bytes(|byte| IS_IN_WORD[usize::from(byte)]);
+        self.skip_characters(continues_word);
+        let may_have_parts = self.offset > lower_case_end;
+
+        // C++, C# and F# are not C and F.
+        if self.offset - start == 1 && first.is_ascii_alphabetic() {
+            match self.text.as_bytes()[self.offset..] {
+                [b'+', b'+', ..] => self.offset += 2,
+                [b'#', ..] => self.offset += 1,
+                _ => {}
+            }
+        }
+        Some(Run {
+            range: start..self.offset,
+            may_have_parts,
+        })
     }
 
-    /// The next run of word characters, and whether it surely has no parts.
-    fn next_run(&mut self) -> Option<(Range<usize>, bool)> {
-        let bytes = self.text.as_bytes();
-        let first = loop {
-            self.at += bytes[self.at..]
-                .iter()
-                .take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
-                .count();
+    /// Moves past the next letter or digit, and gives it.
+    fn take_first_character(&mut self) -> Option<char> {
+        loop {
+            self.skip_bytes(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric());
             let character = self.peek()?;
-            self.at += character.len_utf8();
+            self.offset += character.len_utf8();
             if character.is_alphanumeric() {
-                break character;
+                return Some(character);
             }
-        };
-        let start = self.at - first.len_utf8();
-        let stands_alone = is_unspaced(first);
-        if !stands_alone {
-            self.at += bytes[self.at..]
-                .iter()
-                .take_while(|byte| byte.is_ascii_lowercase())
-                .count();
         }
-        let plain_end = self.at;
-        let continues = |character: &char| match character {
-            _ if character.is_ascii() => {
-                !stands_alone && (character.is_ascii_alphanumeric() || *character == '_')
-            }
-            _ => {
-                is_combining_mark(*character)
-                    || (!stands_alone && character.is_alphanumeric() && !is_unspaced(*character))
-            }
-        };
-        if !stands_alone {
-            self.at += bytes[self.at..]
-                .iter()
-                .take_while(|byte| IS_IN_WORD[usize::from(**byte)])
-                .count();
-        }
-        while let Some(character) = self.peek().filter(continues) {
-            self.at += character.len_utf8();
-        }
-        let is_plain = self.at == plain_end || stands_alone;
-        // C++, C# and F# are not C and F.
-        if self.at - start == 1 && first.is_ascii_alphabetic() {
-            self.at += match bytes[self.at..] {
-                [b'+', b'+', ..] => 2,
-                [b'#', ..] => 1,
-                _ => 0,
-            };
-        }
-        Some((start..self.at, is_plain))
     }
+
+    fn peek(&self) -> Option<char> {
+        self.text[self.offset..].chars().next()
+    }
+
+    fn skip_bytes(&mut self, is_skipped: impl Fn(u8) -> bool) {
+        let rest = &self.text.as_bytes()[self.offset..];
+        self.offset += rest.iter().take_while(|byte| is_skipped(**byte)).count();
+    }
+
+    fn skip_characters(&mut self, is_skipped: impl Fn(char) -> bool) {
+        while let Some(character) = self.peek()
+            && is_skipped(character)
+        {
+            self.offset += character.len_utf8();
+        }
+    }
+}
+
+fn continues_word(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric() || character == '_';
+    }
+    is_combining_mark(character) || (character.is_alphanumeric() && !is_unspaced(character))
 }
 
 /// Scripts that put no space between words. Each character is indexed alone, and words are found as phrases.
 pub fn is_unspaced(character: char) -> bool {
-    matches!(u32::from(character),
-        0x0e00..=0x0eff | 0x1000..=0x109f | 0x1780..=0x17ff | 0x3005 | 0x3040..=0x30ff | 0x3400..=0x9fff
-        | 0xac00..=0xd7af | 0xf900..=0xfaff | 0xff66..=0xff9f | 0x20000..=0x3ffff)
+    matches!(
+        u32::from(character),
+        0x0e00..=0x0eff // Thai and Lao
+        | 0x1000..=0x109f // Burmese
+        | 0x1780..=0x17ff // Khmer
+        | 0x3005 | 0x3040..=0x30ff | 0xff66..=0xff9f // Japanese
+        | 0x3400..=0x9fff | 0xf900..=0xfaff | 0x20000..=0x3ffff // Chinese characters
+        | 0xac00..=0xd7af // Korean
+    )
 }
 
 /// Finds the parts of `parseHttpHeader`, `read_to_string` or `RFC9110`, last first. A single part counts as none.
 fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>) {
     let bytes = &text.as_bytes()[run.clone()];
-    let letters = bytes
-        .iter()
-        .take_while(|byte| byte.is_ascii_alphabetic())
-        .count();
-    let number_at =
-        (letters >= 2 && bytes[letters..].iter().all(u8::is_ascii_digit)).then_some(letters);
+    let number_start = trailing_number_start(bytes);
     let mut end = bytes.len();
-    for at in (0..bytes.len()).rev() {
-        if bytes[at] == b'_' {
-            end = at;
+    for start in (0..bytes.len()).rev() {
+        if bytes[start] == b'_' {
+            end = start;
             continue;
         }
-        // The last capital of an acronym starts the next word, unless only a plural `s` follows it.
-        let starts_word =
-            matches!(bytes[at + 1..end], [b'a'..=b'z', _, ..] | [b'a'..=b'r' | b't'..=b'z']);
-        let starts_part = at == 0
-            || bytes[at - 1] == b'_'
-            || number_at == Some(at)
-            || (bytes[at].is_ascii_uppercase()
-                && bytes[at - 1].is_ascii()
-                && (!bytes[at - 1].is_ascii_uppercase() || starts_word));
+        let starts_part = start == 0
+            || bytes[start - 1] == b'_'
+            || number_start == Some(start)
+            || starts_capitalised_part(bytes[start - 1], &bytes[start..end]);
         if starts_part {
-            parts.push(run.start + at..run.start + end);
-            end = at;
+            parts.push(run.start + start..run.start + end);
+            end = start;
         }
     }
     if parts.len() == 1 {
@@ -171,73 +189,53 @@ fn split_identifier(text: &str, run: Range<usize>, parts: &mut Vec<Range<usize>>
     }
 }
 
-/// Lower case, without underscores, accents, vowel points or the Arabic article.
-fn fold(word: &str, folded: &mut String) {
-    let word = if word.len() > 4 * LONGEST {
-        crate::base::text::head(word, 4 * LONGEST)
-    } else {
-        word
-    };
-    if word.is_ascii() {
-        for byte in word.bytes().filter(|byte| *byte != b'_') {
-            // The mask changes nothing, but tells the compiler that the character is one byte.
-            folded.push(char::from(byte.to_ascii_lowercase() & 0x7f));
-        }
-    } else {
-        let is_ornament = |character: &char| matches!(u32::from(*character), 0x5f | 0x300..=0x36f | 0x591..=0x5c7 | 0x640 | 0x64b..=0x65f | 0x670 | 0xfe00..=0xfe0f);
-        // Й is a letter of its own, and the stemmer needs it.
-        let mut before = ' ';
-        let is_kept = |character: &char| {
-            (std::mem::replace(&mut before, *character), *character) == ('и', '\u{306}')
-                || !is_ornament(character)
-        };
-        for character in word
-            .nfkd()
-            .flat_map(char::to_lowercase)
-            .filter(is_kept)
-            .nfc()
-        {
-            match character {
-                'ß' => folded.push_str("ss"),
-                'æ' => folded.push_str("ae"),
-                'œ' => folded.push_str("oe"),
-                'ø' => folded.push('o'),
-                'ł' => folded.push('l'),
-                'đ' => folded.push('d'),
-                'ı' => folded.push('i'),
-                'ς' => folded.push('σ'),
-                _ => folded.push(character),
-            }
-        }
-        if folded.starts_with("ال") && folded.chars().count() > 4 {
-            folded.replace_range(.."ال".len(), "");
-        }
+/// Where the number starts in a word like `RFC9110`: two letters or more, and then only digits.
+fn trailing_number_start(word: &[u8]) -> Option<usize> {
+    let letters = word
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic())
+        .count();
+    let has_that_shape = letters >= 2 && word[letters..].iter().all(u8::is_ascii_digit);
+    has_that_shape.then_some(letters)
+}
+
+fn starts_capitalised_part(previous: u8, part: &[u8]) -> bool {
+    if !part[0].is_ascii_uppercase() || !previous.is_ascii() {
+        return false;
     }
-    if folded.len() > LONGEST {
-        folded.truncate(crate::base::text::head(folded, LONGEST).len());
+    if !previous.is_ascii_uppercase() {
+        return true;
+    }
+    // The last capital of an acronym starts the next word, unless only a plural `s` follows it.
+    match part[1..] {
+        [] | [b's'] => false,
+        [next, ..] => next.is_ascii_lowercase(),
     }
 }
 
 /// The folded words of a text, with identifiers as their parts.
 pub fn parts(text: &str) -> Vec<String> {
-    runs(text).into_iter().flatten().collect()
+    parts_by_word(text).into_iter().flatten().collect()
 }
 
 /// The same, with the parts of each identifier together.
-pub fn runs(text: &str) -> Vec<Vec<String>> {
-    let (mut words, mut folded, mut runs) =
-        (Words::new(text), String::new(), Vec::<Vec<String>>::new());
-    let mut run_end = 0;
+pub fn parts_by_word(text: &str) -> Vec<Vec<String>> {
+    let mut groups: Vec<Vec<String>> = Vec::new();
+    let mut group_end = 0;
+    let mut words = Words::new(text);
+    let mut folded = String::new();
     while let Some(word) = words.next(&mut folded) {
-        if word.range.start >= run_end {
-            run_end = word.range.end;
-            runs.push(Vec::new());
+        if word.range.start >= group_end {
+            group_end = word.range.end;
+            groups.push(Vec::new());
         }
-        if let Some(run) = runs.last_mut().filter(|_| !word.is_whole) {
-            run.push(folded.clone());
+        if !word.is_whole_identifier
+            && let Some(group) = groups.last_mut()
+        {
+            group.push(folded.clone());
         }
     }
-    runs
+    groups
 }
 
 pub fn is_stop_word(word: &str) -> bool {

@@ -1,0 +1,196 @@
+//! Runs searches, on an index that mends itself.
+//!
+//! The index holds nothing that the store does not, so it is never worth an error. Each commit names the last change that
+//! it holds. What was saved since, the tail, is committed if it is long and indexed in memory otherwise. If reading the
+//! index fails, it is checked, thrown away and built again. If that fails too, the whole store is searched as one tail.
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+
+use super::{
+    Findable, Hit, Query, Results,
+    corpus::Corpus,
+    index::{
+        self, Commit, Lock,
+        upkeep::{catch_panic, request_merge},
+    },
+    rank::{self, Mode, Ranking},
+};
+use crate::{
+    base::{id::Id, origin::Origin},
+    store::Store,
+};
+
+/// A tail this small is quicker to cover in memory than to commit.
+const SMALL_TAIL: usize = 24;
+const SMALL_TAIL_BYTES: usize = 200_000;
+
+/// Keeps the index open between searches. It holds no lock while idle.
+#[derive(Default)]
+pub struct Engine {
+    cached: Option<CachedCorpus>,
+}
+
+/// A corpus, which is good until the store or the index is written to.
+struct CachedCorpus {
+    corpus: Corpus,
+    last_change: i64,
+    committed_at: Option<SystemTime>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum DiskIndex {
+    Use,
+    Ignore,
+}
+
+/// The index on disk at one moment, and what it lacks.
+struct IndexState {
+    commit: Option<Commit>,
+    committed_at: Option<SystemTime>,
+    tail: Vec<Id>,
+}
+
+impl Engine {
+    /// Sees every save before it. `here` is the session and project that win close calls.
+    pub fn search(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+    ) -> Result<Results> {
+        self.run(store, query, here, limit, Mode::Typed)
+    }
+
+    /// What bears on a piece of prose, by score alone.
+    pub fn about(
+        &mut self,
+        store: &Store,
+        prose: &str,
+        here: &Origin,
+        limit: usize,
+    ) -> Result<Results> {
+        self.run(store, &Query::about(prose), here, limit, Mode::Prose)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+        mode: Mode,
+    ) -> Result<Results> {
+        let ranking =
+            self.rank_with_repair(store, |corpus| rank::rank(corpus, query, here, limit, mode))?;
+        let mut hits = Vec::with_capacity(ranking.top.len());
+        store.read(|| {
+            for scored in &ranking.top {
+                if let Some(found) = Findable::load(store, scored.id)? {
+                    hits.push(Hit::new(found, scored.score, &ranking.highlighter));
+                }
+            }
+            Ok(())
+        })?;
+        let unknown_label = ranking.unknown_label;
+        Ok(Results {
+            hits,
+            total: ranking.total,
+            highlighter: ranking.highlighter,
+            note: unknown_label.map(|label| format!("nothing has {label}")),
+            likely_duplicate: None,
+        })
+    }
+
+    fn rank_with_repair(
+        &mut self,
+        store: &Store,
+        rank: impl Fn(&Corpus) -> Result<Ranking>,
+    ) -> Result<Ranking> {
+        let mut attempt = |disk: DiskIndex| {
+            let ranking = catch_panic(|| rank(self.corpus(store, disk)?));
+            if ranking.is_err() {
+                self.cached = None;
+            }
+            ranking
+        };
+        if let Ok(ranking) = attempt(DiskIndex::Use) {
+            return Ok(ranking);
+        }
+        if discard_damaged_index(store)
+            && let Ok(ranking) = attempt(DiskIndex::Use)
+        {
+            return Ok(ranking);
+        }
+        attempt(DiskIndex::Ignore)
+    }
+
+    fn corpus(&mut self, store: &Store, disk: DiskIndex) -> Result<&Corpus> {
+        let last_change = store.last_change()?;
+        let current = self.cached.take().filter(|cached| {
+            cached.last_change == last_change && cached.committed_at == index::committed_at(store)
+        });
+        let cached = match current {
+            Some(cached) => cached,
+            None => CachedCorpus::open(store, last_change, disk)?,
+        };
+        Ok(&self.cached.insert(cached).corpus)
+    }
+}
+
+/// Says whether the index is now whole or gone. It cannot tell while another process is writing.
+fn discard_damaged_index(store: &Store) -> bool {
+    match Lock::try_take(store) {
+        Some(lock) => catch_panic(|| lock.discard_if_damaged()).is_ok(),
+        None => false,
+    }
+}
+
+impl CachedCorpus {
+    fn open(store: &Store, last_change: i64, disk: DiskIndex) -> Result<Self> {
+        let mut state = IndexState::read(store, disk)?;
+        if disk == DiskIndex::Use
+            && state.is_worth_committing(store)?
+            && let Some(lock) = Lock::try_take(store)
+        {
+            // On a full disk the tail stays in memory, and search still works.
+            let _ = lock.catch_up();
+            state = IndexState::read(store, disk)?;
+        }
+        let mut readers = Vec::new();
+        if let Some(commit) = state.commit {
+            request_merge(store, &commit);
+            readers = commit.readers;
+        }
+        Ok(Self {
+            corpus: Corpus::new(store, readers, &state.tail)?,
+            last_change,
+            committed_at: state.committed_at,
+        })
+    }
+}
+
+impl IndexState {
+    fn read(store: &Store, disk: DiskIndex) -> Result<Self> {
+        let committed_at = index::committed_at(store);
+        let commit = match disk {
+            DiskIndex::Use => Commit::open(store).ok(),
+            DiskIndex::Ignore => None,
+        };
+        let last_indexed = commit.as_ref().map_or(0, |commit| commit.last_change);
+        Ok(Self {
+            commit,
+            committed_at,
+            tail: store.changed_since(last_indexed)?,
+        })
+    }
+
+    fn is_worth_committing(&self, store: &Store) -> Result<bool> {
+        if self.commit.is_none() {
+            return Ok(!self.tail.is_empty());
+        }
+        Ok(self.tail.len() > SMALL_TAIL || store.body_bytes(&self.tail)? > SMALL_TAIL_BYTES)
+    }
+}

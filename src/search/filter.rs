@@ -1,0 +1,174 @@
+//! Filters, and the labels that they test. A label is a filter as it is typed, such as `kind:todo`.
+
+use anyhow::{Result, anyhow};
+
+use super::findable::Findable;
+use crate::{
+    base::origin::{self, Origin},
+    kind::{Field, FieldsExt, Kind, Role},
+};
+
+/// The label of a pending draft.
+pub const UNREVIEWED: &str = "unreviewed";
+
+/// What a filter goes by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Facet {
+    Kind,
+    Project,
+    Unreviewed,
+    /// A field that some kind lets a query filter by this name.
+    Field(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Polarity {
+    Include,
+    Exclude,
+}
+
+/// Includes or excludes what has any one of its labels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filter {
+    pub facet: Facet,
+    pub labels: Vec<String>,
+    pub polarity: Polarity,
+}
+
+impl Filter {
+    pub fn only_items() -> Self {
+        Self {
+            facet: Facet::Unreviewed,
+            labels: vec![UNREVIEWED.to_owned()],
+            polarity: Polarity::Exclude,
+        }
+    }
+
+    /// Whether it lets a document through, given whether that has one of its labels.
+    pub fn admits(&self, has_label: bool) -> bool {
+        match self.polarity {
+            Polarity::Include => has_label,
+            Polarity::Exclude => !has_label,
+        }
+    }
+}
+
+impl Facet {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "kind" => Some(Self::Kind),
+            "project" => Some(Self::Project),
+            _ => field_filtered_by(name)?.filter.map(Self::Field),
+        }
+    }
+
+    /// The label for a value that someone typed. It fails on a value that nothing could have.
+    pub fn parse_label(self, value: &str) -> Result<String> {
+        match self {
+            Self::Kind => {
+                let kind = value.parse().map_err(|error: String| anyhow!(error))?;
+                Ok(kind_label(kind))
+            }
+            Self::Project if value.starts_with(['.', '~']) || value.contains('/') => {
+                let origin = Origin::of_folder(&origin::expand_tilde(value));
+                Ok(project_label(&origin.project))
+            }
+            Self::Project => Ok(project_label(&value.to_lowercase())),
+            Self::Unreviewed => Ok(UNREVIEWED.to_owned()),
+            Self::Field(name) => {
+                if let Some(check) = field_filtered_by(name).and_then(|field| field.check_choice) {
+                    check(value)?;
+                }
+                Ok(field_label(name, value))
+            }
+        }
+    }
+
+    /// Nothing has two values of such a facet.
+    pub fn is_single_valued(self) -> bool {
+        match self {
+            Self::Kind | Self::Project | Self::Unreviewed => true,
+            Self::Field(name) => {
+                field_filtered_by(name).is_some_and(|field| field.check_choice.is_some())
+            }
+        }
+    }
+}
+
+fn field_filtered_by(name: &str) -> Option<&'static Field> {
+    let mut fields = Kind::all().flat_map(|kind| kind.fields);
+    fields.find(|field| field.filter == Some(name))
+}
+
+/// All the labels of an item or a pending draft.
+pub fn labels_of(found: &Findable) -> Vec<String> {
+    let mut labels = common_labels(found.kind, &found.origin);
+    for field in found.kind.fields {
+        if field.filter.is_some() {
+            push_field_label(&mut labels, field, found.fields.text(field.name));
+            for value in found.fields.list(field.name) {
+                push_field_label(&mut labels, field, value);
+            }
+        }
+    }
+    if found.unreviewed {
+        labels.push(UNREVIEWED.to_owned());
+    }
+    labels
+}
+
+/// The labels of a draft in a list, which knows only this much of its fields.
+pub fn labels<'a>(
+    kind: Kind,
+    subtype: &str,
+    tags: impl IntoIterator<Item = &'a str>,
+    origin: &Origin,
+) -> Vec<String> {
+    let mut labels = common_labels(kind, origin);
+    for field in kind.fields {
+        if field.role == Role::Subtype {
+            push_field_label(&mut labels, field, subtype);
+        }
+    }
+    for tag in tags {
+        push_field_label(&mut labels, &Field::TAGS, tag);
+    }
+    labels
+}
+
+fn common_labels(kind: Kind, origin: &Origin) -> Vec<String> {
+    let project_name = origin::project_name(&origin.project).to_lowercase();
+    let mut labels = vec![
+        kind_label(kind),
+        project_label(&origin.project),
+        project_label(&project_name),
+    ];
+    if let Some(session) = &origin.session {
+        labels.push(session_label(session));
+    }
+    labels
+}
+
+fn push_field_label(labels: &mut Vec<String>, field: &Field, value: &str) {
+    if let Some(name) = field.filter
+        && !value.is_empty()
+    {
+        labels.push(field_label(name, value));
+    }
+}
+
+fn field_label(name: &str, value: &str) -> String {
+    format!("{name}:{}", value.to_lowercase())
+}
+
+fn kind_label(kind: Kind) -> String {
+    format!("kind:{kind}")
+}
+
+pub fn project_label(project: &str) -> String {
+    format!("project:{project}")
+}
+
+pub fn session_label(session: &str) -> String {
+    format!("session:{session}")
+}

@@ -1,0 +1,89 @@
+//! What a search gives back.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Excerpt, Findable, Highlighter};
+use crate::{
+    base::id::Id,
+    kind::{FieldsExt, Kind},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    pub hits: Vec<Hit>,
+    /// How many there are without the limit.
+    pub total: usize,
+    pub highlighter: Highlighter,
+    /// Says which filter value nothing has.
+    pub note: Option<String>,
+    /// Its id and title.
+    pub likely_duplicate: Option<(Id, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hit {
+    pub id: Id,
+    pub kind: Kind,
+    pub title: String,
+    pub tags: Vec<String>,
+    /// Its main address, whatever its kind.
+    pub source_url: Option<String>,
+    /// Its subtype, if its kind has any.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub source_type: String,
+    pub score: f32,
+    #[serde(flatten)]
+    pub excerpt: Excerpt,
+    /// A pending draft.
+    pub unreviewed: bool,
+    pub project: String,
+    pub created_at: Timestamp,
+}
+
+impl Hit {
+    pub(super) fn new(found: Findable, score: f32, highlighter: &Highlighter) -> Self {
+        let fields = &found.fields;
+        Self {
+            id: found.id,
+            kind: found.kind,
+            title: fields.title().to_owned(),
+            tags: fields.tags().into_iter().map(str::to_owned).collect(),
+            source_url: found.kind.url_of(fields).map(str::to_owned),
+            source_type: found.kind.subtype(fields).to_owned(),
+            score,
+            excerpt: best_excerpt(&found, highlighter),
+            unreviewed: found.unreviewed,
+            project: found.origin.project,
+            created_at: found.created_at,
+        }
+    }
+
+    /// Its subtype, or else its kind.
+    pub fn nature(&self) -> &str {
+        if self.source_type.is_empty() {
+            self.kind.name
+        } else {
+            &self.source_type
+        }
+    }
+}
+
+/// A bookmark or a tree of todos may have little body, so its summary and its children's titles stand in.
+fn best_excerpt(found: &Findable, highlighter: &Highlighter) -> Excerpt {
+    let of_body = Excerpt::new(found.body(), highlighter);
+    if of_body.offset.is_some() {
+        return of_body;
+    }
+    let mut lines = vec![found.kind.summary(&found.fields)];
+    lines.extend(found.fields.children().map(FieldsExt::title));
+    let stand_in = Excerpt::new(&lines.join("\n"), highlighter);
+    if stand_in.offset.is_none() && !of_body.snippet.is_empty() {
+        return of_body;
+    }
+    Excerpt {
+        offset: None,
+        ..stand_in
+    }
+}

@@ -1,0 +1,164 @@
+//! Decides which documents are hits, and in what order.
+//!
+//! A query is a list of clauses. Each word of a clause, with all its variants, is one term of BM25F: the rarer the term
+//! and the more often a document has it for its length, the more it adds to that document's score. Words that stand side
+//! by side, as they do in the clause, are one more term. The current session and project then raise a score a little.
+//!
+//! A long query is ordered by score alone. Someone who types a short one expects every word, so its hits are ordered
+//! first by how many clauses they have, and how exactly, and only then by score.
+//!
+//! This runs on every keystroke. So it works a term at a time, on plain arrays with a place for each document.
+
+mod order;
+mod score;
+
+use anyhow::Result;
+
+use self::{order::Order, score::Scorer};
+use super::{
+    corpus::Corpus,
+    filter::{self, Polarity},
+    highlight::Highlighter,
+    phrases,
+    query::{Clause, Query},
+    variants::{self, Expansion},
+};
+use crate::base::{id::Id, origin::Origin};
+
+/// The most clauses that a short query has.
+const SHORT_QUERY: usize = 3;
+/// Factors, so that they settle close calls and cannot bury a clearly better hit.
+const SESSION_BOOST: f32 = 1.12;
+const PROJECT_BOOST: f32 = 1.06;
+
+/// Where a query comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Someone typed it, so a word may be mistyped or unfinished.
+    Typed,
+    /// It was taken from a text. No word is guessed at, and it counts as long.
+    Prose,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum QueryLength {
+    Short,
+    Long,
+}
+
+pub struct Ranking {
+    pub top: Vec<Scored>,
+    pub total: usize,
+    pub highlighter: Highlighter,
+    /// The first label that a filter asks for and nothing has.
+    pub unknown_label: Option<String>,
+}
+
+pub struct Scored {
+    pub id: Id,
+    pub score: f32,
+}
+
+pub fn rank(
+    corpus: &Corpus,
+    query: &Query,
+    here: &Origin,
+    limit: usize,
+    mode: Mode,
+) -> Result<Ranking> {
+    let mut scorer = Scorer::new(corpus);
+    let unknown_label = apply_filters(corpus, query, &mut scorer.admitted)?;
+    apply_exclusions(corpus, query, &mut scorer.admitted)?;
+    let order = score_clauses(&mut scorer, query, mode)?;
+    if let Some(session) = &here.session {
+        scorer.boost(&filter::session_label(session), SESSION_BOOST)?;
+    }
+    scorer.boost(&filter::project_label(&here.project), PROJECT_BOOST)?;
+    let best = order::best_hits(&scorer, query, order, limit);
+    Ok(Ranking {
+        top: best.top,
+        total: best.total,
+        highlighter: scorer.highlighter,
+        unknown_label,
+    })
+}
+
+/// Gives the first label that is asked for and that nothing has.
+fn apply_filters(corpus: &Corpus, query: &Query, admitted: &mut [bool]) -> Result<Option<String>> {
+    let mut unknown_label = None;
+    for filter in &query.filters {
+        let mut has_label = vec![false; admitted.len()];
+        for label in &filter.labels {
+            let mut is_known = false;
+            corpus.for_each_with_label(label, |document| {
+                has_label[document] = true;
+                is_known = true;
+            })?;
+            if !is_known && filter.polarity == Polarity::Include && unknown_label.is_none() {
+                unknown_label = Some(label.clone());
+            }
+        }
+        for (is_admitted, has_label) in admitted.iter_mut().zip(has_label) {
+            *is_admitted &= filter.admits(has_label);
+        }
+    }
+    Ok(unknown_label)
+}
+
+fn apply_exclusions(corpus: &Corpus, query: &Query, admitted: &mut [bool]) -> Result<()> {
+    let mut exclude = |words: &[String]| {
+        corpus.for_each_with_phrase(words, |document| admitted[document] = false)
+    };
+    for clause in &query.excluded {
+        if let Some(word) = clause.bare_word() {
+            for variant in variants::expand(corpus, word, Expansion::Inflections)? {
+                exclude(&[variant.word])?;
+            }
+        } else {
+            for form in phrases::forms(corpus, &clause.typed)? {
+                exclude(&form)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Scores every clause, and says how the hits are to be ordered.
+fn score_clauses(scorer: &mut Scorer, query: &Query, mode: Mode) -> Result<Order> {
+    if query.clauses.is_empty() {
+        return Ok(Order::Newest);
+    }
+    let clauses: Vec<&Clause> = query
+        .clauses
+        .iter()
+        .filter(|clause| !clause.words.is_empty())
+        .collect();
+    let length = if mode == Mode::Typed && clauses.len() <= SHORT_QUERY {
+        QueryLength::Short
+    } else {
+        QueryLength::Long
+    };
+    let has_only_stop_words = clauses.iter().all(|clause| clause.is_stop_word());
+    let mut wanted = 0;
+    for (index, clause) in clauses.iter().enumerate() {
+        if clause.is_stop_word() && !has_only_stop_words {
+            // It cannot make a hit, but `impl Into` should still prefer `Into`.
+            if length == QueryLength::Short {
+                scorer.score_stop_word(&clause.words[0])?;
+            }
+            continue;
+        }
+        let is_being_typed = query.open_ended && index + 1 == clauses.len();
+        let expansion = match mode {
+            Mode::Prose => Expansion::Inflections,
+            Mode::Typed if is_being_typed && length == QueryLength::Short => Expansion::Completions,
+            Mode::Typed => Expansion::Typos,
+        };
+        scorer.score_clause(clause, expansion, length)?;
+        wanted += 1;
+    }
+    Ok(match length {
+        QueryLength::Short => Order::TierThenScore { wanted },
+        QueryLength::Long => Order::Score,
+    })
+}
