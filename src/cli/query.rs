@@ -53,7 +53,7 @@ impl QueryArgs {
         ];
         for (name, values) in filters {
             for value in values {
-                query.add_filter(name, value, false)?;
+                query.add_filter(name, value)?;
             }
         }
         Ok(query)

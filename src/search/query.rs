@@ -74,13 +74,8 @@ impl Query {
     }
 
     /// Adds `name:value`. Commas in the value mean "or".
-    pub fn add_filter(&mut self, name: &str, value: &str, negated: bool) -> Result<()> {
-        let polarity = if negated {
-            Polarity::Exclude
-        } else {
-            Polarity::Include
-        };
-        self.push_filter(name, value, polarity)
+    pub fn add_filter(&mut self, name: &str, value: &str) -> Result<()> {
+        self.push_filter(name, value, Polarity::Include)
     }
 
     pub fn admits_time(&self, time: Timestamp) -> bool {

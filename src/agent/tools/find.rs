@@ -52,11 +52,11 @@ pub struct Verdicts {
 
 pub fn search(toolbox: &mut Toolbox, arguments: Search) -> Result<String> {
     let mut query = Query::parse(&arguments.query)?;
-    query.add_filter("tag", &arguments.tags.join(","), false)?;
+    query.add_filter("tag", &arguments.tags.join(","))?;
     arguments
         .source_type
         .iter()
-        .try_for_each(|only| query.add_filter("type", &only.to_string(), false))?;
+        .try_for_each(|only| query.add_filter("type", &only.to_string()))?;
     let limit = arguments.limit.unwrap_or(10).clamp(1, MOST_HITS);
     let results = toolbox.engine.search(
         &toolbox.workspace.store,
