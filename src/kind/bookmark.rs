@@ -31,12 +31,8 @@ pub(super) static SPEC: Spec = Spec {
     schema: Bookmark::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(blake3::hash(plain_address(fields.text("url"))?.as_bytes())),
-    absorb,
-    mark: |fields| match (fields.get("inQueue"), fields.text("consumedAt")) {
-        (Some(Value::Bool(true)), _) => "☐",
-        (_, "") => "",
-        _ => "☑",
-    },
+    merge,
+    mark,
     ..Spec::PLAIN
 };
 
@@ -74,97 +70,112 @@ pub struct Bookmark {
     pub consumed_at: Option<Timestamp>,
 }
 
+pub fn is_queued(fields: &Fields) -> bool {
+    fields.get("inQueue") == Some(&Value::Bool(true))
+}
+
+pub fn was_read(fields: &Fields) -> bool {
+    !fields.text("consumedAt").is_empty()
+}
+
+pub fn category(fields: &Fields) -> &str {
+    fields.text("category")
+}
+
+fn mark(fields: &Fields) -> &'static str {
+    if is_queued(fields) {
+        "☐"
+    } else if was_read(fields) {
+        "☑"
+    } else {
+        ""
+    }
+}
+
 fn tidy(bookmark: &mut Bookmark) -> Result<()> {
     fields::tidy_heading(&mut bookmark.title, &mut bookmark.tags)?;
-    let url = bookmark.url.trim();
-    let is_bare_host = !url.contains("://")
-        && url
-            .split(['/', ':'])
-            .next()
-            .is_some_and(|host| host.contains('.') && !host.contains('@'));
-    bookmark.url = if is_bare_host {
-        format!("https://{url}")
-    } else {
-        url.to_owned()
-    };
+    bookmark.url = with_scheme(bookmark.url.trim());
     ensure!(
         plain_address(&bookmark.url).is_some(),
         "url: is not a web address such as https://example.org/page"
     );
-    bookmark.category = bookmark.category.as_ref().map(|path| {
-        path.split('/')
-            .map(str::trim)
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("/")
-    });
-    [
-        &mut bookmark.summary,
-        &mut bookmark.category,
-        &mut bookmark.media_type,
-    ]
-    .into_iter()
-    .for_each(fields::tidy_optional);
+    if let Some(path) = &mut bookmark.category {
+        let mut parts: Vec<&str> = path.split('/').map(str::trim).collect();
+        parts.retain(|part| !part.is_empty());
+        *path = parts.join("/");
+    }
+    fields::tidy_optional(&mut bookmark.summary);
+    fields::tidy_optional(&mut bookmark.category);
+    fields::tidy_optional(&mut bookmark.media_type);
     Ok(())
+}
+
+/// People leave out `https://`.
+fn with_scheme(address: &str) -> String {
+    let host = address.split(['/', ':']).next().unwrap_or_default();
+    if !address.contains("://") && host.contains('.') && !host.contains('@') {
+        format!("https://{address}")
+    } else {
+        address.to_owned()
+    }
 }
 
 /// The address without what does not change the page: scheme, `www.`, a final slash, an anchor, trackers, order of parameters.
 fn plain_address(address: &str) -> Option<String> {
-    let url = Url::parse(address)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    let is_tracker = |name: &str| {
-        name.starts_with("utm_")
-            || ["fbclid", "gclid", "mc_cid", "mc_eid", "igshid"].contains(&name)
-    };
-    let mut query: Vec<_> = url
-        .query_pairs()
-        .filter(|(name, _)| !is_tracker(name))
-        .collect();
+    let url = Url::parse(address).ok()?;
+    if !matches!(url.scheme(), "http" | "https") {
+        return None;
+    }
+    let host = url.host_str()?;
+    let host = host.trim_start_matches("www.").trim_end_matches('.');
+    let port = url.port();
+    let mut path = Vec::new();
+    for segment in url.path().trim_end_matches('/').split('/') {
+        path.push(percent_encoding::percent_decode_str(segment).decode_utf8_lossy());
+    }
+    let mut query: Vec<_> = url.query_pairs().collect();
+    query.retain(|(name, _)| !is_tracker(name));
     query.sort();
-    let segments = url.path().trim_end_matches('/').split('/');
-    let path: Vec<_> = segments
-        .map(|part| percent_encoding::percent_decode_str(part).decode_utf8_lossy())
-        .collect();
     // In a single-page app the fragment is the page.
     let route = url
         .fragment()
         .filter(|fragment| fragment.starts_with(['/', '!']));
-    let host = url
-        .host_str()?
-        .trim_start_matches("www.")
-        .trim_end_matches('.');
-    Some(format!(
-        "{host} {:?} {path:?} {query:?} {route:?}",
-        url.port()
-    ))
+    Some(format!("{host} {port:?} {path:?} {query:?} {route:?}"))
+}
+
+fn is_tracker(parameter: &str) -> bool {
+    const TRACKERS: [&str; 5] = ["fbclid", "gclid", "mc_cid", "mc_eid", "igshid"];
+    parameter.starts_with("utm_") || TRACKERS.contains(&parameter)
 }
 
 /// Two bookmarks become one only when that loses nothing of either.
-fn absorb(saved: &Fields, new: &Fields) -> Option<Fields> {
-    let is_just_address = |fields: &Fields| {
-        fields
-            .text("url")
-            .contains(fields.title().trim_end_matches('…'))
-            && fields.title().contains('.')
-    };
+fn merge(saved: &Fields, new: &Fields) -> Option<Fields> {
     let mut merged = saved.clone();
     for (name, value) in new {
         let old = saved.get(name).unwrap_or(&Value::Null);
-        let is_blank = |value: &Value| *value == false || display(value).is_empty();
+        if name == "url" || is_blank(value) || value == old {
+            continue;
+        }
         match name.as_str() {
-            "tags" => merged.insert(
-                name.clone(),
-                [saved.list(name), new.list(name)].concat().into(),
-            ),
-            _ if name == "url" || is_blank(value) || value == old => None,
-            "title" if is_just_address(new) => None,
-            "title" if is_just_address(saved) => merged.insert(name.clone(), value.clone()),
-            _ if is_blank(old) => merged.insert(name.clone(), value.clone()),
+            "tags" => merged.set_tags(&[saved.tags(), new.tags()].concat()),
+            "title" if title_is_the_address(new) => {}
+            "title" if title_is_the_address(saved) => merged.set_title(new.title()),
+            _ if is_blank(old) => {
+                merged.insert(name.clone(), value.clone());
+            }
             _ => return None,
-        };
+        }
     }
     Some(merged)
+}
+
+fn is_blank(value: &Value) -> bool {
+    *value == false || display(value).is_empty()
+}
+
+fn title_is_the_address(fields: &Fields) -> bool {
+    let title = fields.title();
+    title.contains('.') && fields.text("url").contains(title.trim_end_matches('…'))
 }
 
 #[cfg(test)]

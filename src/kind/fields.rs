@@ -12,6 +12,8 @@ pub type Fields = Map<String, Value>;
 
 /// The most text that one item or draft may hold.
 pub const SIZE_LIMIT: usize = 16 * text::MIB;
+/// Keeps a title and tags from pushing a body of exactly the limit over it.
+const HEADING_ALLOWANCE: usize = 64 * 1024;
 const TITLE_LIMIT: usize = 4096;
 const TAG_LIMIT: usize = 256;
 
@@ -40,12 +42,10 @@ impl FieldsExt for Fields {
     }
 
     fn list(&self, name: &str) -> Vec<&str> {
-        self.get(name)
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str)
-            .collect()
+        match self.get(name) {
+            Some(Value::Array(values)) => values.iter().filter_map(Value::as_str).collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn title(&self) -> &str {
@@ -83,11 +83,11 @@ impl FieldsExt for Fields {
     }
 
     fn children(&self) -> impl DoubleEndedIterator<Item = &Fields> {
-        self.get("children")
-            .and_then(Value::as_array)
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_object)
+        let children = match self.get("children") {
+            Some(Value::Array(children)) => children.as_slice(),
+            _ => &[],
+        };
+        children.iter().filter_map(Value::as_object)
     }
 
     fn patched(&self, patch: &Fields) -> Fields {
@@ -121,30 +121,55 @@ pub(super) fn check_as<T: DeserializeOwned + Serialize>(
     tidy: fn(&mut T) -> Result<()>,
 ) -> Result<Fields> {
     let mut value = Value::Object(fields);
-    let mut sizes = Vec::new();
-    drop_nulls(&mut value, &mut sizes);
-    // The allowance keeps a title and tags from pushing a body of exactly the limit over it.
-    let fits = sizes.iter().all(|size| *size <= SIZE_LIMIT)
-        && sizes.iter().sum::<usize>() <= SIZE_LIMIT + 64 * 1024;
-    ensure!(
-        fits,
-        "it is too large: the limit for one item is {}",
-        text::size(SIZE_LIMIT as u64)
-    );
+    drop_nulls(&mut value);
+    ensure_fits(&value)?;
     let mut typed = from_value(value)?;
     tidy(&mut typed)?;
     Ok(to_fields(typed))
 }
 
-fn drop_nulls(value: &mut Value, sizes: &mut Vec<usize>) {
+fn drop_nulls(value: &mut Value) {
     match value {
-        Value::String(text) => sizes.push(text.len()),
-        Value::Array(values) => values.iter_mut().for_each(|value| drop_nulls(value, sizes)),
+        Value::Array(values) => {
+            for value in values {
+                drop_nulls(value);
+            }
+        }
         Value::Object(members) => {
             members.retain(|_, value| !value.is_null());
-            members
-                .values_mut()
-                .for_each(|value| drop_nulls(value, sizes));
+            for value in members.values_mut() {
+                drop_nulls(value);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn ensure_fits(value: &Value) -> Result<()> {
+    let mut texts = Vec::new();
+    collect_texts(value, &mut texts);
+    let largest = texts.iter().map(|text| text.len()).max().unwrap_or(0);
+    let total: usize = texts.iter().map(|text| text.len()).sum();
+    ensure!(
+        largest <= SIZE_LIMIT && total <= SIZE_LIMIT + HEADING_ALLOWANCE,
+        "it is too large: the limit for one item is {}",
+        text::size(SIZE_LIMIT as u64)
+    );
+    Ok(())
+}
+
+fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => texts.push(text),
+        Value::Array(values) => {
+            for value in values {
+                collect_texts(value, texts);
+            }
+        }
+        Value::Object(members) => {
+            for value in members.values() {
+                collect_texts(value, texts);
+            }
         }
         _ => {}
     }
@@ -161,28 +186,28 @@ pub(super) fn tidy_heading(title: &mut String, tags: &mut Vec<String>) -> Result
         .replace("\r\n", " ")
         .replace(['\n', '\r', '\t'], " ");
     ensure!(!title.is_empty(), "title: must not be empty");
+
     let mut seen = HashSet::new();
-    let split = tags
-        .iter()
-        .flat_map(|tag| tag.split(','))
-        .map(text::one_line);
-    *tags = split
-        .filter(|tag| !tag.is_empty() && seen.insert(tag.to_lowercase()))
-        .collect();
-    ensure!(
-        tags.iter().all(|tag| tag.len() <= TAG_LIMIT),
-        "tags: one is longer than {TAG_LIMIT} bytes"
-    );
+    for written in std::mem::take(tags) {
+        for tag in written.split(',').map(text::one_line) {
+            ensure!(
+                tag.len() <= TAG_LIMIT,
+                "tags: one is longer than {TAG_LIMIT} bytes"
+            );
+            if !tag.is_empty() && seen.insert(tag.to_lowercase()) {
+                tags.push(tag);
+            }
+        }
+    }
     Ok(())
 }
 
 /// Blank optional text is no text.
 pub(super) fn tidy_optional(text: &mut Option<String>) {
-    *text = text
-        .as_deref()
-        .map(str::trim)
-        .filter(|text| !text.is_empty())
-        .map(str::to_owned);
+    *text = match text.as_deref().map(str::trim) {
+        None | Some("") => None,
+        Some(trimmed) => Some(trimmed.to_owned()),
+    };
 }
 
 /// A field's value as a person would write it.
@@ -190,7 +215,8 @@ pub fn display(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
-        Value::Bool(yes) => if *yes { "yes" } else { "no" }.to_owned(),
+        Value::Bool(true) => "yes".to_owned(),
+        Value::Bool(false) => "no".to_owned(),
         Value::Array(values) => values.iter().map(display).collect::<Vec<_>>().join(", "),
         Value::Number(_) | Value::Object(_) => value.to_string(),
     }

@@ -2,8 +2,6 @@
 //!
 //! It is not YAML, so that `title: Fix #12: crash` means what it says.
 
-use std::fmt::Write;
-
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
@@ -11,202 +9,245 @@ use super::{Fields, FieldsExt, Kind, display};
 
 const RULE: &str = "---";
 
-/// The editable fields of a kind, with the schema of each.
-struct Form {
-    kind: Kind,
-    properties: Fields,
+/// The text to edit for an item, which has no children among its fields.
+pub fn write_item(kind: Kind, fields: &Fields) -> String {
+    let mut writer = Writer::new(kind);
+    writer.write_own_fields(fields);
+    writer.finish(fields)
 }
 
-impl Form {
-    fn of(kind: Kind) -> Self {
-        Self {
-            kind,
-            properties: kind.input_schema()["properties"]
-                .as_object()
-                .cloned()
-                .unwrap_or_default(),
-        }
+/// The text to edit for a create. With no fields it is a blank form.
+pub fn write_create(kind: Kind, fields: &Fields) -> String {
+    let mut writer = Writer::new(kind);
+    writer.write_own_fields(fields);
+    if kind.nests {
+        writer.text.push_str("children:\n");
+        writer.write_children(fields, "  ");
     }
-
-    fn write_field(&self, out: &mut String, indent: &str, name: &str, value: Option<&Value>) {
-        let value = value
-            .or(self.properties[name].get("default"))
-            .map(display)
-            .unwrap_or_default();
-        let _ = writeln!(
-            out,
-            "{indent}{name}: {}",
-            value
-                .replace("\r\n", "\n")
-                .replace('\n', &format!("\n{indent}  | "))
-        );
-    }
-
-    fn write_children(&self, out: &mut String, parent: &Fields, indent: &str) {
-        for child in parent.children() {
-            let _ = writeln!(out, "{indent}- {}", child.title());
-            let inner = format!("{indent}  ");
-            for (name, schema) in self
-                .properties
-                .iter()
-                .filter(|(name, _)| !["title", "children"].contains(&name.as_str()))
-            {
-                if child
-                    .get(name)
-                    .is_some_and(|value| !value.is_null() && Some(value) != schema.get("default"))
-                {
-                    self.write_field(out, &inner, name, child.get(name));
-                }
-            }
-            self.write_children(out, child, &inner);
-        }
-    }
-
-    fn typed(&self, name: &str, text: &str) -> Result<Value> {
-        let schema = &self.properties[name]["type"];
-        let is = |wanted: &str| *schema == wanted || schema[0] == wanted;
-        let word = text.trim();
-        Ok(match word.to_lowercase().as_str() {
-            "" if name == "title" => "".into(),
-            "" => Value::Null,
-            _ if is("array") => vec![word].into(),
-            "yes" | "true" if is("boolean") => true.into(),
-            "no" | "false" if is("boolean") => false.into(),
-            _ if is("boolean") => bail!("{name}: write yes or no"),
-            _ if is("integer") => word
-                .trim_start_matches('#')
-                .parse::<i64>()
-                .map_err(|_| anyhow!("{name}: write a whole number"))?
-                .into(),
-            _ => text.into(),
-        })
-    }
-}
-
-/// The text to edit. With no fields it is a blank form.
-pub fn write(kind: Kind, fields: &Fields, with_children: bool) -> String {
-    let form = Form::of(kind);
-    let mut out = String::new();
-    for name in form
-        .properties
-        .keys()
-        .filter(|name| *name != kind.body && *name != "children")
-    {
-        form.write_field(&mut out, "", name, fields.get(name));
-    }
-    if kind.nests && with_children {
-        out.push_str("children:\n");
-        form.write_children(&mut out, fields, "  ");
-    }
-    format!(
-        "{out}{RULE}\n{}\n",
-        fields.text(kind.body).replace("\r\n", "\n")
-    )
+    writer.finish(fields)
 }
 
 /// Reads edited text back. A field whose line was removed is null.
 pub fn read(kind: Kind, text: &str) -> Result<Fields> {
-    let form = Form::of(kind);
-    let root = form
-        .properties
-        .keys()
-        .filter(|name| *name != "children")
-        .map(|name| (name.clone(), Value::Null));
-    // The root, then the child that is open at each depth, each with the indent of its dash.
-    let mut open: Vec<(usize, Fields)> = vec![(0, root.collect())];
-    let mut last_field = None;
-    let mut lines = text.split_inclusive('\n').zip(1..);
-    for (line, number) in lines.by_ref() {
+    let mut reader = Reader::new(kind);
+    let mut lines = text.split_inclusive('\n');
+    for (index, line) in lines.by_ref().enumerate() {
         if line.trim_end() == RULE {
             break;
         }
-        read_line(
-            &form,
-            line.trim_end_matches(['\r', '\n']),
-            &mut open,
-            &mut last_field,
-        )
-        .map_err(|error| anyhow!("line {number}: {error}"))?;
+        if let Err(error) = reader.read_line(line.trim_end_matches(['\r', '\n'])) {
+            bail!("line {}: {error}", index + 1);
+        }
     }
-    close_children(&mut open, 0);
-    let mut fields = open.pop().map(|(_, fields)| fields).unwrap_or_default();
-    let body: String = lines.map(|(line, _)| line).collect();
-    if !body.trim().is_empty() || fields.text(form.kind.body).is_empty() {
-        fields.insert(
-            kind.body.into(),
-            body.strip_suffix('\n').unwrap_or(&body).into(),
-        );
+    reader.close_children(0);
+
+    let mut fields = reader.root;
+    let body: String = lines.collect();
+    // The body may also have been given as a field above the rule.
+    if !body.trim().is_empty() || fields.text(kind.body).is_empty() {
+        let body = body.strip_suffix('\n').unwrap_or(&body);
+        fields.insert(kind.body.into(), body.into());
     }
     Ok(fields)
 }
 
-fn read_line(
-    form: &Form,
-    line: &str,
-    open: &mut Vec<(usize, Fields)>,
-    last_field: &mut Option<String>,
-) -> Result<()> {
-    let content = line.trim_start();
-    let indent = line[..line.len() - content.len()]
-        .replace('\t', "    ")
-        .len();
-    if content.is_empty() {
-        return Ok(());
+/// The JSON Schema of each field that can be edited.
+fn schemas(kind: Kind) -> Fields {
+    match kind.input_schema()["properties"].take() {
+        Value::Object(properties) => properties,
+        _ => Fields::new(),
     }
-    if let Some(more) = content.strip_prefix('|') {
-        let (Some(name), Some((_, fields))) = (last_field.as_ref(), open.last_mut()) else {
-            bail!("`|` continues a field's line")
+}
+
+struct Writer {
+    kind: Kind,
+    schemas: Fields,
+    text: String,
+}
+
+impl Writer {
+    fn new(kind: Kind) -> Self {
+        Self {
+            kind,
+            schemas: schemas(kind),
+            text: String::new(),
+        }
+    }
+
+    fn write_own_fields(&mut self, fields: &Fields) {
+        for (name, schema) in &self.schemas {
+            if name != self.kind.body && name != "children" {
+                let value = fields.get(name).unwrap_or(&schema["default"]);
+                self.text.push_str(&field_lines("", name, value));
+            }
+        }
+    }
+
+    /// A child shows only the fields that are not at their defaults.
+    fn write_children(&mut self, parent: &Fields, indent: &str) {
+        let inner = format!("{indent}  ");
+        for child in parent.children() {
+            let title = child.title();
+            self.text.push_str(&format!("{indent}- {title}\n"));
+            for (name, schema) in &self.schemas {
+                let value = child.get(name).unwrap_or(&Value::Null);
+                let is_default = value.is_null() || *value == schema["default"];
+                if !is_default && name != "title" && name != "children" {
+                    self.text.push_str(&field_lines(&inner, name, value));
+                }
+            }
+            self.write_children(child, &inner);
+        }
+    }
+
+    fn finish(self, fields: &Fields) -> String {
+        let body = fields.text(self.kind.body).replace("\r\n", "\n");
+        format!("{}{RULE}\n{body}\n", self.text)
+    }
+}
+
+/// Each line of the value after its first starts with `|`.
+fn field_lines(indent: &str, name: &str, value: &Value) -> String {
+    let value = display(value).replace("\r\n", "\n");
+    let value = value.replace('\n', &format!("\n{indent}  | "));
+    format!("{indent}{name}: {value}\n")
+}
+
+struct Reader {
+    kind: Kind,
+    schemas: Fields,
+    root: Fields,
+    /// The child that is still being read at each depth, outermost first.
+    open_children: Vec<OpenChild>,
+    /// The field that a `|` line would continue.
+    last_field: Option<String>,
+}
+
+struct OpenChild {
+    /// How far its dash is indented.
+    indent: usize,
+    fields: Fields,
+}
+
+impl Reader {
+    fn new(kind: Kind) -> Self {
+        let schemas = schemas(kind);
+        let mut root = Fields::new();
+        for name in schemas.keys() {
+            if name != "children" {
+                root.insert(name.clone(), Value::Null);
+            }
+        }
+        Self {
+            kind,
+            schemas,
+            root,
+            open_children: Vec::new(),
+            last_field: None,
+        }
+    }
+
+    /// The fields that the next line belongs to.
+    fn current(&mut self) -> &mut Fields {
+        match self.open_children.last_mut() {
+            Some(child) => &mut child.fields,
+            None => &mut self.root,
+        }
+    }
+
+    fn read_line(&mut self, line: &str) -> Result<()> {
+        let content = line.trim_start();
+        if content.is_empty() {
+            return Ok(());
+        }
+        if let Some(more) = content.strip_prefix('|') {
+            return self.continue_field(without_first_space(more));
+        }
+        let margin = &line[..line.len() - content.len()];
+        let indent = margin.replace('\t', "    ").len();
+        self.close_children(indent);
+        self.last_field = None;
+        match content.strip_prefix("- ") {
+            Some(title) if self.kind.nests => {
+                let mut fields = Fields::new();
+                fields.set_title(title);
+                self.open_children.push(OpenChild { indent, fields });
+                Ok(())
+            }
+            _ => self.read_field(content),
+        }
+    }
+
+    fn continue_field(&mut self, more: &str) -> Result<()> {
+        let Some(name) = self.last_field.clone() else {
+            bail!("`|` continues a field's line");
         };
-        let text = format!(
-            "{}\n{}",
-            fields.text(name),
-            more.strip_prefix(' ').unwrap_or(more)
-        );
-        fields.insert(name.clone(), text.into());
-    } else if let Some(title) = content.strip_prefix("- ").filter(|_| form.kind.nests) {
-        close_children(open, indent);
-        open.push((
-            indent,
-            Fields::from_iter([("title".to_owned(), title.into())]),
-        ));
-        *last_field = None;
-    } else {
-        let Some((name, value)) = content
-            .split_once(':')
-            .filter(|(name, _)| form.properties.contains_key(*name))
-        else {
-            let names: Vec<&str> = form.properties.keys().map(String::as_str).collect();
+        let fields = self.current();
+        let text = format!("{}\n{more}", fields.text(&name));
+        fields.insert(name, text.into());
+        Ok(())
+    }
+
+    fn read_field(&mut self, line: &str) -> Result<()> {
+        let (name, text) = line.split_once(':').unwrap_or_default();
+        let Some(schema) = self.schemas.get(name) else {
+            let names: Vec<&str> = self.schemas.keys().map(String::as_str).collect();
             bail!(
                 "expected `name: value` with one of {}; other text goes below the `{RULE}` line",
                 names.join(", ")
             );
         };
-        close_children(open, indent);
-        *last_field = (name != "children").then(|| name.to_owned());
-        match open.last_mut() {
-            Some((_, fields)) if name != "children" => {
-                fields.insert(
-                    name.into(),
-                    form.typed(name, value.strip_prefix(' ').unwrap_or(value))?,
-                );
+        if name == "children" {
+            if !text.trim().is_empty() {
+                bail!("children: write each on a line of its own, as `  - title`");
             }
-            _ if value.trim().is_empty() => {}
-            _ => bail!("children: write each on a line of its own, as `  - title`"),
+            return Ok(());
+        }
+        let value = parse_value(name, schema, without_first_space(text))?;
+        self.current().insert(name.into(), value);
+        self.last_field = Some(name.to_owned());
+        Ok(())
+    }
+
+    /// Hands every open child that is indented at least this far to its parent.
+    fn close_children(&mut self, indent: usize) {
+        while let Some(child) = self.open_children.pop_if(|child| child.indent >= indent) {
+            let siblings = self.current().entry("children");
+            if let Value::Array(siblings) = siblings.or_insert(Value::Array(Vec::new())) {
+                siblings.push(child.fields.into());
+            }
         }
     }
-    Ok(())
 }
 
-/// Hands every open child that is indented at least this far to its parent.
-fn close_children(open: &mut Vec<(usize, Fields)>, indent: usize) {
-    while open.len() > 1
-        && let Some((_, child)) = open.pop_if(|(own, _)| *own >= indent)
-        && let Some((_, parent)) = open.last_mut()
-    {
-        if let Value::Array(children) = parent.entry("children").or_insert(Value::Array(Vec::new()))
-        {
-            children.push(child.into());
-        }
+fn without_first_space(text: &str) -> &str {
+    text.strip_prefix(' ').unwrap_or(text)
+}
+
+fn parse_value(name: &str, schema: &Value, text: &str) -> Result<Value> {
+    let word = text.trim();
+    if word.is_empty() {
+        // An empty title is a mistake to report, and not a default to fill in.
+        return Ok(if name == "title" {
+            "".into()
+        } else {
+            Value::Null
+        });
+    }
+    // An optional field has a list of types, with `null` last.
+    let json_type = schema["type"].as_str().or(schema["type"][0].as_str());
+    match json_type {
+        Some("array") => Ok(vec![word].into()),
+        Some("boolean") => match word.to_lowercase().as_str() {
+            "yes" | "true" => Ok(true.into()),
+            "no" | "false" => Ok(false.into()),
+            _ => Err(anyhow!("{name}: write yes or no")),
+        },
+        Some("integer") => match word.trim_start_matches('#').parse::<i64>() {
+            Ok(number) => Ok(number.into()),
+            Err(_) => Err(anyhow!("{name}: write a whole number")),
+        },
+        _ => Ok(text.into()),
     }
 }
 
@@ -224,7 +265,7 @@ mod tests {
             {"title": "last", "tags": ["t"]},
         ]});
         let fields = (todo::KIND.check)(to_fields(input)).unwrap();
-        let text = write(todo::KIND, &fields, true);
+        let text = write_create(todo::KIND, &fields);
         assert_eq!(
             (todo::KIND.check)(read(todo::KIND, &text).unwrap()).unwrap(),
             fields,

@@ -39,12 +39,12 @@ pub(super) static SPEC: Spec = Spec {
     is_markdown: false,
     schema: Job::json_schema,
     check: |fields| fields::check_as(fields, tidy),
-    settle,
-    doubt,
+    derive_fields: settle,
+    reason_to_ask: doubt,
     explain,
     mark: |fields| if is_enabled(fields) { "●" } else { "○" },
     is_open: is_enabled,
-    disarm: |fields| {
+    switch_off: |fields| {
         fields.insert("enabled".into(), false.into());
     },
     ..Spec::PLAIN

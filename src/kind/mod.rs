@@ -51,21 +51,21 @@ pub struct Spec {
     /// Equal for two items that are the same thing.
     pub identity: fn(&Fields) -> Option<blake3::Hash>,
     /// Merges a new duplicate into the saved item, or gives `None` to keep both.
-    pub absorb: fn(&Fields, &Fields) -> Option<Fields>,
+    pub merge: fn(&Fields, &Fields) -> Option<Fields>,
     /// Sets the fields that follow from a change, given the fields before it.
-    pub settle: fn(Option<&Fields>, &mut Fields, Timestamp),
+    pub derive_fields: fn(Option<&Fields>, &mut Fields, Timestamp),
     /// Given an item before and after a change, the new fields of one of its descendants.
     pub cascade: fn(&Fields, &Fields, &Fields) -> Option<Fields>,
     /// A reason to ask before a change is accepted.
-    pub doubt: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
+    pub reason_to_ask: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
     /// Rows for the preview that are worked out from the fields.
     pub explain: fn(&Fields, &PreviewContext) -> Vec<(&'static str, String)>,
     /// A symbol for its state, in lists and trees.
     pub mark: fn(&Fields) -> &'static str,
     /// Still current, so the model hears of it without a search.
     pub is_open: fn(&Fields) -> bool,
-    /// Makes an imported item safe.
-    pub disarm: fn(&mut Fields),
+    /// Keeps an imported item from doing anything by itself.
+    pub switch_off: fn(&mut Fields),
 }
 
 /// What a preview may depend on beside the fields.
@@ -90,14 +90,14 @@ impl Spec {
         schema: |_| Schema::default(),
         check: Ok,
         identity: |_| None,
-        absorb: |_, _| None,
-        settle: |_, _, _| {},
+        merge: |_, _| None,
+        derive_fields: |_, _, _| {},
         cascade: |_, _, _| None,
-        doubt: |_, _, _| None,
+        reason_to_ask: |_, _, _| None,
         explain: |_, _| Vec::new(),
         mark: |_| "",
         is_open: |_| false,
-        disarm: |_| {},
+        switch_off: |_| {},
     };
 }
 
@@ -113,7 +113,7 @@ impl Kind {
         self.0.fields.iter().find(|field| field.name == name)
     }
 
-    fn field_with_role(self, role: Role) -> Option<&'static Field> {
+    pub fn field_with_role(self, role: Role) -> Option<&'static Field> {
         self.0.fields.iter().find(|field| field.role == role)
     }
 
@@ -191,14 +191,13 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::all()
-            .find(|kind| kind.name.eq_ignore_ascii_case(name))
-            .ok_or_else(|| {
-                format!(
-                    "unknown kind `{name}`; the kinds are {}",
-                    SPECS.map(|spec| spec.name).join(", ")
-                )
-            })
+        for kind in Self::all() {
+            if kind.name.eq_ignore_ascii_case(name) {
+                return Ok(kind);
+            }
+        }
+        let names = SPECS.map(|spec| spec.name).join(", ");
+        Err(format!("unknown kind `{name}`; the kinds are {names}"))
     }
 }
 

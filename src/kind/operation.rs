@@ -7,7 +7,7 @@ use schemars::SchemaGenerator;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Fields, FieldsExt, Kind, Role, from_value};
+use super::{Fields, FieldsExt, Kind, Role, from_value, to_fields};
 use crate::base::id::Id;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -118,12 +118,9 @@ impl Operation {
             (Op::Update | Op::Delete, None) => {
                 bail!("target: an update or delete needs the id of its item")
             }
-            _ => ensure!(
-                operation.op != Op::Delete || operation.input.is_empty(),
-                "input: a delete takes none"
-            ),
+            (Op::Delete, _) if !operation.input.is_empty() => bail!("input: a delete takes none"),
+            _ => Ok(operation),
         }
-        Ok(operation)
     }
 
     /// The JSON Schema of `{"drafts": [operation, …]}` for these kinds and operations.
@@ -133,21 +130,7 @@ impl Operation {
         for kind in kinds {
             let whole = (kind.schema)(&mut generator).to_value();
             for op in ops {
-                let mut properties = json!({"kind": {"const": kind}, "op": {"const": op}});
-                if *op != Op::Create {
-                    properties["target"] = json!({"type": "integer"});
-                }
-                match op {
-                    Op::Create => properties["input"] = whole.clone(),
-                    Op::Update => properties["input"] = patch_schema(&whole),
-                    Op::Delete => {}
-                }
-                let required: Vec<&String> = properties
-                    .as_object()
-                    .into_iter()
-                    .flat_map(Fields::keys)
-                    .collect();
-                shapes.push(json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false}));
+                shapes.push(operation_schema(*kind, *op, &whole));
             }
         }
         json!({
@@ -158,6 +141,29 @@ impl Operation {
             "$defs": generator.take_definitions(true),
         })
     }
+}
+
+/// The schema of one operation, given that of the kind's whole input.
+fn operation_schema(kind: Kind, op: Op, whole: &Value) -> Value {
+    let mut properties = to_fields(json!({"kind": {"const": kind}, "op": {"const": op}}));
+    if op != Op::Create {
+        properties.insert("target".into(), json!({"type": "integer"}));
+    }
+    let input = match op {
+        Op::Create => Some(whole.clone()),
+        Op::Update => Some(patch_schema(whole)),
+        Op::Delete => None,
+    };
+    if let Some(input) = input {
+        properties.insert("input".into(), input);
+    }
+    let required: Vec<&String> = properties.keys().collect();
+    json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    })
 }
 
 /// In an update every field is optional, and the descriptions have been given once already.

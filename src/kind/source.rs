@@ -1,6 +1,6 @@
 //! A source: something found or noted.
 
-use std::{fmt, str::FromStr};
+use std::{collections::HashSet, fmt, str::FromStr};
 
 use anyhow::{Result, ensure};
 use schemars::JsonSchema;
@@ -30,7 +30,7 @@ pub(super) static SPEC: Spec = Spec {
     schema: Source::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(content_hash(fields.text("content"))),
-    absorb: |saved, new| Some(absorb(saved, new)),
+    merge: |saved, new| Some(combine(saved, new)),
     ..Spec::PLAIN
 };
 
@@ -91,45 +91,44 @@ fn tidy(source: &mut Source) -> Result<()> {
 /// A hash that is blind to line ends, to space at the end of a line and to blank lines around the text.
 pub fn content_hash(content: &str) -> blake3::Hash {
     let mut plain = String::with_capacity(content.len() + 1);
-    for line in content
-        .trim_end()
-        .lines()
-        .map(str::trim_end)
-        .skip_while(|line| line.is_empty())
-    {
-        plain.extend([line, "\n"]);
+    for line in content.trim_end().lines() {
+        let line = line.trim_end();
+        if line.is_empty() && plain.is_empty() {
+            continue;
+        }
+        plain.push_str(line);
+        plain.push('\n');
     }
     blake3::hash(plain.as_bytes())
 }
 
-/// The saved source with the addresses and tags of its duplicate.
-pub fn absorb(saved: &Fields, new: &Fields) -> Fields {
-    let mut urls: Vec<&str> = Vec::new();
-    for url in [saved, new]
-        .into_iter()
-        .flat_map(|fields| [vec![fields.text("sourceUrl")], fields.list("otherUrls")])
-        .flatten()
-    {
-        if !url.is_empty() && !urls.contains(&url) {
-            urls.push(url);
-        }
-    }
-    let mut merged = saved.clone();
-    merged.insert(
-        "tags".into(),
-        [saved.list("tags"), new.list("tags")].concat().into(),
-    );
-    merged.insert("sourceUrl".into(), urls.first().copied().into());
-    merged.insert("otherUrls".into(), urls.get(1..).unwrap_or_default().into());
-    merged
+/// The first source, with the addresses and tags of both.
+pub fn combine(first: &Fields, second: &Fields) -> Fields {
+    let mut addresses = [KIND.addresses(first), KIND.addresses(second)].concat();
+    let mut seen = HashSet::new();
+    addresses.retain(|address| seen.insert(*address));
+    let others = addresses.get(1..).unwrap_or_default();
+
+    let mut combined = first.clone();
+    combined.set_tags(&[first.tags(), second.tags()].concat());
+    combined.insert("sourceUrl".into(), addresses.first().copied().into());
+    combined.insert("otherUrls".into(), others.into());
+    combined
+}
+
+/// Whether it is a fetched page that stands for a single address.
+pub fn is_single_page(fields: &Fields) -> bool {
+    fields.text("sourceType") == "fetch_content" && fields.list("otherUrls").is_empty()
 }
 
 /// A title for text that came without one: its first line. Redaction comes first, since a cut could hide a secret from it.
 pub fn title_from(content: &str) -> String {
     let head = redact::text(text::head(content, 16 * 1024));
-    let mut lines = head
-        .lines()
-        .map(|line| line.trim_start_matches(['#', ' ']).trim());
-    let line = lines.find(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
-    text::clip(line.unwrap_or("Untitled"), 80)
+    for line in head.lines() {
+        let line = line.trim_start_matches(['#', ' ']).trim();
+        if line.contains(char::is_alphanumeric) && !line.starts_with("```") {
+            return text::clip(line, 80);
+        }
+    }
+    "Untitled".to_owned()
 }

@@ -1,10 +1,10 @@
 //! A todo: a task, which may have tasks under it.
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Spec, fields, to_fields};
 use crate::base::id::Id;
@@ -30,7 +30,7 @@ pub(super) static SPEC: Spec = Spec {
     nests: true,
     schema: Todo::json_schema,
     check: |fields| fields::check_as(fields, |todo| tidy(todo, 0)),
-    settle,
+    derive_fields: set_completed_at,
     cascade,
     mark: |fields| match fields.text("status") {
         "in_progress" => "◐",
@@ -108,10 +108,12 @@ fn tidy(todo: &mut Todo, depth: usize) -> Result<()> {
     );
     fields::tidy_heading(&mut todo.title, &mut todo.tags)?;
     for (index, child) in todo.children.iter_mut().enumerate() {
-        tidy(child, depth + 1).map_err(|error| match depth {
-            ..4 => anyhow!("children[{index}].{error}"),
-            _ => error,
-        })?;
+        match tidy(child, depth + 1) {
+            Ok(()) => {}
+            // A longer path would bury the cause.
+            Err(error) if depth >= 4 => return Err(error),
+            Err(error) => bail!("children[{index}].{error}"),
+        }
     }
     Ok(())
 }
@@ -120,7 +122,7 @@ fn is_open(fields: &Fields) -> bool {
     !matches!(fields.text("status"), "done" | "cancelled")
 }
 
-fn settle(_: Option<&Fields>, todo: &mut Fields, now: Timestamp) {
+fn set_completed_at(_: Option<&Fields>, todo: &mut Fields, now: Timestamp) {
     if todo.text("status") == "done" {
         todo.entry("completedAt").or_insert(json!(now));
     } else {
@@ -131,7 +133,10 @@ fn settle(_: Option<&Fields>, todo: &mut Fields, now: Timestamp) {
 /// Closing a todo closes the open ones under it in the same way.
 fn cascade(before: &Fields, after: &Fields, descendant: &Fields) -> Option<Fields> {
     let closes = !is_open(after) && before.text("status") != after.text("status");
-    let status = Value::from(after.text("status"));
-    (closes && is_open(descendant))
-        .then(|| descendant.patched(&to_fields(json!({"status": status}))))
+    if !closes || !is_open(descendant) {
+        return None;
+    }
+    let mut closed = descendant.clone();
+    closed.insert("status".into(), after.text("status").into());
+    Some(closed)
 }

@@ -65,7 +65,7 @@ fn create_children(tx: &Tx, kind: Kind, input: &Fields, parent: Id, origin: &Ori
 }
 
 fn new_content(tx: &Tx, kind: Kind, mut fields: Fields) -> Result<Content> {
-    (kind.settle)(None, &mut fields, tx.now);
+    (kind.derive_fields)(None, &mut fields, tx.now);
     Content::new(kind, fields)
 }
 
@@ -81,7 +81,7 @@ fn insert(tx: &Tx, id: Id, content: &Content, origin: &Origin) -> Result<()> {
 }
 
 fn update(tx: &Tx, item: &Item, mut fields: Fields) -> Result<()> {
-    (item.kind.settle)(Some(&item.fields), &mut fields, tx.now);
+    (item.kind.derive_fields)(Some(&item.fields), &mut fields, tx.now);
     if fields == item.fields {
         return Ok(());
     }

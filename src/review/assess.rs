@@ -95,7 +95,7 @@ fn exact_duplicate(store: &Store, draft: &Draft, checked: &Checked) -> Result<Op
     let is_create = matches!(checked.effect, Effect::Create);
     let merges_into = same
         .iter()
-        .find(|item| is_create && (kind.absorb)(&item.fields, fields).is_some());
+        .find(|item| is_create && (kind.merge)(&item.fields, fields).is_some());
     let (item, likeness) = match (merges_into, same.first()) {
         (Some(item), _) => (item, Likeness::WillMerge),
         (None, Some(item)) => (item, Likeness::KeptApart),

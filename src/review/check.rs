@@ -141,9 +141,9 @@ impl Checked {
     /// The kind's own reason to ask first, if it has one.
     pub(super) fn doubt(&self, now: Timestamp) -> Option<String> {
         match &self.effect {
-            Effect::Create => (self.kind.doubt)(None, &self.input, now),
+            Effect::Create => (self.kind.reason_to_ask)(None, &self.input, now),
             Effect::Update { target, updated } => {
-                (self.kind.doubt)(Some(&target.fields), updated, now)
+                (self.kind.reason_to_ask)(Some(&target.fields), updated, now)
             }
             Effect::Delete { .. } => None,
         }

@@ -43,7 +43,7 @@ impl Edited {
 
 impl Edit {
     pub fn blank(kind: Kind) -> Self {
-        Self::of(None, kind, form::write(kind, &Fields::new(), true))
+        Self::of(None, kind, form::write_create(kind, &Fields::new()))
     }
 
     pub fn open(store: &Store, id: Id) -> Result<Self> {
@@ -182,15 +182,15 @@ impl Edit {
 fn editable_text(store: &Store, record: &Record) -> Result<String> {
     let kind = record.kind();
     let draft = match record {
-        Record::Item(item) => return Ok(form::write(kind, &item.fields, false)),
+        Record::Item(item) => return Ok(form::write_item(kind, &item.fields)),
         Record::Draft(draft) => draft,
     };
     let input = &draft.operation.input;
     match (draft.operation.op, draft.operation.target) {
-        (Op::Create, _) => Ok(form::write(kind, input, true)),
+        (Op::Create, _) => Ok(form::write_create(kind, input)),
         (Op::Update, Some(target)) => {
             let updated = store.existing_item(target)?.fields.patched(input);
-            Ok(form::write(kind, &updated, false))
+            Ok(form::write_item(kind, &updated))
         }
         _ => Err(Refusal::NothingToEdit(draft.id).into()),
     }

@@ -270,7 +270,7 @@ impl Tx<'_> {
         let kind = content.kind;
         for saved in self.duplicates(kind, content.identity(), project)? {
             // Merging can fail, by passing a limit; then both are kept.
-            let Some(Ok(merged)) = (kind.absorb)(&saved.fields, content.fields()).map(kind.check)
+            let Some(Ok(merged)) = (kind.merge)(&saved.fields, content.fields()).map(kind.check)
             else {
                 continue;
             };

@@ -54,7 +54,7 @@ pub enum Admitted {
 impl Incoming {
     pub fn new(kind: Kind, fields: Fields, origin: Origin, created_at: Timestamp) -> Result<Self> {
         let mut fields = (kind.check)(fields)?;
-        (kind.disarm)(&mut fields);
+        (kind.switch_off)(&mut fields);
         let content = Content::new(kind, fields)?;
         let arrival = arrival(&origin.project, &content);
         let (updated_at, capture) = (created_at, Capture::No);
@@ -166,7 +166,7 @@ fn meet_earlier_capture(tx: &Tx, incoming: &Incoming) -> Result<Option<(Id, Admi
     }
     let content = Content::new(
         source::KIND,
-        (source::KIND.check)(source::absorb(fields, &earlier.fields))?,
+        (source::KIND.check)(source::combine(fields, &earlier.fields))?,
     )?;
     tx.replace_item(&NewItem {
         created_at: earlier.created_at,
