@@ -172,7 +172,7 @@ fn check_parent(store: &Store, kind: Kind, parent: Id, child: Option<Id>) -> Res
 fn digest_of_target(store: &Store, effect: &Effect) -> Result<Option<Digest>> {
     Ok(match effect {
         Effect::Create => None,
-        Effect::Update { target, .. } => Some(store.digest(target.id, false)?),
-        Effect::Delete { target } => Some(store.digest(target.id, true)?),
+        Effect::Update { target, .. } => Some(store.item_digest(target.id)?),
+        Effect::Delete { target } => Some(store.tree_digest(target.id)?),
     })
 }

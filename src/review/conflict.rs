@@ -66,7 +66,7 @@ pub(super) fn question(
         return Ok(None);
     }
     let target = match checked.target_id() {
-        Some(id) => Some(store.digest(id, true)?),
+        Some(id) => Some(store.tree_digest(id)?),
         None => None,
     };
     Ok(Some(Question {

@@ -2,22 +2,29 @@
 
 use std::{cell::RefCell, io};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rusqlite::{Row, params, types::FromSqlError};
 use serde_json::Value;
 use zstd::bulk::{Compressor, Decompressor};
 
 use super::{Tx, rows};
 use crate::{
-    kind::{Fields, FieldsExt, Kind},
+    kind::{Fields, FieldsExt, Kind, SIZE_LIMIT},
     redact,
 };
 
 /// Tells one state of some fields from another.
 pub type Digest = i64;
 
+/// The start of a body's hash, which finds it in `texts`.
+pub(super) type BodyHash = [u8; 20];
+
+/// No body is this large, so a damaged size cannot ask for all the memory there is.
+const DECOMPRESS_LIMIT: usize = 8 * SIZE_LIMIT;
+
 thread_local! {
-    static ZSTD: RefCell<(Compressor<'static>, Decompressor<'static>)> = RefCell::default();
+    static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
 /// Fields that are redacted, hashed and compressed. Making one needs no lock, so an import makes many at once.
@@ -25,21 +32,27 @@ pub struct Content {
     pub(super) kind: Kind,
     fields: Fields,
     identity: Option<blake3::Hash>,
-    body: Option<(blake3::Hash, Vec<u8>)>,
+    /// None if the body is empty.
+    body: Option<Body>,
+}
+
+struct Body {
+    hash: blake3::Hash,
+    size: usize,
+    compressed: Vec<u8>,
 }
 
 impl Content {
     pub fn new(kind: Kind, fields: Fields) -> Result<Self> {
         let mut value = Value::Object(fields);
         redact::json(&mut value);
-        let fields = if let Value::Object(fields) = value {
-            fields
-        } else {
-            Fields::new()
+        let Value::Object(fields) = value else {
+            bail!("redaction did not keep the fields");
         };
-        let body = fields.text(kind.body).as_bytes();
-        let pack = || io::Result::Ok((blake3::hash(body), compress(body)?));
-        let body = (!body.is_empty()).then(pack).transpose()?;
+        let body = match fields.text(kind.body) {
+            "" => None,
+            text => Some(Body::new(text)?),
+        };
         Ok(Self {
             kind,
             identity: (kind.identity)(&fields),
@@ -62,83 +75,81 @@ impl Content {
 
     /// The JSON of the fields, with an empty string holding the place of the body.
     pub(super) fn outline(&self) -> String {
-        let hollow = |(name, value): (&String, &Value)| {
-            (
-                name.clone(),
-                if name == self.kind.body {
-                    "".into()
-                } else {
-                    value.clone()
-                },
-            )
-        };
-        Value::Object(self.fields.iter().map(hollow).collect()).to_string()
+        let mut outline = Fields::new();
+        for (name, value) in &self.fields {
+            if name == self.kind.body {
+                outline.insert(name.clone(), "".into());
+            } else {
+                outline.insert(name.clone(), value.clone());
+            }
+        }
+        Value::Object(outline).to_string()
     }
 
     pub fn digest(&self) -> Digest {
-        let body = self.body.as_ref().map(|(hash, _)| hash.to_hex());
-        short(blake3::hash(
-            format!("{} {} {body:?}", self.kind, self.outline()).as_bytes(),
-        ))
+        let body = self.body.as_ref().map(|body| body.hash.to_hex());
+        digest_of(&format!("{} {} {body:?}", self.kind, self.outline()))
     }
 }
 
-/// SQLite has no checksums, so without this one a damaged text could be read as another.
-fn compress(body: &[u8]) -> io::Result<Vec<u8>> {
-    ZSTD.with_borrow_mut(|(compressor, _)| {
-        compressor.include_checksum(true)?;
-        compressor.compress(body)
-    })
+impl Body {
+    fn new(text: &str) -> io::Result<Self> {
+        let compressed = COMPRESSOR.with_borrow_mut(|compressor| {
+            // SQLite has no checksums, so without this one a damaged text could be read as another.
+            compressor.include_checksum(true)?;
+            compressor.compress(text.as_bytes())
+        })?;
+        Ok(Self {
+            hash: blake3::hash(text.as_bytes()),
+            size: text.len(),
+            compressed,
+        })
+    }
+
+    fn stored_hash(&self) -> BodyHash {
+        std::array::from_fn(|index| self.hash.as_bytes()[index])
+    }
 }
 
-pub(super) fn decompress(packed: &[u8], size: usize) -> Result<String, FromSqlError> {
-    let size = size.min(8 * crate::kind::SIZE_LIMIT);
-    String::from_utf8(
-        ZSTD.with_borrow_mut(|zstd| zstd.1.decompress(packed, size))
-            .map_err(damaged)?,
-    )
-    .map_err(damaged)
+pub(super) fn decompress(compressed: &[u8], size: usize) -> Result<String, FromSqlError> {
+    let bytes = DECOMPRESSOR.with_borrow_mut(|decompressor| {
+        decompressor.decompress(compressed, size.min(DECOMPRESS_LIMIT))
+    });
+    String::from_utf8(bytes.map_err(damaged)?).map_err(damaged)
 }
 
 /// The first eight bytes of a hash, for an index.
 pub(super) fn short(hash: blake3::Hash) -> i64 {
-    hash.as_bytes()
-        .first_chunk()
-        .map_or(0, |bytes| i64::from_le_bytes(*bytes))
+    i64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
+}
+
+pub fn digest_of(text: &str) -> Digest {
+    short(blake3::hash(text.as_bytes()))
 }
 
 impl Tx<'_> {
     /// Stores the body unless the same text is there already, and gives its row.
     pub(super) fn put_body(&self, content: &Content) -> Result<Option<i64>> {
-        let Some((hash, packed)) = &content.body else {
+        let Some(body) = &content.body else {
             return Ok(None);
         };
-        let (hash, size) = (
-            &hash.as_bytes()[..20],
-            content.fields.text(content.kind.body).len(),
-        );
-        match self.one("SELECT id FROM texts WHERE hash = ?", [hash], |row| {
-            row.get(0)
-        })? {
-            Some(id) => Ok(Some(id)),
-            None => self
-                .insert(
-                    "INSERT INTO texts (hash, size, data) VALUES (?, ?, ?)",
-                    params![hash, size, packed],
-                )
-                .map(Some),
+        let hash = body.stored_hash();
+        let sql = "SELECT id FROM texts WHERE hash = ?";
+        if let Some(id) = self.one(sql, [hash], |row| row.get(0))? {
+            return Ok(Some(id));
         }
+        let sql = "INSERT INTO texts (hash, size, data) VALUES (?, ?, ?)";
+        let id = self.insert(sql, params![hash, body.size, body.compressed])?;
+        Ok(Some(id))
     }
 }
 
 /// Reads `fields, texts.size, texts.data`. Without the last two the body stays empty.
 pub(super) fn read_fields(kind: Kind, row: &Row, first: usize) -> rusqlite::Result<Fields> {
     let mut fields: Fields = rows::json(row, first)?;
-    if let Some(packed) = row.get_ref(first + 2)?.as_blob_or_null()? {
-        fields.insert(
-            kind.body.into(),
-            decompress(packed, row.get(first + 1)?)?.into(),
-        );
+    if let Some(compressed) = row.get_ref(first + 2)?.as_blob_or_null()? {
+        let body = decompress(compressed, row.get(first + 1)?)?;
+        fields.insert(kind.body.into(), body.into());
     }
     Ok(fields)
 }

@@ -232,13 +232,14 @@ impl Store {
         let mut wanted = Some(draft.state.revision);
         let mut corrections = Vec::new();
         for revision in self.revisions(draft, Bodies::Without)?.into_iter().rev() {
-            if wanted == Some(revision.number) {
-                wanted = revision.previous;
-                corrections.extend(
-                    revision
-                        .correction
-                        .filter(|_| revision.author == Author::Model),
-                );
+            if wanted != Some(revision.number) {
+                continue;
+            }
+            wanted = revision.previous;
+            if revision.author == Author::Model
+                && let Some(correction) = revision.correction
+            {
+                corrections.push(correction);
             }
         }
         corrections.reverse();
@@ -279,7 +280,8 @@ impl Tx<'_> {
         if let Some(id) = self.one(open, params![session.run, project], |row| row.get(0))? {
             return Ok(id);
         }
-        let (prompt, at) = (redact::text(session.prompt), created_at.as_millisecond());
+        let prompt = redact::text(session.prompt);
+        let at = created_at.as_millisecond();
         self.insert(
             "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
@@ -317,18 +319,16 @@ impl Tx<'_> {
             "INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, 'pending', 0, 1, NULL)",
             values,
         )?;
-        self.add_revision(id, first).map(drop)
+        self.add_revision(id, first)?;
+        Ok(())
     }
 
     /// Stores a revision and gives its number. It does not become the current one by itself.
     pub fn add_revision(&self, id: Id, new: &NewRevision) -> Result<u32> {
-        let last = self.one(
-            "SELECT max(number) FROM revisions WHERE draft = ?",
-            [id],
-            |row| row.get(0),
-        )?;
-        let number = last.flatten().map_or(1, |last: u32| last + 1);
-        let (heading, content) = (new.heading, new.content);
+        let sql = "SELECT coalesce(max(number), 0) + 1 FROM revisions WHERE draft = ?";
+        let number: u32 = self.value(sql, [id])?;
+        let heading = new.heading;
+        let content = new.content;
         let values = params![
             id,
             number,
@@ -367,10 +367,8 @@ impl Tx<'_> {
             state.item_id,
             id
         ];
-        self.execute(
-            "UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?",
-            values,
-        )
-        .map(drop)
+        let sql = "UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?";
+        self.execute(sql, values)?;
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, ErrorCode, ffi};
 use rusqlite_migration::{M, Migrations};
@@ -31,35 +31,58 @@ pub fn connect(folder: &Path) -> Result<Connection> {
         create(folder, &path)?;
     }
     // A store gets its name only when it is whole, so an empty one was cut. SQLite would start it afresh.
-    let cut = || {
-        rusqlite::Error::SqliteFailure(
-            ffi::Error::new(ffi::SQLITE_NOTADB),
-            Some("the file is empty".into()),
-        )
-    };
-    ensure!(path.metadata()?.len() > 0, cut());
-    let (mut connection, version) = open(&path).or_else(|error| {
+    if path.metadata()?.len() == 0 {
+        let code = ffi::Error::new(ffi::SQLITE_NOTADB);
+        bail!(rusqlite::Error::SqliteFailure(
+            code,
+            Some("the file is empty".into())
+        ));
+    }
+    let (mut connection, version) = match open(&path) {
+        Ok(opened) => opened,
         // In a read-only folder there is no room for the log's files. With no log to miss, the file can be read as it is.
-        let is_read_only = has_code(&error, &[ErrorCode::ReadOnly, ErrorCode::CannotOpen]);
-        ensure!(
-            is_read_only && !path.with_extension("db-wal").exists(),
-            error
-        );
-        let address = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
-        open(Path::new(&format!("file:{address}?immutable=1")))
-    })?;
+        Err(error) if is_read_only(&error) && !path.with_extension("db-wal").exists() => {
+            let address = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
+            open(Path::new(&format!("file:{address}?immutable=1")))?
+        }
+        Err(error) => return Err(error),
+    };
     ensure!(
         version <= MIGRATIONS.len(),
         "a newer version of drafts-tui wrote it; upgrade drafts-tui to open it"
     );
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608")?;
-    if version < MIGRATIONS.len() {
-        let one_at_a_time = File::open(folder)?;
-        one_at_a_time.lock()?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    if version == MIGRATIONS.len() {
+        return Ok(connection);
     }
-    Ok(connection)
+    let one_at_a_time = File::open(folder)?;
+    one_at_a_time.lock()?;
+    match migrate(&mut connection) {
+        Ok(()) => Ok(connection),
+        Err(error) if is_read_only(&error) => migrated_copy(&connection),
+        Err(error) => Err(error),
+    }
+}
+
+fn migrate(connection: &mut Connection) -> Result<()> {
+    Ok(Migrations::from_slice(MIGRATIONS).to_latest(connection)?)
+}
+
+fn is_read_only(error: &anyhow::Error) -> bool {
+    has_code(error, &[ErrorCode::ReadOnly, ErrorCode::CannotOpen])
+}
+
+/// An older store that cannot be written is read through a private copy. That refuses writes, which would be lost with it.
+fn migrated_copy(original: &Connection) -> Result<Connection> {
+    // The name goes when this returns, and the space when the connection closes.
+    let path = tempfile::NamedTempFile::new()?.into_temp_path();
+    original.execute("VACUUM INTO ?", [path.to_string_lossy()])?;
+    let mut copy = Connection::open(&path)?;
+    copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")?;
+    migrate(&mut copy)?;
+    copy.execute_batch("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")?;
+    Ok(copy)
 }
 
 /// Gives the connection and the version of its schema.
@@ -79,18 +102,15 @@ fn create(folder: &Path, path: &Path) -> Result<()> {
         .mode(0o700)
         .create(folder)?;
     // A folder that was made for us by hand becomes private too. One with other things in it is left alone.
-    if folder
-        .read_dir()?
-        .flatten()
-        .all(|entry| entry.file_name() == "config.toml")
-    {
+    let mut entries = folder.read_dir()?.flatten();
+    if entries.all(|entry| entry.file_name() == "config.toml") {
         let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
     }
     // It is private, and SQLite gives its side files the same mode.
     let new = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
     let mut connection = Connection::open(&new)?;
     connection.execute_batch("PRAGMA page_size = 8192")?;
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+    migrate(&mut connection)?;
     connection.execute_batch("PRAGMA journal_mode = WAL")?;
     connection.close().map_err(|(_, error)| error)?;
     // Another process may have been quicker.

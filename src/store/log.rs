@@ -14,7 +14,7 @@ use rusqlite::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{DraftState, Item, Status, Store, Tx, items::ItemRow, rows};
+use super::{DraftState, Item, Status, Store, Tx, item_row::ItemRow, rows};
 use crate::{
     base::{caller::Person, id::Id},
     redact,

@@ -4,6 +4,7 @@ mod arrivals;
 mod content;
 mod drafts;
 mod file;
+mod item_row;
 mod items;
 mod log;
 mod missing;
@@ -27,13 +28,15 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{
     Connection, ErrorCode, OptionalExtension, Params, Row, Transaction, TransactionBehavior,
+    types::FromSql,
 };
 
 pub use self::{
     arrivals::Arrival,
     content::{Content, Digest},
     drafts::{Author, Base, Draft, DraftState, NewRevision, NewSession, Revision, Status},
-    items::{Bodies, Item, NewItem},
+    item_row::NewItem,
+    items::{Bodies, Item},
     log::{Action, Actor, Change, Event, PastItem},
     missing::{Missing, MissingReason},
     outbox::{Delivery, Record, Role, Thread, recording_is_forbidden},
@@ -114,19 +117,17 @@ impl Store {
 
     /// Runs `work` on one snapshot of the store.
     pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let _snapshot = self
-            .connection
-            .is_autocommit()
-            .then(|| self.connection.unchecked_transaction())
-            .transpose()?;
+        let is_in_transaction = !self.connection.is_autocommit();
+        if is_in_transaction {
+            return work();
+        }
+        let _snapshot = self.connection.unchecked_transaction()?;
         work()
     }
 
     /// A number that changes whenever another connection commits.
     pub fn outside_version(&self) -> Result<i64> {
-        Ok(self
-            .one("PRAGMA data_version", [], |row| row.get(0))?
-            .unwrap_or(0))
+        self.value("PRAGMA data_version", [])
     }
 
     /// The random name that tells this store from every other.
@@ -142,8 +143,8 @@ impl Store {
     }
 
     pub fn set_setting(&self, name: &str, value: &str) -> Result<()> {
-        self.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])
-            .map(drop)
+        self.execute("REPLACE INTO settings VALUES (?, ?)", [name, value])?;
+        Ok(())
     }
 
     fn execute(&self, sql: &str, params: impl Params) -> Result<usize> {
@@ -159,11 +160,14 @@ impl Store {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self
-            .connection
-            .prepare_cached(sql)?
-            .query_row(params, read)
-            .optional()?)
+        let mut statement = self.connection.prepare_cached(sql)?;
+        Ok(statement.query_row(params, read).optional()?)
+    }
+
+    /// The one value of a query that always has a row.
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        Ok(statement.query_row(params, |row| row.get(0))?)
     }
 
     fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
@@ -176,11 +180,9 @@ impl Store {
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self
-            .connection
-            .prepare_cached(sql)?
-            .query_map(params, read)?
-            .collect::<Result<_, _>>()?)
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let rows = statement.query_map(params, read)?;
+        Ok(rows.collect::<Result<_, _>>()?)
     }
 }
 
@@ -190,10 +192,7 @@ impl Tx<'_> {
     }
 
     pub fn newest_id(&self) -> Result<Id> {
-        Ok(self
-            .one("SELECT max(id) FROM ids", [], |row| row.get(0))?
-            .flatten()
-            .unwrap_or(Id(0)))
+        self.value("SELECT coalesce(max(id), 0) FROM ids", [])
     }
 
     fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {

@@ -41,13 +41,8 @@ impl Store {
     }
 
     pub fn has_run_for(&self, job: Id, due_at: Timestamp) -> Result<bool> {
-        Ok(self
-            .one(
-                "SELECT 1 FROM runs WHERE job = ? AND due_at = ?",
-                params![job, due_at.as_millisecond()],
-                |_| Ok(()),
-            )?
-            .is_some())
+        let sql = "SELECT 1 FROM runs WHERE job = ? AND due_at = ?";
+        self.exists(sql, params![job, due_at.as_millisecond()])
     }
 
     /// The latest moment that a scheduled run has covered, and how many scheduled runs succeeded.
@@ -83,10 +78,8 @@ impl Tx<'_> {
             draft,
             number
         ];
-        self.execute(
-            "UPDATE runs SET finished_at = ?, error = ?, draft = ? WHERE id = ?",
-            values,
-        )
-        .map(drop)
+        let sql = "UPDATE runs SET finished_at = ?, error = ?, draft = ? WHERE id = ?";
+        self.execute(sql, values)?;
+        Ok(())
     }
 }

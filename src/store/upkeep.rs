@@ -3,10 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
+use rusqlite::params;
 use serde::Serialize;
 
 use super::{Action, Store, content};
-use crate::base::id::Id;
+use crate::{
+    base::id::Id,
+    kind::{Kind, Role},
+};
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,7 +23,8 @@ pub struct Stats {
     pub disk_bytes: u64,
 }
 
-const FORGET: &str = "
+/// Erases the text that only undo and history need.
+const ERASE_HISTORY: &str = "
     UPDATE changes SET before = NULL, undo_state = iif(undo_state = 1, 0, undo_state)
         WHERE before IS NOT NULL OR undo_state = 1;
     DELETE FROM revisions WHERE draft IN (SELECT id FROM drafts WHERE status != 'pending');
@@ -57,59 +62,62 @@ impl Store {
             disk_bytes: self.disk_bytes(),
             ..Stats::default()
         };
-        let sql = "SELECT kind, project, fields ->> 'sourceType' FROM items";
-        self.all(sql, [], |row| {
-            stats.items += 1;
-            for (column, counts) in [
-                &mut stats.by_kind,
-                &mut stats.by_project,
-                &mut stats.by_source_type,
-            ]
-            .into_iter()
-            .enumerate()
-            {
-                if let Some(name) = row.get(column)? {
-                    *counts.entry(name).or_default() += 1;
-                }
-            }
-            Ok(())
-        })?;
+        for kind in Kind::all() {
+            self.count_kind(kind, &mut stats)?;
+        }
         Ok(stats)
     }
 
+    fn count_kind(&self, kind: Kind, stats: &mut Stats) -> Result<()> {
+        let subtype_field = kind.field_with_role(Role::Subtype).map(|field| field.name);
+        let sql =
+            "SELECT project, iif(json_valid(fields), fields ->> ?, NULL) FROM items WHERE kind = ?";
+        let items: Vec<(String, Option<String>)> =
+            self.all(sql, params![subtype_field, kind], |row| row.try_into())?;
+        if !items.is_empty() {
+            stats.items += items.len();
+            stats.by_kind.insert(kind.to_string(), items.len());
+        }
+        for (project, subtype) in items {
+            *stats.by_project.entry(project).or_default() += 1;
+            if let Some(subtype) = subtype {
+                *stats.by_source_type.entry(subtype).or_default() += 1;
+            }
+        }
+        Ok(())
+    }
+
     pub fn has_items(&self) -> Result<bool> {
-        Ok(self
-            .one("SELECT 1 FROM items LIMIT 1", [], |_| Ok(()))?
-            .is_some())
+        self.exists("SELECT 1 FROM items", [])
     }
 
     /// The size of the bodies under these ids, whether items or drafts.
     pub fn body_bytes(&self, ids: &[Id]) -> Result<usize> {
         let sql = "SELECT size FROM texts WHERE id = coalesce(
             (SELECT text FROM items WHERE id = ?1), (SELECT max(text) FROM revisions WHERE draft = ?1))";
-        ids.iter()
-            .map(|id| {
-                Ok(self
-                    .one(sql, [id], |row| row.get::<_, usize>(0))?
-                    .unwrap_or(0))
-            })
-            .sum()
+        let mut total = 0;
+        for id in ids {
+            let size: Option<i64> = self.one(sql, [id], |row| row.get(0))?;
+            total += usize::try_from(size.unwrap_or(0)).unwrap_or(0);
+        }
+        Ok(total)
     }
 
     pub fn disk_bytes(&self) -> u64 {
-        let entries = walkdir::WalkDir::new(&self.folder).into_iter().flatten();
-        entries
-            .filter_map(|entry| entry.metadata().ok())
-            .filter(|file| file.is_file())
-            .map(|file| file.len())
-            .sum()
+        let mut total = 0;
+        for entry in walkdir::WalkDir::new(&self.folder).into_iter().flatten() {
+            if let Ok(file) = entry.metadata()
+                && file.is_file()
+            {
+                total += file.len();
+            }
+        }
+        total
     }
 
     /// Reads every page and every text, and fails at the first that is damaged.
     pub fn verify(&self) -> Result<()> {
-        let verdict: String = self
-            .one("PRAGMA quick_check(1)", [], |row| row.get(0))?
-            .unwrap_or_default();
+        let verdict: String = self.value("PRAGMA quick_check(1)", [])?;
         ensure!(verdict == "ok", "the database is damaged: {verdict}");
         self.all("SELECT data, size FROM texts", [], |row| {
             Ok(content::decompress(row.get_ref(0)?.as_blob()?, row.get(1)?).map(drop)?)
@@ -123,7 +131,7 @@ impl Store {
         self.write(Action::UNLOGGED, |tx| {
             tx.set_setting("compacted", &tx.now.to_string())?;
             tx.connection
-                .execute_batch(FORGET)
+                .execute_batch(ERASE_HISTORY)
                 .with_context(|| self.cannot_write())
         })?;
         self.connection

@@ -65,7 +65,7 @@ fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
         store.revisions(&draft, Bodies::With)?,
     );
     let is_current = target
-        .map(|target| store.digest(target, op == Op::Delete))
+        .map(|target| store.target_digest(target, op))
         .transpose()?
         == draft.base.digest;
     let item = target

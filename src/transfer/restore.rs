@@ -196,7 +196,7 @@ fn restore_draft(tx: &Tx, id: Id, draft: &DraftRecord) -> Result<()> {
         .is_some_and(|state| Some(state) == draft.target_state);
     let digest = target
         .filter(|_| is_same)
-        .map(|target| tx.digest(target, draft.op == Op::Delete))
+        .map(|target| tx.target_digest(target, draft.op))
         .transpose()?;
     let change = if is_same { tx.last_change()? } else { 0 };
     let base = crate::store::Base { change, digest };
