@@ -7,7 +7,7 @@ use super::{
     todo::{Ids, quick_edit},
 };
 use crate::{
-    base::text,
+    base::{id::Id, text},
     kind::{
         self, FieldsExt, Operation,
         bookmark::{self, Bookmark, KIND},
@@ -20,27 +20,7 @@ use crate::{
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Save a bookmark
-    Add {
-        url: String,
-        /// By default the address
-        #[arg(long)]
-        title: Option<String>,
-        #[arg(long)]
-        summary: Option<String>,
-        #[arg(long, default_value = "", hide_default_value = true)]
-        description: String,
-        /// A path such as rust/async
-        #[arg(long)]
-        category: Option<String>,
-        #[arg(long = "tag", value_name = "TAG")]
-        tags: Vec<String>,
-        /// Such as read, watch or listen
-        #[arg(long)]
-        media_type: Option<String>,
-        /// Put it in the read-later queue
-        #[arg(long)]
-        queue: bool,
-    },
+    Add(Add),
     /// List the bookmarks
     List {
         /// Only this category and those under it
@@ -50,109 +30,120 @@ pub enum Command {
         tag: Option<String>,
     },
     /// Put bookmarks in the read-later queue, or with no id list it
-    Queue { ids: Vec<crate::base::id::Id> },
+    Queue { ids: Vec<Id> },
     /// Show the oldest unread bookmark, queued ones first
     Next,
     /// Mark bookmarks as read, and take them out of the queue
     Done(Ids),
 }
 
-fn line(item: &Item) -> String {
-    let category = Some(item.fields.text("category"))
-        .filter(|path| !path.is_empty())
-        .map(|path| format!("  [{path}]"));
-    let (mark, title) = (
-        (KIND.mark)(&item.fields),
-        text::clip(item.fields.title(), 70),
-    );
-    format!(
-        "{:>5} {mark:1} {title}  {}{}",
-        item.id,
-        text::one_line(item.fields.text("url")),
-        category.unwrap_or_default()
-    )
-}
-
-fn is_queued(item: &Item) -> bool {
-    item.fields
-        .get("inQueue")
-        .is_some_and(|queued| *queued == true)
+#[derive(clap::Args)]
+pub struct Add {
+    url: String,
+    /// By default the address
+    #[arg(long)]
+    title: Option<String>,
+    #[arg(long)]
+    summary: Option<String>,
+    #[arg(long, default_value = "", hide_default_value = true)]
+    description: String,
+    /// A path such as rust/async
+    #[arg(long)]
+    category: Option<String>,
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// Such as read, watch or listen
+    #[arg(long)]
+    media_type: Option<String>,
+    /// Put it in the read-later queue
+    #[arg(long)]
+    queue: bool,
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
-    let those = |keep: &dyn Fn(&Item) -> bool| {
-        workspace
-            .store
-            .items(KIND, Bodies::With)
-            .map(|items| items.into_iter().filter(keep).collect::<Vec<_>>())
-    };
     match command {
-        Command::Add {
-            url,
-            title,
-            summary,
-            description,
-            category,
-            tags,
-            media_type,
-            queue,
-        } => {
-            let title = title.unwrap_or_else(|| source::title_from(&url));
-            let bookmark = Bookmark {
-                title,
-                url,
-                summary,
-                description,
-                category,
-                tags,
-                media_type,
-                in_queue: queue,
-                consumed_at: None,
-            };
-            let saved =
-                workspace.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
-            let twins = workspace.store.duplicates(
-                KIND,
-                (KIND.identity)(saved.record.fields()),
-                &workspace.here.project,
-            )?;
-            if let Some(twin) = twins.iter().find(|twin| twin.id < saved.record.id()) {
-                console.note(format!(
-                    "{} has the same address and other details, so both are kept",
-                    twin.id
-                ));
-            }
-            console.report(&saved)
-        }
+        Command::Add(arguments) => add(workspace, console, arguments),
         Command::List { category, tag } => {
-            let wanted = category.map(|path| format!("{}/", path.trim_matches('/').to_lowercase()));
-            let items = those(&|item| {
-                let path = format!("{}/", item.fields.text("category").to_lowercase());
-                let has = |tag: &String| {
-                    item.fields
-                        .list("tags")
-                        .iter()
-                        .any(|own| own.to_lowercase() == tag.to_lowercase())
-                };
-                wanted.iter().all(|wanted| path.starts_with(wanted)) && tag.iter().all(has)
-            })?;
+            let mut items = workspace.store.items(KIND, Bodies::With)?;
+            if let Some(category) = category {
+                items.retain(|item| is_in_category(item, &category));
+            }
+            if let Some(tag) = tag {
+                items.retain(|item| has_tag(item, &tag));
+            }
             console.list(&items, "No bookmarks.", line)
         }
         Command::Queue { ids } if ids.is_empty() => {
-            console.list(&those(&is_queued)?, "The queue is empty.", line)
+            let mut items = workspace.store.items(KIND, Bodies::With)?;
+            items.retain(|item| bookmark::is_queued(&item.fields));
+            console.list(&items, "The queue is empty.", line)
         }
         Command::Queue { ids } => quick_edit(workspace, console, KIND, &bookmark::QUEUE, &ids),
-        Command::Next => {
-            let unread =
-                those(&|item| is_queued(item) || item.fields.text("consumedAt").is_empty())?;
-            let next = unread
-                .iter()
-                .min_by_key(|item| (!is_queued(item), item.created_at));
-            console.present(&next, |console| match next {
-                Some(item) => console.say(line(item)),
-                None => console.end_with("Nothing is left to read."),
-            })
-        }
+        Command::Next => next(workspace, console),
         Command::Done(Ids { ids }) => quick_edit(workspace, console, KIND, &bookmark::FINISH, &ids),
+    }
+}
+
+fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Result<()> {
+    let title = match arguments.title {
+        Some(title) => title,
+        None => source::title_from(&arguments.url),
+    };
+    let bookmark = Bookmark {
+        title,
+        url: arguments.url,
+        summary: arguments.summary,
+        description: arguments.description,
+        category: arguments.category,
+        tags: arguments.tags,
+        media_type: arguments.media_type,
+        in_queue: arguments.queue,
+        consumed_at: None,
+    };
+    let saved = workspace.submit("add", Operation::create(KIND, kind::to_fields(bookmark)))?;
+    let identity = (KIND.identity)(saved.record.fields());
+    let project = &workspace.here.project;
+    let duplicates = workspace.store.duplicates(KIND, identity, project)?;
+    if let Some(older) = duplicates.iter().find(|item| item.id < saved.record.id()) {
+        let id = older.id;
+        console.note(format!(
+            "{id} has the same address and other details, so both are kept"
+        ));
+    }
+    console.report(&saved)
+}
+
+fn next(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    let mut items = workspace.store.items(KIND, Bodies::With)?;
+    items.sort_by_key(|item| item.created_at);
+    let queued = items.iter().find(|item| bookmark::is_queued(&item.fields));
+    let unread = items.iter().find(|item| !bookmark::was_read(&item.fields));
+    let next = queued.or(unread);
+    console.present(&next, |console| match next {
+        Some(item) => console.say(line(item)),
+        None => console.end_with("Nothing is left to read."),
+    })
+}
+
+/// Whether its category is `wanted` or lies under that.
+fn is_in_category(item: &Item, wanted: &str) -> bool {
+    let own = format!("{}/", bookmark::category(&item.fields).to_lowercase());
+    own.starts_with(&format!("{}/", wanted.trim_matches('/').to_lowercase()))
+}
+
+fn has_tag(item: &Item, wanted: &str) -> bool {
+    let wanted = wanted.to_lowercase();
+    let tags = item.fields.tags();
+    tags.iter().any(|tag| tag.to_lowercase() == wanted)
+}
+
+fn line(item: &Item) -> String {
+    let mark = (KIND.mark)(&item.fields);
+    let title = text::clip(item.fields.title(), 70);
+    let url = text::one_line(KIND.url_of(&item.fields).unwrap_or_default());
+    let line = format!("{:>5} {mark:1} {title}  {url}", item.id);
+    match bookmark::category(&item.fields) {
+        "" => line,
+        category => format!("{line}  [{category}]"),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::{
     console::{Console, Stop, text_argument},
@@ -18,7 +18,7 @@ use crate::{
     redact,
     review::{Record, Workspace},
     search::{Engine, Hit, Query},
-    store::{Bodies, Item},
+    store::{Bodies, Item, Store},
 };
 
 #[derive(clap::Args)]
@@ -44,49 +44,21 @@ pub struct Add {
 }
 
 pub fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Result<()> {
-    let Add {
-        words,
-        text,
-        file,
-        title,
-        source_type,
-        url,
-        tags,
-    } = arguments;
-    let content = match (text, file) {
-        (Some(text), _) => text,
-        (_, Some(file)) => text::read_file(&file, SIZE_LIMIT)?,
-        _ if words.is_empty() && console.can_ask => {
-            return Err(Stop::Usage("give the text, a --file, or pipe it in".to_owned()).into());
-        }
-        _ if words.is_empty() => text::read_file(Path::new("-"), SIZE_LIMIT)?,
-        _ => text_argument(&words)?,
+    let content = text_to_add(console, &arguments)?;
+    let title = match arguments.title {
+        Some(title) if !title.trim().is_empty() => title,
+        _ => source::title_from(&content),
     };
-    let is_path = words.len() == 1
-        && content.len() < 4096
-        && content.contains(['.', '/'])
-        && Path::new(&content).is_file();
-    ensure!(
-        !is_path,
-        Stop::Usage(format!(
-            "{content} is a file: --file saves what it holds, and --text saves its name"
-        ))
-    );
-    let title = title
-        .filter(|title| !title.trim().is_empty())
-        .unwrap_or_else(|| source::title_from(&content));
     let source = Source {
         title,
         content,
-        source_type,
-        source_url: url,
-        tags,
+        source_type: arguments.source_type,
+        source_url: arguments.url,
+        tags: arguments.tags,
         ..Source::default()
     };
-    let saved = workspace.submit(
-        "add",
-        Operation::create(source::KIND, kind::to_fields(source)),
-    )?;
+    let operation = Operation::create(source::KIND, kind::to_fields(source));
+    let saved = workspace.submit("add", operation)?;
     let redacted: usize = saved.record.fields().values().map(redact::markers).sum();
     if redacted > 0 {
         console.note(format!("{} redacted", text::count(redacted, "value")));
@@ -94,17 +66,35 @@ pub fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Resu
     console.report(&saved)
 }
 
+fn text_to_add(console: &Console, arguments: &Add) -> Result<String> {
+    if let Some(text) = &arguments.text {
+        return Ok(text.clone());
+    }
+    if let Some(file) = &arguments.file {
+        return text::read_file(file, SIZE_LIMIT);
+    }
+    match arguments.words.as_slice() {
+        [] if console.can_ask => {
+            bail!(Stop::Usage(
+                "give the text, a --file, or pipe it in".to_owned()
+            ))
+        }
+        [] => text::read_file(Path::new("-"), SIZE_LIMIT),
+        [word] if word.contains(['.', '/']) && Path::new(word).is_file() => {
+            let advice = "--file saves what it holds, and --text saves its name";
+            bail!(Stop::Usage(format!("{word} is a file: {advice}")))
+        }
+        words => text_argument(words),
+    }
+}
+
 pub fn item_line(item: &Item) -> String {
-    let mark = Some((item.kind.mark)(&item.fields))
-        .filter(|mark| !mark.is_empty())
-        .map(|mark| format!("{mark} "));
-    format!(
-        "{:>5}  {:<8}  {}{}",
-        item.id,
-        item.kind,
-        mark.unwrap_or_default(),
-        text::clip(item.fields.title(), 90)
-    )
+    let start = format!("{:>5}  {:<8}", item.id, item.kind);
+    let title = text::clip(item.fields.title(), 90);
+    match (item.kind.mark)(&item.fields) {
+        "" => format!("{start}  {title}"),
+        mark => format!("{start}  {mark} {title}"),
+    }
 }
 
 pub fn list(
@@ -114,23 +104,35 @@ pub fn list(
     limit: Option<usize>,
 ) -> Result<()> {
     let store = &workspace.store;
-    let after = limit.map_or(Ok(Id(0)), |limit| store.id_before_newest(kind, limit))?;
+    let after = match limit {
+        Some(limit) => store.id_before_newest(kind, limit)?,
+        None => Id(0),
+    };
+    let limit = limit.unwrap_or(usize::MAX);
     let items = store.read(|| {
-        let mut items =
-            store.items_after(kind, after, limit.unwrap_or(usize::MAX), Bodies::Without)?;
-        for item in items.iter_mut().filter(|_| console.json) {
-            match item.kind.long_body {
-                true => drop(item.fields.shift_remove(item.kind.body)),
-                false => *item = store.existing_item(item.id)?,
-            }
+        let items = store.items_after(kind, after, limit, Bodies::Without)?;
+        if console.json {
+            with_short_bodies(store, items)
+        } else {
+            Ok(items)
         }
-        Ok(items)
     })?;
-    console.list(
-        &items,
-        "The library has nothing of that kind yet.",
-        item_line,
-    )
+    let none = "The library has nothing of that kind yet.";
+    console.list(&items, none, item_line)
+}
+
+/// Items as a list in JSON has them: a short body is read in, and a long one is left out.
+pub fn with_short_bodies(store: &Store, items: Vec<Item>) -> Result<Vec<Item>> {
+    let mut listed = Vec::new();
+    for mut item in items {
+        if item.kind.long_body {
+            item.fields.shift_remove(item.kind.body);
+            listed.push(item);
+        } else if let Some(whole) = store.item(item.id, Bodies::With)? {
+            listed.push(whole);
+        }
+    }
+    Ok(listed)
 }
 
 /// The card with its likely duplicate flagged, as the screen would have it.
@@ -171,14 +173,13 @@ pub fn show(
     }
     let card = card(workspace, record, revision)?;
     console.say(card.to_string().trim_end())?;
-    card.pending_draft().map_or(Ok(()), |_| {
-        console.say(format!(
-            "\n{}",
-            MANUAL_COMMANDS
-                .replace("ID", &id.0.to_string())
-                .replace(" | ", "\ndrafts-tui ")
-        ))
-    })
+    if card.pending_draft().is_some() {
+        let commands = MANUAL_COMMANDS
+            .replace("ID", &id.0.to_string())
+            .replace(" | ", "\ndrafts-tui ");
+        console.say(format!("\n{commands}"))?;
+    }
+    Ok(())
 }
 
 pub fn search(
@@ -188,38 +189,35 @@ pub fn search(
     limit: usize,
 ) -> Result<()> {
     let results = Engine::default().search(&workspace.store, query, &workspace.here, limit)?;
-    results
-        .note
-        .iter()
-        .for_each(|note| console.note(format!("note: {note}")));
+    if let Some(note) = &results.note {
+        console.note(format!("note: {note}"));
+    }
     console.present(&results.hits, |console| {
         if results.hits.is_empty() {
             console.note("No hits.");
         }
-        results
-            .hits
-            .iter()
-            .try_for_each(|hit| print_hit(console, hit))
+        for hit in &results.hits {
+            print_hit(console, hit)?;
+        }
+        Ok(())
     })
 }
 
 fn print_hit(console: &mut Console, hit: &Hit) -> Result<()> {
-    let section = hit
-        .excerpt
-        .section
-        .as_ref()
-        .map(|section| format!(" › {}", text::clip(section, 50)))
-        .unwrap_or_default();
+    let title = text::clip(&hit.title, 80);
+    let section = match &hit.excerpt.section {
+        Some(section) => format!(" › {}", text::clip(section, 50)),
+        None => String::new(),
+    };
+    let nature = hit.nature();
     let state = if hit.unreviewed { ", unreviewed" } else { "" };
     console.say(format!(
-        "{:>5}  {}{section}  ({}{state})",
-        hit.id,
-        text::clip(&hit.title, 80),
-        hit.nature()
+        "{:>5}  {title}{section}  ({nature}{state})",
+        hit.id
     ))?;
-    hit.source_url
-        .iter()
-        .try_for_each(|url| console.say(format!("       {}", text::clip(url, 200))))?;
+    if let Some(url) = &hit.source_url {
+        console.say(format!("       {}", text::clip(url, 200)))?;
+    }
     if hit.excerpt.snippet.is_empty() {
         return Ok(());
     }

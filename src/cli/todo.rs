@@ -34,13 +34,7 @@ pub enum Command {
         tags: Vec<String>,
     },
     /// List the todos as a tree
-    List {
-        /// Only this todo and what is under it
-        id: Option<Id>,
-        /// Leave out those that are done or cancelled
-        #[arg(long)]
-        open: bool,
-    },
+    List(List),
     /// Mark todos as in progress
     Start(Ids),
     /// Finish todos, with the open ones under them
@@ -57,6 +51,15 @@ pub enum Command {
         #[arg(long, visible_alias = "parent", value_name = "ID")]
         under: Option<Id>,
     },
+}
+
+#[derive(clap::Args)]
+pub struct List {
+    /// Only this todo and what is under it
+    id: Option<Id>,
+    /// Leave out those that are done or cancelled
+    #[arg(long)]
+    open: bool,
 }
 
 #[derive(clap::Args)]
@@ -91,10 +94,10 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
                 parent_id: under,
                 ..Todo::default()
             };
-            console
-                .report(&workspace.submit("add", Operation::create(KIND, kind::to_fields(todo)))?)
+            let operation = Operation::create(KIND, kind::to_fields(todo));
+            console.report(&workspace.submit("add", operation)?)
         }
-        Command::List { id, open } => list(workspace, console, id, open),
+        Command::List(arguments) => list(workspace, console, &arguments),
         Command::Start(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::START, &ids),
         Command::Done(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::FINISH, &ids),
         Command::Cancel(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::CANCEL, &ids),
@@ -110,34 +113,31 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
     }
 }
 
-fn list(workspace: &Workspace, console: &mut Console, root: Option<Id>, open: bool) -> Result<()> {
-    let mut items = match root {
-        Some(root) => [
-            vec![workspace.store.existing_item(root)?],
-            workspace.store.descendants(root)?,
-        ]
-        .concat(),
-        None => workspace.store.items(KIND, Bodies::With)?,
+fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Result<()> {
+    let store = &workspace.store;
+    let mut items = match arguments.id {
+        Some(root) => {
+            let mut items = vec![store.existing_item(root)?];
+            items.extend(store.descendants(root)?);
+            items
+        }
+        None => store.items(KIND, Bodies::With)?,
     };
-    items.retain(|item| !open || (KIND.is_open)(&item.fields));
-    let ordered = tree(&items);
-    if console.json || items.is_empty() {
-        return console.list(
-            &ordered
-                .iter()
-                .map(|(_, item)| *item)
-                .collect::<Vec<&Item>>(),
-            "No todos.",
-            |_| String::new(),
-        );
+    if arguments.open {
+        items.retain(|item| (KIND.is_open)(&item.fields));
     }
-    ordered.into_iter().try_for_each(|(depth, item)| {
-        console.say(format!(
-            "{}{} {} {}",
-            indent(depth),
-            (KIND.mark)(&item.fields),
-            item.id,
-            text::clip(item.fields.title(), 100)
-        ))
-    })
+    let ordered = tree(&items);
+    if console.json {
+        let items: Vec<&Item> = ordered.iter().map(|(_, item)| *item).collect();
+        return console.say_json(&items);
+    }
+    if ordered.is_empty() {
+        return console.end_with("No todos.");
+    }
+    for (depth, item) in ordered {
+        let mark = (KIND.mark)(&item.fields);
+        let title = text::clip(item.fields.title(), 100);
+        console.say(format!("{}{mark} {} {title}", indent(depth), item.id))?;
+    }
+    Ok(())
 }
