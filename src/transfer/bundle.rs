@@ -1,8 +1,9 @@
 //! Combines items into one research brief.
 
-use std::fmt::Write;
+use std::{collections::HashSet, fmt::Write};
 
 use anyhow::{Result, ensure};
+use pulldown_cmark::{Event, Parser, TagEnd};
 
 use crate::{
     base::{id::Id, origin, text},
@@ -17,51 +18,16 @@ use crate::{
 /// The create that keeps the brief in the library. An unknown id is an error.
 pub fn bundle(store: &Store, title: &str, ids: &[Id]) -> Result<Operation> {
     ensure!(!ids.is_empty(), "a bundle needs at least one id");
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let mut content = format!("# {}\n", text::one_line(title));
-    for (id, number) in ids.iter().filter(|id| seen.insert(**id)).zip(1..) {
+    for id in ids {
+        if !seen.insert(id) {
+            continue;
+        }
         let Some(found) = Findable::load(store, *id)? else {
             return Err(store.why_missing(*id)?.into());
         };
-        let fields = &found.fields;
-        let nature = Some(fields.text("sourceType"))
-            .filter(|name| !name.is_empty())
-            .unwrap_or(found.kind.name);
-        let mut facts = vec![
-            id.to_string(),
-            nature.to_owned(),
-            found.created_at.strftime("%Y-%m-%d").to_string(),
-        ];
-        facts.push(origin::project_name(&found.origin.project).to_owned());
-        facts.extend(found.origin.model.clone());
-        facts.extend(found.unreviewed.then(|| "unreviewed".to_owned()));
-        writeln!(
-            content,
-            "\n## {number}. {}\n\n> {}",
-            fields.title(),
-            facts.join(" · ")
-        )?;
-        for url in found
-            .kind
-            .url_of(fields)
-            .into_iter()
-            .chain(fields.list("otherUrls"))
-        {
-            writeln!(content, "> Source: {url}")?;
-        }
-        for text in [fields.text("summary"), found.body()]
-            .into_iter()
-            .filter(|text| !text.is_empty())
-        {
-            // A fence that one item leaves open would swallow the rest.
-            let is_open = text.lines().filter(|line| line.starts_with("```")).count() % 2 == 1;
-            writeln!(
-                content,
-                "\n{}{}",
-                text.trim_end(),
-                if is_open { "\n```" } else { "" }
-            )?;
-        }
+        write_section(&mut content, seen.len(), &found)?;
         ensure!(
             content.len() <= SIZE_LIMIT,
             "the bundle is too large: the limit for one item is {}",
@@ -75,4 +41,55 @@ pub fn bundle(store: &Store, title: &str, ids: &[Id]) -> Result<Operation> {
         ..Source::default()
     };
     Ok(Operation::create(source::KIND, kind::to_fields(brief)))
+}
+
+fn write_section(brief: &mut String, number: usize, found: &Findable) -> Result<()> {
+    let fields = &found.fields;
+    writeln!(brief, "\n## {number}. {}\n", fields.title())?;
+    writeln!(brief, "> {}", facts(found).join(" · "))?;
+    for url in found.kind.addresses(fields) {
+        writeln!(brief, "> Source: {url}")?;
+    }
+    for text in [found.kind.summary(fields), found.body()] {
+        if text.is_empty() {
+            continue;
+        }
+        writeln!(brief, "\n{}", text.trim_end())?;
+        if let Some(fence) = unclosed_fence(text) {
+            writeln!(brief, "{fence}")?;
+        }
+    }
+    Ok(())
+}
+
+fn facts(found: &Findable) -> Vec<String> {
+    let nature = match found.kind.subtype(&found.fields) {
+        "" => found.kind.name,
+        subtype => subtype,
+    };
+    let mut facts = vec![
+        found.id.to_string(),
+        nature.to_owned(),
+        found.created_at.strftime("%Y-%m-%d").to_string(),
+        origin::project_name(&found.origin.project).to_owned(),
+    ];
+    if let Some(model) = &found.origin.model {
+        facts.push(model.clone());
+    }
+    if found.unreviewed {
+        facts.push("unreviewed".to_owned());
+    }
+    facts
+}
+
+/// The fence of a code block that the text leaves open, which would swallow the rest of the brief.
+fn unclosed_fence(text: &str) -> Option<String> {
+    let continued = format!("{text}\n\nmore");
+    let (last_event, range) = Parser::new(&continued).into_offset_iter().last()?;
+    if last_event != Event::End(TagEnd::CodeBlock) {
+        return None;
+    }
+    let block = continued[range].trim_start();
+    let sign = block.chars().next()?;
+    Some(block.chars().take_while(|next| *next == sign).collect())
 }
