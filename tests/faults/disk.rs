@@ -83,13 +83,8 @@ fn on_a_full_disk_writes_fail_whole_and_reads_go_on() {
     sandbox.assert_whole();
 }
 
-#[test]
-fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
-    let sandbox = Sandbox::with_notes(3);
-    let (draft, before) = (
-        sandbox.propose("p", &[source("Pending", "text")]).remove(0),
-        sandbox.ok(&["export"]),
-    );
+/// Runs each command while the data folder cannot be written.
+fn run_read_only<const N: usize>(sandbox: &Sandbox, commands: [&[&str]; N]) -> [Ran; N] {
     // Root may write anywhere, so under root the store goes to a user who may not.
     let user = rustix::process::geteuid().is_root().then_some(65534);
     let program = sandbox.home.join("drafts-tui");
@@ -120,26 +115,52 @@ fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
         if let Some(user) = user {
             command.uid(user).gid(user);
         }
-        run(&sandbox, command.args(args))
+        run(sandbox, command.args(args))
     };
     set_modes(0o500);
-    let writes = [
-        &["add", "text"][..],
-        &["accept", &draft],
-        &["compact", "--yes"],
-    ]
-    .map(unprivileged);
-    let (exported, found) = (
-        unprivileged(&["export"]),
-        unprivileged(&["search", "pending"]),
-    );
+    let results = commands.map(unprivileged);
     set_modes(0o700);
+    results
+}
+
+#[test]
+fn a_read_only_folder_refuses_writes_clearly_and_loses_nothing() {
+    let sandbox = Sandbox::with_notes(3);
+    let (draft, before) = (
+        sandbox.propose("p", &[source("Pending", "text")]).remove(0),
+        sandbox.ok(&["export"]),
+    );
+    let [added, accepted, compacted, exported, found] = run_read_only(
+        &sandbox,
+        [
+            &["add", "text"],
+            &["accept", &draft],
+            &["compact", "--yes"],
+            &["export"],
+            &["search", "pending"],
+        ],
+    );
     assert_eq!(exported.ok(), before);
     assert_has!(found.ok(), "Pending");
-    for write in writes {
+    for write in [added, accepted, compacted] {
         assert_has!(write.fails(), path(&sandbox.data), "readonly");
     }
     assert_eq!(sandbox.ok(&["export"]), before);
+}
+
+#[test]
+fn an_older_store_in_a_read_only_folder_can_be_read_and_stays_as_it_is() {
+    let sandbox = crate::migration::open();
+    let database = sandbox.data.join("drafts.db");
+    let before = fs::read(&database).unwrap();
+    let [added, exported, found] = run_read_only(
+        &sandbox,
+        [&["add", "text"], &["export"], &["search", "salt"]],
+    );
+    assert_has!(added.fails(), path(&sandbox.data), "readonly");
+    assert_has!(found.ok(), "Pickles");
+    assert!(fs::read(&database).unwrap() == before);
+    assert_eq!(exported.ok(), sandbox.ok(&["export"]));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod damage;
 mod disk;
 mod fixture;
 mod kills;
+mod migration;
 
 use std::collections::BTreeSet;
 
