@@ -219,6 +219,30 @@ fn a_title_outweighs_a_body_and_tags_and_addresses_count() {
 }
 
 #[test]
+fn what_someone_wrote_is_searched_in_every_kind_and_settings_are_not() {
+    let sandbox = Sandbox::new();
+    let create = |kind: &str, input: Value| json!({"op": "create", "kind": kind, "input": input});
+    let step = json!({"title": "Wrap the glasses", "status": "done"});
+    let operations = [
+        create("todo", json!({"title": "Move", "children": [step]})),
+        create(
+            "bookmark",
+            json!({"title": "Guide", "url": "https://example.org/", "summary": "About ferns"}),
+        ),
+        create(
+            "job",
+            json!({"title": "Digest", "prompt": "Read the news", "schedule": "0 9 * * *", "timeZone": "Europe/Lisbon"}),
+        ),
+    ];
+    sandbox.propose("plans", &operations);
+    assert_eq!(marked(&sandbox, "glasses"), "Wrap the [glasses]");
+    assert_eq!(marked(&sandbox, "ferns"), "About [ferns]");
+    assert_eq!(marked(&sandbox, "news"), "Read the [news]");
+    assert_eq!(sorted(&sandbox, "lisbon"), NOTHING);
+    assert_eq!(sorted(&sandbox, "done"), NOTHING);
+}
+
+#[test]
 fn a_short_query_wants_every_word_and_a_long_one_the_best_score() {
     let all = format!("quartz amber cobalt delta {}", "filler ".repeat(400));
     let sandbox = library(&[("All", &all), ("Quartz", "quartz quartz")]);
