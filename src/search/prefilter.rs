@@ -52,16 +52,13 @@ impl Prefilter {
         // An array of known length needs no bounds check in the loop.
         let endings = self.endings.first_chunk::<BLOCKS>()?;
         let mut hash = 0;
-        for (position, &byte) in bytes.iter().enumerate() {
+        bytes.iter().position(|&byte| {
             // Folding drops underscores, and may turn what is not ASCII into anything.
             if byte != b'_' {
                 hash = roll_hash(hash, byte);
             }
-            if endings[hash / 64] >> (hash % 64) & 1 == 1 || !byte.is_ascii() {
-                return Some(position);
-            }
-        }
-        None
+            endings[hash / 64] >> (hash % 64) & 1 == 1 || !byte.is_ascii()
+        })
     }
 }
 

@@ -115,13 +115,13 @@ impl Outline {
             if line_start > horizon {
                 break;
             }
-            let line = &body[line_start..line_end];
-            if !line.starts_with([' ', '\t', '\r', '\n']) {
+            let line = &body.as_bytes()[line_start..line_end];
+            if !line.first().is_some_and(u8::is_ascii_whitespace) {
                 block_start = line_start;
                 is_block_kept = false;
             }
             if is_block_kept {
-                outline.text.push_str(line);
+                outline.text.push_str(&body[line_start..line_end]);
             } else if may_be_heading_or_fence(line) {
                 is_block_kept = true;
                 outline.blocks.push(BlockStart {
@@ -144,10 +144,12 @@ impl Outline {
     }
 }
 
-fn may_be_heading_or_fence(line: &str) -> bool {
-    let line = line.trim_ascii_start();
-    let may_be_heading = line.starts_with("##") && !line.starts_with("###");
-    may_be_heading || line.starts_with("```") || line.starts_with("~~~")
+fn may_be_heading_or_fence(line: &[u8]) -> bool {
+    match line.trim_ascii_start() {
+        [b'#', b'#', b'#', ..] => false,
+        [b'#', b'#', ..] | [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..] => true,
+        _ => false,
+    }
 }
 
 #[cfg(test)]
