@@ -131,6 +131,12 @@ fn time_limit(seconds: u64) -> Duration {
     Duration::from_secs(seconds.min(7 * 24 * 3600))
 }
 
+/// `PI_DELTA_RECORD=0` keeps a process from recording to Delta, whatever the settings say.
+pub fn recording_is_forbidden() -> bool {
+    let value = variable("PI_DELTA_RECORD").unwrap_or_default();
+    ["0", "false", "off", "no"].contains(&value.trim().to_lowercase().as_str())
+}
+
 impl Keys {
     pub fn names(&self) -> &[String] {
         match self {

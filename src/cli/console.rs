@@ -114,10 +114,8 @@ impl Console {
         &mut self,
         rows: impl IntoIterator<Item = (L, String)>,
     ) -> Result<()> {
-        for (label, value) in rows {
-            if !value.is_empty() {
-                self.say(format!("{label:<11} {value}"))?;
-            }
+        for line in present::labelled_lines(rows) {
+            self.say(line)?;
         }
         Ok(())
     }

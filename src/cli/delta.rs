@@ -1,25 +1,28 @@
 //! The `delta` commands.
 
+use std::time::Duration;
+
 use anyhow::{Result, ensure};
+use serde::Serialize;
 use serde_json::json;
 
 use super::console::{Console, Stop, text_argument};
 use crate::{
     base::text,
-    delta::{self, Delta, Flush, Status, read::Listed},
-    kind,
+    delta::{self, Consent, Delta, Flush, Note, Role, Scope, Status, Switched, read::Listed},
+    present,
     review::Workspace,
-    store::Role,
+    store::Upkeep,
 };
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show the recording state, the thread and the outbox
-    Status(Scope),
+    Status(Session),
     /// Record by default. Threads are stored on Delta's servers and cannot be erased
-    On(Scope),
+    On(Session),
     /// Stop recording and sending
-    Off(Scope),
+    Off(Session),
     /// Send what is queued, paused threads too
     Flush {
         /// Send a paused thread's records to a new thread
@@ -64,7 +67,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Scope {
+pub struct Session {
     /// A pi session's id, in place of the default
     #[arg(long)]
     session: Option<String>,
@@ -78,138 +81,136 @@ pub enum Inspection {
     Root { id: String },
 }
 
-fn thread_line(row: &Listed) -> String {
-    format!(
-        "{}  {}{}",
-        text::clip(&row.id, 60),
-        text::clip(&row.title, 80),
-        if row.archived { "  (archived)" } else { "" }
-    )
+#[derive(Serialize)]
+struct StatusReport<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    available: bool,
+}
+
+impl Session {
+    fn scope(&self) -> Scope {
+        self.session.clone().map_or(Scope::Default, Scope::Session)
+    }
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
-    let (store, find) = (&workspace.store, || Delta::find(&workspace.config));
-    let mut turn = |session: Option<String>, on: bool| {
-        let person = workspace.person("delta on|off")?;
-        let report = delta::turn(store, person, session.as_deref(), on)?;
-        if console.json {
-            console.note(&report);
-        }
-        console.present(&Status::load(store, session.as_deref())?, |console| {
-            console.say(report)
-        })
-    };
+    let store = &workspace.store;
+    let config = &workspace.config;
+    let own_session = workspace.here.session.as_deref();
     match command {
-        Command::On(scope) => turn(scope.session, true),
-        Command::Off(scope) => turn(scope.session, false),
-        Command::Status(scope) => status(
-            workspace,
-            console,
-            scope
-                .session
-                .as_deref()
-                .or(workspace.here.session.as_deref()),
-        ),
+        Command::Status(Session { session }) => {
+            status(workspace, console, session.as_deref().or(own_session))
+        }
+        Command::On(session) => {
+            let person = workspace.person("delta on")?;
+            let switched = delta::turn_on(store, person, session.scope(), Consent::Given)?;
+            report_switch(workspace, console, &session, &switched)
+        }
+        Command::Off(session) => {
+            let switched = delta::turn_off(store, workspace.person("delta off")?, session.scope())?;
+            report_switch(workspace, console, &session, &switched)
+        }
         Command::Flush { due: true, .. } => {
-            delta::flush(store, &workspace.config, Flush::Due).map(drop)
+            delta::flush(store, config, Flush::Due)?;
+            Ok(())
         }
         Command::Flush {
             background: true, ..
         } => {
-            store.want_upkeep(crate::store::Upkeep::SendAllRecords);
-            console.end_with("Sending in the background.")
+            store.want_upkeep(Upkeep::SendAllRecords);
+            console.end_with(present::SENDING_IN_BACKGROUND)
         }
-        Command::Flush { new_thread, .. } => flush(
-            workspace,
-            console,
-            if new_thread {
-                Flush::ToNewThreads
+        Command::Flush {
+            new_thread: true, ..
+        } => flush(workspace, console, Flush::ToNewThreads),
+        Command::Flush { .. } => flush(workspace, console, Flush::All),
+        Command::List => {
+            let threads = Delta::find(config)?.list()?;
+            console.list(&threads, present::NO_THREADS, thread_line)
+        }
+        Command::Search { words, limit } => {
+            let threads = Delta::find(config)?.search(&words.join(" "), limit)?;
+            console.list(&threads, present::NO_THREADS, thread_line)
+        }
+        Command::Show { thread, save } => {
+            let transcript = Delta::find(config)?.show(&thread)?;
+            if save {
+                console.report(&workspace.submit("add", transcript.to_source())?)
             } else {
-                Flush::All
-            },
-        ),
-        Command::List => console.list(&find()?.list()?, "No threads.", thread_line),
-        Command::Search { words, limit } => console.list(
-            &find()?.search(&words.join(" "), limit)?,
-            "No threads.",
-            thread_line,
-        ),
-        Command::Show { thread, save: true } => {
-            console.report(&workspace.submit("add", find()?.show(&thread)?.to_source())?)
+                console.report(&transcript)
+            }
         }
-        Command::Show {
-            thread,
-            save: false,
-        } => {
-            let shown = find()?.show(&thread)?;
-            console.present(&shown, |console| {
-                console.say(format!("# {}\n\n{}", shown.title, shown.text.trim_end()))
-            })
+        Command::Store { text, title, role } => {
+            let note = Note {
+                title: title.as_deref(),
+                role,
+                text: &text_argument(&text)?,
+            };
+            let queued = delta::queue_note(store, own_session, &note)?;
+            console.report(&queued.to_string())
         }
-        Command::Store { text, title, role } => console.report(&delta::store_text(
-            store,
-            workspace.here.session.as_deref(),
-            title.as_deref(),
-            role,
-            &text_argument(&text)?,
-        )?),
         Command::Db(inspection) => {
-            let answer = find()?.database(if let Inspection::Root { id } = &inspection {
-                Some(id)
-            } else {
-                None
-            })?;
+            let root = match &inspection {
+                Inspection::Stats => None,
+                Inspection::Root { id } => Some(id.as_str()),
+            };
+            let answer = Delta::find(config)?.database(root)?;
             console.present(&answer, |console| console.say(format!("{answer:#}")))
         }
     }
 }
 
+fn thread_line(thread: &Listed) -> String {
+    let id = text::clip(&thread.id, 60);
+    let title = text::clip(&thread.title, 80);
+    let archived = if thread.archived { "  (archived)" } else { "" };
+    format!("{id}  {title}{archived}")
+}
+
+fn report_switch(
+    workspace: &Workspace,
+    console: &mut Console,
+    session: &Session,
+    switched: &Switched,
+) -> Result<()> {
+    if !console.json {
+        return console.say(switched);
+    }
+    // The person must still learn where threads are stored.
+    console.note(switched);
+    console.say_json(&Status::load(&workspace.store, session.session.as_deref())?)
+}
+
 fn status(workspace: &Workspace, console: &mut Console, session: Option<&str>) -> Result<()> {
-    let (status, found) = (
-        Status::load(&workspace.store, session)?,
-        Delta::find_within(&workspace.config, std::time::Duration::from_secs(2)),
-    );
-    let mut data = kind::to_fields(&status);
-    data.insert("available".into(), found.is_ok().into());
-    console.present(&data, |console| {
-        console.say_rows(status.rows())?;
-        console.say_rows([(
-            "delta",
-            found.map_or_else(
-                |absence| absence.to_string(),
-                |delta| delta.program.display().to_string(),
-            ),
-        )])
+    let status = Status::load(&workspace.store, session)?;
+    let found = Delta::find_within(&workspace.config, Duration::from_secs(2));
+    let report = StatusReport {
+        status: &status,
+        available: found.is_ok(),
+    };
+    console.present(&report, |console| {
+        console.say(present::delta_status(&status, &found))
     })
 }
 
 fn flush(workspace: &Workspace, console: &mut Console, flush: Flush) -> Result<()> {
     let sent = delta::flush(&workspace.store, &workspace.config, flush)?;
     let status = Status::load(&workspace.store, None)?;
-    let stuck = status
-        .threads
-        .iter()
-        .filter(|thread| thread.recording && thread.queued > 0);
-    let errors: Vec<&String> = stuck
-        .filter_map(|thread| thread.delivery.error.as_ref())
-        .collect();
-    errors
-        .iter()
-        .for_each(|error| console.note(format!("error: {error}")));
-    if status
-        .threads
-        .iter()
-        .any(|thread| !thread.recording && thread.queued > 0)
-    {
+    let errors = status.blocking_errors();
+    for error in &errors {
+        console.note(format!("error: {error}"));
+    }
+    if status.held() > 0 {
         console.note("Records are held while their thread's recording is off.");
     }
-    let line = format!(
-        "Sent {}; {} queued.",
-        text::count(sent, "record"),
-        status.queued
-    );
-    let printed = console.present(&json!({"sent": sent, "queued": status.queued}), |console| {
-        console.say(line)
+    let queued = status.queued;
+    // A closed pipe must not hide that records are stuck.
+    let printed = console.present(&json!({"sent": sent, "queued": queued}), |console| {
+        console.say(format!(
+            "Sent {}; {queued} queued.",
+            text::count(sent, "record")
+        ))
     });
     ensure!(errors.is_empty(), Stop::Reported);
     printed

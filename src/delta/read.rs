@@ -1,10 +1,13 @@
 //! Listing, searching and reading threads.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Delta;
+use super::{
+    Delta,
+    reply::{Row, Shown},
+};
 use crate::kind::{
     self, Operation,
     source::{self, Source},
@@ -26,57 +29,62 @@ pub struct Transcript {
     pub text: String,
 }
 
-fn title(row: &Value) -> String {
-    let named = [&row["name"], &row["generated_title"]]
-        .into_iter()
-        .filter_map(Value::as_str)
-        .find(|name| !name.trim().is_empty());
-    named.unwrap_or("Untitled thread").to_owned()
+fn title(row: &Row) -> String {
+    let mut names = [&row.name, &row.generated_title].into_iter().flatten();
+    match names.find(|name| !name.trim().is_empty()) {
+        Some(name) => name.clone(),
+        None => "Untitled thread".to_owned(),
+    }
 }
 
-fn rows(answer: &Value) -> Result<Vec<Listed>> {
-    let listed = |row: &Value| {
-        let summary = row["summary"].as_str().unwrap_or_default().to_owned();
-        Some(Listed {
-            id: row["id"].as_str()?.to_owned(),
-            title: title(row),
-            summary,
-            archived: row["archived"] == true,
-        })
-    };
-    Ok(answer
-        .as_array()
-        .context("Delta's answer was not a list")?
-        .iter()
-        .filter_map(listed)
-        .collect())
+impl From<Row> for Listed {
+    fn from(row: Row) -> Self {
+        Self {
+            title: title(&row),
+            id: row.id,
+            summary: row.summary.unwrap_or_default(),
+            archived: row.archived.unwrap_or(false),
+        }
+    }
+}
+
+/// Gives nothing if there is no message, or if one's place is not in the text.
+fn with_headings(thread: &Shown) -> Option<String> {
+    if thread.messages.is_empty() {
+        return None;
+    }
+    let mut sections = Vec::new();
+    for message in &thread.messages {
+        let text = thread.buffer.get(message.start_byte..message.end_byte)?;
+        sections.push(format!(
+            "## {}. {}\n\n{}\n",
+            message.number,
+            message.role,
+            text.trim()
+        ));
+    }
+    Some(sections.join("\n"))
 }
 
 impl Delta {
     pub fn list(&self) -> Result<Vec<Listed>> {
-        rows(&self.ask(&["thread", "list"])?)
+        let rows: Vec<Row> = self.ask(&["thread", "list"])?;
+        Ok(rows.into_iter().map(Listed::from).collect())
     }
 
     /// Left to itself Delta reads the messages only when no title matches, so both scopes are asked.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<Listed>> {
-        let (terms, most) = (
-            query.split_whitespace().collect::<Vec<_>>(),
-            limit.max(1).to_string(),
-        );
-        ensure!(!terms.is_empty(), "query: give at least one word");
+        ensure!(!query.trim().is_empty(), "query: give at least one word");
+        let most = limit.max(1).to_string();
         let mut found: Vec<Listed> = Vec::new();
         for scope in ["metadata", "messages"] {
-            let mut more = rows(
-                &self.ask(
-                    &[
-                        &["thread", "search", "--scope", scope, "--limit", &most, "--"],
-                        &terms[..],
-                    ]
-                    .concat(),
-                )?,
-            )?;
-            more.retain(|row| found.iter().all(|known| known.id != row.id));
-            found.extend(more);
+            let mut arguments = vec!["thread", "search", "--scope", scope, "--limit", &most, "--"];
+            arguments.extend(query.split_whitespace());
+            for row in self.ask::<Vec<Row>>(&arguments)? {
+                if found.iter().all(|known| known.id != row.id) {
+                    found.push(row.into());
+                }
+            }
         }
         found.truncate(limit);
         Ok(found)
@@ -84,42 +92,23 @@ impl Delta {
 
     /// The whole thread. The `summarize` format would leave parts out.
     pub fn show(&self, thread: &str) -> Result<Transcript> {
-        let answer = self.ask(&["thread", "show", "--format", "full", "--", thread])?;
-        let found = answer
-            .get(0)
-            .with_context(|| format!("Delta shows no thread `{thread}`"))?;
-        let buffer = found["buffer"].as_str().unwrap_or_default();
-        let message = |message: &Value| {
-            let (start, end) = (
-                message["start_byte"].as_u64()? as usize,
-                message["end_byte"].as_u64()? as usize,
-            );
-            Some(format!(
-                "## {}. {}\n\n{}\n",
-                message["number"],
-                message["role"].as_str()?,
-                buffer.get(start..end)?.trim()
-            ))
+        let shown: Vec<Shown> = self.ask(&["thread", "show", "--format", "full", "--", thread])?;
+        let Some(shown) = shown.into_iter().next() else {
+            bail!("Delta shows no thread `{thread}`");
         };
-        let messages: Option<Vec<String>> = found["messages"]
-            .as_array()
-            .and_then(|messages| messages.iter().map(message).collect());
-        let text = messages
-            .filter(|messages| !messages.is_empty())
-            .map_or_else(|| buffer.to_owned(), |messages| messages.join("\n"));
         Ok(Transcript {
-            id: found["id"].as_str().unwrap_or(thread).to_owned(),
-            title: title(found),
-            text,
+            title: title(&shown.row),
+            text: with_headings(&shown).unwrap_or(shown.buffer),
+            id: shown.row.id,
         })
     }
 
     /// `db stats`, or `db root` for an id. Neither is part of Delta's contract, so the answer is passed on as it is.
     pub fn database(&self, root: Option<&str>) -> Result<Value> {
-        let answer = root.map_or_else(
-            || self.ask(&["db", "stats"]),
-            |root| self.ask(&["db", "root", "--", root]),
-        );
+        let answer = match root {
+            Some(root) => self.ask(&["db", "root", "--", root]),
+            None => self.ask(&["db", "stats"]),
+        };
         answer.context("cannot inspect Delta's database")
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::record::{self, Entry, Role};
 use crate::{
     base::text,
     kind::Op,
@@ -21,6 +22,9 @@ pub enum ReviewEvent<'a> {
 
 /// Queues the event for the thread of the agent session that proposed the draft, if that is being recorded.
 pub fn record_review(tx: &Tx, draft: &Draft, event: ReviewEvent) -> Result<()> {
+    let Some(key) = tx.thread_key_of(draft)? else {
+        return Ok(());
+    };
     let id = draft.id;
     let title = &draft.title;
     let message = match event {
@@ -28,7 +32,14 @@ pub fn record_review(tx: &Tx, draft: &Draft, event: ReviewEvent) -> Result<()> {
         ReviewEvent::Revised { correction } => format!("Revised {id} {title}: {correction}"),
         ReviewEvent::Undone { action } => format!("Undid the {action} of {id} {title}"),
     };
-    tx.record_review(draft, message)
+    let thread_title = format!("Review: {title}");
+    record::queue(
+        tx,
+        &key,
+        Some(&thread_title),
+        Entry::Message(Role::User, message),
+    )?;
+    Ok(())
 }
 
 fn verdict_message(draft: &Draft) -> String {

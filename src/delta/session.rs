@@ -1,141 +1,215 @@
-//! A pi session's messages as records of its thread.
+//! A pi session's messages as entries of its thread.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::flush;
+use super::{
+    TOOL_NAMES, consent, flush,
+    record::{self, Entry, Role},
+};
 use crate::{
-    base::{id::Id, text},
-    store::{Action, Arrival, Record, Role, Store, Tx},
+    base::text,
+    kind::from_value,
+    store::{Action, Arrival, Store, Tx, Upkeep},
 };
 
-/// What these tools carry is in Delta already, and may be another thread's.
-const OWN_TOOLS: [&str; 3] = ["delta_store", "delta_read", "delta_db"];
+const LONGEST_CALL_ID: usize = 1024;
 
-/// One finalized message of a pi session.
-pub struct Message<'a> {
+/// pi's news that a message is complete.
+pub struct MessageEvent<'a> {
+    /// An event that was not acknowledged is sent again under the same id.
+    pub id: &'a str,
     pub session: &'a str,
     pub session_file: Option<&'a str>,
-    /// Names the event, which is sent again if its first delivery was not acknowledged.
-    pub event: &'a str,
     pub at: Timestamp,
-    pub body: &'a Value,
+    pub message: &'a Value,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    tag = "role",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum Message {
+    User {
+        content: UserContent,
+    },
+    Assistant {
+        content: Vec<Block>,
+    },
+    ToolResult {
+        tool_call_id: String,
+        tool_name: String,
+        content: Vec<Block>,
+        is_error: bool,
+    },
+    /// Extensions add roles of their own.
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "`content` is neither a text nor a list of blocks"
+)]
+enum UserContent {
+    Text(String),
+    Blocks(Vec<Block>),
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Block {
+    Text {
+        text: String,
+    },
+    Thinking {
+        thinking: String,
+    },
+    ToolCall {
+        id: String,
+        name: String,
+        arguments: Value,
+    },
+    Image,
+    #[serde(other)]
+    Other,
 }
 
 /// Carries over a "no" from pi-delta-db, and retries what earlier sessions left unsent.
 pub fn start(store: &Store, session: &str) -> Result<()> {
-    keep_old_refusal(store, session)?;
-    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
+    consent::keep_old_refusal(store, session)?;
+    store.want_upkeep(Upkeep::SendDueRecords);
     flush::prune(store)
 }
 
-/// Its files may be deleted, so the "no" is copied.
-fn keep_old_refusal(store: &Store, session: &str) -> Result<()> {
-    if store.has_old_refusal(session)? {
-        store.write(Action::UNLOGGED, |tx| tx.set_recording(session, false))?;
-    }
-    Ok(())
-}
-
-pub fn record(store: &Store, message: &Message) -> Result<()> {
-    let Message { session, body, .. } = *message;
-    keep_old_refusal(store, session)?;
+pub fn record(store: &Store, event: &MessageEvent) -> Result<()> {
+    consent::keep_old_refusal(store, event.session)?;
+    store.want_upkeep(Upkeep::SendDueRecords);
     // An event can wait a long time for the bridge, and what happened while recording was off stays unsent.
-    if store
-        .recording_since(session)?
-        .is_some_and(|since| since <= message.at)
-    {
-        let title = (body["role"] == "user").then(|| text::of_blocks(&body["content"]));
-        let arrival = Arrival::of(&[session, message.event]);
-        store.write(Action::UNLOGGED, |tx| {
-            if tx.arrived(arrival)?.is_none() {
-                tx.note_arrival(arrival, Id(0))?;
-                for mut record in records(body) {
-                    distinguish_call(tx, session, &mut record)?;
-                    tx.record(session, title.as_deref(), record)?;
-                }
-            }
-            message
-                .session_file
-                .map_or(Ok(()), |file| tx.set_session_file(session, file))
-        })?;
+    let since = consent::recording_since(store, event.session)?;
+    if since.is_none_or(|since| event.at < since) {
+        return Ok(());
     }
-    store.want_upkeep(crate::store::Upkeep::SendDueRecords);
-    Ok(())
-}
-
-/// Some providers reuse a tool call's id, and Delta would merge the later call into the earlier one.
-fn distinguish_call(tx: &Tx, session: &str, record: &mut Record) -> Result<()> {
-    let (id, is_call) = match record {
-        Record::ToolCall { id, .. } => (id, true),
-        Record::ToolResult { id, .. } => (id, false),
-        Record::Message(..) => return Ok(()),
-    };
-    // The count is kept below zero, where it cannot be taken for an item's id.
-    let arrival = Arrival::of(&[session, "tool call", id]);
-    let uses = tx.arrived(arrival)?.map_or(0, |count| -count.0) + i64::from(is_call);
-    if is_call {
-        tx.note_arrival(arrival, Id(-uses))?;
-    }
-    if uses > 1 {
-        *id = format!("{id}#{uses}");
-    }
-    Ok(())
-}
-
-fn records(message: &Value) -> Vec<Record> {
-    let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let id = |value: &Value| {
-        Some(text::head(&string(value), 1024).to_owned())
-            .filter(|id| !id.is_empty())
-            .unwrap_or("call".into())
-    };
-    let is_own = |name: &Value| {
-        OWN_TOOLS
-            .iter()
-            .any(|own| name.as_str().is_some_and(|name| name.ends_with(own)))
-    };
-    let block = |block: &Value| match block["type"].as_str()? {
-        "text" => Some(Record::Message(Role::Assistant, string(&block["text"]))),
-        "thinking" => Some(Record::Message(Role::Thought, string(&block["thinking"]))),
-        "toolCall" => {
-            let input = if is_own(&block["name"]) {
-                Value::Null
-            } else {
-                block["arguments"].clone()
-            };
-            Some(Record::ToolCall {
-                id: id(&block["id"]),
-                name: string(&block["name"]),
-                input,
-            })
+    let message: Message = from_value(event.message.clone())
+        .context("a message of pi's could not be read, and was not recorded to Delta")?;
+    store.write(Action::UNLOGGED, |tx| {
+        let arrival = Arrival::of(&[event.session, event.id]);
+        if tx.times_recorded(arrival)? == 0 {
+            tx.note_recorded(arrival)?;
+            queue_message(tx, event.session, message)?;
         }
-        _ => None,
-    };
-    match message["role"].as_str() {
-        Some("user") => vec![Record::Message(
-            Role::User,
-            text::of_blocks(&message["content"]),
-        )],
-        Some("assistant") => message["content"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(block)
-            .collect(),
-        Some("toolResult") => {
-            let output = if is_own(&message["toolName"]) {
+        if let Some(file) = event.session_file {
+            tx.set_session_file(event.session, file)?;
+        }
+        Ok(())
+    })
+}
+
+fn queue_message(tx: &Tx, session: &str, message: Message) -> Result<()> {
+    match message {
+        Message::User { content } => {
+            let text = match content {
+                UserContent::Text(text) => text,
+                UserContent::Blocks(blocks) => text_of(&blocks),
+            };
+            let entry = Entry::Message(Role::User, text.clone());
+            record::queue(tx, session, Some(&text), entry)?;
+        }
+        Message::Assistant { content } => {
+            for block in content {
+                queue_assistant_block(tx, session, block)?;
+            }
+        }
+        Message::ToolResult {
+            tool_call_id,
+            tool_name,
+            content,
+            is_error,
+        } => {
+            let output = if is_delta_tool(&tool_name) {
                 "(not recorded)".to_owned()
             } else {
-                text::of_blocks(&message["content"])
+                text_of(&content)
             };
-            vec![Record::ToolResult {
-                id: id(&message["toolCallId"]),
+            let entry = Entry::ToolResult {
+                id: latest_use(tx, session, &tool_call_id)?,
                 output,
-                failed: message["isError"] == true,
-            }]
+                failed: is_error,
+            };
+            record::queue(tx, session, None, entry)?;
         }
-        _ => Vec::new(),
+        Message::Other => {}
+    }
+    Ok(())
+}
+
+fn queue_assistant_block(tx: &Tx, session: &str, block: Block) -> Result<()> {
+    let entry = match block {
+        Block::Text { text } => Entry::Message(Role::Assistant, text),
+        Block::Thinking { thinking } => Entry::Message(Role::Thought, thinking),
+        Block::ToolCall {
+            id,
+            name,
+            arguments,
+        } => {
+            tx.note_recorded(call_arrival(session, &id))?;
+            Entry::ToolCall {
+                id: latest_use(tx, session, &id)?,
+                input: if is_delta_tool(&name) {
+                    Value::Null
+                } else {
+                    arguments
+                },
+                name,
+            }
+        }
+        Block::Image | Block::Other => return Ok(()),
+    };
+    record::queue(tx, session, None, entry)?;
+    Ok(())
+}
+
+/// A tool that is served through MCP has its server's name in front.
+fn is_delta_tool(name: &str) -> bool {
+    TOOL_NAMES.iter().any(|own| name.ends_with(own))
+}
+
+fn text_of(blocks: &[Block]) -> String {
+    let mut parts = Vec::new();
+    for block in blocks {
+        match block {
+            Block::Text { text } => parts.push(text.as_str()),
+            Block::Image => parts.push("[image]"),
+            Block::Thinking { .. } | Block::ToolCall { .. } | Block::Other => {}
+        }
+    }
+    parts.join("\n")
+}
+
+/// Some providers reuse a tool call's id, and Delta would merge the calls. So each later use gets a number.
+fn latest_use(tx: &Tx, session: &str, id: &str) -> Result<String> {
+    let uses = tx.times_recorded(call_arrival(session, id))?;
+    let id = usable_id(id);
+    Ok(if uses > 1 {
+        format!("{id}#{uses}")
+    } else {
+        id.to_owned()
+    })
+}
+
+fn call_arrival(session: &str, id: &str) -> Arrival {
+    Arrival::of(&[session, "tool call", usable_id(id)])
+}
+
+fn usable_id(id: &str) -> &str {
+    if id.is_empty() {
+        "call"
+    } else {
+        text::head(id, LONGEST_CALL_ID)
     }
 }

@@ -3,6 +3,7 @@
 //! Operations return types. Their `Display` is written here, so that no rule depends on how it is worded.
 
 pub mod card;
+mod delta;
 pub mod diff;
 mod error;
 mod jobs;
@@ -12,7 +13,8 @@ mod status;
 mod top_of_mind;
 
 pub use self::{
+    delta::{NO_THREADS, SENDING_IN_BACKGROUND, WHERE_THREADS_GO, delta_status},
     error::{ErrorCode, explain},
     review::{ask_consent, ask_to_undo, past_tense, undid},
-    status::{capture_state, pending_count},
+    status::{capture_state, labelled_lines, pending_count},
 };

@@ -15,7 +15,7 @@ impl Arrival {
         Self(blake3::hash(parts.join("\0").as_bytes()))
     }
 
-    fn key(&self) -> &[u8] {
+    pub(super) fn key(&self) -> &[u8] {
         &self.0.as_bytes()[..16]
     }
 }

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Bodies, Content, Digest, Store, Tx, content, recording_is_forbidden, rows};
+use super::{Bodies, Content, Digest, Store, Tx, content, rows};
 use crate::{
-    base::{id::Id, origin::Origin},
+    base::{config::recording_is_forbidden, id::Id, origin::Origin},
     kind::{Fields, FieldsExt, Op, Operation},
     redact,
 };

@@ -21,6 +21,7 @@ use super::{FILE_NAME, has_code};
 const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../assets/migrations/001-store.sql")),
     M::up(include_str!("../../assets/migrations/002-review.sql")),
+    M::up(include_str!("../../assets/migrations/003-recorded.sql")),
 ];
 /// A writer asks for the lock every millisecond, for about a minute.
 const LOCK_ATTEMPTS: i32 = 55_000;

@@ -39,7 +39,7 @@ pub use self::{
     items::{Bodies, Item},
     log::{Action, Actor, Change, Event, PastItem},
     missing::{Missing, MissingReason},
-    outbox::{Delivery, Record, Role, Thread, recording_is_forbidden},
+    outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
     queue::{DraftSummary, Place, ReviewSession},
     runs::Run,
     unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent},

@@ -10,6 +10,7 @@ mod support;
 mod consent;
 mod delivery;
 mod finding;
+mod formats;
 mod pane;
 mod reading;
 mod recording;

@@ -82,6 +82,10 @@ fn main() -> ExitCode {
                 .for_each(|_| std::thread::sleep(Duration::from_millis(20)));
             return 1.into();
         }
+        Some(Mishap::Rename(field)) => print!(
+            "{}",
+            printed.replace(&format!("\"{field}\":"), "\"renamed\":")
+        ),
         Some(Mishap::Garbage) => drop(writeln!(std::io::stdout(), "<html>{{ not JSON")),
         _ => drop(std::io::stdout().write_all(printed.as_bytes())),
     }

@@ -63,6 +63,8 @@ pub enum Mishap {
     Garbage,
     /// Prints the receipts so far and exits with 0.
     Stop,
+    /// Does the work, and prints this field under another name.
+    Rename(String),
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

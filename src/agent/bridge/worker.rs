@@ -18,7 +18,7 @@ use crate::{
         tools::Toolbox,
     },
     base::{config::Config, origin::Origin, text, time},
-    delta::session::{self, Message},
+    delta::session::{self, MessageEvent},
     present,
     review::Workspace,
     store,
@@ -139,12 +139,12 @@ impl Worker<'_> {
                 patiently(|| {
                     session::record(
                         store,
-                        &Message {
+                        &MessageEvent {
                             session,
                             session_file,
-                            event: &request.id,
+                            id: &request.id,
                             at,
-                            body: message,
+                            message,
                         },
                     )
                 })
@@ -200,7 +200,7 @@ impl Worker<'_> {
             && here
                 .session
                 .iter()
-                .any(|key| store.is_recording(key).unwrap_or(false));
+                .any(|key| crate::delta::is_recording(store, key).unwrap_or(false));
         let mut parts = Vec::from_iter(
             (waiting > 0).then(|| format!("{} to review", text::count(waiting, "draft"))),
         );

@@ -1,5 +1,7 @@
 //! The tools for Delta threads.
 
+use std::fmt::Write;
+
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -7,9 +9,11 @@ use serde::Deserialize;
 use super::{Toolbox, page};
 use crate::{
     base::text,
-    delta::{self, Delta, read::Listed},
-    store::Role,
+    delta::{self, Delta, Note, Role, read::Listed},
+    present,
 };
+
+const MOST_THREADS: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,43 +62,43 @@ enum Inspection {
 }
 
 pub fn store(toolbox: &mut Toolbox, arguments: Store) -> Result<String> {
-    let (workspace, Store { text, title, role }) = (&toolbox.workspace, arguments);
-    delta::store_text(
-        &workspace.store,
-        workspace.here.session.as_deref(),
-        title.as_deref(),
-        role,
-        &text,
-    )
+    let workspace = &toolbox.workspace;
+    let note = Note {
+        title: arguments.title.as_deref(),
+        role: arguments.role,
+        text: &arguments.text,
+    };
+    let queued = delta::queue_note(&workspace.store, workspace.here.session.as_deref(), &note)?;
+    Ok(queued.to_string())
 }
 
 pub fn read(toolbox: &mut Toolbox, arguments: Read) -> Result<String> {
     let delta = Delta::find(&toolbox.workspace.config)?;
-    let line = |row: &Listed| {
-        format!(
-            "{} {} {}\n",
-            row.id,
-            text::clip(&row.title, 100),
-            text::clip(&row.summary, 160)
-        )
-    };
-    let lines = |rows: Vec<Listed>| {
-        if rows.is_empty() {
-            "No threads.".to_owned()
-        } else {
-            rows.iter().map(line).collect()
-        }
-    };
     let reply = match arguments.action {
-        Reading::List => lines(delta.list()?),
+        Reading::List => thread_lines(&delta.list()?)?,
         Reading::Search => {
-            lines(delta.search(&arguments.query.context("query: search needs one")?, 20)?)
+            let query = arguments.query.context("query: search needs one")?;
+            thread_lines(&delta.search(&query, MOST_THREADS)?)?
         }
-        Reading::Show => delta
-            .show(&arguments.thread.context("thread: show needs one")?)
-            .map(|shown| format!("# {}\n\n{}", shown.title, shown.text))?,
+        Reading::Show => {
+            let thread = arguments.thread.context("thread: show needs one")?;
+            delta.show(&thread)?.to_string()
+        }
     };
     page(&reply, arguments.page)
+}
+
+fn thread_lines(threads: &[Listed]) -> Result<String> {
+    if threads.is_empty() {
+        return Ok(present::NO_THREADS.to_owned());
+    }
+    let mut lines = String::new();
+    for thread in threads {
+        let title = text::clip(&thread.title, 100);
+        let summary = text::clip(&thread.summary, 160);
+        writeln!(lines, "{} {title} {summary}", thread.id)?;
+    }
+    Ok(lines)
 }
 
 pub fn database(toolbox: &mut Toolbox, arguments: Database) -> Result<String> {
@@ -102,10 +106,6 @@ pub fn database(toolbox: &mut Toolbox, arguments: Database) -> Result<String> {
         Inspection::Stats => None,
         Inspection::Root => Some(arguments.id.context("id: root needs one")?),
     };
-    page(
-        &Delta::find(&toolbox.workspace.config)?
-            .database(root.as_deref())?
-            .to_string(),
-        arguments.page,
-    )
+    let answer = Delta::find(&toolbox.workspace.config)?.database(root.as_deref())?;
+    page(&answer.to_string(), arguments.page)
 }
