@@ -2,6 +2,7 @@
 
 mod json;
 mod read;
+mod records;
 
 use std::borrow::Cow;
 
@@ -12,7 +13,8 @@ use unicode_width::UnicodeWidthStr;
 
 pub use self::{
     json::{parse_json, parse_json_line, safe_json},
-    read::{lines, name_of, open, read_file},
+    read::{Limit, is_pipe, lines, name_of, open, read_exactly, read_file, with_line_feeds},
+    records::{Place, Record, records},
 };
 
 pub const MIB: usize = 1024 * 1024;

@@ -1,7 +1,11 @@
 //! Times as the store keeps them and as people write and read them.
 
+mod written;
+
 use anyhow::{Result, bail};
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+
+pub use self::written::{DateError, date_in_name, parse_written};
 
 /// The present to the millisecond, which is what the store keeps.
 pub fn now() -> Timestamp {

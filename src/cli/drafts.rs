@@ -73,13 +73,21 @@ pub fn review(
     console.say(farewell)
 }
 
+/// All of one proposal is in memory before any of it is stored.
+const PROPOSE_LIMIT: text::Limit = text::Limit {
+    lines: 100_000,
+    bytes: 100 * text::MIB as u64,
+};
+
 pub fn propose(workspace: &Workspace, console: &mut Console, arguments: &Propose) -> Result<()> {
     let name = text::name_of(&arguments.file);
     let mut operations = Vec::new();
-    for (number, line) in text::lines(text::open(&arguments.file)?) {
-        let checked = line
-            .and_then(|line| check_line(workspace, &line))
-            .with_context(|| format!("nothing was stored: {name} line {number}"))?;
+    let records = text::records(&arguments.file, Some(PROPOSE_LIMIT))
+        .with_context(|| format!("nothing was stored: {name}"))?;
+    for text::Record { place, json } in records {
+        let checked = json
+            .and_then(|json| check_line(workspace, &json))
+            .with_context(|| format!("nothing was stored: {name} {place}"))?;
         operations.push(checked);
     }
     ensure!(

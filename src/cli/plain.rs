@@ -1,5 +1,7 @@
 //! The review loop in lines, for a pipe, a screen reader or a very plain terminal.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 
 use super::{console::Console, edit, library, verdict};
@@ -12,6 +14,9 @@ use crate::{
 };
 
 const HINT: &str = "a accept  r <text> revise  d decline  s skip  q quit  e edit  u undo";
+
+/// A pipe that answers one draft this often has no end, and would never let the review finish.
+const ANSWER_LIMIT: usize = 100;
 
 enum Next {
     Show(Id),
@@ -26,6 +31,8 @@ struct Review<'a> {
     /// The one session that is under review, after `ai`.
     only: Option<i64>,
     queue: Queue,
+    /// How many lines have been read for each draft.
+    answers: HashMap<Id, usize>,
 }
 
 pub fn review(workspace: &Workspace, console: &mut Console, only: Option<i64>) -> Result<()> {
@@ -38,6 +45,7 @@ pub fn review(workspace: &Workspace, console: &mut Console, only: Option<i64>) -
         console,
         only,
         queue,
+        answers: HashMap::new(),
     };
     let stopped_at = review.run(first)?;
     workspace.stop_at(stopped_at)
@@ -89,6 +97,14 @@ impl Review<'_> {
         let Some(line) = self.console.read_line("> ")? else {
             return Ok(Next::Quit);
         };
+        let answers = self.answers.entry(draft.id).or_default();
+        *answers += 1;
+        if *answers > ANSWER_LIMIT && !self.console.can_ask {
+            bail!(
+                "the input is too long: the limit is {ANSWER_LIMIT} lines for one draft, and {} is still pending",
+                draft.id
+            );
+        }
         match self.obey(&line, draft) {
             Ok(next) => Ok(next),
             Err(error) => {

@@ -14,8 +14,8 @@ pub type Fields = Map<String, Value>;
 pub const SIZE_LIMIT: usize = 16 * text::MIB;
 /// Keeps a title and tags from pushing a body of exactly the limit over it.
 const HEADING_ALLOWANCE: usize = 64 * 1024;
-const TITLE_LIMIT: usize = 4096;
-const TAG_LIMIT: usize = 256;
+pub const TITLE_LIMIT: usize = 4096;
+pub const TAG_LIMIT: usize = 256;
 
 pub trait FieldsExt {
     /// The field's text, or nothing.

@@ -18,7 +18,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 pub use self::{
     field::{Field, QuickEdit, Role},
-    fields::{Fields, FieldsExt, SIZE_LIMIT, display, from_value, to_fields},
+    fields::{
+        Fields, FieldsExt, SIZE_LIMIT, TAG_LIMIT, TITLE_LIMIT, display, from_value, to_fields,
+    },
     operation::{Op, Operation},
 };
 use crate::base::{config::Config, origin::Origin};

@@ -20,6 +20,8 @@ pub struct Incoming {
     pub arrival: Arrival,
     /// The same, whichever project the import is run from.
     pub arrival_from_file: Option<Arrival>,
+    /// What version 0.1.0 made of the same note, where that differs. Its arrivals are hashes of this.
+    pub first_reading: Option<Box<Incoming>>,
     /// Set for a record from one of our own exports.
     pub export: Option<Exported>,
 }
@@ -66,6 +68,7 @@ impl Incoming {
             capture,
             arrival,
             arrival_from_file: None,
+            first_reading: None,
             export: None,
         })
     }
@@ -79,7 +82,12 @@ impl Incoming {
     }
 
     pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
-        std::iter::once(self.arrival).chain(self.arrival_from_file)
+        let mut arrivals = vec![self.arrival];
+        arrivals.extend(self.arrival_from_file);
+        if let Some(first_reading) = &self.first_reading {
+            arrivals.extend(first_reading.arrivals());
+        }
+        arrivals.into_iter()
     }
 
     pub fn as_new<'a>(&'a self, id: Id, content: &'a Content) -> NewItem<'a> {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::{
     admit::{self, Admitted, Capture, Incoming},
     capture,
-    read::{Reader, Task, entry::Entry},
+    read::{Reader, Task, entry::Entry, remark::Remark},
     restore::Restorer,
 };
 use crate::{
@@ -45,6 +45,8 @@ pub struct Report {
     pub capture_off: usize,
     /// One line for each broken entry.
     pub failed: Vec<String>,
+    /// What was not understood in the notes that were read.
+    pub remarks: Vec<Remark>,
 }
 
 pub struct Importer<'a> {
@@ -163,6 +165,10 @@ impl Importer<'_> {
                 .unwrap_or_default()
             {
                 let admitted = match entry {
+                    Entry::Remark(remark) => {
+                        report.remarks.push(remark);
+                        None
+                    }
                     Entry::Draft(draft) => restorer.draft(tx, &name, *draft)?,
                     Entry::Item(item) if item.export.is_some() => restorer.item(tx, *item)?,
                     Entry::Item(item)

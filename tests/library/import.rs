@@ -1,5 +1,8 @@
 //! Importing JSON Lines and Markdown, and what counts as the same source.
 
+mod front_matter;
+mod json_input;
+
 use serde_json::{Value, json};
 
 use crate::{
@@ -114,16 +117,6 @@ fn each_broken_entry_is_named_and_the_rest_are_imported() {
         "latin.md",
         "absent.jsonl"
     );
-}
-
-#[test]
-fn a_json_array_is_refused_once_with_the_remedy() {
-    let sandbox = Sandbox::new();
-    for array in [format!("{:#}", json!(notes())), json!(notes()).to_string()] {
-        let complaint = sandbox.run_with(&["import", "-"], array).fails();
-        assert_eq!(complaint.lines().count(), 1);
-        assert_has!(complaint, "jq -c");
-    }
 }
 
 #[test]

@@ -21,14 +21,17 @@ static SURROGATE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Parses JSON that JavaScript may have written: it saves a cut emoji as a lone surrogate, which serde refuses.
 pub fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(&without_lone_surrogates(json))
+}
+
+pub(super) fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     if !json.contains("\\ud") && !json.contains("\\uD") {
-        return serde_json::from_str(json);
+        return json.into();
     }
-    let mended = SURROGATE.replace_all(json, |found: &Captures| match found.name("lone") {
+    SURROGATE.replace_all(json, |found: &Captures| match found.name("lone") {
         Some(_) => char::REPLACEMENT_CHARACTER.to_string(),
         None => found[0].to_owned(),
-    });
-    serde_json::from_str(&mended)
+    })
 }
 
 /// Parses one line of JSON Lines. The error gives the column, since the line is the caller's to name.

@@ -5,6 +5,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::remark::{Remark, excerpt};
 use crate::{
     base::{id::Id, origin::Origin, time},
     kind::{Fields, FieldsExt, Kind, from_value, source},
@@ -18,6 +19,8 @@ use crate::{
 pub enum Entry {
     Item(Box<Incoming>),
     Draft(Box<DraftRecord>),
+    /// Something that was not understood in the item before it.
+    Remark(Remark),
 }
 
 /// What stands beside an item's own fields.
@@ -57,7 +60,7 @@ const ENVELOPE: [&str; 13] = [
 /// `file` is the full path of the file that holds it, if one does.
 pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     let Value::Object(mut fields) = value else {
-        bail!("expected one JSON object a line, with title and content")
+        bail!("expected a JSON object with a title and content")
     };
     if fields.contains_key("revisions") {
         return Ok(Entry::Draft(from_value(fields.into())?));
@@ -120,8 +123,14 @@ impl Envelope {
 }
 
 fn parse_time(text: Option<&str>) -> Result<Option<Timestamp>> {
-    match text {
-        Some(text) => Ok(Some(time::parse(text, &TimeZone::system())?)),
-        None => Ok(None),
+    let Some(text) = text else {
+        return Ok(None);
+    };
+    match time::parse_written(text, &TimeZone::system()) {
+        Ok(time) => Ok(Some(time)),
+        Err(error) => bail!(
+            "`{}` {error}; write it like 2027-03-01T09:00:00Z",
+            excerpt(text)
+        ),
     }
 }

@@ -1,131 +1,117 @@
-//! A Markdown file, with or without front matter.
+//! A Markdown file: a note, or an item that we exported.
 
 use std::path::Path;
 
-use anyhow::Result;
-use jiff::{Timestamp, tz::TimeZone};
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
 
 use super::{
     FILE_LIMIT,
     entry::{self, Entry},
+    first_release,
+    front_matter::{self, Fenced, yaml},
     full_name,
+    note::Note,
+    remark::{Remark, excerpt},
+    tags,
 };
 use crate::{
-    base::{markdown, origin::Origin, text, time},
-    kind::{
-        self, Fields, FieldsExt, Kind,
-        source::{self, Source},
-    },
+    base::{origin::Origin, text},
+    kind::{self, Fields, FieldsExt, Kind, source},
+    redact,
     transfer::admit::Incoming,
 };
 
-/// The YAML parser takes quadratic time over nested brackets, so a block with more is taken as text.
-const BRACKET_LIMIT: usize = 8192;
-
-/// A longer heading is a paragraph that lost its line breaks, and makes a poor title.
-const HEADING_LIMIT: usize = 300;
-
-pub fn read(path: &Path, here: &Origin) -> Result<Entry> {
-    let whole = text::read_file(path, FILE_LIMIT)?;
-    let (mut front, body) = front_matter(&whole).unwrap_or((Fields::new(), &whole));
-    if front.contains_key("uid")
-        && let Ok(kind) = front.text("kind").parse::<Kind>()
-    {
-        let body = body.strip_suffix('\n').unwrap_or(body);
-        front.insert(kind.body.into(), body.into());
-        return entry::read(front.into(), here, None);
-    }
-
-    let as_text = |text: &str| Some(text.to_owned());
-    let date = take(&mut front, &["createdAt", "created", "date"], |text| {
-        time::parse(text, &TimeZone::system()).ok()
-    });
-    let title = take(&mut front, &["title"], as_text).filter(|title| !title.trim().is_empty());
-    let tags = take(&mut front, &["tags"], as_text);
-    let source_url = take(&mut front, &["sourceUrl", "source_url", "url"], as_text);
-    let source_type = take(&mut front, &["sourceType", "source_type"], |text| {
-        text.parse().ok()
-    });
-    // Front matter that we have no field for stays in the text.
-    let content = if front.is_empty() && !body.trim().is_empty() {
-        body
+pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
+    let exact = text::read_exactly(path, FILE_LIMIT)?;
+    let whole = text::with_line_feeds(&exact);
+    // An export's own lines end in LF. While they still do, a CR in its text was in the item.
+    let as_exported = if exact.starts_with("---\n") {
+        &exact
     } else {
         &whole
     };
-    let source = Source {
-        title: title.unwrap_or_else(|| fallback_title(body, path)),
-        content: without_outer_blank_lines(content).to_owned(),
-        source_type: source_type.unwrap_or_default(),
-        source_url,
-        tags: Vec::from_iter(tags),
-        ..Source::default()
-    };
-    let origin = Origin {
-        project: here.project.clone(),
-        folder: here.folder.clone(),
-        ..Origin::default()
-    };
-    let created_at = date.or_else(|| modified(path)).unwrap_or_else(time::now);
-    let mut incoming = Incoming::new(source::KIND, kind::to_fields(source), origin, created_at)?;
-    if let Some(file) = full_name(path) {
-        incoming = incoming.found_in(&file);
+    if let Some(record) = exported_record(as_exported)? {
+        return Ok(vec![entry::read(record.into(), here, None)?]);
     }
-    Ok(Entry::Item(Box::new(incoming)))
-}
 
-/// Removes the first of the keys whose value can be read, and gives that value.
-fn take<T>(front: &mut Fields, keys: &[&str], read: impl Fn(&str) -> Option<T>) -> Option<T> {
-    for key in keys {
-        if let Some(written) = front.get(*key)
-            && let Some(value) = read(&kind::display(written))
-        {
-            front.shift_remove(*key);
-            return Some(value);
+    let note = Note::read(&whole, path);
+    let fields = kind::to_fields(&note.source);
+    let first_fields = kind::to_fields(first_release::read(&exact, path));
+    let reads_differently = first_fields != fields;
+    let file = full_name(path);
+    let prepare = |fields: Fields| -> Result<Incoming> {
+        let origin = Origin {
+            project: here.project.clone(),
+            folder: here.folder.clone(),
+            ..Origin::default()
+        };
+        let incoming = Incoming::new(source::KIND, fields, origin, note.created_at)?;
+        match &file {
+            Some(file) => Ok(incoming.found_in(file)),
+            None => Ok(incoming),
         }
-    }
-    None
-}
-
-fn fallback_title(body: &str, path: &Path) -> String {
-    match markdown::opening_heading(body) {
-        Some(heading) if heading.len() <= HEADING_LIMIT => heading.to_owned(),
-        _ => path.file_stem().unwrap_or_default().display().to_string(),
-    }
-}
-
-fn modified(path: &Path) -> Option<Timestamp> {
-    let time = path.metadata().ok()?.modified().ok()?;
-    Timestamp::try_from(time).ok()
-}
-
-fn without_outer_blank_lines(text: &str) -> &str {
-    let first_word = text.len() - text.trim_start().len();
-    let start = text[..first_word].rfind('\n').map_or(0, |at| at + 1);
-    let after_last_word = text.trim_end().len();
-    let end = match text[after_last_word..].find('\n') {
-        Some(at) => after_last_word + at + 1,
-        None => text.len(),
     };
-    text.get(start..end).unwrap_or_default()
+    let mut incoming = prepare(fields)?;
+    incoming.updated_at = note.updated_at;
+    if reads_differently && let Ok(first_reading) = prepare(first_fields) {
+        incoming.first_reading = Some(Box::new(first_reading));
+    }
+
+    let mut entries = vec![Entry::Item(Box::new(incoming))];
+    for cause in note.remarks {
+        let file = redact::text(&text::name_of(path)).into_owned();
+        entries.push(Entry::Remark(Remark { file, cause }));
+    }
+    Ok(entries)
 }
 
-/// The front matter's keys, and the text after it.
-fn front_matter(text: &str) -> Option<(Fields, &str)> {
-    let (opening, rest) = text.trim_start().split_once('\n')?;
-    if opening.trim_end_matches(' ') != "---" {
-        return None;
+/// The record in a file that `export` wrote, which the person may have edited since.
+fn exported_record(whole: &str) -> Result<Option<Fields>> {
+    let Some(Fenced { block, body }) = front_matter::fenced(whole) else {
+        return Ok(None);
+    };
+    let entries = yaml::entries(block);
+    let text_of = |key: &str| {
+        let entry = entries.keyed.iter().find(|entry| entry.key == key)?;
+        entry.property().text
+    };
+    let kind = text_of("kind").and_then(|name| name.parse::<Kind>().ok());
+    let (Some(kind), Some(_)) = (kind, text_of("uid")) else {
+        return Ok(None);
+    };
+    if let Some(line) = entries.stray.first() {
+        bail!(
+            "`{}` in its front matter is not `key: value`",
+            excerpt(line)
+        );
     }
-    let mut length = 0;
-    for line in rest.split_inclusive('\n') {
-        if line.trim_end() == "---" {
-            let yaml = &rest[..length];
-            if yaml.matches(['[', '{']).count() > BRACKET_LIMIT {
-                return None;
-            }
-            let json: serde_json::Value = serde_norway::from_str(yaml).ok()?;
-            return Some((json.as_object()?.clone(), &rest[length + line.len()..]));
-        }
-        length += line.len();
+    let mut record = Fields::new();
+    for entry in &entries.keyed {
+        add_field(&mut record, entry)
+            .with_context(|| format!("the value of `{}` cannot be read", excerpt(entry.key)))?;
     }
-    None
+    let body = body.strip_suffix('\n').unwrap_or(body);
+    record.insert(kind.body.into(), body.into());
+    Ok(Some(record))
+}
+
+/// `export` writes each value as JSON. One that was typed over is read as it would be in a note.
+fn add_field(record: &mut Fields, entry: &yaml::Entry) -> Option<()> {
+    let json = text::parse_json::<Value>(&entry.value).ok();
+    let property = entry.property();
+    if entry.key == "title" && !matches!(json, Some(Value::String(_))) {
+        record.set_title(&property.text?);
+    } else if entry.key == "tags" && json.is_none() {
+        let tags = tags::of(&property)?;
+        record.set_tags(&Vec::from_iter(tags.iter().map(String::as_str)));
+    } else {
+        let value = match (json, property.list) {
+            (Some(json), _) => json,
+            (None, Some(list)) => list.into(),
+            (None, None) => property.text.filter(|text| !text.is_empty()).into(),
+        };
+        record.insert(entry.key.to_owned(), value);
+    }
+    Some(())
 }

@@ -1,10 +1,15 @@
 //! Finds the entries under a path. Readers only locate them; the costly work is a [`Task`], done in parallel.
 
 pub mod entry;
+mod first_release;
+mod front_matter;
 mod json;
 mod markdown;
+mod note;
 mod pi_session;
+pub mod remark;
 mod source_drafts;
+mod tags;
 
 use std::{ffi::OsString, path::Path};
 
@@ -85,9 +90,7 @@ impl Reader<'_> {
         if has_extension(path, MARKDOWN) {
             let file = path.to_owned();
             let here = self.here.clone();
-            self.task(name, file_size(path), move || {
-                Ok(vec![markdown::read(&file, &here)?])
-            });
+            self.task(name, file_size(path), move || markdown::read(&file, &here));
             return;
         }
         if reached == Reached::InFolder && !has_extension(path, JSON_LINES) {

@@ -9,7 +9,11 @@ use serde_json::Value;
 
 use super::{Reader, entry::Entry};
 use crate::{
-    base::{config::CaptureConfig, origin::Origin, text},
+    base::{
+        config::CaptureConfig,
+        origin::Origin,
+        text::{self, Record},
+    },
     kind::from_value,
     transfer::capture::{self, Session, ToolResult},
 };
@@ -97,16 +101,16 @@ impl Reader<'_> {
         &mut self,
         name: &str,
         header: Value,
-        lines: impl Iterator<Item = (usize, Result<String>)>,
+        lines: impl Iterator<Item = Record>,
     ) -> Result<()> {
         let header: Header = from_value(header).context("the session's first line")?;
         let mut state = State::new(header);
         let mut cues = capture::tool_names(self.capture);
         cues.push("session_info".to_owned());
         cues.push("web-search-results".to_owned());
-        for (number, line) in lines {
-            let place = || format!("{name} line {number}");
-            let line = match line {
+        for record in lines {
+            let place = || format!("{name} {}", record.place);
+            let line = match record.json {
                 Ok(line) if may_matter(&line, &cues) => line,
                 Ok(_) => continue,
                 Err(error) => {

@@ -1,0 +1,93 @@
+//! How version 0.1.0 read a note.
+//!
+//! A store knows the notes that 0.1.0 imported only by a hash of what it made of them. Reading a file in the same way
+//! finds that hash again, so that the note is not imported twice, nor brought back after it was deleted. Nothing that
+//! is read here is stored, and none of it may be improved.
+
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use serde_json::Value;
+
+use super::note::without_outer_blank_lines;
+use crate::{
+    base::time,
+    kind::{self, Fields, source::Source},
+};
+
+pub fn read(exact: &str, path: &Path) -> Source {
+    let whole = exact.replace("\r\n", "\n");
+    let (mut front, body) = front_matter(&whole).unwrap_or((Fields::new(), &whole));
+    let non_blank = |text: &str| Some(text.to_owned()).filter(|text| !text.trim().is_empty());
+    let any_text = |text: &str| Some(non_blank(text));
+    take(&mut front, &["createdAt", "created", "date"], |text| {
+        time::parse(text, &TimeZone::UTC).ok()
+    });
+    let title = take(&mut front, &["title"], any_text).flatten();
+    let tags = take(&mut front, &["tags"], any_text).flatten();
+    let source_url = take(&mut front, &["sourceUrl", "source_url", "url"], any_text).flatten();
+    let source_type = take(&mut front, &["sourceType", "source_type"], |text| {
+        text.parse().ok()
+    });
+    let content = if front.is_empty() && !body.trim().is_empty() {
+        body
+    } else {
+        &whole
+    };
+    Source {
+        title: title.unwrap_or_else(|| fallback_title(body, path)),
+        content: without_outer_blank_lines(content).to_owned(),
+        source_type: source_type.unwrap_or_default(),
+        source_url,
+        tags: tags
+            .iter()
+            .flat_map(|tags| tags.split(','))
+            .map(|tag| tag.trim().to_owned())
+            .collect(),
+        ..Source::default()
+    }
+}
+
+/// Removes the first of the keys whose value can be read, and gives that value.
+fn take<T>(front: &mut Fields, keys: &[&str], read: impl Fn(&str) -> Option<T>) -> Option<T> {
+    for key in keys {
+        if let Some(written) = front.get(*key)
+            && let Some(value) = read(&kind::display(written))
+        {
+            front.shift_remove(*key);
+            return Some(value);
+        }
+    }
+    None
+}
+
+fn fallback_title(body: &str, path: &Path) -> String {
+    let first_line = body.lines().find(|line| !line.trim().is_empty());
+    match first_line.and_then(|line| line.strip_prefix("# ")) {
+        Some(heading) if !heading.trim().is_empty() && heading.len() <= 300 => heading.to_owned(),
+        _ => path.file_stem().unwrap_or_default().display().to_string(),
+    }
+}
+
+/// The front matter's keys, and the text after it.
+fn front_matter(text: &str) -> Option<(Fields, &str)> {
+    let (opening, rest) = text.trim_start().split_once('\n')?;
+    if opening.trim_end_matches(' ') != "---" {
+        return None;
+    }
+    let mut length = 0;
+    for line in rest.split_inclusive('\n') {
+        if line.trim_end() == "---" {
+            let yaml = &rest[..length];
+            if yaml.matches(['[', '{']).count() > 8192 {
+                return None;
+            }
+            let Ok(Value::Object(front)) = serde_norway::from_str(yaml) else {
+                return None;
+            };
+            return Some((front, &rest[length + line.len()..]));
+        }
+        length += line.len();
+    }
+    None
+}
