@@ -1,59 +1,26 @@
 //! Values given to a secret's name, in env, JSON, YAML, XML, query, command-line and source form.
 
-use std::{ops::Range, sync::LazyLock};
-
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use std::ops::Range;
 
 use super::{
-    name::{self, NameKind},
+    name::{self, Name, NameKind},
+    random,
     scan::{WINDOW, line_after, line_before, run_end},
     shape,
     value::{Syntax, is_bare_secret, is_minified, is_quoted_secret},
 };
 
-const KEYWORDS: [&str; 10] = [
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "credential",
-    "auth",
-    "sig",
-    "code",
-    "session",
-];
-pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let mut builder = AhoCorasick::builder();
-        builder
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(KEYWORDS)
-            .expect("the keywords are few")
-    });
-    let mut covered = 0;
-    for keyword in FINDER.find_iter(text) {
-        if keyword.start() < covered {
-            continue;
-        }
-        let name = name::around(text, keyword.range());
-        covered = name.end;
-        if let Some(secret) = secret_after(text, name) {
-            covered = secret.end;
-            found.push(secret);
-        }
-    }
-}
-
 pub fn is_secret_member(name: &str, value: &str) -> bool {
     match name::kind(name) {
-        None | Some(NameKind::Ambiguous) => false,
-        Some(kind) => is_quoted_secret(kind, value),
+        None | Some(NameKind::Key | NameKind::Parameter) => false,
+        Some(kind) => is_quoted_secret(kind, Syntax::Tight, value),
     }
 }
 
-fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+/// The value that is assigned to a name, if it is a secret.
+pub fn value_of(text: &str, name: &Name) -> Option<Range<usize>> {
+    let mut kind = name.kind;
+    let name = name.range.clone();
     let before = &text[..name.start];
     let previous = if before.ends_with("&amp;") {
         Some(b'&')
@@ -64,11 +31,16 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         mut syntax,
         value_start: mut start,
     } = separator(text, &name, previous)?;
-    // `Service::ApiKey` and `arn:…:secret:name` are paths.
+    // `Service::api_key`, `arn:…:secret:name` and `NAME=secret:version` are paths.
     if before.ends_with("::") && syntax == Syntax::Tight
-        || previous == Some(b':') && text[..start].ends_with(':')
+        || matches!(previous, Some(b':' | b'=')) && text[..start].ends_with(':')
     {
         return None;
+    }
+    // In `MasterSecret => "…"` the name is a variant of an enum.
+    let is_variant = text[name.clone()].ends_with("Secret") && text[name.end..].starts_with(" =>");
+    if is_variant {
+        kind = NameKind::Ambiguous;
     }
     let in_url = matches!(previous, Some(b'?' | b'&' | b'#')) && syntax == Syntax::Literal;
     // `b"…"` and `r'…'` are strings too.
@@ -99,24 +71,14 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     if syntax == Syntax::Prose && closer.is_none() && run_end(text, start, 8, bare) < start + 8 {
         return None;
     }
-    let kind = name::kind(&text[name.clone()])?;
-    let is_long = || {
-        run_end(text, start + closer.map_or(0, str::len), 24, |byte| {
-            byte.is_ascii_alphanumeric()
-        }) >= start + 24
-    };
     let is_variable =
-        text[name.clone()].ends_with("_KEY") && (syntax == Syntax::Literal || is_long());
-    if kind == NameKind::Ambiguous && !in_url && !is_variable {
+        kind == NameKind::Key && syntax == Syntax::Literal && text[name.clone()].contains("_KEY");
+    if matches!(kind, NameKind::Key | NameKind::Parameter) && !in_url && !is_variable {
         return None;
     }
     if let Some(closer) = closer {
         let value = quoted(text, start + closer.len(), closer)?;
-        let is_secret = match syntax {
-            Syntax::Prose => is_bare_secret(kind, syntax, &text[value.clone()], ""),
-            _ => is_quoted_secret(kind, &text[value.clone()]),
-        };
-        return is_secret.then_some(value);
+        return is_quoted_secret(kind, syntax, &text[value.clone()]).then_some(value);
     }
     let line = line_after(text, start);
     if syntax == Syntax::Tight && matches!(line.trim_end(), "|" | "|-" | ">" | ">-") {
@@ -125,6 +87,18 @@ fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     let value =
         |limit: usize| trim_punctuation(&text[start..bare_end(text, start, limit, bare)], syntax);
     let head = value(WINDOW);
+    // In a manual's `--password=FILE` the value is a placeholder.
+    let in_capitals = !head.contains(char::is_lowercase) && !head.contains(char::is_numeric);
+    if in_capitals && text[name.clone()].starts_with('-') && shape::is_words(head) {
+        return None;
+    }
+    // In `Field(default="…")` the value is still to come.
+    if head.ends_with(['=', '('])
+        && head.contains('(')
+        && line[head.len().min(line.len())..].starts_with(['"', '\''])
+    {
+        return None;
+    }
     let rest_of_line = line[head.len().min(line.len())..].trim();
     if !is_bare_secret(kind, syntax, head, rest_of_line) {
         return None;
@@ -141,7 +115,9 @@ fn bare_end(text: &str, start: usize, limit: usize, bare: impl Fn(u8) -> bool) -
     let mut end = run_end(text, start, limit, &bare);
     loop {
         let goes_on = match &text.as_bytes()[end..] {
-            [b'\\', b'n' | b'r' | b't' | b'u', ..] | [b'<', b'b', b'r', ..] => false,
+            [b'\\', b'n' | b'r' | b't' | b'u', ..]
+            | [b'\\', b'f', b'B' | b'I' | b'P' | b'R', ..]
+            | [b'<', b'b', b'r', ..] => false,
             [b'<', next, ..] => {
                 let is_type = text[start..end].ends_with(char::is_alphabetic)
                     && end - start < 64
@@ -283,7 +259,7 @@ fn block_scalar(text: &str, line_end: usize) -> Option<Range<usize>> {
     let mut end = start;
     loop {
         let word_end = run_end(text, at, usize::MAX, |byte| byte.is_ascii_graphic());
-        if !shape::is_random(&text[at..word_end], 8) || text[..word_end].ends_with(':') {
+        if !random::is_opaque(&text[at..word_end], 8) || text[..word_end].ends_with(':') {
             return (end > start).then_some(start..end);
         }
         end = word_end;

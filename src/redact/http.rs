@@ -1,36 +1,31 @@
-//! Credentials in HTTP headers, in the user part of URLs, and in `curl -u` and its like.
+//! Credentials in HTTP headers and in the user part of URLs.
 
 use std::{ops::Range, sync::LazyLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{
-    commands,
-    scan::{WINDOW, is_unquoted, line_before, run_end},
+    random,
+    scan::{WINDOW, is_unquoted, line_before, run_end, run_start},
     shape,
 };
 
-const KEYWORDS: [&str; 15] = [
-    "://",
-    "Bearer ",
-    "bearer ",
-    "BEARER ",
-    "Basic ",
-    "basic ",
-    "oken ",
-    ": Bot ",
-    " -u ",
-    " --user ",
-    " --user=",
-    " -p",
-    "redis-cli -a ",
-    "Cookie: ",
-    "cookie: ",
+const KEYWORDS: [&str; 11] = [
+    "://", "Bearer ", "bearer ", "BEARER ", "Basic ", "basic ", "oken ", ": Bot ", "ookie", " -b ",
+    ":5432:",
 ];
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
-    static FINDER: LazyLock<AhoCorasick> =
-        LazyLock::new(|| AhoCorasick::new(KEYWORDS).expect("the keywords are few"));
+    // This kind of match lets the library search many bytes at a time.
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(KEYWORDS)
+            .expect("the keywords are few")
+    });
+    for at in memchr::memchr_iter(b'@', text.as_bytes()) {
+        found.extend(password_before_host(text, at));
+    }
     let mut covered = 0;
     for hit in FINDER.find_iter(text) {
         if hit.end() < covered {
@@ -40,10 +35,9 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         let secret = match KEYWORDS[hit.pattern()] {
             "://" => url_user(text, keyword),
             "oken " | ": Bot " => authorization(text, keyword),
-            " -u " | " --user " | " --user=" => commands::after_user_option(text, keyword),
-            " -p" => commands::after_password_option(text, keyword),
-            "redis-cli -a " => commands::argument(text, keyword.end),
-            "Cookie: " | "cookie: " => cookies(text, keyword),
+            "ookie" => cookies(text, keyword),
+            " -b " => cookies(text, keyword.start..keyword.end - 1),
+            ":5432:" => pgpass_password(text, keyword.end),
             _ => bearer_or_basic(text, keyword),
         };
         if let Some(secret) = secret {
@@ -58,15 +52,16 @@ fn url_user(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
     let start = keyword.end;
     let user = user_part(&text[start..run_end(text, start, 4 * WINDOW, is_unquoted)])?;
     let Some((name, password)) = user.split_once(':') else {
-        let is_token = !user.contains(['/', '?']) && shape::is_random(user, 20);
+        let is_token = !user.contains(['/', '?']) && random::is_opaque(user, 20);
         return is_token.then_some(start..start + user.len());
     };
-    // `host:8080/@scope` and `host/a:b@c` hold no password.
-    if name.contains(['/', '?', '[']) || starts_with_port(password) {
+    // `host:8080/@scope`, `host/a:b@c` and `image:tag@sha256:…` hold no password.
+    let is_image = text[start + user.len()..].starts_with("@sha256:");
+    if name.contains(['/', '?', '[']) || starts_with_port(password) || is_image {
         return None;
     }
-    let name_is_token = shape::is_random(name, 20);
-    if shape::is_placeholder(password) {
+    let name_is_token = random::is_opaque(name, 20);
+    if shape::is_placeholder(password) && !random::is_scrambled(password) {
         return name_is_token.then_some(start..start + name.len());
     }
     if name_is_token {
@@ -92,8 +87,40 @@ fn user_part(address: &str) -> Option<&str> {
 }
 
 fn starts_with_port(text: &str) -> bool {
-    text.split_once(['/', '?'])
-        .is_some_and(|(port, _)| port.parse::<u16>().is_ok())
+    let Some((port, _)) = text.split_once(['/', '?', ')', ']', ',']) else {
+        return false;
+    };
+    (port.parse::<u16>().is_ok() || port.starts_with('$') && shape::is_placeholder(port))
+        && !random::is_scrambled(text)
+}
+
+/// The password in a database's address with no scheme: `user:password@tcp(host)` or `user/password@host:1521`.
+fn password_before_host(text: &str, at: usize) -> Option<Range<usize>> {
+    let host_end = run_end(text, at + 1, 64, |byte| {
+        byte.is_ascii_alphanumeric() || b".-".contains(&byte)
+    });
+    let is_socket = text[at..].starts_with("@tcp(");
+    let has_port = matches!(text.as_bytes()[host_end..], [b':', b'0'..=b'9', ..])
+        && &text[at..host_end] != "@sha256";
+    if !is_socket && !has_port {
+        return None;
+    }
+    let login = &text[run_start(text, at, WINDOW, is_unquoted)..at];
+    if login.contains("://") {
+        return None;
+    }
+    let login = login.split_once("thin:").map_or(login, |(_, login)| login);
+    let (_, password) = login.split_once([':', '/'])?;
+    let is_secret =
+        random::is_generated(password, 10) || (is_socket && !shape::is_placeholder(password));
+    is_secret.then_some(at - password.len()..at)
+}
+
+/// The last field of `host:5432:database:user:password`.
+fn pgpass_password(text: &str, start: usize) -> Option<Range<usize>> {
+    let end = run_end(text, start, WINDOW, is_unquoted);
+    let password = text[start..end].splitn(3, ':').nth(2)?;
+    random::is_opaque(password, 8).then_some(end - password.len()..end)
 }
 
 fn bearer_or_basic(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
@@ -121,24 +148,32 @@ fn authorization(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
 fn credential(text: &str, start: usize, min_length: usize) -> Option<Range<usize>> {
     let start = run_end(text, start, 8, |byte| byte == b' ');
     let head = &text[start..run_end(text, start, WINDOW, shape::is_token)];
-    if !shape::is_random(head.trim_end_matches(['.', ':']), min_length) {
+    if !random::is_opaque(head.trim_end_matches(['.', ':']), min_length) {
         return None;
     }
     let whole = &text[start..run_end(text, start, usize::MAX, shape::is_token)];
     Some(start..start + whole.trim_end_matches('.').len())
 }
 
-/// All the cookies of a header, if one of them is random.
+/// All the cookies after `Cookie:`, `--cookie` or `-b`, if one of them is opaque.
 fn cookies(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
-    let end = run_end(text, keyword.end, 16 * WINDOW, |byte| {
+    let start = run_end(text, keyword.end, 8, |byte| b":=,\"'\\ ".contains(&byte));
+    if start == keyword.end {
+        return None;
+    }
+    let first = &text[start..run_end(text, start, 64, is_unquoted)];
+    if !first.contains('=') {
+        return None;
+    }
+    let end = run_end(text, start, 16 * WINDOW, |byte| {
         is_unquoted(byte) || byte == b' '
     });
-    for cookie in text[keyword.end..end].split(';') {
+    for cookie in text[start..end].split(';') {
         if let Some((name, value)) = cookie.split_once('=')
-            && !name.trim().contains(' ')
-            && shape::is_random(value, 16)
+            && !name.trim().contains([' ', '('])
+            && (random::is_opaque(value, 16) || random::is_generated(value, 10))
         {
-            return Some(keyword.end..end);
+            return Some(start..end);
         }
     }
     None

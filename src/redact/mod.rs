@@ -1,14 +1,28 @@
-//! Removes secrets from text. Each finder gives the byte ranges of whole secrets.
+//! Removes secrets from text.
+//!
+//! Some secrets show what they are (`providers`, `private_keys`) or have a fixed place (`http`, `commands`). The rest
+//! are known by a `name`. Any value that is plainly assigned to the name is judged (`assignment`, `value`). Elsewhere
+//! near the name (`nearby`, `same_line`, `table`), only a value that looks generated counts (`random`, `known`).
 
 mod assignment;
+mod colour;
 mod commands;
+mod extent;
 mod http;
+mod known;
+mod message;
 mod name;
+mod nearby;
 mod private_keys;
 mod providers;
+mod random;
+mod same_line;
 mod scan;
 mod shape;
+mod table;
+mod typing;
 mod value;
+mod vocabulary;
 
 use std::{borrow::Cow, ops::Range};
 
@@ -20,12 +34,61 @@ const PASSES: usize = 5;
 
 /// Where the secrets are: in order, and not overlapping.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    find_within(text, Reach::Line)
+}
+
+/// How far after its name a value is looked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    FewWords,
+    Line,
+}
+
+fn find_within(text: &str, reach: Reach) -> Vec<Range<usize>> {
+    let Some(uncoloured) = colour::Uncoloured::of(text) else {
+        return merge(find_in_plain(text, reach));
+    };
+    let mut found = Vec::new();
+    // A colour code may be all that parts a token from the word before it.
+    providers::find(text, &mut found);
+    for secret in find_in_plain(&uncoloured.text, reach) {
+        found.push(uncoloured.original(secret));
+    }
+    merge(found)
+}
+
+fn find_in_plain(text: &str, reach: Reach) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     providers::find(text, &mut found);
     private_keys::find(text, &mut found);
     http::find(text, &mut found);
-    assignment::find(text, &mut found);
-    merge(found)
+    commands::find(text, &mut found);
+    find_named(text, reach, &mut found);
+    found.retain(|secret| !secret.is_empty() && &text[secret.clone()] != MARKER);
+    found
+}
+
+fn find_named(text: &str, reach: Reach, found: &mut Vec<Range<usize>>) {
+    let mut covered = 0;
+    for name in name::find(text) {
+        if name.range.start < covered {
+            continue;
+        }
+        if let Some(secret) =
+            assignment::value_of(text, &name).or_else(|| nearby::after(text, &name))
+        {
+            covered = secret.end;
+            if !known::is_reference(text, name.range, secret.clone()) {
+                found.push(secret);
+            }
+            continue;
+        }
+        if reach == Reach::Line {
+            found.extend(same_line::after(text, &name));
+        }
+        found.extend(same_line::before(text, &name));
+        found.extend(table::column(text, &name));
+    }
 }
 
 /// Sorts the ranges, and joins those that touch.
@@ -66,28 +129,37 @@ fn replace_with_markers(text: &str, secrets: &[Range<usize>]) -> String {
     clean + &text[copied..]
 }
 
-/// Text that is being typed at `cursor`, without the word there if more typing could turn it into a secret.
+/// What may be saved of text that is being typed at `cursor`.
+///
+/// What more typing could turn into a secret is left out, and every other secret is replaced by a marker.
 pub fn unfinished(typed: &str, cursor: usize) -> String {
-    const MORE: &str = "Q7x2Lm9Zk4Rv8Tb3Wn6Yc1Hd5Jf0Gs7Pq2Ux9Ke4Va8Nr3Bt6Mz1Cw5";
-    let (before, after) = typed.split_at_checked(cursor).unwrap_or((typed, ""));
-    let word = before
-        .rsplit(char::is_whitespace)
-        .next()
-        .unwrap_or_default();
-    let Some(secret) = find(&format!("{word}{MORE}")).pop() else {
-        return typed.to_owned();
+    let cursor = if typed.is_char_boundary(cursor) {
+        cursor
+    } else {
+        typed.len()
     };
-    if secret.start >= word.len() {
-        return typed.to_owned();
+    let finished = find(typed);
+    let in_progress = typing::in_progress(typed, cursor);
+    let all = merge(
+        [
+            finished.clone(),
+            in_progress.clone(),
+            typing::abandoned(typed, cursor),
+        ]
+        .concat(),
+    );
+
+    let mut kept = String::with_capacity(typed.len());
+    let mut copied = 0;
+    for secret in all {
+        kept.push_str(&typed[copied..secret.start]);
+        let is_beginning = in_progress.contains(&secret) && !finished.contains(&secret);
+        if !is_beginning {
+            kept.push_str(MARKER);
+        }
+        copied = secret.end;
     }
-    let is_finished = find(typed)
-        .iter()
-        .any(|whole| whole.contains(&(cursor - 1)));
-    if is_finished {
-        return typed.to_owned();
-    }
-    let kept = before.len() - word.len() + secret.start;
-    format!("{}{after}", &before[..kept])
+    kept + &typed[copied..]
 }
 
 /// Redacts every string in a JSON value, and the values that sit under a secret's name.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::{
-    scan::{WINDOW, run_end},
+    random,
+    scan::{WINDOW, run_end, run_start},
     shape,
 };
 
@@ -13,6 +14,8 @@ use super::{
 const LONGEST_KEY: usize = 64 * 1024;
 /// The shortest run of base64 that counts as key material.
 const MATERIAL: usize = 16;
+/// The most that a log puts around each line of a key.
+const LONGEST_PREFIX: usize = 2 * WINDOW;
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     let bytes = text.as_bytes();
@@ -59,7 +62,12 @@ fn whole_end(text: &str, body: usize, limit: usize) -> Option<usize> {
             material += run.len();
         }
     }
-    if material == 0 || material * 2 < all {
+    // Behind a log's long prefixes the key is the lesser part, but it still fills the lines.
+    let reaches_end = || {
+        cut_end(text, body, body + closing)
+            .is_some_and(|end| body + closing - end <= 2 * LONGEST_PREFIX)
+    };
+    if material == 0 || (material * 2 < all && !reaches_end()) {
         return None;
     }
     let label_end = run_end(text, body + closing + 1, 60, |byte| {
@@ -70,22 +78,74 @@ fn whole_end(text: &str, body: usize, limit: usize) -> Option<usize> {
 
 /// The end of the lines of key material that follow a header with no closing line.
 fn cut_end(text: &str, body: usize, limit: usize) -> Option<usize> {
+    let mut last: Option<Range<usize>> = None;
     let mut at = body;
-    let mut end = None;
     while at < limit {
-        let run = run_end(text, at, limit - at, shape::is_base64);
-        let ends_line = matches!(
-            text.as_bytes().get(run),
-            None | Some(b'\n' | b'\r' | b'\\' | b'"')
-        );
-        let ends_key =
-            ends_line && end.is_some_and(|end| matches!(&text.as_bytes()[end..at], [_] | b"\r\n"));
-        if run - at >= 2 * MATERIAL || (run > at && ends_key) {
-            end = Some(run);
-        } else if at > end.map_or(body + 160, |end| end + 24) {
+        let run = at..run_end(text, at, limit - at, shape::is_base64);
+        let gap = &text.as_bytes()[last.as_ref().map_or(body, |last| last.end)..at];
+        // Comments and a cipher's name may stand between the header and the first line.
+        let max_lines = if last.is_some() { 2 } else { 6 };
+        if gap.len() > max_lines * LONGEST_PREFIX {
             break;
         }
-        at = run.max(at + 1);
+        if run.len() >= 2 * MATERIAL {
+            if memchr::memchr_iter(b'\n', gap).count() > max_lines {
+                break;
+            }
+            let is_close = gap.len() <= if last.is_some() { 24 } else { 160 };
+            if is_close || is_full_line(&text[run.clone()]) {
+                last = Some(run.clone());
+            }
+        }
+        at = run.end.max(at + 1);
     }
-    end
+    let last = last?;
+    match short_line_end(text, &last) {
+        Some(end) if end <= limit => Some(end),
+        _ => Some(last.end),
+    }
+}
+
+/// True for a line of a key, and false for a hash or a path in a log's prefix.
+fn is_full_line(run: &str) -> bool {
+    run.len() >= 60 && (random::is_scrambled(run) || run.contains("AAAA"))
+}
+
+/// The end of the short line that ends a key. It stands behind the same punctuation as the full line before it.
+fn short_line_end(text: &str, full: &Range<usize>) -> Option<usize> {
+    let escaped = ["\\n", "\\r\\n"]
+        .iter()
+        .find(|line_break| text[full.end..].starts_with(**line_break));
+    if let Some(line_break) = escaped
+        && let Some(end) = line_of_base64(text, full.end + line_break.len())
+    {
+        return Some(end);
+    }
+    let line_end = run_end(text, full.end, LONGEST_PREFIX, |byte| byte != b'\n');
+    if !text[line_end..].starts_with('\n') {
+        return None;
+    }
+    let prefix =
+        &text[run_start(text, full.start, LONGEST_PREFIX, |byte| byte != b'\n')..full.start];
+    let mut at = line_end + 1;
+    for mark in prefix
+        .chars()
+        .filter(|mark| !u8::try_from(*mark).is_ok_and(shape::is_base64))
+    {
+        at = run_end(text, at, LONGEST_PREFIX, shape::is_base64);
+        if !text[at..].starts_with(mark) {
+            return None;
+        }
+        at += mark.len_utf8();
+    }
+    line_of_base64(text, at)
+}
+
+fn line_of_base64(text: &str, start: usize) -> Option<usize> {
+    let end = run_end(text, start, WINDOW, shape::is_base64);
+    let ends_line = matches!(
+        text.as_bytes().get(end),
+        None | Some(b'\n' | b'\r' | b'\\' | b'"')
+    );
+    (end > start && ends_line).then_some(end)
 }

@@ -2,9 +2,10 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::{
+    known, random,
     scan::{WINDOW, run_end},
     shape,
 };
@@ -14,7 +15,7 @@ struct Format {
     prefixes: &'static [&'static str],
     /// The least length of what follows the prefix.
     min_length: usize,
-    /// What it may hold beside letters and digits.
+    /// What it may hold beside letters, digits and dots.
     symbols: &'static str,
 }
 
@@ -32,7 +33,7 @@ impl Format {
     }
 
     fn allows(&self, byte: u8) -> bool {
-        byte.is_ascii_alphanumeric() || self.symbols.as_bytes().contains(&byte)
+        byte.is_ascii_alphanumeric() || byte == b'.' || self.symbols.as_bytes().contains(&byte)
     }
 }
 
@@ -49,7 +50,7 @@ const FORMATS: &[Format] = &[
         "_-",
     ),
     // Google
-    Format::new(&["AIza", "GOCSPX-", "ya29.", "1//0"], 24, "_-."),
+    Format::new(&["AIza", "GOCSPX-", "ya29.", "1//0"], 24, "_-"),
     // AWS
     Format::new(&["AKIA", "ASIA", "ABIA", "ACCA"], 16, ""),
     Format::new(&["ABSK", "bedrock-api-key-"], 60, "+/="),
@@ -65,7 +66,7 @@ const FORMATS: &[Format] = &[
             "glagent-",
         ],
         18,
-        "_-.",
+        "_-",
     ),
     // Slack, Discord
     Format::new(
@@ -74,7 +75,7 @@ const FORMATS: &[Format] = &[
             "xapp-",
         ],
         12,
-        "-.",
+        "-",
     ),
     Format::new(
         &[
@@ -127,12 +128,12 @@ const FORMATS: &[Format] = &[
         24,
         "_-=+/",
     ),
-    Format::new(&["SG.", "hvs.", "hvb.", "dp.pt.", "dp.st."], 40, "_-."),
+    Format::new(&["SG.", "hvs.", "hvb.", "dp.pt.", "dp.st."], 40, "_-"),
     Format::new(&["dapi", "sk_"], 32, ""),
     Format::new(&["AGE-SECRET-KEY-1"], 40, ""),
     // Telegram bots, after their number
     Format::new(&[":AA"], 32, "_-"),
-    Format::new(&[JWT], 30, "_-.="),
+    Format::new(&[JWT], 30, "_-="),
 ];
 
 const JWT: &str = "eyJ";
@@ -154,7 +155,10 @@ static PREFIXES: LazyLock<Vec<Prefix>> = LazyLock::new(|| {
 
 pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
     static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        AhoCorasick::new(PREFIXES.iter().map(|prefix| prefix.text)).expect("the prefixes are few")
+        AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(PREFIXES.iter().map(|prefix| prefix.text))
+            .expect("the prefixes are few")
     });
     let mut covered = 0;
     for hit in FINDER.find_overlapping_iter(text) {
@@ -166,11 +170,12 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
             continue;
         }
         let head = &text[hit.end()..run_end(text, hit.end(), WINDOW, |byte| format.allows(byte))];
-        if !is_body(prefix, head, format.min_length) {
+        if !is_body(prefix, without_trailing_words(head), format.min_length) {
             continue;
         }
         covered = run_end(text, hit.end(), usize::MAX, |byte| format.allows(byte));
-        let token = text[hit.start()..covered].trim_end_matches('.');
+        let body = without_trailing_words(&text[hit.end()..covered]);
+        let token = &text[hit.start()..hit.end() + body.len()];
         // Any JSON in base64 starts like a JWT; only one with a signature is a secret.
         if prefix == JWT && token.matches('.').count() < 2 {
             continue;
@@ -179,6 +184,17 @@ pub fn find(text: &str, found: &mut Vec<Range<usize>>) {
         let start = if is_webhook { hit.end() } else { hit.start() };
         found.push(start..hit.start() + token.len());
     }
+}
+
+/// A token may hold dots, but a full stop, the next sentence's first word or an extension is no part of it.
+fn without_trailing_words(mut body: &str) -> &str {
+    while let Some((before, last)) = body.rsplit_once('.') {
+        if last.len() > 16 || !shape::is_plain_word(last) {
+            break;
+        }
+        body = before;
+    }
+    body
 }
 
 /// A token starts a word, or follows an escape such as `\n`, `%20` or a colour code.
@@ -197,8 +213,12 @@ fn starts_token(before: &[u8], prefix: &str) -> bool {
 fn is_body(prefix: &str, body: &str, length: usize) -> bool {
     // An AWS key id has exactly this shape, and by chance may read as a word.
     if prefix.starts_with('A') && length == 16 {
-        let shaped = body.len() == 16 && !body.bytes().any(|byte| byte.is_ascii_lowercase());
-        return shaped && !shape::is_placeholder(body);
+        let id_length = body
+            .bytes()
+            .take_while(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            .count();
+        let is_shaped = id_length >= 16 && (body.len() == 16 || random::is_scrambled(body));
+        return is_shaped && !shape::is_placeholder(body);
     }
     let longest = body
         .split(|character: char| !character.is_ascii_alphanumeric())
@@ -208,5 +228,9 @@ fn is_body(prefix: &str, body: &str, length: usize) -> bool {
     let blatant = ["xxxxxxxx", "XXXXXXXX", "your", "YOUR"]
         .iter()
         .any(|part| body.contains(part));
-    body.len() >= length && longest >= Some(7) && !shape::is_words(body) && !blatant
+    body.len() >= length
+        && longest >= Some(7)
+        && !shape::is_words(body)
+        && !known::is_slug(body)
+        && !blatant
 }

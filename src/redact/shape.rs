@@ -1,4 +1,8 @@
-//! What a value looks like: a placeholder, words, or something random.
+//! What a value looks like: a placeholder, words or a number.
+
+use std::{iter, ops::Range};
+
+use super::random;
 
 const PLACEHOLDER_PARTS: &[&str] = &[
     "redacted",
@@ -19,6 +23,8 @@ const PLACEHOLDER_PARTS: &[&str] = &[
     "replace_me",
     "replace-me",
     "••",
+    "&lt;",
+    "&#x3c;",
 ];
 
 /// The brackets around a template's variable.
@@ -47,6 +53,8 @@ const STAND_INS: &[&str] = &[
     "none",
     "nil",
     "undefined",
+    "define",
+    "undef",
     "required",
     "optional",
     "example",
@@ -102,24 +110,45 @@ pub fn is_constant(name: &str) -> bool {
 
 /// The words of a name such as `AWS_SECRET`, `clientSecret` or `x-api-key`.
 pub fn words(name: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    for piece in name.split(|character: char| !character.is_ascii_alphanumeric()) {
-        let bytes = piece.as_bytes();
-        let mut start = 0;
-        for at in 1..bytes.len() {
-            let ends_acronym = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-            if bytes[at].is_ascii_uppercase()
-                && (!bytes[at - 1].is_ascii_uppercase() || ends_acronym)
+    word_ranges(name).map(|range| &name[range]).collect()
+}
+
+pub fn word_ranges(name: &str) -> impl Iterator<Item = Range<usize>> {
+    let bytes = name.as_bytes();
+    let mut end = 0;
+    iter::from_fn(move || {
+        let start = end + bytes[end..].iter().position(u8::is_ascii_alphanumeric)?;
+        end = start + 1;
+        while end < bytes.len() && bytes[end].is_ascii_alphanumeric() {
+            let ends_acronym = bytes.get(end + 1).is_some_and(u8::is_ascii_lowercase);
+            if bytes[end].is_ascii_uppercase()
+                && (!bytes[end - 1].is_ascii_uppercase() || ends_acronym)
             {
-                words.push(&piece[start..at]);
-                start = at;
+                break;
             }
+            end += 1;
         }
-        if !piece.is_empty() {
-            words.push(&piece[start..]);
-        }
-    }
-    words
+        Some(start..end)
+    })
+}
+
+/// Whether a word is in a list whose words are separated by spaces.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.as_bytes()
+        .split(|byte| *byte == b' ')
+        .any(|listed| listed == word.as_bytes())
+}
+
+/// True for letters in a familiar order: all small, all capitals, or small after one capital.
+pub fn is_plain_word(word: &str) -> bool {
+    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
+    word.chars().all(char::is_alphabetic)
+        && !(has_inner_capital && word.contains(char::is_lowercase))
+        && (!word.is_ascii() || random::evidence(word) <= 1)
+}
+
+pub fn starts_template(value: &str) -> bool {
+    TEMPLATES.iter().any(|(open, _)| value.starts_with(open))
 }
 
 /// True for identifiers, paths and prose: pieces that can be read aloud, with at most a small number after each.
@@ -163,7 +192,7 @@ fn is_pronounceable(word: &str) -> bool {
 }
 
 pub fn is_number(value: &str) -> bool {
-    let value = ["i32", "u32", "i64", "u64"]
+    let value = ["i32", "u32", "i64", "u64", "ULL", "UL"]
         .iter()
         .find_map(|width| value.strip_suffix(width))
         .unwrap_or(value);
@@ -173,70 +202,6 @@ pub fn is_number(value: &str) -> bool {
     hex || value
         .bytes()
         .all(|byte| byte.is_ascii_digit() || b"._-".contains(&byte))
-}
-
-/// True for a value of at least `length` that a generator, not a writer, would have made.
-pub fn is_random(value: &str, length: usize) -> bool {
-    let name = value
-        .strip_suffix('=')
-        .filter(|name| name.contains('_'))
-        .unwrap_or(value);
-    let is_written = || is_words(name) || is_number(value) || is_placeholder(value);
-    value.len() >= length
-        && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && (is_scrambled(value) || !is_written())
-}
-
-/// True when cases, digits and symbols alternate as they do in no code or prose, whatever else it resembles by chance.
-pub fn is_scrambled(value: &str) -> bool {
-    let is_template = TEMPLATES.iter().any(|(open, _)| value.starts_with(open));
-    let is_written = ["a-z", "://", "...", super::MARKER]
-        .iter()
-        .any(|part| value.contains(part));
-    let has_both_cases = value.contains(char::is_lowercase) && value.contains(char::is_uppercase);
-    let is_graphic = value.bytes().all(|byte| byte.is_ascii_graphic());
-    if value.len() < 12 || is_template || is_written || !has_both_cases || !is_graphic {
-        return false;
-    }
-    let mut runs = 0;
-    let mut in_long_runs = 0;
-    for run in value
-        .as_bytes()
-        .chunk_by(|one, next| Class::of(*one) == Class::of(*next))
-    {
-        runs += 1;
-        if run.len() >= 4 && run[0].is_ascii_alphabetic() {
-            in_long_runs += run.len();
-        }
-    }
-    let mut pronounceable = 0;
-    for word in words(value) {
-        if is_pronounceable(word) {
-            pronounceable += word.len();
-        }
-    }
-    runs * 2 >= value.len()
-        && in_long_runs * 5 <= value.len() * 2
-        && pronounceable * 5 <= value.len() * 3
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Lower,
-    Upper,
-    Digit,
-    Symbol,
-}
-
-impl Class {
-    fn of(byte: u8) -> Self {
-        match byte {
-            b'a'..=b'z' => Self::Lower,
-            b'A'..=b'Z' => Self::Upper,
-            b'0'..=b'9' => Self::Digit,
-            _ => Self::Symbol,
-        }
-    }
 }
 
 pub fn is_base64(byte: u8) -> bool {

@@ -1,6 +1,6 @@
 //! Whether the value under a secret's name is a secret, or code, prose or a placeholder.
 
-use super::{name::NameKind, shape};
+use super::{known, message, name::NameKind, random, shape};
 
 /// How the value is joined to its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,45 +15,65 @@ pub enum Syntax {
     Prose,
 }
 
-const SECRET_WORDS: [&str; 4] = ["password", "passphrase", "passwd", "secret"];
-
-fn is_location(value: &str) -> bool {
-    let is_path = ["/", "./", "../", "~/"]
-        .iter()
-        .any(|start| value.starts_with(start))
-        && shape::is_words(value.trim_start_matches('~'));
-    is_path || value.contains("://") || value.starts_with("arn:")
-}
-
 /// A token that a person made up.
 fn is_one_long_word(value: &str) -> bool {
     let is_word = value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    is_word && !shape::is_number(value) && !shape::is_placeholder(value)
+    is_word && !known::is_harmless(value) && !shape::is_placeholder(value)
 }
 
-pub fn is_quoted_secret(kind: NameKind, value: &str) -> bool {
+/// A made-up token that says what it is, such as `dev-token-12345`.
+fn calls_itself_token(value: &str) -> bool {
+    random::is_numbered_phrase(value)
+        && ["token", "secret", "key"]
+            .iter()
+            .any(|word| value.contains(word))
+}
+
+/// What a person would choose where the name leaves doubt. A class's name, such as `BCryptPasswordEncoder2`, is not.
+fn is_weak_token(value: &str) -> bool {
+    let is_class = value.starts_with(char::is_uppercase)
+        && shape::words(value).len() >= 3
+        && shape::is_words(value);
+    let is_made_up = is_one_long_word(value) && value.contains(char::is_numeric);
+    (is_made_up && !is_class) || is_disguised_word(value) || calls_itself_token(value)
+}
+
+/// A password such as `p@ssw0rd!`, which is too short and too readable to count as generated.
+fn is_disguised_word(value: &str) -> bool {
+    value.contains(char::is_numeric)
+        && value.contains(char::is_lowercase)
+        && !value.contains(['(', '[', '<', ':', '|', '/', '.', '\\'])
+        && (random::evidence(value) >= 0 || !value.contains(['-', '_']))
+        && random::is_opaque(value, 8)
+}
+
+pub fn is_quoted_secret(kind: NameKind, syntax: Syntax, value: &str) -> bool {
+    let is_made_up = || is_one_long_word(value) && value.contains(char::is_numeric);
     match kind {
-        NameKind::Password if shape::is_scrambled(value) => true,
-        _ if is_location(value) && !shape::is_scrambled(value) => false,
-        NameKind::Ambiguous => shape::is_random(value, 16),
-        NameKind::Token => {
-            shape::is_random(value, 8)
-                || (is_one_long_word(value) && value.contains(char::is_numeric))
-        }
-        NameKind::Password => {
-            // A label, a message or another variable's name; or the code between two strings.
-            let names_it = shape::words(value)
-                .iter()
-                .any(|word| SECRET_WORDS.contains(&word.to_lowercase().trim_end_matches('s')));
-            let is_label = names_it
-                && (value.contains(' ')
-                    || (shape::is_words(value) && !value.contains(char::is_numeric)));
-            let is_gap = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
-            let is_version =
-                value.contains('.') && shape::is_number(value.trim_start_matches(['^', '~']));
-            value.len() >= 4 && !is_version && !is_label && !is_gap && !shape::is_placeholder(value)
-        }
+        _ if syntax == Syntax::Prose => is_bare_secret(kind, syntax, value, ""),
+        NameKind::Password => random::is_scrambled(value) || is_chosen_password(syntax, value),
+        NameKind::Token => random::is_opaque(value, 8) || is_made_up(),
+        NameKind::Ambiguous => random::is_generated(value, 8) || is_weak_token(value),
+        NameKind::Key | NameKind::Parameter => random::is_generated(value, 16),
     }
+}
+
+/// Anything may be a password, except what is known to be something else.
+fn is_chosen_password(syntax: Syntax, value: &str) -> bool {
+    let is_code_between_strings = value.starts_with([' ', ',', ')', ';']) || value.ends_with(' ');
+    // An environment variable or an option holds no messages or translations.
+    let is_message = match syntax {
+        Syntax::Literal => {
+            message::names_secret(value) && !value.split(' ').any(random::is_scrambled)
+        }
+        _ => message::is_about_password(value),
+    };
+    value.len() >= 4
+        && !is_code_between_strings
+        && !is_message
+        && !known::is_version(value)
+        && !known::is_clear_location(value)
+        && !shape::is_placeholder(value)
 }
 
 /// True for a name or a number that more code follows with no space, as in `token:n},s)=>{`.
@@ -103,68 +123,104 @@ fn is_code(value: &str, rest_of_line: &str) -> bool {
     let is_applied = arguments.starts_with(['(', '[', '{'])
         && (closes || is_open)
         && !arguments.contains(['#', '^', '~', '@']);
+    let is_function =
+        name.chars().all(char::is_alphabetic) || (is_open && !name.contains(char::is_uppercase));
     let is_whole = rest.is_empty() || rest.starts_with([',', ')', ']', '}', ';', '=', '|', '+']);
     let is_marked = is_member || is_constant || plain.len() < value.len();
     ["this.", "self."]
         .iter()
         .any(|owner| plain.starts_with(owner))
-        || is_pattern(value)
-        || (is_applied && (is_name || is_member || name.chars().all(char::is_alphabetic)))
+        || matches!(value, "String!" | "String?" | "string?")
+        || known::is_pattern(value)
+        || (is_applied && (is_name || is_member || is_function))
         || (is_name && is_whole && is_marked && !name.is_empty())
 }
 
-fn is_pattern(value: &str) -> bool {
-    value.starts_with(['[', '(', '/', '^'])
-        && ["]+", "]*", "]{"]
-            .iter()
-            .any(|repeat| value.contains(repeat))
-}
-
 pub fn is_bare_secret(kind: NameKind, syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
-    if kind != NameKind::Ambiguous && syntax != Syntax::Prose && shape::is_scrambled(value) {
+    if value.len() < 4 {
+        return false;
+    }
+    let is_general = matches!(kind, NameKind::Key | NameKind::Parameter);
+    if !is_general
+        && syntax != Syntax::Prose
+        && random::is_scrambled(value)
+        && !known::is_harmless(value)
+    {
         return true;
     }
-    let is_expression =
-        (syntax != Syntax::Literal || value.contains(['(', '['])) && is_code(value, rest_of_line);
-    if is_expression
-        || is_location(value)
+    let may_be_code = syntax != Syntax::Literal || value.contains(['(', '[']);
+    let is_expansion = value.starts_with(['$', '{', '[']) && !random::is_generated(value, 12);
+    if (may_be_code && is_code(value, rest_of_line))
+        || is_expansion
+        || known::is_clear_location(value)
         || shape::is_placeholder(value)
-        || value.starts_with(['$', '{', '[']) && !shape::is_random(value, 12)
     {
         return false;
     }
     let has_digit = value.contains(|character: char| character.is_ascii_digit());
-    let ends_line = rest_of_line.is_empty() || rest_of_line.starts_with('#');
-    let is_generic = rest_of_line.starts_with('<') && shape::is_words(value);
-    match (kind, syntax) {
-        (NameKind::Password, Syntax::Prose) => {
-            has_digit && shape::is_random(value, 8) && !value.contains(['/', ':'])
+    let is_made_up = match syntax {
+        Syntax::Literal => is_one_long_word(value),
+        Syntax::Tight => has_digit && ends_line(rest_of_line) && is_one_long_word(value),
+        Syntax::Equals | Syntax::Prose => false,
+    };
+    let is_operand = syntax != Syntax::Literal && rest_of_line.starts_with([',', ';', ')', '=']);
+    let is_setting =
+        syntax == Syntax::Literal || (syntax == Syntax::Tight && ends_line(rest_of_line));
+    let min_length = if has_digit { 8 } else { 16 };
+    match kind {
+        NameKind::Password => is_bare_password(syntax, value, rest_of_line),
+        // In prose only a generated value counts, and `nearby` finds that.
+        _ if syntax == Syntax::Prose => false,
+        NameKind::Token if is_operand => random::is_generated(value, min_length),
+        NameKind::Token => is_made_up || random::is_opaque(value, min_length),
+        NameKind::Ambiguous => {
+            random::is_generated(value, min_length)
+                || (is_made_up && syntax == Syntax::Literal)
+                || (is_setting && is_weak_token(value))
         }
-        (_, Syntax::Prose) => {
-            has_digit && shape::is_random(value, 20) && value.bytes().all(shape::is_token)
-        }
-        (NameKind::Ambiguous, _) => shape::is_random(value, 16),
-        (NameKind::Token, Syntax::Literal) if is_one_long_word(value) => true,
-        (NameKind::Token, Syntax::Tight) if has_digit && ends_line && is_one_long_word(value) => {
-            true
-        }
-        (NameKind::Token, _) => shape::is_random(value, if has_digit { 8 } else { 16 }),
-        (NameKind::Password, Syntax::Literal) => {
-            has_digit && value.len() >= 4 || is_quoted_secret(kind, value)
-        }
-        (NameKind::Password, _)
-            if is_generic || value.len() < 6 || !value.is_ascii() && !has_digit =>
-        {
-            false
-        }
-        (NameKind::Password, _) if shape::is_number(value) => {
-            ends_line && value.bytes().all(|byte| byte.is_ascii_digit())
-        }
-        (NameKind::Password, _) if !shape::is_words(value) => true,
-        (NameKind::Password, _) if has_digit => !rest_of_line.starts_with([',', ';', ')']),
-        (NameKind::Password, _) => {
-            let is_plain = value.len() >= 8 && !value.contains(char::is_uppercase);
-            syntax == Syntax::Tight && ends_line && is_plain && is_quoted_secret(kind, value)
-        }
+        NameKind::Key | NameKind::Parameter => random::is_generated(value, 16),
     }
+}
+
+fn ends_line(rest_of_line: &str) -> bool {
+    rest_of_line.is_empty() || rest_of_line.starts_with('#')
+}
+
+fn is_bare_password(syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
+    let has_digit = value.contains(|character: char| character.is_ascii_digit());
+    if known::is_version(value) {
+        return false;
+    }
+    if syntax == Syntax::Prose {
+        let is_compound = value.split(['-', '_']).skip(1).any(|word| {
+            word.len() >= 4 && !word.contains(char::is_numeric) && shape::is_words(word)
+        });
+        return has_digit
+            && random::is_opaque(value, 8)
+            && !is_compound
+            && !value.contains(['/', ':']);
+    }
+    if syntax == Syntax::Literal {
+        return has_digit || is_chosen_password(syntax, value);
+    }
+    let is_generic_type = rest_of_line.starts_with('<') && shape::is_words(value);
+    if is_generic_type
+        || value.len() < 6
+        || (!value.is_ascii() && !has_digit)
+        || message::is_about_password(value)
+    {
+        return false;
+    }
+    if shape::is_number(value) {
+        return ends_line(rest_of_line) && value.bytes().all(|byte| byte.is_ascii_digit());
+    }
+    if !shape::is_words(value) {
+        return true;
+    }
+    if has_digit {
+        let is_argument = rest_of_line.starts_with([',', ';', ')']);
+        return !is_argument;
+    }
+    let is_long_word = value.len() >= 8 && !value.contains(char::is_uppercase);
+    syntax == Syntax::Tight && ends_line(rest_of_line) && is_long_word
 }

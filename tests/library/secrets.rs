@@ -1,5 +1,8 @@
 //! What redaction removes and what it leaves. Every secret is made up at run time.
 
+mod aim;
+mod typing;
+
 use drafts_tui::redact::{self, MARKER};
 use fastrand::Rng;
 use proptest::{prelude::*, test_runner::RngSeed};
