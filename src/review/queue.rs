@@ -114,6 +114,16 @@ impl Queue {
             .find(|draft| draft.id == id)
     }
 
+    /// Where a pending draft stands.
+    pub fn position(&self, id: Id) -> Option<Position> {
+        let (session, draft) = self.pending().find(|(_, draft)| draft.id == id)?;
+        Some(Position {
+            id,
+            session: session.id,
+            was_skipped: draft.state.skipped,
+        })
+    }
+
     /// Whether the person skipped it in this sitting.
     pub fn is_passed(&self, id: Id) -> bool {
         self.passed.contains(&id)

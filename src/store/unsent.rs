@@ -55,9 +55,29 @@ impl Unsent {
 }
 
 impl Store {
+    /// For a connection that holds what a person has typed or decided, and so must not give up on saving it.
+    pub fn wait_for_locks_without_limit(&mut self) -> Result<()> {
+        Ok(self.connection.busy_handler(Some(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            true
+        }))?)
+    }
+
     pub fn unsent(&self, purpose: Unsent) -> Result<Option<String>> {
         let sql = "SELECT text FROM unsent WHERE purpose = ? AND id = ?";
         self.one(sql, purpose.key(), |row| row.get(0))
+    }
+
+    /// Every correction and request that was typed and not sent.
+    pub fn unsent_texts(&self) -> Result<Vec<(Unsent, String)>> {
+        let sql = "SELECT id, text FROM unsent WHERE purpose = 'correction'";
+        let mut texts = self.all(sql, [], |row| {
+            Ok((Unsent::Correction(row.get(0)?), row.get(1)?))
+        })?;
+        if let Some(request) = self.unsent(Unsent::Request)? {
+            texts.push((Unsent::Request, request));
+        }
+        Ok(texts)
     }
 
     /// Keeps typed text in place of what was kept before. Blank text forgets it.

@@ -1,40 +1,40 @@
 //! The full screen.
 //!
-//! `state` is all that it knows. `update` changes that and asks for effects, but does no input or output.
-//! `view` only reads it. `runtime` owns the terminal, the store and the threads, and joins the three.
+//! ```text
+//! runtime          the loop, the terminal, one ordered writer, the readers: all input and output
+//! app              holds the panes, routes each message, and lays them out
+//! pane  dialog     each owns its state, its update and its drawing
+//! page  widget  keys  message  command  theme
+//! ```
+//!
+//! Imports point down. [`app::App::update`] takes a message and the time, and returns requests for the runtime.
+//!
+//! To add a key, start in `keys/actions.rs`. To add a pane, start in `pane/mod.rs`.
 
-mod actions;
-mod input;
-mod keymap;
-mod layout;
+pub mod app;
+mod command;
+mod dialog;
+mod keys;
+pub mod message;
 mod page;
-mod runtime;
-mod state;
-mod sync;
-mod terminal;
+mod pane;
+pub mod runtime;
 mod theme;
-mod typing;
-mod update;
-mod view;
-mod worker;
+mod widget;
 
 use anyhow::Result;
 
 pub use self::{
-    runtime::run,
-    terminal::{discard_typeahead, restore as restore_terminal},
+    app::Start,
+    runtime::{
+        run,
+        terminal::{discard_typeahead, restore as restore_terminal},
+    },
 };
 use crate::base::config::Config;
 
-#[derive(Debug, Default)]
-pub struct Start {
-    /// Review only this session, and return when it ends.
-    pub session: Option<i64>,
-    /// Shown with the first draft.
-    pub problems: Vec<String>,
-}
-
 /// Fails if `config.toml` names an action or a key that does not exist.
 pub fn check_keys(config: &Config) -> Result<()> {
-    keymap::Keymap::new(config).map(drop)
+    keys::Keymap::new(config)?;
+    Ok(())
 }

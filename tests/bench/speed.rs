@@ -136,8 +136,8 @@ fn reviewing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<(
     let mut screen = Screen::open(sandbox)?;
     screen.until("Draft-0.")?;
     let accept = |next: usize| {
-        // Any quicker, and the key would count as held.
-        screen.settle(5 * QUIET);
+        // Any quicker, and the key could be the first repeat of a held one, which has to be waited out.
+        screen.settle(21 * QUIET);
         screen.send("a")?.until(&format!("Draft-{next}."))
     };
     table.add(VERDICT, median(1..=30, accept)?);

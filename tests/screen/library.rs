@@ -1,16 +1,19 @@
+//! Stories of searching, and of what can be done with the hits.
+
+use drafts_tui::tui::message::Request;
 use serde_json::json;
 
 use crate::{
     assert_has,
-    support::{Sandbox, source},
+    support::{Sandbox, path, source},
 };
 
 fn library() -> Sandbox {
     let home = Sandbox::new();
     let long = format!(
         "{}\n## Ghosts\n\nfirst quokka\n\n{}\nsecond quokka",
-        "filler\n".repeat(200),
-        "more\n".repeat(200)
+        "filler\n\n".repeat(200),
+        "more\n\n".repeat(200)
     );
     home.ok(&[
         "add",
@@ -27,55 +30,52 @@ fn library() -> Sandbox {
 #[test]
 fn search_opens_at_the_match_and_steps_through_them() {
     let home = library();
-    let mut screen = home.terminal(&[], 120, 24);
-    screen
+    let mut story = home.story(120, 24);
+    story
         .sees("newest")
         .press("/queues quok")
         .sees("Queues explained › Ghosts")
-        .sees("│ first quokka")
-        .press("\r");
-    screen
-        .press("n")
+        .sees("│ first quokka");
+    story
+        .press("\rn")
         .sees("│ second quokka")
         .press("N")
-        .sees("│ first quokka")
-        .press("y");
-    assert_has!(screen.sees("Copied").bytes(), "\x1b]52;c;");
-    screen.press("\x1b").loses("match ");
+        .sees("│ first quokka");
+    story.press("y").sees("Copied");
+    assert!(
+        matches!(story.requests.last(), Some(Request::Copy(text)) if text.ends_with("second quokka"))
+    );
+    story.press("\x1b").lacks("match ");
 }
 
 #[test]
 fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
     let mut home = library();
     home.script_model(&[&json!({"drafts": [source("From it", "x")]}).to_string()]);
-    let mut screen = home.terminal(&[], 120, 24);
-    screen
-        .sees("newest")
+    let mut story = home.story(120, 24);
+    story
         .press("/queues kind:source \r")
         .sees("1 hit")
         .press("tcache\r")
         .sees("Updated #1");
-    screen
-        .press("Asum up\r")
-        .sees("1 new draft")
-        .press("b")
-        .sees("Drafted 1 bookmark")
-        .press("x\r")
+    story.press("Asum up\r").finish_tasks().sees("1 new draft");
+    story.press("b").sees("Drafted 1 bookmark");
+    story
+        .press(&format!("x{}\r", path(&home.project)))
+        .finish_tasks()
         .sees("Exported to");
     assert_has!(home.prompt(1), "second quokka");
     assert_has!(
         std::fs::read_to_string(home.project.join("1-queues-explained.md")).unwrap(),
         "[\"cache\"]"
     );
-    screen
+    story
         .press("/quokka\r")
         .sees("2 hits")
-        .press("m")
-        .press("m")
-        .sees("2 marked")
-        .press("BBrief\r")
-        .sees("Added #5 Brief");
-    screen
+        .press("mm")
+        .sees("2 marked");
+    story.press("BBrief\r").sees("Added #5 Brief");
+    story
         .press("/other -brief \r")
         .sees("1 hit")
         .press("Dy")
@@ -88,7 +88,8 @@ fn hits_are_tagged_bookmarked_bundled_exported_and_deleted() {
 fn a_draft_shows_its_related_items_and_its_likely_duplicate() {
     let home = library();
     home.propose("", &[source("Queues, explained", "new words")]);
-    home.terminal(&[], 120, 30)
+    let mut story = home.story(120, 30);
+    story
         .sees("related to #3")
         .sees("#1 Queues explained")
         .sees("likely a duplicate of #1");
@@ -100,15 +101,21 @@ fn top_of_mind_is_edited_at_either_level() {
     let mut screen = home.terminal(&[], 120, 30);
     screen
         .sees("Welcome")
-        .press("4l\reverywhere\r")
-        .sees("everywhere (global)")
-        .press("l\rhere\r")
+        .press("4l\r")
+        .sees("The global text")
+        .press("everywhere\r")
+        .sees("everywhere (global)");
+    screen
+        .press("l\r")
+        .sees("The project text")
+        .press("here\r")
         .sees("here (project; overrides global everywhere)");
     screen
-        .press(">\r0\r")
-        .sees("at least 1")
-        .press("\x153\r")
-        .sees("every 3 calls");
+        .press(">\r")
+        .sees("The project frequency")
+        .press("0\r")
+        .sees("at least 1");
+    screen.press("\x153\r").sees("every 3 calls");
     assert_eq!(home.json(&["top-of-mind", "status"])["injected"], "here");
 }
 

@@ -1,4 +1,4 @@
-//! The real screen in a pseudo-terminal.
+//! The screen: stories in this process on a scripted clock, and the real binary in a pseudo-terminal.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
@@ -6,6 +6,27 @@
 mod support;
 
 mod library;
+mod locked;
+mod meant;
 mod reviewing;
 mod snapshots;
+mod story;
 mod terminal;
+mod unseen;
+
+use support::{Sandbox, todo};
+
+/// A home with one session of todos.
+fn home_with(titles: &[&str]) -> Sandbox {
+    let home = Sandbox::new();
+    home.propose(
+        "plan",
+        &titles.iter().map(|title| todo(title)).collect::<Vec<_>>(),
+    );
+    home
+}
+
+/// A model's reply that holds one todo.
+fn reply(title: &str) -> String {
+    serde_json::json!({"drafts": [todo(title)]}).to_string()
+}

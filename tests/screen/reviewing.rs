@@ -1,62 +1,55 @@
-use rustix::process::Signal;
+//! Stories of reviewing.
+
+use crossterm::event::Event;
 use serde_json::json;
 
 use crate::{
-    assert_has,
-    support::{Sandbox, eventually, source, todo},
+    assert_has, home_with, reply,
+    support::{Sandbox, source, todo},
 };
-
-fn reply(title: &str) -> String {
-    json!({"drafts": [todo(title)]}).to_string()
-}
-
-fn home_with(titles: &[&str]) -> Sandbox {
-    let home = Sandbox::new();
-    home.propose(
-        "plan",
-        &titles.iter().map(|title| todo(title)).collect::<Vec<_>>(),
-    );
-    home
-}
 
 #[test]
 fn accept_revise_decline_skip_quit_and_resume() {
     let mut home = home_with(&["one", "two", "three", "four", "five"]);
     home.script_model(&[&reply("better")]);
-    let mut screen = home.terminal(&[], 120, 30);
-    screen
+    let mut story = home.story(120, 30);
+    story
         .sees("1/5")
         .press("a")
         .sees("2/5")
         .press("r")
-        .sees("what should change")
-        .press("first line\nsecond\r");
-    screen
+        .sees("what should change");
+    story.press("first line\nsecond\r").finish_tasks();
+    story
         .sees("revision 2")
         .sees("you said  first line")
-        .sees("was two")
+        .sees("was two");
+    story
         .press("a")
         .sees("3/5")
         .press("s")
         .sees("4/5")
         .press("q");
-    assert_eq!(screen.exit_code(), 0);
-    screen.sees("Session paused. 3 draft(s) remain.");
+    assert!(story.app.is_done());
+    assert_has!(story.app.farewell(), "Session paused. 3 draft(s) remain.");
     assert_has!(home.prompt(1), "first line\nsecond");
 
-    let mut screen = home.terminal(&[], 120, 30);
-    screen
+    let mut story = home.story(120, 30);
+    story
         .sees("4/5")
         .sees("skipped earlier")
         .press("d")
         .sees("5/5")
         .press("a");
-    screen.sees("Session finished. 1 skipped draft(s) remain. Review them later with drafts-tui drafts.").sees("3/5");
-    screen
+    story.sees(
+        "Session finished. 1 skipped draft(s) remain. Review them later with drafts-tui drafts.",
+    );
+    story
+        .sees("3/5")
         .press("a")
         .sees("Session complete. No drafts remaining.")
         .sees("Nothing to review");
-    screen
+    story
         .press("u")
         .sees("Undid the accept of #3 three")
         .sees("3/5");
@@ -64,54 +57,24 @@ fn accept_revise_decline_skip_quit_and_resume() {
 }
 
 #[test]
-fn ai_reviews_its_own_session_and_returns_to_the_shell() {
-    let mut home = home_with(&["older"]);
-    home.script_model(&[&reply("fresh")]);
-    let mut screen = home.terminal(&["ai", "something"], 100, 24);
-    screen.sees("fresh").press("a");
-    assert_eq!(screen.exit_code(), 0);
-    screen.sees("Session complete. No drafts remaining.");
-    assert_eq!(home.column(&["drafts"], "title"), ["older"]);
-}
-
-#[test]
-fn a_held_key_and_a_paste_decide_nothing_but_fast_keys_all_count() {
-    let home = home_with(&["one", "two", "three", "four", "five", "six"]);
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
-        .sees("1/6")
-        .press("\x1b[200~add a dad\x1b[201~")
-        .sees("paste was ignored")
-        .press("aaaaaaaa")
-        .sees("2/6")
-        .press("dsa")
-        .sees("5/6");
-    assert_eq!(home.column(&["list"], "title"), ["one", "four"]);
-    assert_eq!(home.column(&["drafts"], "title"), ["three", "five", "six"]);
-}
-
-#[test]
 fn other_processes_never_move_the_selection_or_take_a_verdict() {
     let mut home = home_with(&["one", "two"]);
-    let mut screen = home.terminal(&[], 100, 24);
-    screen.sees("1/2");
+    let mut story = home.story(100, 24);
     home.propose("later", &[todo("arrived")]);
-    screen.sees("arrived").sees("1/2 · #1");
+    story.notice_changes().sees("arrived").sees("1/2 · #1");
     home.set("EDITOR", "sed -i s/one/changed/");
     home.ok(&["edit", "1"]);
-    screen.sees("revision 2");
-    home.ok(&["decline", "1"]);
-    screen
-        .sees("already declined elsewhere")
-        .press("")
+    story
         .press("a")
-        .sees("decided nothing")
-        .sees("2/2");
+        .sees("#1 has changed: it is at revision 2, not 1")
+        .sees("revision 2 ─");
+    home.ok(&["decline", "1"]);
+    story.notice_changes().sees("already declined elsewhere");
+    story.press("a").sees("decided nothing").sees("2/2");
     assert_eq!(home.json(&["list"]), json!([]));
 }
 
-#[test]
-fn a_conflict_is_applied_only_after_asking() {
+fn home_with_a_conflict() -> Sandbox {
     let mut home = Sandbox::new();
     home.ok(&["todo", "add", "old"]);
     home.propose(
@@ -120,88 +83,132 @@ fn a_conflict_is_applied_only_after_asking() {
     );
     home.set("EDITOR", "sed -i s/old/mine/");
     home.ok(&["edit", "1"]);
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
+    home
+}
+
+#[test]
+fn a_conflict_is_applied_only_after_asking() {
+    let home = home_with_a_conflict();
+    let mut story = home.story(100, 24);
+    story
         .sees("conflict")
         .press("a")
         .sees("anyway?")
         .press("n")
-        .loses("anyway?");
+        .lacks("anyway?");
     assert_eq!(home.json(&["show", "1"])["title"], "mine");
-    screen.press("a").press("y").sees("Accepted #2");
+    story.press("ay").sees("Accepted #2");
     assert_eq!(home.json(&["show", "1"])["title"], "new");
+}
+
+#[test]
+fn a_notice_or_a_question_ends_with_its_cause() {
+    let home = home_with(&["one"]);
+    let mut story = home.story(100, 24);
+    story.press("a").sees("No drafts remaining");
+    home.propose("more", &[todo("two"), todo("three")]);
+    story
+        .notice_changes()
+        .sees("2 pending")
+        .lacks("No drafts remaining");
+    story.press("Md").sees("Decline 2 marked drafts?");
+    home.ok(&["accept", "3"]);
+    story
+        .notice_changes()
+        .lacks("marked drafts?")
+        .sees("withdrawn");
+
+    let home = home_with_a_conflict();
+    let mut story = home.story(100, 24);
+    story.press("a").sees("anyway?");
+    home.ok(&["undo"]);
+    story
+        .notice_changes()
+        .lacks("anyway?")
+        .lacks("conflict")
+        .sees("withdrawn");
 }
 
 #[test]
 fn a_revision_runs_behind_the_review_and_can_be_cancelled() {
     let mut home = home_with(&["one", "two"]);
-    home.script_model(&[&reply("never"), &reply("better")]);
-    let hold = home.write("model/hold", "");
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
-        .sees("1/2")
+    home.script_model(&[&reply("better")]);
+    let mut story = home.story(100, 24);
+    story
         .press(":revise my words\r")
-        .sees("revising #1");
-    assert!(eventually(|| home.home.join("model/prompt-1").exists()));
-    screen
+        .sees("revising #1")
+        .sees("being revised")
+        .lacks("not sent");
+    story.wait(12_000).sees("revising #1 · 12 s");
+    story
         .press("j")
         .sees("2/2")
         .press("d")
         .sees("1/2")
         .press("c")
-        .sees("Cancelled");
-    screen.press("r").sees("what should change").press("\r");
-    assert!(eventually(|| home.home.join("model/prompt-2").exists()));
-    std::fs::remove_file(hold).unwrap();
-    screen.sees("revision 2").sees("better").sees("my words");
-    screen
+        .sees("Cancelled")
+        .sees("not sent");
+    story
+        .press("r")
+        .sees("what should change")
+        .press("\r")
+        .finish_tasks();
+    story
+        .sees("revision 2")
+        .sees("better")
+        .sees("my words")
+        .lacks("being revised");
+    story
         .press("[")
         .sees("this is revision 1")
         .press("a")
-        .sees("earlier revision")
-        .press("R")
-        .sees("revision 3");
+        .sees("earlier revision");
+    story.press("R").sees("revision 3");
     assert_eq!(home.column(&["drafts"], "title"), ["one"]);
 }
 
 #[test]
-fn a_typed_correction_survives_a_failure_and_a_crash() {
-    let mut home = home_with(&["one"]);
+fn a_failed_revision_stays_on_its_draft_with_the_correction() {
+    let mut home = home_with(&["one", "two"]);
     home.set("DRAFTS_TUI_MODEL_COMMAND", "echo overloaded >&2; exit 1");
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
-        .sees("1/1")
-        .press("r")
-        .press("keep this\r")
-        .sees("overloaded")
-        .press("r")
-        .press(" and this")
-        .sees("keep this and this");
-    assert!(eventually(|| home
-        .ok(&["show", "1"])
-        .contains("keep this and this")));
-    screen.signal(Signal::KILL).exit_code();
-    home.terminal(&[], 100, 24)
-        .sees("1/1")
-        .press("r")
-        .sees("what should change")
-        .sees("keep this and this");
+    let mut story = home.story(160, 24);
+    story
+        .press("rkeep this\rj")
+        .finish_tasks()
+        .sees("overloaded");
+    story
+        .press("J")
+        .lacks("overloaded")
+        .press("k")
+        .sees("overloaded");
+    story.press("r and this").sees("keep this and this");
 }
 
 #[test]
-fn with_no_model_the_screen_says_how_to_set_one_up_and_a_blank_draft_works() {
+fn a_correction_for_a_draft_that_changed_meanwhile_is_refused_and_kept() {
+    let mut home = home_with(&["one"]);
+    let mut story = home.story(120, 24);
+    story.press("rshorter");
+    home.set("EDITOR", "sed -i s/one/changed/");
+    home.ok(&["edit", "1"]);
+    story
+        .notice_changes()
+        .press("\r")
+        .sees("Not sent: #1 has changed")
+        .lacks("revising");
+    story.press("r").sees("│ shorter");
+}
+
+#[test]
+fn a_blank_draft_is_checked_before_it_is_saved() {
     let home = Sandbox::new();
-    let mut screen = home.terminal(&[], 100, 30);
-    screen
+    let mut story = home.story(100, 30);
+    story
         .sees("Nothing to review yet")
-        .press("n")
-        .sees("No model is set up")
-        .press("\x1b")
         .press(":blank todo\r")
         .sees("New todo draft");
-    screen
-        .press("\x13")
-        .sees("title: must not be empty")
+    story.press("\x13").sees("title: must not be empty");
+    story
         .press("By hand\x13")
         .sees("Drafted #1")
         .press("a")
@@ -212,96 +219,109 @@ fn with_no_model_the_screen_says_how_to_set_one_up_and_a_blank_draft_works() {
 fn a_hand_edit_shows_its_secrets_before_it_is_saved() {
     let home = Sandbox::new();
     home.propose("", &[source("note", "body")]);
-    let secret = format!("ghp_{}", "Zq8Lm3Vx7".repeat(4));
-    let mut screen = home.terminal(&[], 120, 24);
-    screen
-        .sees("1/1")
-        .press("e")
-        .sees("Edit #1")
-        .press(&format!(" {secret}\x13"))
-        .sees("1 value will be redacted");
-    screen.press("\x13").sees("1 value redacted");
+    let secret = format!(" ghp_{}", "Zq8Lm3Vx7".repeat(4));
+    let mut story = home.story(120, 24);
+    story.press("e").sees("Edit #1").event(Event::Paste(secret));
+    story
+        .press("\x13")
+        .sees("1 value will be redacted")
+        .press("\x13")
+        .sees("1 value redacted");
     assert_eq!(home.json(&["show", "1"])["title"], "note [REDACTED]");
+}
+
+#[test]
+fn typing_that_comes_before_the_editor_has_opened_goes_into_it() {
+    let home = home_with(&["one"]);
+    let mut story = home.story(100, 24);
+    story.reads_are_slow = true;
+    story.press("E and a dash");
+    story.reads_are_slow = false;
+    story.settle().sees("title: one and a dash");
 }
 
 #[test]
 fn a_backlog_is_filtered_marked_and_decided_in_one_step() {
     let home = Sandbox::new();
     for session in 0..3 {
-        let titles = (0..100).map(|number| {
-            todo(&format!(
+        let title = |number| {
+            format!(
                 "{} {session}-{number}",
                 if number % 2 == 0 { "stale" } else { "fresh" }
-            ))
-        });
-        home.propose("", &titles.collect::<Vec<_>>());
+            )
+        };
+        home.propose(
+            "",
+            &(0..100)
+                .map(|number| todo(&title(number)))
+                .collect::<Vec<_>>(),
+        );
     }
-    let mut screen = home.terminal(&[], 120, 30);
-    screen
+    let mut story = home.story(120, 30);
+    story
         .sees("300 pending")
-        .press("fstale\r")
-        .sees("150 of 300")
-        .press("M")
-        .press("d")
+        .type_at(150, "fstale\r")
+        .sees("150 of 300");
+    story
+        .type_at(200, "Md")
+        .wait(10)
         .sees("Decline 150 marked drafts?");
-    screen
+    story
         .press("y")
         .sees("Declined 150 drafts")
         .press("\x1b")
-        .sees("150 pending")
-        .press("u")
-        .sees("300 pending");
-}
-
-#[test]
-fn remapped_keys_drive_the_hints_and_the_mouse_selects() {
-    let home = home_with(&["one", "two"]);
-    home.write("data/config.toml", "[keys]\naccept = \"ctrl-y\"");
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
-        .sees("ctrl-y accept")
-        .press("a")
-        .press("\x1b[<0;8;4M")
-        .sees("2/2")
-        .press("\x19")
-        .sees("Accepted #2");
-    assert_eq!(home.column(&["list"], "title"), ["two"]);
-    home.write("data/config.toml", "[keys]\nacept = \"y\"");
-    home.terminal(&[], 100, 24).sees("keys.acept");
+        .sees("150 pending");
+    story.press("u").sees("300 pending");
 }
 
 #[test]
 fn the_palette_decides_neither_another_draft_nor_an_unseen_revision() {
     let mut home = home_with(&["one", "two"]);
     home.set("EDITOR", "sed -i s/one/changed/");
-    let mut screen = home.terminal(&[], 100, 24);
-    screen
-        .sees("1/2")
+    let mut story = home.story(100, 24);
+    story
         .press(":decline 2\r")
         .sees("takes nothing")
         .press(":accept")
         .sees("Run an action");
     home.ok(&["edit", "1"]);
-    screen
+    story
+        .notice_changes()
         .sees("revision 2")
-        .press("")
         .press("\r")
         .sees("look again");
     assert_eq!(home.column(&["drafts"], "id"), [1, 2]);
-    screen.press(":discard\r").sees("Declined #1");
+    story.press(":discard\r").sees("Declined #1");
 }
 
 #[test]
-fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
-    let mut home = home_with(&["one"]);
-    home.script_model(&[&reply("unseen")]);
-    let hold = home.write("model/hold", "");
-    let mut screen = home.terminal(&["review", "--plain"], 100, 40);
-    screen.sees("1/1").press("r fix\r").press("a\r");
-    std::fs::remove_file(hold).unwrap();
-    screen
-        .sees("revision 2")
-        .press("")
-        .press("q\r")
-        .sees("1 draft(s) remain");
+fn no_size_panics_in_any_mode_or_hides_what_was_typed() {
+    let home = Sandbox::new();
+    home.propose(
+        "",
+        &[source(
+            "日本語 😀",
+            "| a | 日本 |\n|-|-|\n| 1 | 2 |\n\n> - ```\n>   \tx",
+        )],
+    );
+    for keys in [
+        "", "e", "?", "/a", "4", "4\r", "f", "z", "r", "md", "3", "/keepme",
+    ] {
+        let mut story = home.story(80, 24);
+        story.press(keys);
+        for (columns, rows) in [
+            (1, 1),
+            (2, 30),
+            (5, 3),
+            (6, 6),
+            (9, 9),
+            (200, 2),
+            (64, 4),
+            (40, 12),
+            (80, 24),
+        ] {
+            story.resize(columns, rows);
+        }
+        story.sees(if keys == "/keepme" { "/ keepme" } else { "╯" });
+    }
 }

@@ -14,7 +14,7 @@ fn assert_screen(name: &str, screen: &mut Terminal) {
         (r"· \dm", "· 4m"),
     ];
     insta::with_settings!({filters => filters, prepend_module_to_snapshot => false, omit_expression => true}, {
-        insta::assert_snapshot!(name, screen.press("").text());
+        insta::assert_snapshot!(name, screen.text());
     });
 }
 
@@ -23,16 +23,27 @@ fn the_demo_at_80_by_24() {
     let home = Sandbox::new();
     let mut screen = demo(&home, 80, 24);
     assert_screen("revised", screen.sees("not installed").sees("#1 S3-FIFO"));
-    assert_screen("markdown", screen.press("a").sees("related to #9"));
-    assert_screen("delete", screen.press("ds").sees("related to #11"));
+    assert_screen(
+        "markdown",
+        screen.press("a").sees("2/5").sees("related to #9"),
+    );
+    assert_screen(
+        "delete",
+        screen
+            .press("d")
+            .sees("3/5")
+            .press("s")
+            .sees("4/5")
+            .sees("related to #11"),
+    );
     assert_screen(
         "search",
         screen
             .press("/ghost que")
             .sees("match 1/")
             .sees("/ ghost que")
-            .press("")
-            .press("\r"),
+            .press("\r")
+            .sees("next match"),
     );
     assert_screen("help", screen.press("\x1b").press("?").sees("Help"));
     assert!(!home.data.exists(), "the demo has a store of its own");

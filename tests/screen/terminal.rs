@@ -1,8 +1,14 @@
+//! The real binary in a pseudo-terminal.
+
 use std::time::Duration;
 
+use drafts_tui::tui::runtime::terminal::Screen;
 use rustix::process::Signal;
 
-use crate::support::{Sandbox, eventually, source, todo};
+use crate::{
+    assert_has, home_with, reply,
+    support::{PROGRAM, Sandbox, eventually, source, todo},
+};
 
 #[test]
 fn the_terminal_is_restored_after_quit_signal_suspend_and_the_editor() {
@@ -20,7 +26,7 @@ fn the_terminal_is_restored_after_quit_signal_suspend_and_the_editor() {
         || home.home.join("open").exists() && screen.is_restored()
     ));
     screen
-        .press("typed\r")
+        .send("typed\r")
         .sees("revision 2")
         .sees("typed")
         .press("\x1a");
@@ -36,40 +42,6 @@ fn the_terminal_is_restored_after_quit_signal_suspend_and_the_editor() {
         .sees("1/1")
         .signal(Signal::HUP)
         .exit_code();
-}
-
-#[test]
-fn no_size_panics_in_any_mode() {
-    let home = Sandbox::new();
-    home.propose(
-        "",
-        &[source(
-            "日本語 😀",
-            "| a | 日本 |\n|-|-|\n| 1 | 2 |\n\n> - ```\n>   \tx",
-        )],
-    );
-    let mut screen = home.terminal(&[], 80, 24);
-    screen.sees("1/1");
-    for keys in ["", "e", "?", "/a", "4", "\r", "f", "z"] {
-        screen.press(keys);
-        for (columns, rows) in [
-            (1, 1),
-            (2, 30),
-            (5, 3),
-            (6, 6),
-            (200, 2),
-            (64, 4),
-            (40, 12),
-            (80, 24),
-        ] {
-            screen.resize(columns, rows);
-            std::thread::sleep(Duration::from_millis(40));
-        }
-        screen
-            .press(if keys == "4" { "" } else { "\x1b" })
-            .press(if keys == "4" { "" } else { "1" });
-    }
-    assert_eq!(screen.press("q").exit_code(), 0, "{}", screen.text());
 }
 
 #[test]
@@ -118,6 +90,7 @@ fn content_is_harmless_and_lines_up_and_an_idle_screen_draws_nothing() {
         .sees("Nothing related")
         .sees("not installed");
     assert!(!screen.bytes().contains("\x1b]0;") && !screen.bytes().contains("38;5;"));
+    // Only time can show that nothing is drawn. This is longer than the slowest of the screen's timers.
     assert!(eventually(|| {
         let before = screen.bytes().len();
         std::thread::sleep(Duration::from_millis(2500));
@@ -148,4 +121,168 @@ fn a_hangup_in_the_editor_keeps_the_text_and_leaves_no_file() {
     );
     home.set("EDITOR", "true");
     assert_eq!(home.json(&["edit", "1", "--resume"])["title"], "typed");
+}
+
+const PANIC_VARIABLE: &str = "PANIC_ON_SCREEN";
+
+/// This test runs itself again in a terminal, where it takes the screen and panics.
+#[test]
+fn the_terminal_is_restored_after_a_panic() {
+    if std::env::var_os(PANIC_VARIABLE).is_some() {
+        std::mem::forget(Screen::take().unwrap());
+        println!("on screen");
+        let _ = std::thread::spawn(|| panic!("a worker gave up")).join();
+        std::process::exit(0);
+    }
+    let mut home = Sandbox::new();
+    home.set(PANIC_VARIABLE, "1");
+    let this_test = [
+        "--exact",
+        "terminal::the_terminal_is_restored_after_a_panic",
+        "--nocapture",
+    ];
+    let mut screen =
+        home.program_in_terminal(&std::env::current_exe().unwrap(), &this_test, 100, 24);
+    screen.sees("a worker gave up").exit_code();
+    assert_has!(screen.bytes(), "\x1b[?1049h", "on screen");
+    assert!(screen.is_restored());
+}
+
+#[test]
+fn a_terminal_that_closes_ends_the_program_and_loses_nothing() {
+    // With the second, no signal comes: the program has to notice by itself.
+    for script in ["exec \"$0\"", "trap '' HUP; setsid \"$0\"; true"] {
+        let mut home = home_with(&["one"]);
+        home.set("DRAFTS_TUI_MODEL_COMMAND", "false");
+        let mut screen =
+            home.program_in_terminal("/bin/sh".as_ref(), &["-c", script, PROGRAM], 100, 24);
+        screen
+            .sees("1/1")
+            .press("r")
+            .sees("what should change")
+            .press("keep me")
+            .sees("│ keep me");
+        screen.close().exit_code();
+        assert_has!(home.ok(&["show", "1"]), "keep me");
+    }
+}
+
+#[test]
+fn an_editor_that_fails_has_its_text_offered_again() {
+    let mut home = home_with(&["one"]);
+    let script = home.write("editor", "sed -i s/one/typed/ \"$1\"; exit 3");
+    home.set("EDITOR", &format!("sh {}", script.display()));
+    let mut screen = home.terminal(&[], 120, 24);
+    screen
+        .sees("1/1")
+        .press("e")
+        .sees("Your text is kept")
+        .press("E")
+        .sees("title: typed");
+}
+
+#[test]
+fn real_bytes_a_paste_a_held_key_and_the_enhanced_protocol() {
+    let mut home = home_with(&["one", "two", "three"]);
+    home.set("DRAFTS_TUI_MODEL_COMMAND", "false");
+    let mut screen = home.terminal(&[], 100, 24);
+    assert_has!(screen.sees("1/3").bytes(), "\x1b[>3u");
+    screen
+        .send("\x1b[200~add a dad\x1b[201~")
+        .sees("no text field is open");
+    screen
+        .send("add a dash\rquit")
+        .sees("too fast to have been typed");
+    screen
+        .press("a")
+        .sees("2/3")
+        .send("\x1b[97;1:2u")
+        .sees("A held key counts once");
+    screen
+        .press("r")
+        .sees("what should change")
+        .press("first")
+        .send("\x1b[13;2u")
+        .press("second");
+    screen
+        .sees("│ first  ")
+        .sees("│ second")
+        .press("\x1b")
+        .press("q")
+        .exit_code();
+    assert!(eventually(|| screen.bytes().contains("\x1b[<1u")));
+    assert_eq!(home.column(&["drafts"], "title"), ["two", "three"]);
+}
+
+#[test]
+fn a_typed_correction_survives_a_crash() {
+    let mut home = home_with(&["one"]);
+    home.set("DRAFTS_TUI_MODEL_COMMAND", "false");
+    let mut screen = home.terminal(&[], 100, 24);
+    screen
+        .sees("1/1")
+        .press("r")
+        .sees("what should change")
+        .press("keep this");
+    assert!(eventually(|| home.ok(&["show", "1"]).contains("keep this")));
+    screen.signal(Signal::KILL).exit_code();
+    home.terminal(&[], 100, 24)
+        .sees("1/1")
+        .press("r")
+        .sees("what should change")
+        .sees("│ keep this");
+}
+
+#[test]
+fn ai_reviews_its_own_session_and_returns_to_the_shell() {
+    let mut home = home_with(&["older"]);
+    home.script_model(&[&reply("fresh")]);
+    let mut screen = home.terminal(&["ai", "something"], 100, 24);
+    screen.sees("1/1 · #2").sees("fresh").press("a");
+    assert_eq!(screen.exit_code(), 0);
+    screen.sees("Session complete. No drafts remaining.");
+    assert_eq!(home.column(&["drafts"], "title"), ["older"]);
+}
+
+#[test]
+fn with_no_model_the_screen_says_how_to_set_one_up() {
+    let home = Sandbox::new();
+    let mut screen = home.terminal(&[], 100, 30);
+    screen
+        .sees("Nothing to review yet")
+        .press("n")
+        .sees("No model is set up");
+}
+
+#[test]
+fn remapped_keys_drive_the_hints_and_the_mouse_selects() {
+    let home = home_with(&["one", "two"]);
+    home.write("data/config.toml", "[keys]\naccept = \"ctrl-y\"");
+    let mut screen = home.terminal(&[], 100, 24);
+    screen
+        .sees("ctrl-y accept")
+        .press("a")
+        .send("\x1b[<0;8;4M")
+        .sees("2/2")
+        .press("\x19")
+        .sees("Accepted #2");
+    assert_eq!(home.column(&["list"], "title"), ["two"]);
+    home.write("data/config.toml", "[keys]\nacept = \"y\"");
+    home.terminal(&[], 100, 24).sees("keys.acept");
+}
+
+#[test]
+fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
+    let mut home = home_with(&["one"]);
+    home.script_model(&[&reply("unseen")]);
+    let hold = home.write("model/hold", "");
+    let mut screen = home.terminal(&["review", "--plain"], 100, 40);
+    screen.sees("1/1").send("r fix\r");
+    assert!(eventually(|| home.home.join("model/prompt-1").exists()));
+    screen.send("a\r").sees("\na\n");
+    std::fs::remove_file(hold).unwrap();
+    screen
+        .sees("revision 2")
+        .send("q\r")
+        .sees("1 draft(s) remain");
 }

@@ -1,0 +1,160 @@
+//! Draws the app. Drawing changes nothing.
+
+use std::time::Instant;
+
+use ratatui::{
+    Frame,
+    layout::Rect,
+    style::Color,
+    text::{Line, Span},
+};
+use unicode_width::UnicodeWidthStr;
+
+use super::{App, Phase, SPINNER_INTERVAL, layout::Areas};
+use crate::{
+    base::text,
+    tui::{
+        dialog::{Dialog, question},
+        keys::PaneId,
+        theme, widget,
+    },
+};
+
+impl App {
+    pub fn draw(&self, frame: &mut Frame) {
+        let areas = Areas::of(self);
+        for pane in PaneId::ALL {
+            self.draw_pane(frame, pane, &areas);
+        }
+        self.preview
+            .draw(frame, areas.preview, !areas.shows_panes());
+        widget::render_lines(frame, self.notice_rows(), areas.notice);
+        self.draw_hints(frame, areas.hints);
+        self.draw_dialog(frame, &areas);
+        // The last guard, for text that a widget drew as it was typed or pasted.
+        for cell in &mut frame.buffer_mut().content {
+            if cell.symbol().contains(text::is_unsafe) {
+                cell.set_char(char::REPLACEMENT_CHARACTER);
+            }
+            if !self.has_colour {
+                cell.set_fg(Color::Reset);
+            }
+        }
+    }
+
+    /// Tells the app that the frame which it last drew is going to the terminal. Keys count from here on.
+    pub fn note_drawn(&mut self, at: Instant) {
+        match &self.dialog {
+            // An action that is run from the palette is meant for what was on screen when that was opened.
+            Some(Dialog::Menu(menu)) if menu.is_palette() => {}
+            Some(dialog) if dialog.covers_preview() => self.preview.note_hidden(),
+            _ if Areas::of(self).page().is_empty() => self.preview.note_hidden(),
+            _ => self.preview.note_drawn(at),
+        }
+        self.search.note_drawn(at);
+        if let Some(Dialog::Question(question)) = &mut self.dialog {
+            question.note_drawn(at);
+        }
+    }
+
+    pub(super) fn spinner(&self) -> &'static str {
+        let turns = self
+            .now
+            .saturating_duration_since(self.started_at)
+            .as_millis()
+            / SPINNER_INTERVAL.as_millis();
+        theme::SPINNER[turns as usize % theme::SPINNER.len()]
+    }
+
+    fn draw_pane(&self, frame: &mut Frame, id: PaneId, areas: &Areas) {
+        let view = self.view_of(id, areas);
+        let pane = self.pane(id);
+        let title = format!("{} {}", id.index() + 1, pane.title(&view));
+        let area = areas.pane(id);
+        widget::render(frame, widget::border(&title, area, view.is_focused), area);
+        self.draw_query(frame, id, areas.query(id));
+        widget::render_lines(frame, pane.rows(&view), areas.list(id));
+    }
+
+    fn draw_query(&self, frame: &mut Frame, pane: PaneId, area: Rect) {
+        let (mark, query) = match pane {
+            PaneId::Drafts => ("≡ ", self.drafts.filter()),
+            PaneId::Search => ("/ ", self.search.query()),
+            PaneId::Delta | PaneId::TopOfMind => return,
+        };
+        widget::render(frame, Span::styled(mark, theme::KEY), area);
+        let after_mark = Rect {
+            x: area.x + 2,
+            width: area.width.saturating_sub(2),
+            ..area
+        };
+        match &self.dialog {
+            Some(Dialog::Query(own, field)) if *own == pane => field.draw(frame, after_mark),
+            _ => widget::render(
+                frame,
+                Span::raw(text::clip(query, usize::from(after_mark.width))),
+                after_mark,
+            ),
+        }
+    }
+
+    /// What is being waited for, then the notice or else the warning about jobs.
+    pub(super) fn notice_rows(&self) -> Vec<Line<'static>> {
+        let width = usize::from(self.size.width).saturating_sub(3);
+        let mut rows = Vec::new();
+        let mut add = |mark: &str, text: &str, style| {
+            for (index, row) in widget::wrapped(text, width).into_iter().enumerate() {
+                let mark = if index == 0 { mark } else { " " };
+                rows.push(Line::styled(format!("{mark} {row}"), style));
+            }
+        };
+        if let Some(wait) = self.writes.describe_wait(self.now) {
+            add(self.spinner(), &wait, theme::WARNING);
+        }
+        if let Some(task) = self.tasks.describe(self.now) {
+            add(self.spinner(), &task, theme::ACCENT);
+        }
+        match (&self.notice, &self.neglected_jobs) {
+            (Some(notice), _) if notice.is_error => add("!", &notice.text, theme::WARNING),
+            (Some(notice), _) => add(" ", &notice.text, theme::GOOD),
+            (None, Some(warning)) => add("!", warning, theme::WARNING),
+            (None, None) => {}
+        }
+        rows
+    }
+
+    /// One line: as many hints as fit, and always the last, which leads to the rest.
+    fn draw_hints(&self, frame: &mut Frame, area: Rect) {
+        let mut hints = match &self.dialog {
+            Some(dialog) => dialog.hints(),
+            None if self.phase == Phase::Quitting => self.keys.hints_while_quitting(),
+            None => self.keys.hints(&self.situation()),
+        };
+        let width = |hints: &[(&str, &str)]| -> usize {
+            hints
+                .iter()
+                .map(|(key, word)| key.width() + word.width() + 3)
+                .sum()
+        };
+        while hints.len() > 1 && width(&hints) > usize::from(area.width) + 1 {
+            hints.remove(hints.len() - 2);
+        }
+        let mut spans = Vec::new();
+        for (key, word) in hints {
+            spans.push(Span::styled(format!(" {key}"), theme::KEY));
+            spans.push(Span::raw(format!(" {word} ")));
+        }
+        widget::render(frame, Line::from(spans), area);
+    }
+
+    fn draw_dialog(&self, frame: &mut Frame, areas: &Areas) {
+        match &self.dialog {
+            Some(Dialog::Prompt(prompt)) => prompt.draw(frame, areas.typing),
+            Some(Dialog::Editor(editor)) => editor.draw(frame, areas.typing),
+            Some(Dialog::Menu(menu)) => menu.draw(frame, &self.keys, &self.situation()),
+            Some(Dialog::Question(question)) => question.draw(frame),
+            Some(Dialog::Info { title, text }) => question::draw_message(frame, title, text),
+            Some(Dialog::Query(..) | Dialog::OpeningEditor(_)) | None => {}
+        }
+    }
+}

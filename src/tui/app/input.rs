@@ -1,0 +1,216 @@
+//! Routes keys to the open dialog or to an action, and holds back those that may not be meant.
+
+use std::time::Instant;
+
+use crossterm::event::Event;
+use ratatui::layout::Rect;
+
+use super::{App, Phase, dialogs::is_yes};
+use crate::tui::{
+    dialog::{
+        Dialog,
+        question::{About, OnYes, Question},
+    },
+    keys::{Action, Doubt, Entry, KeyWatch, Keystroke, ReviewAction, Risk, ScreenAction, TextEnd},
+    widget::{is_control, is_enter},
+};
+
+#[derive(Default)]
+pub struct Keyboard {
+    watch: KeyWatch,
+    /// A key that waits to see whether another comes right behind it.
+    held_back: Option<Keystroke>,
+    /// One key of a paste or of run-on typing was refused, so the rest of it is dropped too.
+    drops_the_rest: bool,
+}
+
+impl Keyboard {
+    pub fn wake_at(&self) -> Option<Instant> {
+        self.held_back.map(|stroke| stroke.certain_at)
+    }
+
+    pub fn expect_run_on(&mut self, end: TextEnd) {
+        self.watch.expect_run_on(end);
+    }
+
+    /// Whether the person has pressed no key after this moment.
+    pub fn is_idle_since(&self, moment: Instant) -> bool {
+        self.watch.last_key_at().is_none_or(|last| last <= moment)
+    }
+}
+
+impl App {
+    pub(super) fn on_input(&mut self, event: Event) {
+        match event {
+            Event::Key(key) => {
+                if let Some(stroke) = self.keyboard.watch.observe(key, self.now) {
+                    self.on_keystroke(stroke);
+                }
+            }
+            Event::Paste(text) => {
+                self.release_key();
+                self.on_paste(text);
+            }
+            Event::Mouse(mouse) => {
+                self.release_key();
+                self.on_mouse(mouse);
+            }
+            Event::Resize(columns, rows) => self.on_resize(Rect::new(0, 0, columns, rows)),
+            Event::FocusGained | Event::FocusLost => {}
+        }
+    }
+
+    fn on_keystroke(&mut self, mut stroke: Keystroke) {
+        match &mut self.keyboard.held_back {
+            Some(earlier) => earlier.reconsider(&stroke),
+            None => self.retract_if_pasted(&stroke),
+        }
+        self.release_key();
+        match self.risk_of(&stroke) {
+            Risk::None => self.handle_key(&stroke),
+            Risk::Disrupts => {
+                stroke.let_repeat();
+                self.keyboard.held_back = Some(stroke);
+            }
+            Risk::ChangesData => self.keyboard.held_back = Some(stroke),
+        }
+    }
+
+    pub(super) fn release_key_if_due(&mut self) {
+        if self.keyboard.wake_at().is_some_and(|due| due <= self.now) {
+            self.release_key();
+        }
+    }
+
+    fn release_key(&mut self) {
+        if let Some(stroke) = self.keyboard.held_back.take() {
+            // What follows counts from when the key was pressed, not from when it was let through.
+            let now = std::mem::replace(&mut self.now, stroke.at);
+            self.handle_key(&stroke);
+            self.bring_up_to_date();
+            self.now = now;
+        }
+    }
+
+    fn risk_of(&self, stroke: &Keystroke) -> Risk {
+        let key = stroke.key;
+        match &self.dialog {
+            None => match self.keys.lookup(key, &self.situation()) {
+                Some(entry) => self.risk_of_action(entry),
+                None => Risk::None,
+            },
+            Some(Dialog::Question(_)) if is_yes(stroke) => Risk::ChangesData,
+            Some(Dialog::Editor(_)) if is_control(key, 's') => Risk::ChangesData,
+            Some(Dialog::Prompt(_) | Dialog::Menu(_)) if is_enter(key) => Risk::ChangesData,
+            Some(Dialog::Query(..)) if is_enter(key) => Risk::Disrupts,
+            Some(_) => Risk::None,
+        }
+    }
+
+    fn risk_of_action(&self, entry: &Entry) -> Risk {
+        match entry.action {
+            // This only asks a question.
+            Action::Review(ReviewAction::Decide(_)) if self.decides_marked_drafts() => {
+                Risk::Disrupts
+            }
+            _ => entry.risk,
+        }
+    }
+
+    fn handle_key(&mut self, stroke: &Keystroke) {
+        match stroke.doubt {
+            Some(Doubt::Pasted { .. } | Doubt::RanOn(_)) if self.keyboard.drops_the_rest => return,
+            // What the first press said stays while the key is down.
+            Some(Doubt::Held) => {}
+            _ => self.notice = None,
+        }
+        self.keyboard.drops_the_rest = false;
+        match self.dialog.take() {
+            Some(dialog) => self.on_dialog_key(dialog, stroke),
+            None => {
+                if let Some(entry) = self.keys.lookup(stroke.key, &self.situation()) {
+                    self.run_if_meant(entry, "", stroke);
+                }
+            }
+        }
+        // Typing that goes into a field is no longer running on.
+        if !matches!(self.dialog, None | Some(Dialog::Question(_))) {
+            self.keyboard.watch.end_run_on();
+        }
+    }
+
+    /// Refuses a key that may not have been meant, if it is too risky for that, and says so.
+    pub(super) fn is_meant(&mut self, stroke: &Keystroke, risk: Risk) -> bool {
+        let notice = match (stroke.doubt, risk) {
+            (None, _) | (_, Risk::None) => return true,
+            (Some(Doubt::Held | Doubt::RanOn(TextEnd::Query)), Risk::Disrupts) => return true,
+            (Some(Doubt::Held), _) => "A held key counts once, so its repeats were ignored",
+            (Some(Doubt::Pasted { .. }), _) => {
+                "The paste was ignored: those keys came too fast to have been typed"
+            }
+            (Some(Doubt::RanOn(TextEnd::Query)), _) => {
+                "That key came straight after Enter and was ignored; press it again"
+            }
+            (Some(Doubt::RanOn(TextEnd::Sent)), _) => {
+                "Enter sent your text, and the typing after it was ignored. Ctrl-J adds a line."
+            }
+        };
+        self.keyboard.drops_the_rest = stroke.doubt != Some(Doubt::Held);
+        self.refuse(notice);
+        false
+    }
+
+    pub(super) fn run_if_meant(&mut self, entry: &Entry, argument: &str, stroke: &Keystroke) {
+        if !self.is_meant(stroke, self.risk_of_action(entry)) {
+            return;
+        }
+        if self.phase == Phase::Quitting {
+            return self.on_action_while_quitting(entry.action);
+        }
+        match entry.action {
+            Action::Review(action) => self.act_on_review(action, argument, stroke.at),
+            Action::Record(action) => self.act_on_record(action),
+            Action::Hit(action) => self.act_on_hits(action, argument, stroke.at),
+            Action::Screen(action) => self.act_on_screen(action, argument),
+            Action::Drafts(action) => self.drafts.act(action),
+            Action::Delta(action) => self.obey_with(self.delta.act(action), argument),
+            Action::Preview(action) => {
+                if let Some(notice) = self.preview.act(action) {
+                    self.say(notice);
+                }
+            }
+            Action::TopOfMind(action) => {
+                if let Some(command) = self.top_of_mind.act(action) {
+                    self.obey(command);
+                }
+            }
+        }
+    }
+
+    fn on_action_while_quitting(&mut self, action: Action) {
+        match action {
+            Action::Screen(ScreenAction::Back) => self.phase = Phase::Running,
+            Action::Screen(ScreenAction::Quit) => {
+                let text =
+                    "Quit now, and lose the changes that are waiting to be saved?".to_owned();
+                let question = Question::new(text, OnYes::QuitWithoutSaving, About::Nothing);
+                self.dialog = Some(Dialog::Question(question));
+            }
+            _ => {
+                let back = self.keys.key_of(Action::Screen(ScreenAction::Back));
+                self.refuse(format!(
+                    "The screen closes once all is saved; {back} stays here"
+                ));
+            }
+        }
+    }
+
+    fn on_resize(&mut self, size: Rect) {
+        self.size = size;
+        match &mut self.dialog {
+            Some(Dialog::Query(_, field)) => field.on_resize(),
+            Some(Dialog::Menu(menu)) => menu.on_resize(),
+            _ => {}
+        }
+    }
+}

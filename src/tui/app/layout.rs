@@ -1,0 +1,164 @@
+//! Where each part of the screen goes. Drawing, scrolling and the mouse all ask here.
+
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+
+use super::App;
+use crate::tui::{dialog::Dialog, keys::PaneId, pane::View, widget};
+
+/// Below this many columns the screen shows one pane.
+const NARROW: u16 = 64;
+const WIDEST_PANES: u16 = 64;
+const PROMPT_ROWS: u16 = 7;
+/// With fewer rows than this there is no room for notices.
+const ROWS_FOR_NOTICES: u16 = 6;
+
+#[derive(Debug, Default)]
+pub struct Areas {
+    /// With their borders, in the order of [`PaneId::ALL`]. One that is not shown is empty.
+    panes: [Rect; PaneId::ALL.len()],
+    /// The panes that have a line of typed text above their list.
+    with_query: Vec<PaneId>,
+    pub preview: Rect,
+    /// A prompt or the editor.
+    pub typing: Rect,
+    pub notice: Rect,
+    pub hints: Rect,
+}
+
+impl Areas {
+    pub fn of(app: &App) -> Self {
+        let rows = [
+            Constraint::Fill(1),
+            Constraint::Length(notice_height(app)),
+            Constraint::Length(1),
+        ];
+        let [body, notice, hints] = Layout::vertical(rows).areas(app.size);
+        let mut areas = Self {
+            notice,
+            hints,
+            ..Self::default()
+        };
+        if app.drafts.is_filtered() || matches!(app.dialog, Some(Dialog::Query(PaneId::Drafts, _)))
+        {
+            areas.with_query.push(PaneId::Drafts);
+        }
+        if app.search.is_open() && app.focus == PaneId::Search {
+            areas.with_query.push(PaneId::Search);
+        }
+        areas.divide(app, body);
+
+        let typing_rows = match app.dialog {
+            Some(Dialog::Editor(_)) => areas.preview.height,
+            Some(Dialog::Prompt(_)) => PROMPT_ROWS,
+            _ => 0,
+        };
+        [areas.preview, areas.typing] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(typing_rows)])
+                .areas(areas.preview);
+        areas
+    }
+
+    /// Shares the body out between the panes and the preview.
+    fn divide(&mut self, app: &App, body: Rect) {
+        let types_in_pane = matches!(app.dialog, Some(Dialog::Query(..)));
+        let types_in_preview = matches!(app.dialog, Some(Dialog::Prompt(_) | Dialog::Editor(_)));
+        if body.width < NARROW {
+            // The drafts start on their preview, and the other panes on their list. Zooming swaps the two.
+            let starts_on_list = app.focus != PaneId::Drafts;
+            let shows_list =
+                types_in_pane || (starts_on_list != app.is_zoomed && !types_in_preview);
+            if shows_list {
+                self.panes[app.focus.index()] = body;
+            } else {
+                self.preview = body;
+            }
+        } else if app.is_zoomed && !types_in_pane {
+            self.preview = body;
+        } else {
+            let percent = if app.focus == PaneId::Search { 45 } else { 38 };
+            let width = (u32::from(body.width) * percent / 100).min(u32::from(WIDEST_PANES)) as u16;
+            let [left, right] =
+                Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
+            self.panes =
+                Layout::vertical(PaneId::ALL.map(|pane| pane_height(app, pane))).areas(left);
+            self.preview = right;
+        }
+    }
+
+    pub fn pane(&self, pane: PaneId) -> Rect {
+        self.panes[pane.index()]
+    }
+
+    pub fn pane_at(&self, position: Position) -> Option<PaneId> {
+        PaneId::ALL
+            .into_iter()
+            .find(|pane| self.pane(*pane).contains(position))
+    }
+
+    pub fn shows_panes(&self) -> bool {
+        self.panes.iter().any(|pane| !pane.is_empty())
+    }
+
+    /// The text of the preview.
+    pub fn page(&self) -> Rect {
+        widget::inside(self.preview)
+    }
+
+    pub fn query(&self, pane: PaneId) -> Rect {
+        let inner = widget::inside(self.pane(pane));
+        let rows = if self.with_query.contains(&pane) {
+            1
+        } else {
+            0
+        };
+        Rect {
+            height: inner.height.min(rows),
+            ..inner
+        }
+    }
+
+    pub fn list(&self, pane: PaneId) -> Rect {
+        let inner = widget::inside(self.pane(pane));
+        let query = self.query(pane);
+        Rect {
+            y: query.bottom(),
+            height: inner.height - query.height,
+            ..inner
+        }
+    }
+}
+
+fn notice_height(app: &App) -> u16 {
+    if app.size.height < ROWS_FOR_NOTICES {
+        return 0;
+    }
+    let rows = u16::try_from(app.notice_rows().len()).unwrap_or(u16::MAX);
+    rows.clamp(1, app.size.height / 3)
+}
+
+/// The focused pane takes what the others leave. When rows are scarce an idle pane is one line.
+fn pane_height(app: &App, pane: PaneId) -> Constraint {
+    let rows = app.size.height;
+    match pane {
+        PaneId::TopOfMind if app.focus == pane => Constraint::Length(8),
+        PaneId::Drafts if app.focus == PaneId::TopOfMind => Constraint::Fill(1),
+        _ if app.focus == pane => Constraint::Fill(1),
+        PaneId::Drafts if rows >= 34 => Constraint::Length(7),
+        PaneId::Search if rows >= 34 => Constraint::Length(10),
+        PaneId::Search if rows >= 20 && app.focus == PaneId::Drafts => Constraint::Length(6),
+        _ if rows >= 30 => Constraint::Length(3),
+        _ => Constraint::Length(1),
+    }
+}
+
+impl App {
+    pub(super) fn view_of(&self, pane: PaneId, areas: &Areas) -> View {
+        let list = areas.list(pane);
+        View {
+            width: usize::from(list.width),
+            height: usize::from(list.height),
+            is_focused: self.focus == pane,
+            spinner: self.spinner(),
+        }
+    }
+}

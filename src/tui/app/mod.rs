@@ -1,0 +1,410 @@
+//! The app holds the panes, routes each message to them, and gathers what they want done. It does no input or output.
+
+mod dialogs;
+mod draw;
+mod editing;
+mod hits;
+mod input;
+mod layout;
+mod model;
+mod navigation;
+mod notice;
+mod replies;
+mod review;
+mod work;
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use ratatui::layout::Rect;
+
+use self::{
+    input::Keyboard,
+    layout::Areas,
+    notice::Notice,
+    review::LastVerdict,
+    work::{Tasks, Writes},
+};
+use super::{
+    command::{Command, Purpose},
+    dialog::{
+        Dialog,
+        prompt::Prompt,
+        question::{About, OnYes, Question},
+    },
+    keys::{Keymap, PaneId, Situation},
+    message::{Lookup, Message, Read, RecordView, Request, Snapshot, Surroundings, Task, Write},
+    pane::{
+        ListPane,
+        delta::DeltaPane,
+        drafts::DraftsPane,
+        preview::{Annotations, PreviewPane, Subject},
+        search::SearchPane,
+        top_of_mind::TopOfMindPane,
+    },
+};
+use crate::{
+    base::{config::Config, id::Id, text},
+    store::Unsent,
+};
+
+/// How often the spinner turns.
+const SPINNER_INTERVAL: Duration = Duration::from_millis(100);
+
+/// What the command line asks of the screen.
+#[derive(Debug, Default)]
+pub struct Start {
+    /// Review only this session, and return when it ends.
+    pub session: Option<i64>,
+    /// Shown with the first draft.
+    pub problems: Vec<String>,
+}
+
+/// All that the app needs to know at the start.
+pub struct Setup {
+    pub start: Start,
+    pub project: String,
+    pub stopped_at: Option<Id>,
+    pub snapshot: Snapshot,
+    pub surroundings: Surroundings,
+    pub has_own_editor: bool,
+    pub has_colour: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Running,
+    /// Waiting for the last writes.
+    Quitting,
+    Abandoned,
+}
+
+pub struct App {
+    keys: Keymap,
+    keyboard: Keyboard,
+    /// The time of the message in hand.
+    now: Instant,
+    started_at: Instant,
+    phase: Phase,
+
+    size: Rect,
+    focus: PaneId,
+    /// The preview fills the screen. On a narrow one, this swaps the preview and the pane.
+    is_zoomed: bool,
+    drafts: DraftsPane,
+    search: SearchPane,
+    delta: DeltaPane,
+    top_of_mind: TopOfMindPane,
+    preview: PreviewPane,
+    dialog: Option<Dialog>,
+    notice: Option<Notice>,
+
+    writes: Writes,
+    tasks: Tasks,
+    last_verdict: Option<LastVerdict>,
+    /// What has been asked for since the store last changed.
+    requested_card: Option<RecordView>,
+    requested_lookup: Option<Lookup>,
+    requests: Vec<Request>,
+
+    unsent: Vec<(Unsent, String)>,
+    has_items: bool,
+    can_import: bool,
+    neglected_jobs: Option<String>,
+    missing_model: Option<String>,
+    has_own_editor: bool,
+    has_colour: bool,
+}
+
+impl App {
+    pub fn new(config: &Config, setup: Setup, now: Instant) -> Result<Self> {
+        let mut app = Self {
+            keys: Keymap::new(config)?,
+            keyboard: Keyboard::default(),
+            now,
+            started_at: now,
+            phase: Phase::Running,
+            size: Rect::default(),
+            focus: PaneId::Drafts,
+            is_zoomed: false,
+            drafts: DraftsPane::new(setup.project, setup.start.session),
+            search: SearchPane::default(),
+            delta: DeltaPane::default(),
+            top_of_mind: TopOfMindPane::new(),
+            preview: PreviewPane::new(),
+            dialog: None,
+            notice: None,
+            writes: Writes::default(),
+            tasks: Tasks::default(),
+            last_verdict: None,
+            requested_card: None,
+            requested_lookup: None,
+            requests: vec![Request::Read(Read::FindDelta)],
+            unsent: Vec::new(),
+            has_items: false,
+            can_import: false,
+            neglected_jobs: None,
+            missing_model: None,
+            has_own_editor: setup.has_own_editor,
+            has_colour: setup.has_colour,
+        };
+        app.take_snapshot(setup.snapshot);
+        app.take_surroundings(setup.surroundings);
+        app.drafts.start(setup.stopped_at);
+        if !setup.start.problems.is_empty() {
+            app.refuse(setup.start.problems.join("\n"));
+        }
+        Ok(app)
+    }
+
+    /// Handles one message. For a key, `now` is when it was read from the terminal.
+    pub fn update(&mut self, message: Message, now: Instant) -> Vec<Request> {
+        self.now = now;
+        match message {
+            Message::Input(event) => self.on_input(event),
+            Message::Reply(reply) => self.on_reply(*reply),
+            Message::Tick => self.on_tick(),
+            Message::Terminate => self.quit(),
+        }
+        self.bring_up_to_date();
+        std::mem::take(&mut self.requests)
+    }
+
+    /// When the app next needs a [`Message::Tick`].
+    pub fn wake_at(&self) -> Option<Instant> {
+        let is_working = !self.tasks.is_empty() || !self.writes.is_empty();
+        let spinner = is_working.then(|| self.now + SPINNER_INTERVAL);
+        [self.keyboard.wake_at(), self.keep_due_at(), spinner]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    /// Whether the last key's result is about to come, so that a frame drawn now would be out of date at once.
+    pub fn expects_reply(&self) -> bool {
+        self.keyboard.wake_at().is_some()
+            || self.preview.card().is_none()
+            || self.writes.has_fresh_one(self.now)
+    }
+
+    pub fn is_done(&self) -> bool {
+        match self.phase {
+            Phase::Running => false,
+            Phase::Quitting => self.writes.is_empty(),
+            Phase::Abandoned => true,
+        }
+    }
+
+    /// What to say on leaving the screen.
+    pub fn farewell(&self) -> String {
+        let mut lines = self.tasks.cancelled_at_quit();
+        lines.extend(self.writes.describe_unsaved());
+        lines.push(self.drafts.queue().remaining(None).to_string());
+        lines.join("\n")
+    }
+
+    fn on_tick(&mut self) {
+        self.release_key_if_due();
+        if self.keep_due_at().is_some_and(|due| due <= self.now) {
+            self.keep_typing();
+        }
+    }
+
+    /// While one copy of the text waits for the store, no more are queued behind it.
+    fn keep_due_at(&self) -> Option<Instant> {
+        if self.writes.is_keeping_text() {
+            return None;
+        }
+        self.dialog.as_ref()?.keep_due_at()
+    }
+
+    fn keep_typing(&mut self) {
+        if let Some(write) = self.dialog.as_mut().and_then(Dialog::keep) {
+            self.write(write);
+        }
+    }
+
+    fn quit(&mut self) {
+        if self.phase != Phase::Running {
+            return;
+        }
+        self.keep_typing();
+        self.dialog = None;
+        for id in self.tasks.cancel_all() {
+            self.requests.push(Request::Cancel(id));
+        }
+        self.write(Write::StopAt(self.drafts.selected()));
+        self.phase = Phase::Quitting;
+    }
+
+    /// Asks for whatever the state now calls for, and fits the panes to the screen.
+    fn bring_up_to_date(&mut self) {
+        self.request_lookup();
+        self.request_card();
+        self.drafts.set_busy(self.busy_drafts());
+        let areas = Areas::of(self);
+        for pane in PaneId::ALL {
+            let view = self.view_of(pane, &areas);
+            self.pane_mut(pane).scroll_into_view(&view);
+        }
+        if let Some(recipe) = self.preview.lay_out(areas.preview, self.annotations()) {
+            self.requests.push(Request::Read(Read::Page(recipe)));
+        }
+    }
+
+    /// Going back to a draft brings back its related items, and keeps the query.
+    fn request_lookup(&mut self) {
+        let lookup = match self.drafts.selected() {
+            Some(id) if !self.search.is_open() || self.focus == PaneId::Drafts => {
+                Lookup::Related(id)
+            }
+            _ => self.search.query_lookup(),
+        };
+        if self.requested_lookup.as_ref() != Some(&lookup) {
+            self.requested_lookup = Some(lookup.clone());
+            self.requests.push(Request::Read(Read::Search(lookup)));
+        }
+    }
+
+    /// The preview shows the selection of the focused pane.
+    fn request_card(&mut self) {
+        let selected = match self.focus {
+            PaneId::Drafts => self.drafts.selected(),
+            PaneId::Search => self.search.hit().map(|hit| hit.id),
+            PaneId::Delta | PaneId::TopOfMind => None,
+        };
+        let Some(id) = selected else {
+            return self.show_card_of_pane();
+        };
+        let view = RecordView {
+            id,
+            as_draft: self.focus == PaneId::Drafts,
+            revision: self.preview.browsed_revision(id),
+        };
+        self.preview.set_subject(Subject::Record(view));
+        if self.requested_card != Some(view) {
+            self.requested_card = Some(view);
+            self.requests.push(Request::Read(Read::Card(view)));
+        }
+    }
+
+    fn show_card_of_pane(&mut self) {
+        let card = match self.focus {
+            PaneId::Drafts => Arc::new(self.drafts.idle_card(
+                &self.keys,
+                self.has_items,
+                self.can_import,
+            )),
+            PaneId::Search => Arc::new(self.search.idle_card()),
+            PaneId::Delta => self.delta.card(&self.keys),
+            PaneId::TopOfMind => Arc::new(self.top_of_mind.card(&self.keys)),
+        };
+        self.requested_card = None;
+        self.preview.set_subject(Subject::Pane(self.focus));
+        if self.preview.set_card(Subject::Pane(self.focus), card) {
+            self.on_card_changed();
+        }
+    }
+
+    fn annotations(&self) -> Annotations {
+        match self.preview.subject() {
+            Subject::Record(view) if view.as_draft && view.revision.is_none() => Annotations {
+                likely_duplicate: self.search.likely_duplicate_of(view.id),
+                ..Annotations::default()
+            },
+            Subject::Record(view) if !view.as_draft && self.search.is_open() => Annotations {
+                likely_duplicate: None,
+                highlighter: self.search.highlighter().cloned(),
+                best_match: self.search.hit().and_then(|hit| hit.excerpt.offset),
+            },
+            _ => Annotations::default(),
+        }
+    }
+
+    fn pane(&self, id: PaneId) -> &dyn ListPane {
+        match id {
+            PaneId::Drafts => &self.drafts,
+            PaneId::Search => &self.search,
+            PaneId::Delta => &self.delta,
+            PaneId::TopOfMind => &self.top_of_mind,
+        }
+    }
+
+    fn pane_mut(&mut self, id: PaneId) -> &mut dyn ListPane {
+        match id {
+            PaneId::Drafts => &mut self.drafts,
+            PaneId::Search => &mut self.search,
+            PaneId::Delta => &mut self.delta,
+            PaneId::TopOfMind => &mut self.top_of_mind,
+        }
+    }
+
+    fn situation(&self) -> Situation {
+        let card = self.preview.last_card();
+        let has_draft = match self.focus {
+            PaneId::Drafts => self.drafts.selected().is_some() || self.drafts.has_marks(),
+            _ => card.pending_draft().is_some(),
+        };
+        Situation {
+            focus: self.focus,
+            has_draft,
+            has_record: matches!(self.preview.subject(), Subject::Record(_)),
+            has_revisions: card.revisions > 1,
+            has_matches: self.preview.has_matches(),
+            has_hit: self.focus == PaneId::Search && self.search.hit().is_some(),
+            has_task: !self.tasks.is_empty(),
+            can_import: self.can_import && self.tasks.is_empty(),
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Write(write) => self.write(write),
+            Command::Confirm(question, write) => self.confirm(question, write, About::Card),
+            Command::Start(task) => self.start(task),
+            Command::Prompt(purpose, text) => self.open_prompt(purpose, &text),
+            Command::Copy { text, what } => self.copy(text, what),
+            Command::Refuse(reason) => self.refuse(reason),
+        }
+    }
+
+    fn write(&mut self, write: Write) {
+        if write == Write::RetryDelta {
+            self.requests.push(Request::Read(Read::FindDelta));
+        }
+        self.writes.push(write.clone(), self.now);
+        self.requests.push(Request::Write(write));
+    }
+
+    fn start(&mut self, task: Task) {
+        if self.phase == Phase::Running {
+            let id = self.tasks.add(&task, self.now);
+            self.requests.push(Request::Start(id, task));
+        }
+    }
+
+    fn confirm(&mut self, question: String, write: Write, about: About) {
+        self.dialog = Some(Dialog::Question(Question::new(
+            question,
+            OnYes::Write(write),
+            about,
+        )));
+    }
+
+    fn open_prompt(&mut self, purpose: Purpose, text: &str) {
+        self.dialog = Some(Dialog::Prompt(Prompt::new(purpose, text, self.now)));
+    }
+
+    /// What is copied is what was on screen, so pasting it into a terminal is safe too.
+    fn copy(&mut self, text: Option<String>, what: &str) {
+        let Some(text) = text else {
+            return self.refuse(format!("cannot copy {what}: there is none"));
+        };
+        self.requests
+            .push(Request::Copy(text::safe(&text).into_owned()));
+        self.say(format!("Copied {what}"));
+    }
+}

@@ -1,0 +1,128 @@
+//! Asking the model, for a revision or for new drafts, while the person goes on reviewing.
+
+use std::time::Instant;
+
+use super::{App, notice::Until};
+use crate::{
+    base::{id::Id, text},
+    review::{Asked, DraftRequest, Seen},
+    store::Progress,
+    tui::{
+        command::{Command, Purpose},
+        dialog::Dialog,
+        keys::{Action, PaneId, RecordAction, ReviewAction, ScreenAction},
+        message::{Request, Write},
+    },
+};
+
+impl App {
+    pub(super) fn is_revising(&self, draft: Id) -> bool {
+        self.tasks.revision_of(draft).is_some() || self.writes.revising().contains(&draft)
+    }
+
+    /// The drafts that get a spinner in the list.
+    pub(super) fn busy_drafts(&self) -> Vec<Id> {
+        let mut busy: Vec<Id> = self.tasks.revising().collect();
+        busy.extend(self.writes.revising());
+        if self.writes.describe_wait(self.now).is_some() {
+            busy.extend(self.writes.deciding());
+        }
+        busy
+    }
+
+    pub(super) fn revise(&mut self, correction: &str, pressed_at: Instant) {
+        let Some(card) = self.card_seen_before(pressed_at) else {
+            return;
+        };
+        let Some(draft) = self.open_draft(&card) else {
+            return;
+        };
+        if self.is_revising(draft.id) {
+            let cancel = self.keys.key_of(Action::Screen(ScreenAction::Cancel));
+            let reason = format!("{} is being revised; {cancel} cancels that", draft.id);
+            return self.refuse_until(Until::CardChanges, reason);
+        }
+        self.prompt_for_model(Purpose::Correction(Seen::of(draft)), correction);
+    }
+
+    pub(super) fn ask_model(&mut self, material: Vec<Id>, request: &str) {
+        self.prompt_for_model(Purpose::Request(material), request);
+    }
+
+    /// Goes on with the text that was left unsent, or with no model shows how to set one up.
+    fn prompt_for_model(&mut self, purpose: Purpose, argument: &str) {
+        if let Some(how_to_set_up) = &self.missing_model {
+            let edit = self.keys.key_of(Action::Record(RecordAction::Edit));
+            let blank = self.keys.key_of(Action::Review(ReviewAction::Blank));
+            self.dialog = Some(Dialog::Info {
+                title: "No model",
+                text: format!(
+                    "{how_to_set_up}\n\nWithout one, {edit} edits a draft by hand and {blank} writes a new one."
+                ),
+            });
+            return;
+        }
+        let unsent = self.unsent_text(&purpose).unwrap_or_default().to_owned();
+        self.obey_with(Command::Prompt(purpose, unsent), argument);
+    }
+
+    fn unsent_text(&self, purpose: &Purpose) -> Option<&str> {
+        let wanted = purpose.kept_as()?;
+        if let Some(newest) = self.writes.typed_text(wanted) {
+            return Some(newest);
+        }
+        let (_, stored) = self.unsent.iter().find(|(own, _)| *own == wanted)?;
+        Some(stored)
+    }
+
+    pub(super) fn send_request(&mut self, text: String, material: Vec<Id>) {
+        if text.is_empty() {
+            return self.write_blank("");
+        }
+        self.write(Write::StartRequest(DraftRequest {
+            text,
+            material,
+            ..DraftRequest::default()
+        }));
+    }
+
+    pub(super) fn on_asked(&mut self, asked: &Asked) {
+        let made = format!(
+            "The model made {}",
+            text::count(asked.drafts.len(), "new draft")
+        );
+        if !asked.rejected.is_empty() {
+            self.refuse(format!(
+                "{made}. Left out as invalid: {}",
+                asked.rejected.join("; ")
+            ));
+        } else if self.focus == PaneId::Drafts {
+            self.say(made);
+        } else {
+            let key = self
+                .keys
+                .key_of(Action::Screen(ScreenAction::Focus(PaneId::Drafts)));
+            self.say(format!("{made}. Press {key} to review them."));
+        }
+        self.select_a_new_draft();
+    }
+
+    /// Stops the revision of the selected draft, or else the latest task.
+    pub(super) fn cancel_task(&mut self) {
+        let own = self
+            .drafts
+            .selected()
+            .and_then(|draft| self.tasks.revision_of(draft));
+        let Some(task) = own
+            .or(self.tasks.latest())
+            .and_then(|id| self.tasks.remove(id))
+        else {
+            return;
+        };
+        self.requests.push(Request::Cancel(task.id));
+        if let Some(draft) = task.draft {
+            self.write(Write::EndRevision(draft, Progress::NotSent));
+        }
+        self.say(format!("Cancelled {}", task.label));
+    }
+}

@@ -1,0 +1,95 @@
+//! A text that Enter sends.
+
+use std::time::Instant;
+
+use crossterm::event::KeyEvent;
+use ratatui::{Frame, layout::Rect};
+
+use crate::tui::{
+    command::Purpose,
+    keys::{Doubt, Keystroke},
+    message::Write,
+    widget::{self, TextField},
+};
+
+pub struct Prompt {
+    purpose: Purpose,
+    field: TextField,
+    opened_at: Instant,
+    /// The start of the paste that last added a line.
+    multi_line_paste: Option<Instant>,
+    unkept_since: Option<Instant>,
+}
+
+impl Prompt {
+    pub fn new(purpose: Purpose, text: &str, opened_at: Instant) -> Self {
+        Self {
+            purpose,
+            field: TextField::lines(text),
+            opened_at,
+            multi_line_paste: None,
+            unkept_since: None,
+        }
+    }
+
+    /// Handles a key, and says whether it sends the text.
+    pub fn on_key(&mut self, stroke: &Keystroke) -> bool {
+        if widget::is_enter(stroke.key) && !self.is_pasted_line_break(stroke) {
+            return stroke.doubt != Some(Doubt::Held);
+        }
+        self.type_key(stroke.key, stroke.at);
+        false
+    }
+
+    /// Enter inside an unmarked paste is a line break. At its very end it sends, but only after one line that went
+    /// into an open prompt: a slow link can deliver typing in that way.
+    fn is_pasted_line_break(&mut self, stroke: &Keystroke) -> bool {
+        let Some(Doubt::Pasted { since }) = stroke.doubt else {
+            return false;
+        };
+        let is_line_break =
+            stroke.has_follower || since <= self.opened_at || self.multi_line_paste == Some(since);
+        self.multi_line_paste = Some(since);
+        is_line_break
+    }
+
+    fn type_key(&mut self, key: KeyEvent, at: Instant) {
+        if self.field.input(key) {
+            self.unkept_since.get_or_insert(at);
+        }
+    }
+
+    pub fn paste(&mut self, text: &str, at: Instant) {
+        if self.field.paste(text) {
+            self.unkept_since.get_or_insert(at);
+        }
+    }
+
+    pub fn unkept_since(&self) -> Option<Instant> {
+        self.purpose.kept_as()?;
+        self.unkept_since
+    }
+
+    pub fn keep(&mut self) -> Option<Write> {
+        self.unkept_since.take()?;
+        Some(Write::KeepText(self.purpose.kept_as()?, self.field.typed()))
+    }
+
+    pub fn finish(self) -> (Purpose, String) {
+        (self.purpose, self.field.text().trim().to_owned())
+    }
+
+    pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
+        let leave = if self.purpose.kept_as().is_some() {
+            "leave, keeping the text"
+        } else {
+            "leave"
+        };
+        vec![("enter", "send"), ("ctrl-j", "new line"), ("esc", leave)]
+    }
+
+    pub fn draw(&self, frame: &mut Frame, area: Rect) {
+        let inner = widget::open_box(frame, &self.purpose.title(), area);
+        self.field.draw(frame, inner);
+    }
+}

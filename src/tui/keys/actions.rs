@@ -1,0 +1,373 @@
+//! The one table of actions. It drives the keys, the hint line, the help and the command palette.
+//!
+//! To add a key: add a variant to the enum of the part that will handle it, add its row to [`ACTIONS`] and to
+//! `docs/keys.md`, and handle the variant where the compiler then asks for it.
+
+use super::scope::{PaneId, Scope};
+use crate::review::Verdict;
+
+/// Each variant names the part of the screen that handles it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Review(ReviewAction),
+    Record(RecordAction),
+    Hit(HitAction),
+    Drafts(DraftsAction),
+    Preview(PreviewAction),
+    Delta(DeltaAction),
+    TopOfMind(TopOfMindAction),
+    Screen(ScreenAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ReviewAction {
+    Decide(Verdict),
+    Revise,
+    Restore,
+    Undo,
+    New,
+    Blank,
+}
+
+/// On the draft or item in the preview.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RecordAction {
+    Edit,
+    EditHere,
+    Copy,
+    CopyAddress,
+    Open,
+}
+
+/// On the marked search hits, or else the selected one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HitAction {
+    Mark,
+    Tag,
+    Delete,
+    Export,
+    Bundle,
+    Bookmark,
+    AskWith,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DraftsAction {
+    Mark,
+    MarkAll,
+    NextSession,
+    PreviousSession,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PreviewAction {
+    NextMatch,
+    PreviousMatch,
+    Earlier,
+    Later,
+    SwitchView,
+    LineDown,
+    LineUp,
+    PageDown,
+    PageUp,
+    HalfPageDown,
+    HalfPageUp,
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DeltaAction {
+    ToggleRecording,
+    List,
+    Find,
+    Read,
+    Save,
+    Retry,
+    CopyUrl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TopOfMindAction {
+    Edit,
+    Toggle,
+    SwitchLevel,
+    Approve,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ScreenAction {
+    Quit,
+    Cancel,
+    Import,
+    Search,
+    Filter,
+    Down,
+    Up,
+    First,
+    Last,
+    Zoom,
+    NextPane,
+    PreviousPane,
+    Focus(PaneId),
+    Back,
+    Palette,
+    Help,
+    Repaint,
+    Suspend,
+}
+
+/// How much harm a key can do if it was not meant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Risk {
+    /// It only moves or looks.
+    None,
+    /// It opens or ends something, so pasted text must not run it.
+    Disrupts,
+    /// It changes data at once, so a held key must not run it either.
+    ChangesData,
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Entry {
+    pub action: Action,
+    /// Its name in `config.toml` and in the palette.
+    pub name: &'static str,
+    pub default_keys: &'static [&'static str],
+    pub scope: Scope,
+    pub help: &'static str,
+    /// Its word in the hint line, if it is there.
+    pub hint: Option<&'static str>,
+    pub risk: Risk,
+    /// It is given what follows its name in the palette. Any other action refuses that, so `:decline 3` cannot decline #2.
+    pub takes_text: bool,
+}
+
+const fn entry(
+    action: Action,
+    name: &'static str,
+    default_keys: &'static [&'static str],
+    scope: Scope,
+    help: &'static str,
+) -> Entry {
+    Entry {
+        action,
+        name,
+        default_keys,
+        scope,
+        help,
+        hint: None,
+        risk: Risk::None,
+        takes_text: false,
+    }
+}
+
+impl Entry {
+    const fn hint(self, word: &'static str) -> Self {
+        Self {
+            hint: Some(word),
+            ..self
+        }
+    }
+
+    const fn disrupts(self) -> Self {
+        Self {
+            risk: Risk::Disrupts,
+            ..self
+        }
+    }
+
+    const fn changes_data(self) -> Self {
+        Self {
+            risk: Risk::ChangesData,
+            ..self
+        }
+    }
+
+    const fn takes_text(self) -> Self {
+        Self {
+            takes_text: true,
+            ..self
+        }
+    }
+}
+
+/// Other words that the palette takes for an action.
+pub const ALIASES: [(&str, &str); 7] = [
+    ("a", "accept"),
+    ("r", "revise"),
+    ("d", "decline"),
+    ("discard", "decline"),
+    ("s", "skip"),
+    ("q", "quit"),
+    ("ai", "new"),
+];
+
+/// Where a key has several actions, the first one whose scope holds wins.
+#[rustfmt::skip]
+pub static ACTIONS: &[Entry] = {
+    use Action::{Delta, Drafts, Hit, Preview, Record, Review, Screen, TopOfMind};
+    const IN_DRAFTS: Scope = Scope::In(PaneId::Drafts);
+    const IN_DELTA: Scope = Scope::In(PaneId::Delta);
+    const IN_TOP_OF_MIND: Scope = Scope::In(PaneId::TopOfMind);
+    &[
+        entry(Review(ReviewAction::Decide(Verdict::Accept)), "accept", &["a"], Scope::Draft,
+            "apply the draft, or the marked ones").hint("accept").changes_data(),
+        entry(Review(ReviewAction::Revise), "revise", &["r"], Scope::Draft,
+            "tell the model what to change").hint("revise").disrupts().takes_text(),
+        entry(Review(ReviewAction::Decide(Verdict::Decline)), "decline", &["d"], Scope::Draft,
+            "remove it from the queue").hint("decline").changes_data(),
+        entry(Review(ReviewAction::Decide(Verdict::Skip)), "skip", &["s"], Scope::Draft,
+            "leave it for later").hint("skip").changes_data(),
+        entry(Screen(ScreenAction::Import), "import", &["i"], Scope::Import,
+            "import your pi data").hint("import").changes_data(),
+        entry(Preview(PreviewAction::NextMatch), "next-match", &["n"], Scope::Matches,
+            "go to the next match").hint("next match"),
+        entry(Preview(PreviewAction::PreviousMatch), "previous-match", &["N"], Scope::Matches,
+            "go to the previous match"),
+        entry(Delta(DeltaAction::ToggleRecording), "record", &["t"], IN_DELTA,
+            "turn recording on or off").hint("recording").changes_data(),
+        entry(Delta(DeltaAction::List), "threads", &["l"], IN_DELTA,
+            "list the threads").hint("list").disrupts(),
+        entry(Delta(DeltaAction::Find), "find-thread", &["f"], IN_DELTA,
+            "search the threads").hint("find").disrupts().takes_text(),
+        entry(Delta(DeltaAction::Read), "read-thread", &["enter"], IN_DELTA,
+            "read the whole thread").hint("read").disrupts(),
+        entry(Delta(DeltaAction::Save), "save-thread", &["w"], IN_DELTA,
+            "save the thread to the library").hint("save").changes_data(),
+        entry(Delta(DeltaAction::Retry), "retry", &["r"], IN_DELTA,
+            "send what is queued now").hint("retry").changes_data(),
+        entry(Delta(DeltaAction::CopyUrl), "copy-thread", &["y"], IN_DELTA,
+            "copy the share URL").hint("copy URL").disrupts(),
+        entry(TopOfMind(TopOfMindAction::Edit), "set", &["enter", "e"], IN_TOP_OF_MIND,
+            "edit the selected setting").hint("edit").changes_data(),
+        entry(TopOfMind(TopOfMindAction::Toggle), "toggle", &["t"], IN_TOP_OF_MIND,
+            "start or stop sending").hint("on/off").changes_data(),
+        entry(TopOfMind(TopOfMindAction::SwitchLevel), "level", &["l"], IN_TOP_OF_MIND,
+            "edit the project's or the global settings").hint("project/global"),
+        entry(TopOfMind(TopOfMindAction::Approve), "approve", &["p"], IN_TOP_OF_MIND,
+            "let the file that the project names be sent").disrupts(),
+        entry(Screen(ScreenAction::Quit), "quit", &["q", "ctrl-c"], Scope::Always,
+            "quit, keeping all that remains").hint("quit").disrupts(),
+        entry(Screen(ScreenAction::Cancel), "cancel", &["c"], Scope::Task,
+            "stop the model call").hint("cancel").changes_data(),
+        entry(Review(ReviewAction::Restore), "restore", &["R"], Scope::Revisions,
+            "bring back the revision on view").changes_data(),
+        entry(Record(RecordAction::Edit), "edit", &["e"], Scope::Record,
+            "edit by hand, in $EDITOR if one is set").hint("edit").disrupts(),
+        entry(Record(RecordAction::EditHere), "edit-here", &["E"], Scope::Record,
+            "edit by hand in a text area").disrupts(),
+        entry(Record(RecordAction::Copy), "copy", &["y"], Scope::Record,
+            "copy its text").disrupts(),
+        entry(Record(RecordAction::CopyAddress), "copy-url", &["Y"], Scope::Record,
+            "copy its address").disrupts(),
+        entry(Record(RecordAction::Open), "open", &["o"], Scope::Record,
+            "open its address in the browser").disrupts(),
+        entry(Hit(HitAction::Mark), "mark-hit", &["m"], Scope::Hit,
+            "mark it, to act on several").hint("mark").disrupts(),
+        entry(Hit(HitAction::Tag), "tag", &["t"], Scope::Hit,
+            "add tags; -name takes one off").hint("tag").disrupts().takes_text(),
+        entry(Hit(HitAction::Delete), "delete", &["D"], Scope::Hit,
+            "delete from the library").hint("delete").disrupts(),
+        entry(Hit(HitAction::Export), "export", &["x"], Scope::Hit,
+            "write as Markdown files").hint("export").disrupts().takes_text(),
+        entry(Hit(HitAction::Bundle), "bundle", &["B"], Scope::Hit,
+            "combine into one brief").hint("bundle").disrupts().takes_text(),
+        entry(Hit(HitAction::Bookmark), "bookmark", &["b"], Scope::Hit,
+            "draft bookmarks of the addresses").hint("bookmark").changes_data(),
+        entry(Hit(HitAction::AskWith), "ask-with", &["A"], Scope::Hit,
+            "give the text to the model for new drafts").hint("ask").disrupts().takes_text(),
+        entry(Review(ReviewAction::Undo), "undo", &["u"], Scope::Always,
+            "undo your latest action").hint("undo").changes_data().takes_text(),
+        entry(Review(ReviewAction::New), "new", &["n"], Scope::Always,
+            "ask the model for new drafts").hint("new").disrupts().takes_text(),
+        entry(Review(ReviewAction::Blank), "blank", &["+"], Scope::Always,
+            "write a draft by hand").disrupts().takes_text(),
+        entry(Screen(ScreenAction::Search), "search", &["/"], Scope::Always,
+            "search as you type").hint("search").takes_text(),
+        entry(Screen(ScreenAction::Filter), "filter", &["f"], IN_DRAFTS,
+            "filter by text, kind:, project:, since:, before:").hint("filter").takes_text(),
+        entry(Drafts(DraftsAction::Mark), "mark", &["m"], IN_DRAFTS,
+            "mark it, to give several one verdict").hint("mark").disrupts(),
+        entry(Drafts(DraftsAction::MarkAll), "mark-all", &["M"], IN_DRAFTS,
+            "mark all that are shown, or none").disrupts(),
+        entry(Preview(PreviewAction::Earlier), "earlier", &["["], Scope::Revisions,
+            "view the revision before").hint("earlier"),
+        entry(Preview(PreviewAction::Later), "later", &["]"], Scope::Revisions,
+            "view the revision after"),
+        entry(Preview(PreviewAction::SwitchView), "view", &["v"], Scope::Record,
+            "switch between changes, rendered and source"),
+        entry(Drafts(DraftsAction::NextSession), "next-session", &["l", "right"], IN_DRAFTS,
+            "go to the next session"),
+        entry(Drafts(DraftsAction::PreviousSession), "previous-session", &["h", "left"], IN_DRAFTS,
+            "go to the previous session"),
+        entry(Screen(ScreenAction::Down), "down", &["j", "down"], Scope::Always,
+            "select the next; scroll when zoomed"),
+        entry(Screen(ScreenAction::Up), "up", &["k", "up"], Scope::Always,
+            "select the previous; scroll when zoomed"),
+        entry(Screen(ScreenAction::First), "first", &["<"], Scope::Always,
+            "select the first"),
+        entry(Screen(ScreenAction::Last), "last", &[">"], Scope::Always,
+            "select the last"),
+        entry(Preview(PreviewAction::LineDown), "scroll-down", &["J"], Scope::Always,
+            "scroll the preview down a line"),
+        entry(Preview(PreviewAction::LineUp), "scroll-up", &["K"], Scope::Always,
+            "scroll the preview up a line"),
+        entry(Preview(PreviewAction::PageDown), "page-down", &["space", "pagedown", "ctrl-f"], Scope::Always,
+            "a page down"),
+        entry(Preview(PreviewAction::PageUp), "page-up", &["pageup", "ctrl-b"], Scope::Always,
+            "a page up"),
+        entry(Preview(PreviewAction::HalfPageDown), "half-down", &["ctrl-d"], Scope::Always,
+            "half a page down"),
+        entry(Preview(PreviewAction::HalfPageUp), "half-up", &["ctrl-u"], Scope::Always,
+            "half a page up"),
+        entry(Preview(PreviewAction::Top), "top", &["g", "home"], Scope::Always,
+            "the start of the preview"),
+        entry(Preview(PreviewAction::Bottom), "bottom", &["G", "end"], Scope::Always,
+            "the end of the preview"),
+        entry(Screen(ScreenAction::Zoom), "zoom", &["z", "enter"], Scope::Always,
+            "zoom the preview"),
+        entry(Screen(ScreenAction::NextPane), "next-pane", &["tab"], Scope::Always,
+            "focus the next pane"),
+        entry(Screen(ScreenAction::PreviousPane), "previous-pane", &["shift-tab"], Scope::Always,
+            "focus the previous pane"),
+        entry(Screen(ScreenAction::Focus(PaneId::Drafts)), "drafts", &["1"], Scope::Always,
+            "focus the drafts"),
+        entry(Screen(ScreenAction::Focus(PaneId::Search)), "hits", &["2"], Scope::Always,
+            "focus the hits or related items"),
+        entry(Screen(ScreenAction::Focus(PaneId::Delta)), "delta", &["3"], Scope::Always,
+            "focus Delta"),
+        entry(Screen(ScreenAction::Focus(PaneId::TopOfMind)), "top-of-mind", &["4"], Scope::Always,
+            "focus top of mind"),
+        entry(Screen(ScreenAction::Back), "back", &["esc"], Scope::Always,
+            "clear the zoom, marks, filter or search"),
+        entry(Screen(ScreenAction::Palette), "palette", &[":"], Scope::Always,
+            "run an action by name"),
+        entry(Screen(ScreenAction::Help), "help", &["?"], Scope::Always,
+            "list every action").hint("help"),
+        entry(Screen(ScreenAction::Repaint), "repaint", &["ctrl-l"], Scope::Always,
+            "draw the screen afresh"),
+        entry(Screen(ScreenAction::Suspend), "suspend", &["ctrl-z"], Scope::Always,
+            "go back to the shell until fg"),
+    ]
+};
+
+#[cfg(test)]
+mod tests {
+    use super::ACTIONS;
+
+    #[test]
+    fn the_manual_lists_every_action_with_its_keys() {
+        let manual = include_str!("../../../docs/keys.md");
+        for entry in ACTIONS {
+            let keys: Vec<String> = entry
+                .default_keys
+                .iter()
+                .map(|key| format!("`{key}`"))
+                .collect();
+            let row = format!("| {} | {} | {} |", keys.join(" "), entry.name, entry.help);
+            assert!(manual.contains(&row), "docs/keys.md lacks: {row}");
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Keys: which actions there are, which keys run them, and whether a key was meant.
+
+mod actions;
+mod keymap;
+mod scope;
+mod watch;
+
+pub use self::{
+    actions::{
+        ACTIONS, ALIASES, Action, DeltaAction, DraftsAction, Entry, HitAction, PreviewAction,
+        RecordAction, ReviewAction, Risk, ScreenAction, TopOfMindAction,
+    },
+    keymap::Keymap,
+    scope::{PaneId, Situation},
+    watch::{Doubt, KeyWatch, Keystroke, TextEnd},
+};

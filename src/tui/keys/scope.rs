@@ -1,0 +1,83 @@
+//! When an action can be used.
+
+/// The panes that can have the focus, from top to bottom.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum PaneId {
+    Drafts,
+    Search,
+    Delta,
+    TopOfMind,
+}
+
+impl PaneId {
+    pub const ALL: [Self; 4] = [Self::Drafts, Self::Search, Self::Delta, Self::TopOfMind];
+
+    /// Its place in [`Self::ALL`].
+    pub fn index(self) -> usize {
+        self as usize
+    }
+
+    pub fn next(self) -> Self {
+        Self::ALL[(self.index() + 1) % Self::ALL.len()]
+    }
+
+    pub fn previous(self) -> Self {
+        Self::ALL[(self.index() + Self::ALL.len() - 1) % Self::ALL.len()]
+    }
+}
+
+/// What is on screen, as far as it decides which keys work.
+#[derive(Clone, Copy, Debug)]
+pub struct Situation {
+    pub focus: PaneId,
+    /// A draft is previewed, or some are marked.
+    pub has_draft: bool,
+    /// A draft or an item is previewed.
+    pub has_record: bool,
+    /// What is previewed has more than one revision.
+    pub has_revisions: bool,
+    pub has_matches: bool,
+    pub has_hit: bool,
+    pub has_task: bool,
+    pub can_import: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    Always,
+    Draft,
+    Record,
+    Revisions,
+    Matches,
+    Hit,
+    Task,
+    Import,
+    In(PaneId),
+}
+
+impl Scope {
+    pub fn holds(self, situation: &Situation) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Draft => situation.has_draft,
+            Self::Record => situation.has_record,
+            Self::Revisions => situation.has_revisions,
+            Self::Matches => situation.has_matches,
+            Self::Hit => situation.has_hit,
+            Self::Task => situation.has_task,
+            Self::Import => situation.can_import,
+            Self::In(pane) => situation.focus == pane,
+        }
+    }
+
+    /// Where the help says that its actions work.
+    pub fn place(self) -> Option<&'static str> {
+        match self {
+            Self::Draft | Self::Revisions | Self::In(PaneId::Drafts) => Some("drafts"),
+            Self::Matches | Self::Hit | Self::In(PaneId::Search) => Some("search"),
+            Self::In(PaneId::Delta) => Some("Delta"),
+            Self::In(PaneId::TopOfMind) => Some("top of mind"),
+            Self::Always | Self::Record | Self::Task | Self::Import => None,
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Tells a key that was pressed on purpose from one that was pasted, held down, or typed after Enter had sent the text.
+//!
+//! Most terminals say nothing but the character, so this goes by the time between keys. The first key of a paste and
+//! the first repeat of a held key look like any other until the next one comes. Each [`Keystroke`] therefore says how
+//! long to wait for that next key before acting on it.
+
+use std::time::{Duration, Instant};
+
+use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+
+/// No hand presses two keys this close together on purpose, and no keyboard repeats this fast.
+const PASTE_GAP: Duration = Duration::from_millis(15);
+/// A long paste arrives in pieces, with up to this much between them.
+const PAUSE_IN_PASTE: Duration = Duration::from_millis(100);
+/// Every verdict waits this long for the rest of a paste, so it has to be short.
+const LOOK_AHEAD: Duration = Duration::from_millis(1);
+
+/// Keyboards repeat every 25 to 100 ms. The rest is room for delays on the way.
+const REPEAT_GAP: Duration = Duration::from_millis(130);
+/// Once a key is known to be held, a longer delay is put down to the line too.
+const PAUSE_IN_REPEATS: Duration = Duration::from_millis(200);
+/// Keyboards start repeating after 200 to 700 ms.
+const EARLIEST_FIRST_REPEAT: Duration = Duration::from_millis(175);
+const LATEST_FIRST_REPEAT: Duration = Duration::from_millis(800);
+
+/// Typing that runs on after Enter ends with a pause this long.
+const RUN_ON_PAUSE: Duration = Duration::from_millis(600);
+
+/// Why a key may not have been meant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// `since` is when the paste's first key came.
+    Pasted {
+        since: Instant,
+    },
+    Held,
+    RanOn(TextEnd),
+}
+
+/// How a text field was left with Enter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextEnd {
+    /// The text was sent, though the person may have meant to start a new line.
+    Sent,
+    /// A search or a filter was typed, and the person may well go straight on to what it found.
+    Query,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Keystroke {
+    pub key: KeyEvent,
+    pub at: Instant,
+    pub doubt: Option<Doubt>,
+    /// If no other key has come by then, this one stands as it is.
+    pub certain_at: Instant,
+    /// The next key of a paste came right behind it.
+    pub has_follower: bool,
+    may_be_first_repeat: bool,
+}
+
+#[derive(Default)]
+pub struct KeyWatch {
+    last: Option<Keystroke>,
+    /// The terminal has reported that the last key was let go. Only the enhanced keyboard protocol does that.
+    was_released: bool,
+    run_on: Option<TextEnd>,
+}
+
+impl KeyWatch {
+    /// Judges the next key. A release is only noted.
+    pub fn observe(&mut self, key: KeyEvent, at: Instant) -> Option<Keystroke> {
+        if key.kind == KeyEventKind::Release {
+            self.was_released |= self.last.is_some_and(|last| is_same_key(last.key, key));
+            return None;
+        }
+        let mut stroke = Keystroke::at(at, key, None);
+        if let Some(last) = self.last {
+            self.judge(&mut stroke, &last);
+        }
+        self.last = Some(stroke);
+        self.was_released = false;
+        Some(stroke)
+    }
+
+    fn judge(&mut self, stroke: &mut Keystroke, last: &Keystroke) {
+        let gap = stroke.at.saturating_duration_since(last.at);
+        if gap >= RUN_ON_PAUSE || !stroke.is_text() {
+            self.run_on = None;
+        }
+        let is_still_down = is_same_key(last.key, stroke.key) && !self.was_released;
+        let repeat_gap = match last.doubt {
+            Some(Doubt::Held) => PAUSE_IN_REPEATS,
+            _ => REPEAT_GAP,
+        };
+        let paste_start = match last.doubt {
+            _ if !stroke.is_text() => None,
+            Some(Doubt::Pasted { since }) if gap < PAUSE_IN_PASTE => Some(since),
+            _ if gap < PASTE_GAP => Some(last.at),
+            _ => None,
+        };
+
+        if stroke.key.kind == KeyEventKind::Repeat {
+            stroke.doubt = Some(Doubt::Held);
+        } else if let Some(since) = paste_start {
+            stroke.doubt = Some(Doubt::Pasted { since });
+            stroke.certain_at = stroke.at + PASTE_GAP;
+        } else if let Some(end) = self.run_on {
+            stroke.doubt = Some(Doubt::RanOn(end));
+        } else if is_still_down && gap <= repeat_gap {
+            stroke.doubt = Some(Doubt::Held);
+        } else if is_still_down && (EARLIEST_FIRST_REPEAT..=LATEST_FIRST_REPEAT).contains(&gap) {
+            stroke.may_be_first_repeat = true;
+            stroke.certain_at = stroke.at + REPEAT_GAP;
+        }
+    }
+
+    /// Enter has just closed a text field, so what is typed next may have been meant for that field.
+    pub fn expect_run_on(&mut self, end: TextEnd) {
+        self.run_on = Some(end);
+    }
+
+    pub fn end_run_on(&mut self) {
+        self.run_on = None;
+    }
+
+    /// When the latest key came.
+    pub fn last_key_at(&self) -> Option<Instant> {
+        self.last.map(|stroke| stroke.at)
+    }
+}
+
+impl Keystroke {
+    pub fn at(at: Instant, key: KeyEvent, doubt: Option<Doubt>) -> Self {
+        Self {
+            key,
+            at,
+            doubt,
+            certain_at: at + LOOK_AHEAD,
+            has_follower: false,
+            may_be_first_repeat: false,
+        }
+    }
+
+    /// For a key that may be held down without harm, and so need not wait for its next repeat.
+    pub fn let_repeat(&mut self) {
+        if self.may_be_first_repeat {
+            *self = Self::at(self.at, self.key, self.doubt);
+        }
+    }
+
+    /// Takes in what the key after it shows about it.
+    pub fn reconsider(&mut self, next: &Self) {
+        match next.doubt {
+            Some(Doubt::Pasted { .. }) if self.is_text() => {
+                self.doubt = next.doubt;
+                self.has_follower = true;
+            }
+            // A terminal that marks repeats would have marked this one too.
+            Some(Doubt::Held)
+                if self.may_be_first_repeat && next.key.kind != KeyEventKind::Repeat =>
+            {
+                self.doubt = next.doubt;
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether it could be part of a text, which arrows and Ctrl-C cannot.
+    fn is_text(&self) -> bool {
+        let is_plain = (self.key.modifiers - KeyModifiers::SHIFT).is_empty();
+        match self.key.code {
+            // A pasted line feed reads as Ctrl-J.
+            KeyCode::Char('j') if self.key.modifiers == KeyModifiers::CONTROL => true,
+            KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab | KeyCode::Backspace => is_plain,
+            _ => false,
+        }
+    }
+}
+
+/// Shift may be let go before the letter is, so case is ignored.
+fn is_same_key(one: KeyEvent, other: KeyEvent) -> bool {
+    match (one.code, other.code) {
+        (KeyCode::Char(one), KeyCode::Char(other)) => one.to_lowercase().eq(other.to_lowercase()),
+        (one, other) => one == other,
+    }
+}

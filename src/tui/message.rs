@@ -1,0 +1,227 @@
+//! What passes between the app and the runtime. It is all plain data, so that a test can compare it.
+
+use std::{path::PathBuf, sync::Arc};
+
+use crossterm::event::Event;
+use url::Url;
+
+use super::page::{Page, Recipe};
+use crate::{
+    base::id::Id,
+    delta::{
+        self,
+        read::{Listed, Transcript},
+    },
+    host::editor,
+    kind::Kind,
+    present::card::Card,
+    review::{
+        Asked, Bookmarked, Decided, DraftRequest, Edit, Edited, ModelRevision, Proposal, Refusal,
+        Revising, Seen, Submitted, TagChange, Undo, Verdict,
+    },
+    search::Results,
+    store::{Progress, ReviewSession, Unsent},
+    top_of_mind::{self, TopOfMind},
+};
+
+/// Something that has happened.
+pub enum Message {
+    Input(Event),
+    Reply(Box<Reply>),
+    /// The time that the app asked to be woken at has come.
+    Tick,
+    /// A signal came, or the terminal closed.
+    Terminate,
+}
+
+/// Something that the app wants done.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Write(Write),
+    Read(Read),
+    Start(TaskId, Task),
+    Cancel(TaskId),
+    /// Opens this text of an edit in the person's own editor.
+    RunEditor(Edit, String),
+    Copy(String),
+    OpenInBrowser(Url),
+    Repaint,
+    Suspend,
+}
+
+/// A change to the store. Writes are done one at a time, in order, and each gets one [`Reply::Written`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Write {
+    Decide(Verdict, Vec<Seen>),
+    /// Undoes the latest action, or the latest on one id, unless that needs asking about.
+    Undo(Option<Id>),
+    UndoAgreed(Undo),
+    Restore(Seen, u32),
+    KeepText(Unsent, Typed),
+    KeepEdit(Edit, Typed),
+    DiscardEdit(Edit),
+    SaveEdit(Edit, String),
+    StartRevision(Seen, String),
+    SaveRevision(Box<Revising>, Box<ModelRevision>),
+    /// The model's call ended without a revision.
+    EndRevision(Id, Progress),
+    StartRequest(DraftRequest),
+    SaveProposal(Proposal),
+    Tag(Vec<Id>, TagChange),
+    Delete(Vec<Id>),
+    Bundle(Vec<Id>, String),
+    DraftBookmarks(Vec<Id>),
+    SaveTranscript(Transcript),
+    SetRecording(bool),
+    RetryDelta,
+    ChangeTopOfMind(top_of_mind::Change),
+    /// Remembers where the next review starts.
+    StopAt(Option<Id>),
+}
+
+/// Text from a field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typed {
+    pub text: String,
+    /// The byte at which typing may go on. A half-typed secret there must not be stored.
+    pub cursor: Option<usize>,
+}
+
+/// A read that goes stale. Of those of one sort that wait, only the newest is done.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Read {
+    Card(RecordView),
+    Search(Lookup),
+    Page(Recipe),
+    Edit(EditTarget),
+    FindDelta,
+}
+
+/// A draft or an item to preview.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RecordView {
+    pub id: Id,
+    /// It was chosen as a draft, so it is shown as one even after it has been decided elsewhere.
+    pub as_draft: bool,
+    /// An earlier revision to show in place of the current one.
+    pub revision: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lookup {
+    Related(Id),
+    Query { text: String, limit: usize },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EditTarget {
+    Existing(Id),
+    Blank(Kind),
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub struct TaskId(pub usize);
+
+/// Slow work that the person started and can cancel. It runs on a thread of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Task {
+    Revise(Box<Revising>),
+    Ask(DraftRequest),
+    Import,
+    Export(Vec<Id>, PathBuf),
+    /// Lists Delta's threads: all of them for an empty query.
+    FindThreads(String),
+    ReadThread(String),
+    /// Reads a thread in order to keep it in the library.
+    FetchThread(String),
+}
+
+/// An error, already in words.
+pub type Failure = String;
+
+pub enum Reply {
+    /// The oldest write that was waiting is done, and left the store like this.
+    Written(Result<Written, Failure>, Snapshot),
+    /// Another process has written.
+    StoreChanged(Snapshot),
+    Surroundings(Surroundings),
+    Card(RecordView, Result<Arc<Card>, Failure>),
+    Search(Lookup, Result<Results, Failure>),
+    Page(Recipe, Page),
+    Edit(EditTarget, Result<OpenedEdit, Failure>),
+    /// Why Delta cannot be used, if it cannot.
+    FindDelta(Option<String>),
+    Task(TaskId, Result<TaskOutput, Failure>),
+    EditorEnded(Edit, editor::Ended),
+    /// A read or a request to the terminal's host went wrong.
+    Failed(Failure),
+}
+
+/// What a write did.
+#[derive(Debug)]
+pub enum Written {
+    /// There is nothing to tell.
+    Quietly,
+    /// There is nothing to do but show this.
+    Report(String),
+    Decided(Verdict, Vec<Result<Decided, Refusal>>),
+    Undone(Undo),
+    UndoNeedsAsking(Undo),
+    Edited(Edited),
+    /// The text has been kept, and the edit can go on.
+    EditRefused(Edit, String, Failure),
+    Revising(Box<Revising>),
+    Requesting(DraftRequest),
+    Asked(Asked),
+    Items(Vec<Result<Submitted, Refusal>>),
+    Bookmarked(Bookmarked),
+}
+
+pub enum TaskOutput {
+    Revision(Box<Revising>, Box<ModelRevision>),
+    Proposal(Proposal),
+    Imported {
+        summary: String,
+        first_failure: Option<String>,
+    },
+    Exported(String),
+    Threads(Vec<Listed>),
+    Transcript(Transcript),
+    TranscriptToSave(Transcript),
+}
+
+pub struct OpenedEdit {
+    pub edit: Edit,
+    /// What the person left unsaved last time.
+    pub unsaved: Option<String>,
+}
+
+/// The parts of the store that are always on screen.
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    /// None when no draft or item has changed since the last snapshot.
+    pub contents: Option<Contents>,
+    pub delta: delta::Status,
+    /// What the person must be told before recording is first turned on.
+    pub delta_warning: Option<String>,
+    /// The corrections and the request that were typed and not sent.
+    pub unsent: Vec<(Unsent, String)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Contents {
+    pub sessions: Vec<ReviewSession>,
+    pub has_items: bool,
+    /// The library is empty, and pi's data is there to fill it.
+    pub can_import: bool,
+}
+
+/// What can change without a write to the store.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Surroundings {
+    pub top_of_mind: TopOfMind,
+    /// A warning that jobs are due and not being run.
+    pub neglected_jobs: Option<String>,
+    /// How to set up a model, if there is none.
+    pub missing_model: Option<String>,
+}

@@ -1,0 +1,289 @@
+//! The search pane: the hits of a query, or the items that are related to the selected draft.
+
+use std::time::Instant;
+
+use ratatui::text::{Line, Span};
+use unicode_width::UnicodeWidthStr;
+
+use super::{ListPane, View, marked_suffix, simple_card};
+use crate::{
+    base::{id::Id, text},
+    kind::Kind,
+    present::card::{Card, Row},
+    search::{Highlighter, Hit, Results},
+    tui::{
+        message::{Failure, Lookup},
+        theme,
+        widget::{self, ListCursor, Step},
+    },
+};
+
+/// How many hits are fetched at first.
+const FIRST_LIMIT: usize = 30;
+/// More are fetched when the selection is this close to the end.
+const READ_AHEAD: usize = 10;
+
+#[derive(Default)]
+pub struct SearchPane {
+    query: String,
+    /// The person has searched, so the pane shows the query's hits and not a draft's related items.
+    is_open: bool,
+    /// The most hits wanted, once the person has scrolled past the first ones.
+    raised_limit: Option<usize>,
+    results: Results,
+    /// The lookup that the results answer.
+    answered: Option<Lookup>,
+    error: Option<Failure>,
+    cursor: ListCursor,
+    /// In the order of marking, and kept from one query to the next.
+    marked: Vec<Id>,
+    has_items: bool,
+    /// The hit that was selected in the last frame, and since when it has been.
+    drawn_selection: Option<(Id, Instant)>,
+}
+
+impl SearchPane {
+    pub fn query(&self) -> &str {
+        &self.query
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn open(&mut self) {
+        self.is_open = true;
+    }
+
+    /// The focus has gone elsewhere. A query is kept for when it comes back.
+    pub fn leave(&mut self) {
+        if self.query.is_empty() {
+            self.is_open = false;
+        }
+    }
+
+    pub fn set_query(&mut self, query: String) {
+        if query != self.query {
+            self.query = query;
+            self.raised_limit = None;
+        }
+    }
+
+    pub fn set_has_items(&mut self, has_items: bool) {
+        self.has_items = has_items;
+    }
+
+    pub fn query_lookup(&self) -> Lookup {
+        Lookup::Query {
+            text: self.query.clone(),
+            limit: self.raised_limit.unwrap_or(FIRST_LIMIT),
+        }
+    }
+
+    /// New hits for the same query keep the selection on its item.
+    pub fn set_results(&mut self, lookup: Lookup, results: Result<Results, Failure>) {
+        let is_same_question = match (&self.answered, &lookup) {
+            (Some(Lookup::Query { text: old, .. }), Lookup::Query { text: new, .. }) => old == new,
+            (old, new) => old.as_ref() == Some(new),
+        };
+        let selected = self.hit().map(|hit| hit.id);
+        self.answered = Some(lookup);
+        self.error = results.as_ref().err().cloned();
+        self.results = results.unwrap_or_default();
+
+        let hits = &self.results.hits;
+        if !is_same_question {
+            self.cursor.index = 0;
+        } else if let Some(index) = hits.iter().position(|hit| Some(hit.id) == selected) {
+            self.cursor.index = index;
+        }
+        self.cursor.step(Step::By(0), hits.len());
+    }
+
+    pub fn hit(&self) -> Option<&Hit> {
+        self.results.hits.get(self.cursor.index)
+    }
+
+    pub fn note_drawn(&mut self, at: Instant) {
+        let selected = self.hit().map(|hit| hit.id);
+        if selected != self.drawn_selection.map(|(id, _)| id) {
+            self.drawn_selection = selected.map(|id| (id, at));
+        }
+    }
+
+    /// Whether the selected hit was drawn as such before a key was pressed.
+    pub fn was_selected_before(&self, moment: Instant) -> bool {
+        match (self.hit(), self.drawn_selection) {
+            (Some(hit), Some((id, since))) => hit.id == id && since < moment,
+            _ => false,
+        }
+    }
+
+    /// What marks the query's words in a text.
+    pub fn highlighter(&self) -> Option<&Highlighter> {
+        self.is_open.then_some(&self.results.highlighter)
+    }
+
+    /// The item that is much the same as this draft, once its related items have come.
+    pub fn likely_duplicate_of(&self, draft: Id) -> Option<(Id, String)> {
+        if self.answered != Some(Lookup::Related(draft)) {
+            return None;
+        }
+        self.results.likely_duplicate.clone()
+    }
+
+    pub fn marked(&self) -> &[Id] {
+        &self.marked
+    }
+
+    pub fn clear_marks(&mut self) {
+        self.marked.clear();
+    }
+
+    pub fn toggle_mark(&mut self) {
+        let Some(id) = self.hit().map(|hit| hit.id) else {
+            return;
+        };
+        if self.marked.contains(&id) {
+            self.marked.retain(|marked| *marked != id);
+        } else {
+            self.marked.push(id);
+        }
+        self.step(Step::By(1));
+    }
+
+    /// Stands in for a hit when there is none, and teaches the syntax.
+    pub fn idle_card(&self) -> Card {
+        let title = if self.answered.is_some() {
+            "No hit to show"
+        } else {
+            "Searching…"
+        };
+        let kinds: Vec<&str> = Kind::all().map(|kind| kind.name).collect();
+        let mut card = simple_card("Search", title, "");
+        card.push_rows([
+            Row::new("\"a phrase\"", "these words, in this order"),
+            Row::new("-word", "without this word"),
+            Row::new("kind:todo", format!("one of {}", kinds.join(", "))),
+            Row::new("type:web_search", "a source type"),
+            Row::new("tag:cache", "with this tag"),
+            Row::new("project:.", "this project, or one by name"),
+            Row::new("since:2w", "newer than an age or a date"),
+        ]);
+        card
+    }
+
+    fn why_empty(&self, width: usize) -> Vec<Line<'static>> {
+        if let Some(problem) = self.error.as_ref().or(self.results.note.as_ref()) {
+            return widget::paragraph(problem, width, theme::WARNING);
+        }
+        let remark = match self.answered {
+            None => "Reading the index…",
+            Some(Lookup::Related(_)) => "Nothing related.",
+            Some(Lookup::Query { .. }) if self.has_items => "No hits.",
+            Some(Lookup::Query { .. }) => "The library is empty.",
+        };
+        widget::paragraph(remark, width, theme::FAINT)
+    }
+
+    fn title_row(&self, hit: &Hit, is_selected: bool, width: usize) -> Line<'static> {
+        let mark = if self.marked.contains(&hit.id) {
+            "● "
+        } else if is_selected {
+            "▸ "
+        } else {
+            "  "
+        };
+        let mut lead = vec![
+            Span::styled(mark, theme::WARNING),
+            Span::styled(format!("{} ", hit.id), theme::FAINT),
+        ];
+        if hit.unreviewed {
+            lead.push(Span::styled("unreviewed ", theme::WARNING.not_bold()));
+        }
+        let title = match &hit.excerpt.section {
+            Some(section) => format!("{} › {section}", hit.title),
+            None => hit.title.clone(),
+        };
+        widget::highlight_if(
+            is_selected,
+            widget::list_row(lead, &title, theme::PLAIN, width),
+        )
+    }
+}
+
+impl ListPane for SearchPane {
+    fn title(&self, _: &View) -> String {
+        let what = match &self.answered {
+            None => String::new(),
+            Some(Lookup::Related(id)) => format!(" · related to {id}"),
+            Some(Lookup::Query { text, .. }) if text.trim().is_empty() => " · newest".to_owned(),
+            Some(Lookup::Query { .. }) => format!(" · {}", text::count(self.results.total, "hit")),
+        };
+        format!("Search{what}{}", marked_suffix(self.marked.len()))
+    }
+
+    fn rows(&self, view: &View) -> Vec<Line<'static>> {
+        let hits = &self.results.hits;
+        if hits.is_empty() {
+            return self.why_empty(view.width);
+        }
+        let mut rows = Vec::new();
+        for index in self
+            .cursor
+            .visible(hits.len(), view.height.div_ceil(rows_per_hit(view)))
+        {
+            let is_selected = view.is_focused && index == self.cursor.index;
+            rows.push(self.title_row(&hits[index], is_selected, view.width));
+            if view.is_focused {
+                rows.push(snippet_row(&hits[index], view.width));
+            }
+        }
+        rows
+    }
+
+    fn step(&mut self, step: Step) {
+        let length = self.results.hits.len();
+        self.cursor.step(step, length);
+        if self.cursor.index + READ_AHEAD >= length && length < self.results.total {
+            self.raised_limit = Some(FIRST_LIMIT.max(2 * length));
+        }
+    }
+
+    fn click(&mut self, row: usize, view: &View) {
+        self.cursor
+            .click(row / rows_per_hit(view), self.results.hits.len());
+        self.step(Step::By(0));
+    }
+
+    fn scroll_into_view(&mut self, view: &View) {
+        self.cursor
+            .scroll_into_view(self.results.hits.len(), view.height / rows_per_hit(view));
+    }
+}
+
+/// A hit has a second row, for its snippet, while the pane has the focus.
+fn rows_per_hit(view: &View) -> usize {
+    if view.is_focused { 2 } else { 1 }
+}
+
+/// The snippet, with its start cut where that would hide the first match.
+fn snippet_row(hit: &Hit, width: usize) -> Line<'static> {
+    if hit.excerpt.snippet.is_empty() {
+        return Line::styled(format!("  {}", hit.nature()), theme::FAINT);
+    }
+    let mut pieces = hit.excerpt.pieces();
+    let mut lead = "  ";
+    if let [(before_match, _), _, ..] = &mut pieces[..] {
+        while before_match.width() > width / 3 {
+            *before_match = before_match.split_once(' ').map_or("", |(_, rest)| rest);
+            lead = "  …";
+        }
+    }
+    let mut spans = vec![Span::styled(lead, theme::FAINT)];
+    for (piece, is_match) in pieces {
+        let style = if is_match { theme::MATCH } else { theme::FAINT };
+        spans.push(Span::styled(text::safe(piece).into_owned(), style));
+    }
+    Line::from(spans)
+}
