@@ -7,13 +7,12 @@ mod records;
 use std::borrow::Cow;
 
 use regex::Regex;
-use serde_json::Value;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 pub use self::{
     json::{parse_json, parse_json_line, safe_json},
-    read::{Limit, is_pipe, lines, name_of, open, read_exactly, read_file, with_line_feeds},
+    read::{Limit, is_pipe, lines, name_of, open, read_exactly, read_file},
     records::{Place, Record, records},
 };
 
@@ -21,22 +20,6 @@ pub const MIB: usize = 1024 * 1024;
 
 /// Where Unicode's symbols for the ASCII control characters begin.
 const CONTROL_PICTURES: u32 = 0x2400;
-
-/// The text of a pi message's content, which is a string or a list of blocks.
-pub fn of_blocks(content: &Value) -> String {
-    if let Some(text) = content.as_str() {
-        return text.to_owned();
-    }
-    let mut parts = Vec::new();
-    for block in content.as_array().into_iter().flatten() {
-        if block["type"] == "image" {
-            parts.push("[image]");
-        } else if let Some(text) = block["text"].as_str() {
-            parts.push(text);
-        }
-    }
-    parts.join("\n")
-}
 
 /// Compiles a pattern that is written in the source.
 pub fn pattern(source: &'static str) -> Regex {

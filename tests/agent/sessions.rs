@@ -181,3 +181,12 @@ fn a_renamed_field_is_named_and_not_passed_over() {
         assert_eq!(sandbox.json(&["list"]), json!([]));
     }
 }
+
+#[test]
+fn a_result_under_an_unknown_role_is_named() {
+    let sandbox = Sandbox::new();
+    let message = json!({"role": "tool", "toolCallId": "c1", "toolName": "ctx_execute"});
+    let line = json!({"type": "message", "timestamp": "2025-03-01T10:00:00Z", "message": message});
+    write_session(&sandbox, "s0", &[], &line.to_string());
+    assert_has!(sandbox.fails(&["import"]), "s0.jsonl line 2", "`role`");
+}

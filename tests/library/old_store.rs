@@ -249,3 +249,16 @@ fn a_renamed_field_is_named_and_not_passed_over() {
         assert_has!(complaint, &format!("missing field `{field}`"));
     }
 }
+
+#[test]
+fn a_header_that_an_editor_tidied_is_still_taken_off() {
+    let sandbox = Sandbox::new();
+    let old = OldStore::new(&sandbox.home.join("old"), Layout::Index);
+    let file = old
+        .save(1, json!({"title": "First"}), "text")
+        .join("draft.md");
+    let whole = fs::read_to_string(&file).unwrap();
+    fs::write(&file, whole.replace(".000Z\n", "+00:00 \r\n")).unwrap();
+    sandbox.ok(&["import", path(&old.root)]);
+    assert_eq!(sandbox.records()[0]["content"], "text");
+}

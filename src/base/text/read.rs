@@ -59,7 +59,7 @@ pub fn read_exactly(path: &Path, limit: usize) -> Result<String> {
 }
 
 /// A lone CR ends a line only in a text that has no LF between its lines. Elsewhere it is part of a terminal's output.
-pub fn with_line_feeds(text: &str) -> String {
+fn with_line_feeds(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     if text.trim_end().contains('\n') {
         text

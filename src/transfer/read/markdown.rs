@@ -24,7 +24,8 @@ use crate::{
 
 pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
     let exact = text::read_exactly(path, FILE_LIMIT)?;
-    let whole = text::with_line_feeds(&exact);
+    // Markdown counts a lone CR as the end of a line.
+    let whole = exact.replace("\r\n", "\n").replace('\r', "\n");
     // An export's own lines end in LF. While they still do, a CR in its text was in the item.
     let as_exported = if exact.starts_with("---\n") {
         &exact

@@ -149,7 +149,16 @@ impl State {
     }
 
     fn read(&mut self, line: &str, config: &CaptureConfig) -> Result<Option<Saved>> {
-        match from_value(text::parse_json_line(line)?)? {
+        let json = text::parse_json_line(line)?;
+        let has_result = json["message"]["toolCallId"].is_string();
+        match from_value(json)? {
+            Line::Other
+            | Line::Message {
+                message: Message::Other,
+                ..
+            } if has_result => {
+                bail!("this tool result has a `type` or a `role` that is not known");
+            }
             Line::SessionInfo { name } => self.origin.session_name = name,
             Line::Custom { data } => {
                 if data["type"] == "search"

@@ -4,11 +4,14 @@ use std::{
     collections::{HashMap, HashSet},
     fs,
     path::Path,
+    sync::LazyLock,
 };
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use regex::Regex;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{FILE_LIMIT, Reader, entry::Entry, file_size};
 use crate::{
@@ -20,14 +23,23 @@ use crate::{
     transfer::admit::{Capture, Incoming},
 };
 
+/// The start of `draft.md`. The title and the address may hold line breaks, and the body follows with none.
+static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(
+        r"(?sx) \A \s* (?: \# .*? \n )?
+        > \s \*\*Source:\*\* .*? \*\*Date:\*\* [^\n]* \n
+        (?: > \s \*\*Tags:\*\* .*? \n )?
+        ---",
+    )
+});
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Meta {
     title: String,
     source_type: SourceType,
     tags: Vec<String>,
-    /// As written, since the header of `draft.md` repeats it.
-    created_at: String,
+    created_at: Timestamp,
     source_url: Option<String>,
     project_dir: Option<String>,
     session_id: Option<String>,
@@ -35,25 +47,17 @@ struct Meta {
     model: Option<String>,
 }
 
-#[derive(Deserialize)]
 struct OldDraft {
     meta: Meta,
     content: String,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "op", rename_all = "lowercase")]
-enum JournalLine {
-    Save {
-        id: String,
-        #[serde(flatten)]
-        draft: Box<OldDraft>,
-    },
-    Delete {
-        id: String,
-    },
-    #[serde(other)]
-    Other,
+struct JournalLine {
+    op: String,
+    id: String,
+    content: Option<String>,
+    meta: Option<Value>,
 }
 
 /// What the journal says of each draft, by the name of its folder.
@@ -115,22 +119,33 @@ impl Reader<'_> {
             return journal;
         };
         for (number, line) in text::lines(file) {
-            // A torn line loses nothing, since the draft's folder was written before it.
-            let Ok(json) = line.and_then(|line| text::parse_json_line(&line)) else {
-                continue;
+            let Ok(line) = line else { continue };
+            let read = match text::parse_json(&line) {
+                Ok(line) => journal.add(line),
+                Err(error) if error.is_data() => Err(error.into()),
+                // A torn line loses nothing, since the draft's folder was written before it.
+                Err(_) => continue,
             };
-            match kind::from_value(json) {
-                Ok(JournalLine::Save { id, draft }) => {
-                    journal.saved.insert(id, *draft);
-                }
-                Ok(JournalLine::Delete { id }) => {
-                    journal.deleted.insert(id);
-                }
-                Ok(JournalLine::Other) => {}
-                Err(error) => self.fail(format!("{} line {number}", path.display()), error),
+            if let Err(error) = read {
+                self.fail(format!("{} line {number}", path.display()), error);
             }
         }
         journal
+    }
+}
+
+impl Journal {
+    fn add(&mut self, line: JournalLine) -> Result<()> {
+        if line.op == "delete" {
+            self.deleted.insert(line.id);
+        } else if line.op == "save" {
+            let draft = OldDraft {
+                meta: kind::from_value(line.meta.context("missing field `meta`")?)?,
+                content: line.content.context("missing field `content`")?,
+            };
+            self.saved.insert(line.id, draft);
+        }
+        Ok(())
     }
 }
 
@@ -147,25 +162,15 @@ fn best_copy(in_folder: Result<OldDraft>, in_journal: Option<OldDraft>) -> Resul
 
 fn read_folder(folder: &Path) -> Result<OldDraft> {
     let json = text::read_file(&folder.join("meta.json"), text::MIB)?;
-    let meta: Meta = text::parse_json(&json).context("meta.json")?;
+    let json = text::parse_json(&json).context("meta.json")?;
+    let meta: Meta = kind::from_value(json).context("meta.json")?;
     let whole = text::read_file(&folder.join("draft.md"), FILE_LIMIT)?;
-    let content = match body_after_header(&whole, &meta) {
-        Some(body) => body.to_owned(),
+    let content = match HEADER.find(&whole) {
+        Some(header) => whole[header.end()..].to_owned(),
         None if is_start_of_header(&whole) => bail!("draft.md is cut short"),
         None => whole,
     };
     Ok(OldDraft { meta, content })
-}
-
-/// The header ends with the date, any tags, and a `---` that the body follows with no line break.
-fn body_after_header<'a>(whole: &'a str, meta: &Meta) -> Option<&'a str> {
-    let date = format!("**Date:** {}\n", meta.created_at);
-    let (_, after_date) = whole.split_once(&date)?;
-    if !after_date.starts_with("> **Tags:**") {
-        return after_date.strip_prefix("---");
-    }
-    let (_tags, body) = after_date.split_once("\n---")?;
-    Some(body)
 }
 
 fn is_start_of_header(whole: &str) -> bool {
@@ -175,7 +180,6 @@ fn is_start_of_header(whole: &str) -> bool {
 impl OldDraft {
     fn into_incoming(self, here: Origin) -> Result<Incoming> {
         let Self { meta, content } = self;
-        let created_at: Timestamp = meta.created_at.parse().context("createdAt")?;
         let is_captured = match meta.source_type {
             SourceType::WebSearch | SourceType::FetchContent => true,
             _ => meta.tags.iter().any(|tag| tag == "ctx-exec"),
@@ -201,7 +205,7 @@ impl OldDraft {
             ..Source::default()
         };
         let fields = kind::to_fields(source);
-        let mut incoming = Incoming::new(source::KIND, fields, origin, created_at)?;
+        let mut incoming = Incoming::new(source::KIND, fields, origin, meta.created_at)?;
         if is_captured {
             incoming.capture = Capture::Result;
         }

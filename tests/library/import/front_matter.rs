@@ -52,6 +52,7 @@ fn every_syntax_gives_the_same_title_date_and_tags() {
         "---\ntitle: Pruning\ndate: 2020-02-03\ntags: [fruit, pears]\n---\n",
         "---\nTITLE: Pruning\nCreated At: 3 Feb 2020\nTags:\n  - fruit\n  - pears\n---\n\n",
         "---\ntitle: Pruning\ncreated: 2020-02-03 00:00:00Z\ntags:\n- fruit\n- pears\n...\n",
+        "---\ntitle: Pruning\rdate: 2020-02-03\r\ntags: fruit, pears\r---\n",
         "---\n  title : Pruning\n  created_at:2020/02/03\n  tags:\tfruit pears\n---  \n",
         "---\ntitle: Pruning\n date: 2020-02-03\ntags:\n\t- fruit\n\t- pears\n---\n",
         "---\ntitle: >-\n  Pruning\ndate:\n  created: 2020-02-03\ntaxonomies:\n  tags: [fruit, pears]\n---\n",
@@ -89,6 +90,7 @@ fn a_title_is_what_the_writer_typed() {
         "Rollout: second attempt",
         "Fix issue #12 before Friday",
         "#1 reason",
+        "Episode # 12",
         "1.10",
         "007",
         "no",
@@ -108,6 +110,7 @@ fn a_title_is_what_the_writer_typed() {
         (r#""Caf\u00e9: \"open\"""#, "Café: \"open\""),
         ("'It''s here'", "It's here"),
         (r#""C:\Users""#, r"C:\Users"),
+        ("Pump  # checked", "Pump"),
         ("One line\n  and another", "One line and another"),
         ("|\n  Kept: whole\n", "Kept: whole"),
     ];
@@ -155,6 +158,8 @@ fn tags_are_split_as_the_writer_meant() {
 #[test]
 fn a_comment_is_no_value_and_is_not_lost() {
     let heads = [
+        yaml("title: A  # checked\ndate: 2020-02-03"),
+        yaml("---\ntitle: Two fences, checked\ndate: 2020-02-03"),
         yaml("# checked\ndate: 2020-02-03"),
         yaml("date: 2020-02-03 # checked"),
         yaml("date: '2020-02-03' #checked"),

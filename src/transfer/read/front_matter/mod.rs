@@ -103,16 +103,16 @@ impl<'a> FrontMatter<'a> {
         if block.len() > SIZE_LIMIT {
             return Self::kept(Properties::of_problem(Cause::OversizedFrontMatter), body);
         }
-        // People mix up the fences, so the content tells the syntax.
-        let mut lines = block.lines().map(str::trim);
-        let first_line = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-        let properties = if first_line.is_some_and(toml::is_key_line) {
+        if block.trim().is_empty() {
+            return Self::of_first_paragraph(body);
+        }
+        let properties = if is_toml(block) {
             toml::read(block)
         } else {
             json::fenced(block).unwrap_or_else(|| yaml::read(block))
         };
         // Prose between two horizontal rules is no front matter.
-        if properties.read.is_empty() && !block.trim().is_empty() {
+        if properties.read.is_empty() {
             return Self::kept(Properties::default(), note);
         }
         // In YAML and TOML alike, a `#` that is in no value has begun a comment.
@@ -145,6 +145,13 @@ impl<'a> FrontMatter<'a> {
             Self::kept(Properties::default(), note)
         }
     }
+}
+
+/// People mix up the fences, so the first line that has a key tells the syntax.
+fn is_toml(block: &str) -> bool {
+    let mut lines = block.lines();
+    let first = lines.find(|line| toml::is_key_line(line) || yaml::is_key_line(line));
+    first.is_some_and(toml::is_key_line)
 }
 
 pub fn fenced(note: &str) -> Option<Fenced<'_>> {

@@ -179,7 +179,12 @@ impl<'a> Entry<'a> {
         {
             return Property::of_text(key, text);
         }
-        Property::of_text(key, without_quotes(&literal).to_owned())
+        // `Episode # 12` may be a title, but a `#` that is set well apart begins a comment.
+        let text = match literal.split_once("  # ") {
+            Some((text, _comment)) => text.trim_end(),
+            None => &literal,
+        };
+        Property::of_text(key, without_quotes(text).to_owned())
     }
 }
 
