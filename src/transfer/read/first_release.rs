@@ -91,3 +91,28 @@ fn front_matter(text: &str) -> Option<(Fields, &str)> {
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The titles are those that 0.1.0 stored.
+    #[test]
+    fn a_note_is_misread_as_it_was() {
+        for (note, title, keeps_front_matter) in [
+            ("---\ntitle: Fix #12\n---\ntext", "Fix", false),
+            ("---\r\ntitle: 1.10\r\n---\r\ntext", "1.1", false),
+            ("---\ntitle: a: b\n---\ntext", "name", true),
+            ("---\ntitle: A\ndate: 2022/09/20\n---\ntext", "A", true),
+            ("+++\ntitle = 'A'\n+++\ntext", "name", true),
+            ("# Heading #\ntext", "Heading #", true),
+        ] {
+            let source = read(note, Path::new("name.md"));
+            assert_eq!(source.title, title);
+            assert_eq!(
+                source.content,
+                if keeps_front_matter { note } else { "text" }
+            );
+        }
+    }
+}
