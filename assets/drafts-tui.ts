@@ -11,18 +11,18 @@ const PLACEMENT_ENTRY = "drafts-tui-top-of-mind";
 /** A child that gives no sign of life for this many milliseconds counts as hung. */
 const WAIT = Number(process.env.DRAFTS_TUI_WAIT_MS) || 2000;
 /** How long pi waits for a living child to do its work. */
-const PATIENCE = { tool: 5 * WAIT, delta: 125_000, command: 30 * WAIT };
+const TIME_LIMIT = { tool: 5 * WAIT, delta: 125_000, command: 30 * WAIT };
 /** An event that is unanswered this long is worth telling the user about. */
 const SLOW_EVENT = 2.5 * WAIT;
 const BACKLOG_LIMIT = 2000;
 
-type Body = { type: string } & Record<string, unknown>;
+type Request = { type: string } & Record<string, unknown>;
 type Reply = { id?: string; result?: unknown; error?: string; notice?: string; status?: string };
 type Placement = { digest: string; after: number[] };
 type Reminder = { placement: Placement; text: string };
 type CommandResult = { text?: string; question?: string; review?: boolean };
 type Greeting = {
-  tools: Omit<ToolDefinition, "execute">[];
+  tools: (Omit<ToolDefinition, "execute"> & { needsDelta: boolean })[];
   commands: { name: string; description: string }[];
   captured: string[];
 };
@@ -54,7 +54,8 @@ class Bridge {
     // Detached, so that Ctrl-C in pi does not stop it half way through a save.
     const child = spawn(PROGRAM, ["bridge"], { cwd: this.ctx.cwd, detached: true, stdio: "pipe" });
     this.child = child;
-    let [unread, complaint] = ["", ""];
+    let unread = "";
+    let complaint = "";
     child.on("error", (error) => this.lose(child, error.message));
     child.on("close", () => this.lose(child, complaint.trim() || "it stopped"));
     child.stdin?.on("error", () => {});
@@ -76,23 +77,28 @@ class Bridge {
   }
 
   /** Asks what the child answers without touching the store, so silence means that it hangs. */
-  async poll<T>(body: Body): Promise<T | undefined> {
+  async poll<T>(request: Request): Promise<T | undefined> {
     this.restart();
     const child = this.child;
-    return this.ask<T>(body, WAIT).catch(() => void this.lose(child));
+    try {
+      return await this.ask<T>(request, WAIT);
+    } catch {
+      this.lose(child);
+      return undefined;
+    }
   }
 
   /** Asks for work, which may wait for the store. A hung child is replaced first. */
-  async call<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+  async call<T>(request: Request, timeLimit: number, signal?: AbortSignal): Promise<T> {
     await this.poll({ type: "ping" });
     this.restart();
-    return this.ask<T>(body, patience, signal);
+    return this.ask<T>(request, timeLimit, signal);
   }
 
-  private ask<T>(body: Body, patience: number, signal?: AbortSignal): Promise<T> {
+  private ask<T>(request: Request, timeLimit: number, signal?: AbortSignal): Promise<T> {
     if (signal?.aborted) return Promise.reject(new Error("cancelled"));
     return new Promise((resolve, reject) => {
-      const [id, line] = this.encode(body);
+      const { id, line } = this.encode(request);
       const settle = (reply: Reply): void => {
         clearTimeout(timer);
         signal?.removeEventListener("abort", cancel);
@@ -102,7 +108,7 @@ class Bridge {
       };
       const cancel = (): void => settle({ error: "cancelled" });
       const late = `${NAME} is busy, or its store is locked. The request is still queued; do not repeat it.`;
-      const timer = setTimeout(() => settle({ error: late }), patience);
+      const timer = setTimeout(() => settle({ error: late }), timeLimit);
       signal?.addEventListener("abort", cancel);
       this.waiting.set(id, settle);
       if (this.child) this.child.stdin?.write(line);
@@ -111,12 +117,14 @@ class Bridge {
   }
 
   /** Sends an event that pi does not wait for. */
-  forward(body: Body): void {
+  forward(request: Request): void {
     this.restart();
-    const [id, line] = this.encode(body);
+    const { id, line } = this.encode(request);
     if (this.backlog.size < BACKLOG_LIMIT) this.backlog.set(id, line);
     this.child?.stdin?.write(line);
-    setTimeout(() => this.child && this.backlog.has(id) && this.tellOfDelay(), SLOW_EVENT).unref();
+    setTimeout(() => {
+      if (this.child && this.backlog.has(id)) this.tellOfDelay();
+    }, SLOW_EVENT).unref();
   }
 
   /** Gives the child time to save what it has. If it needs longer, it goes on after pi has gone. */
@@ -146,7 +154,8 @@ class Bridge {
     this.child = undefined;
     child.kill("SIGKILL");
     for (const stream of child.stdio) stream?.destroy();
-    this.restartAt = Date.now() + Math.min(this.failures++ * 5000, 30_000);
+    this.restartAt = Date.now() + Math.min(this.failures * 5000, 30_000);
+    this.failures += 1;
     for (const settle of this.waiting.values()) settle({ error: `${NAME} is not running: ${reason}` });
     if (!this.closing)
       this.tell(`${reason}. pi goes on without it until it restarts; see \`${NAME} doctor\`.`, "trouble");
@@ -166,7 +175,7 @@ class Bridge {
     if (!this.closing) this.start().catch((error: Error) => this.tell(error.message, "trouble"));
   }
 
-  private encode(body: Body): [string, string] {
+  private encode(request: Request): { id: string; line: string } {
     const { cwd, model, sessionManager } = this.ctx;
     const scene = {
       cwd,
@@ -181,7 +190,7 @@ class Bridge {
     // Images are never kept, and would be most of the bytes.
     const withoutImages = (_: string, value: { type?: unknown } | null): unknown =>
       value?.type === "image" ? { type: "image" } : value;
-    return [id, `${JSON.stringify({ id, scene, ...body }, withoutImages)}\n`];
+    return { id, line: `${JSON.stringify({ id, scene, ...request }, withoutImages)}\n` };
   }
 
   private receive(line: string): void {
@@ -251,25 +260,25 @@ export default function draftsTui(pi: ExtensionAPI): void {
   let lastReminder: Reminder | undefined;
 
   async function runCommand(name: string, typed: string, ctx: ExtensionContext, confirmed = false): Promise<void> {
-    const result = await bridge?.call<CommandResult>({ type: "command", name, typed, confirmed }, PATIENCE.command);
-    if (result?.review) await review(ctx);
-    else if (result?.text) show(ctx, result.text, "info");
-    else if (result?.question && !ctx.hasUI) show(ctx, `${result.question} Run it in a terminal to answer.`, "info");
-    else if (result?.question && (await ctx.ui.confirm(NAME, result.question)))
-      await runCommand(name, typed, ctx, true);
+    const result = await bridge?.call<CommandResult>({ type: "command", name, typed, confirmed }, TIME_LIMIT.command);
+    if (result?.review) return review(ctx);
+    if (result?.text) return show(ctx, result.text, "info");
+    if (!result?.question) return;
+    if (!ctx.hasUI) return show(ctx, `${result.question} Run it in a terminal to answer.`, "info");
+    if (await ctx.ui.confirm(NAME, result.question)) await runCommand(name, typed, ctx, true);
   }
 
   function register(greeting: Greeting): void {
     if (captured) return;
     captured = greeting.captured;
-    for (const tool of greeting.tools) {
+    for (const { needsDelta, ...tool } of greeting.tools) {
       pi.registerTool({
         ...tool,
         async execute(_id, input, signal) {
-          const patience = tool.name.startsWith("delta_") ? PATIENCE.delta : PATIENCE.tool;
+          const timeLimit = needsDelta ? TIME_LIMIT.delta : TIME_LIMIT.tool;
           const text = await bridge?.call<string>(
             { type: "tool", name: tool.name, arguments: input, prompt },
-            patience,
+            timeLimit,
             signal,
           );
           return { content: [{ type: "text", text: text ?? "" }], details: {} };
@@ -305,13 +314,20 @@ export default function draftsTui(pi: ExtensionAPI): void {
     const fresh = await bridge?.poll<Reminder>(request);
     if (fresh && JSON.stringify(fresh.placement) !== JSON.stringify(placement))
       pi.appendEntry(PLACEMENT_ENTRY, fresh.placement);
-    // Without an answer the copies stay where they were, which keeps the prompt cache.
-    lastReminder = fresh ?? (lastReminder && { text: lastReminder.text, placement });
-    return lastReminder?.placement.after.length ? { messages: withReminders(messages, lastReminder) } : undefined;
+    if (fresh) {
+      lastReminder = fresh;
+    } else if (lastReminder) {
+      // Without an answer the copies stay where they were, which keeps the prompt cache.
+      lastReminder = { text: lastReminder.text, placement };
+    }
+    if (!lastReminder?.placement.after.length) return undefined;
+    return { messages: withReminders(messages, lastReminder) };
   });
 
   pi.on("tool_result", (event) => {
-    if (captured?.some((name) => event.toolName.endsWith(name)) ?? true) bridge?.forward({ type: "capture", event });
+    // Until the greeting has come, any result may be wanted.
+    const isWanted = !captured || captured.some((name) => event.toolName.endsWith(name));
+    if (isWanted) bridge?.forward({ type: "capture", event });
   });
 
   pi.on("message_end", ({ message }) => {

@@ -3,5 +3,6 @@
 pub mod bridge;
 pub mod install;
 pub mod mcp;
-mod pi_commands;
+mod old_extensions;
+mod slash;
 mod tools;

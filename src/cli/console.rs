@@ -13,9 +13,12 @@ use serde_json::{Value, json};
 use crate::{
     base::{id::Id, origin::variable, text},
     kind::SIZE_LIMIT,
-    present::{self, ErrorCode},
+    present::{
+        self, ErrorCode,
+        card::listing::{self, Emphasis},
+    },
     review::Refusal,
-    top_of_mind::Trust,
+    search::Hit,
 };
 
 /// Ways for a command to end that are not plain failures.
@@ -30,63 +33,43 @@ pub enum Stop {
     Reported,
 }
 
-enum Sink {
-    Process(BufWriter<Stdout>),
-    /// For pi, which shows results and notes together.
-    Collected(Vec<u8>),
-}
+const BOLD_UNDERLINED: Emphasis = Emphasis {
+    start: "\x1b[1;4m",
+    end: "\x1b[0m",
+};
 
 pub struct Console {
-    sink: Sink,
+    stdout: BufWriter<Stdout>,
     pub json: bool,
     pub yes: bool,
     /// A person is at stdin and stderr.
     pub can_ask: bool,
     /// Stdout is a terminal.
     pub is_terminal: bool,
-    is_styled: bool,
-    pub trust: Trust,
+    emphasis: Emphasis,
 }
 
 impl Console {
     pub fn of_process(json: bool, yes: bool) -> Self {
         let is_terminal = io::stdout().is_terminal();
+        let is_styled = is_terminal && variable("NO_COLOR").is_none();
         Self {
-            sink: Sink::Process(BufWriter::with_capacity(1 << 16, io::stdout())),
+            stdout: BufWriter::with_capacity(1 << 16, io::stdout()),
             json,
             yes,
             can_ask: io::stdin().is_terminal() && io::stderr().is_terminal(),
             is_terminal,
-            is_styled: is_terminal && variable("NO_COLOR").is_none(),
-            trust: Trust::Unknown,
-        }
-    }
-
-    pub fn collecting(trust: Trust, yes: bool) -> Self {
-        Self {
-            sink: Sink::Collected(Vec::new()),
-            json: false,
-            yes,
-            can_ask: false,
-            is_terminal: false,
-            is_styled: false,
-            trust,
-        }
-    }
-
-    pub fn collected(self) -> String {
-        match self.sink {
-            Sink::Collected(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-            Sink::Process(_) => String::new(),
+            emphasis: if is_styled {
+                BOLD_UNDERLINED
+            } else {
+                listing::STARS
+            },
         }
     }
 
     /// Stdout itself, for bytes that are already safe or must be exact.
     pub fn raw(&mut self) -> &mut dyn Write {
-        match &mut self.sink {
-            Sink::Process(out) => out,
-            Sink::Collected(bytes) => bytes,
-        }
+        &mut self.stdout
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -97,37 +80,18 @@ impl Console {
         Ok(writeln!(self.raw(), "{}", text::safe(&line.to_string()))?)
     }
 
-    /// A line whose marked pieces stand out.
-    pub fn say_marked(&mut self, pieces: &[(&str, bool)]) -> Result<()> {
-        for (piece, is_marked) in pieces {
-            let (on, off) = match (is_marked, self.is_styled) {
-                (false, _) => ("", ""),
-                (true, true) => ("\x1b[1;4m", "\x1b[0m"),
-                (true, false) => ("**", "**"),
-            };
-            write!(self.raw(), "{on}{}{off}", text::safe(piece))?;
-        }
-        self.say("")
+    pub fn say_hit(&mut self, hit: &Hit) -> Result<()> {
+        Ok(writeln!(
+            self.stdout,
+            "{}",
+            listing::hit_text(hit, self.emphasis)
+        )?)
     }
 
-    pub fn say_rows<L: Display>(
-        &mut self,
-        rows: impl IntoIterator<Item = (L, String)>,
-    ) -> Result<()> {
-        for line in present::labelled_lines(rows) {
-            self.say(line)?;
-        }
-        Ok(())
-    }
-
+    /// A note that cannot be written is no reason to stop.
     pub fn note(&mut self, line: impl Display) {
-        let _ = match self.sink {
-            Sink::Collected(_) => self.say(line),
-            Sink::Process(_) => {
-                let _ = self.flush();
-                writeln!(io::stderr(), "{}", text::safe(&line.to_string())).map_err(Into::into)
-            }
-        };
+        let _ = self.flush();
+        let _ = writeln!(io::stderr(), "{}", text::safe(&line.to_string()));
     }
 
     /// Ends a command with a note in place of a result.

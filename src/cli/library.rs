@@ -4,20 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::{
-    console::{Console, Stop, text_argument},
-    drafts::MANUAL_COMMANDS,
-};
+use super::console::{Console, Stop, text_argument};
 use crate::{
     base::{id::Id, text},
     kind::{
-        self, FieldsExt, Kind, Operation, SIZE_LIMIT,
+        self, Kind, Operation, SIZE_LIMIT,
         source::{self, Source, SourceType},
     },
-    present::card::Card,
-    redact,
+    present::card::{Card, listing},
     review::{Record, Workspace},
-    search::{Engine, Hit, Query},
+    search::{Engine, Query},
     store::{Bodies, Item, Store},
 };
 
@@ -59,9 +55,8 @@ pub fn add(workspace: &Workspace, console: &mut Console, arguments: Add) -> Resu
     };
     let operation = Operation::create(source::KIND, kind::to_fields(source));
     let saved = workspace.submit("add", operation)?;
-    let redacted: usize = saved.record.fields().values().map(redact::markers).sum();
-    if redacted > 0 {
-        console.note(format!("{} redacted", text::count(redacted, "value")));
+    if let Some(note) = listing::redactions(&saved.record) {
+        console.note(note);
     }
     console.report(&saved)
 }
@@ -88,15 +83,6 @@ fn text_to_add(console: &Console, arguments: &Add) -> Result<String> {
     }
 }
 
-pub fn item_line(item: &Item) -> String {
-    let start = format!("{:>5}  {:<8}", item.id, item.kind);
-    let title = text::clip(item.fields.title(), 90);
-    match (item.kind.mark)(&item.fields) {
-        "" => format!("{start}  {title}"),
-        mark => format!("{start}  {mark} {title}"),
-    }
-}
-
 pub fn list(
     workspace: &Workspace,
     console: &mut Console,
@@ -117,8 +103,7 @@ pub fn list(
             Ok(items)
         }
     })?;
-    let none = "The library has nothing of that kind yet.";
-    console.list(&items, none, item_line)
+    console.list(&items, listing::NO_ITEMS, listing::item_line)
 }
 
 /// Items as a list in JSON has them: a short body is read in, and a long one is left out.
@@ -135,22 +120,8 @@ pub fn with_short_bodies(store: &Store, items: Vec<Item>) -> Result<Vec<Item>> {
     Ok(listed)
 }
 
-/// The card with its likely duplicate flagged, as the screen would have it.
 pub fn card(workspace: &Workspace, record: Record, revision: Option<u32>) -> Result<Card> {
-    let mut card = Card::of(workspace, record, revision)?;
-    let Some(draft) = card.pending_draft() else {
-        return Ok(card);
-    };
-    // The draft can be shown even when search is out of order.
-    let related = Engine::default()
-        .related(&workspace.store, draft.id)
-        .unwrap_or_default();
-    if let Some((id, title)) = related.likely_duplicate
-        && let Some(duplicate) = card.assessment.likely_duplicate(id, &title)
-    {
-        card.warn(duplicate.to_string());
-    }
-    Ok(card)
+    Card::with_likely_duplicate(workspace, &mut Engine::default(), record, revision)
 }
 
 pub fn show(
@@ -172,14 +143,7 @@ pub fn show(
         };
     }
     let card = card(workspace, record, revision)?;
-    console.say(card.to_string().trim_end())?;
-    if card.pending_draft().is_some() {
-        let commands = MANUAL_COMMANDS
-            .replace("ID", &id.0.to_string())
-            .replace(" | ", "\ndrafts-tui ");
-        console.say(format!("\n{commands}"))?;
-    }
-    Ok(())
+    console.say(listing::card_with_commands(&card))
 }
 
 pub fn search(
@@ -189,37 +153,13 @@ pub fn search(
     limit: usize,
 ) -> Result<()> {
     let results = Engine::default().search(&workspace.store, query, &workspace.here, limit)?;
-    if let Some(note) = &results.note {
-        console.note(format!("note: {note}"));
+    for note in listing::search_notes(&results) {
+        console.note(note);
     }
     console.present(&results.hits, |console| {
-        if results.hits.is_empty() {
-            console.note("No hits.");
-        }
         for hit in &results.hits {
-            print_hit(console, hit)?;
+            console.say_hit(hit)?;
         }
         Ok(())
     })
-}
-
-fn print_hit(console: &mut Console, hit: &Hit) -> Result<()> {
-    let title = text::clip(&hit.title, 80);
-    let section = match &hit.excerpt.section {
-        Some(section) => format!(" › {}", text::clip(section, 50)),
-        None => String::new(),
-    };
-    let nature = hit.nature();
-    let state = if hit.unreviewed { ", unreviewed" } else { "" };
-    console.say(format!(
-        "{:>5}  {title}{section}  ({nature}{state})",
-        hit.id
-    ))?;
-    if let Some(url) = &hit.source_url {
-        console.say(format!("       {}", text::clip(url, 200)))?;
-    }
-    if hit.excerpt.snippet.is_empty() {
-        return Ok(());
-    }
-    console.say_marked(&[vec![("       ", false)], hit.excerpt.pieces()].concat())
 }

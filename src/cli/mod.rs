@@ -30,14 +30,11 @@ use self::{
     drafts::ReviewMode,
 };
 use crate::{
-    agent::bridge::Outcome,
-    base::{config::Config, text},
+    base::config::Config,
     host::upkeep,
     present::ErrorCode,
     review::{Verdict, Workspace},
-    search,
-    top_of_mind::Trust,
-    tui,
+    search, tui,
 };
 
 const WRONG_USAGE: u8 = 2;
@@ -159,35 +156,5 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Job(command) => job::run(workspace, console, command),
         Command::TopOfMind(arguments) => top_of_mind::run(workspace, console, arguments),
         Command::Delta(command) => delta::run(workspace, console, command),
-    }
-}
-
-/// pi's slash commands come through here, so they are the command line's own code.
-fn run_for_pi(
-    workspace: &Workspace,
-    trust: Trust,
-    line: Vec<String>,
-    confirmed: bool,
-) -> Result<Outcome> {
-    let cli = Cli::try_parse_from([env!("CARGO_PKG_NAME").to_owned()].into_iter().chain(line))
-        .map_err(|error| {
-            let complaint = error.to_string();
-            anyhow::anyhow!(text::one_line(
-                complaint
-                    .split("\n\n")
-                    .next()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: ")
-            ))
-        })?;
-    let mut console = Console::collecting(trust, confirmed || cli.yes);
-    let Some(AnyCommand::OnStore(command)) = cli.command else {
-        anyhow::bail!("that command must be run from a shell");
-    };
-    match run(command, workspace, &mut console).map_err(anyhow::Error::downcast) {
-        Ok(()) | Err(Ok(Stop::Reported)) => Ok(Outcome::Printed(console.collected())),
-        Err(Ok(Stop::Unconfirmed(question))) => Ok(Outcome::Asks(question)),
-        Err(Ok(stop)) => Err(stop.into()),
-        Err(Err(error)) => Err(error),
     }
 }

@@ -67,7 +67,7 @@ pub fn run(command: Command, console: &mut Console) -> Result<()> {
         }
         Command::Bridge => {
             upkeep::allow();
-            bridge::serve(Config::load()?, super::run_for_pi)
+            bridge::serve(Config::load()?)
         }
     }
 }

@@ -8,7 +8,7 @@ use super::console::{Console, text_argument};
 use crate::{
     kind,
     review::Workspace,
-    top_of_mind::{self, Change, Field, Level, TopOfMind},
+    top_of_mind::{self, Change, Field, Level, TopOfMind, Trust},
 };
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ enum Command {
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {
     let folder = Path::new(&workspace.here.folder);
-    let trust = console.trust;
+    let trust = Trust::Unknown;
     let level = if arguments.global {
         Level::Global
     } else {
@@ -74,7 +74,7 @@ fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()>
     let (value, _) = settings.value(field);
     console.present(&value, |console| {
         if value.is_null() {
-            console.end_with("It is not set.")
+            console.end_with(TopOfMind::NOT_SET)
         } else {
             console.say(kind::display(&value))
         }
@@ -82,15 +82,10 @@ fn show(console: &mut Console, settings: &TopOfMind, field: Field) -> Result<()>
 }
 
 fn status(console: &mut Console, settings: &TopOfMind) -> Result<()> {
-    for problem in &settings.problems {
-        console.note(format!("warning: {problem}"));
+    for warning in settings.warnings() {
+        console.note(warning);
     }
     console.present(&settings.to_json(), |console| {
-        console.say(format!("Top of mind is {}.", settings.summary()))?;
-        console.say_rows(Field::ALL.map(|field| (field.name(), settings.describe(field))))?;
-        if let Some(text) = settings.injected() {
-            console.say(format!("\n{text}"))?;
-        }
-        Ok(())
+        console.say(settings.status_text())
     })
 }

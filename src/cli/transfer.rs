@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use jiff::Timestamp;
-use serde_json::json;
 
-use super::{
-    console::{Console, Stop},
-    library::item_line,
-};
+use super::console::{Console, Stop};
 use crate::{
     base::{id::Id, origin, text, time},
+    present::card::listing,
     review::Workspace,
-    transfer::{self, Importer, export},
+    transfer::{
+        self, Importer,
+        destination::{Destination, Format, NeedsFolder},
+        export,
+    },
 };
 
 #[derive(clap::Args)]
@@ -30,13 +31,6 @@ pub struct Export {
     /// Overwrite files that exist
     #[arg(long)]
     pub force: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    #[value(alias = "md")]
-    Markdown,
-    Jsonl,
 }
 
 pub fn import(
@@ -87,106 +81,64 @@ pub fn import(
 }
 
 pub fn export(workspace: &Workspace, console: &mut Console, arguments: &Export) -> Result<()> {
-    let (store, Export { ids, force, .. }) = (&workspace.store, arguments);
-    let to = arguments
+    let Some(path) = arguments
         .to
         .as_deref()
-        .filter(|path| *path != Path::new("-"));
-    let has_extension = |wanted: &[&str]| {
-        to.and_then(Path::extension)
-            .is_some_and(|extension| wanted.iter().any(|one| extension == *one))
+        .filter(|path| *path != Path::new("-"))
+    else {
+        return export_to_stdout(workspace, console, arguments);
     };
-    let is_backup = has_extension(&["jsonl", "json", "ndjson"])
-        || (to.is_none() && (ids.is_empty() || console.json));
-    let (count, path) = match (
-        arguments.format.unwrap_or(if is_backup {
-            Format::Jsonl
-        } else {
-            Format::Markdown
+    let destination = Destination {
+        path,
+        format: arguments.format,
+        overwrite: arguments.force,
+    };
+    match destination.export(&workspace.store, &arguments.ids) {
+        Ok(exported) => console.report(&exported),
+        Err(error) if error.is::<NeedsFolder>() => bail!(Stop::Usage(error.to_string())),
+        Err(error) => Err(error),
+    }
+}
+
+fn export_to_stdout(
+    workspace: &Workspace,
+    console: &mut Console,
+    arguments: &Export,
+) -> Result<()> {
+    let store = &workspace.store;
+    let ids = &arguments.ids;
+    let usual = if ids.is_empty() || console.json {
+        Format::Jsonl
+    } else {
+        Format::Markdown
+    };
+    match arguments.format.unwrap_or(usual) {
+        Format::Jsonl => {
+            export::json_lines(store, ids, console.raw())?;
+            Ok(())
+        }
+        Format::Markdown if console.is_terminal => {
+            export::markdown(store, ids, |document| console.say(document))
+        }
+        Format::Markdown => export::markdown(store, ids, |document| {
+            Ok(console.raw().write_all(document.as_bytes())?)
         }),
-        to,
-    ) {
-        (Format::Jsonl, None) => return export::json_lines(store, ids, console.raw()).map(drop),
-        (Format::Markdown, None) if console.is_terminal => {
-            return export::markdown(store, ids, |document| console.say(document));
-        }
-        (Format::Markdown, None) => {
-            return export::markdown(store, ids, |document| {
-                Ok(console.raw().write_all(document.as_bytes())?)
-            });
-        }
-        (Format::Jsonl, Some(file)) => (
-            export::to_file(file, *force, |out| export::json_lines(store, ids, out))?,
-            file.to_owned(),
-        ),
-        (Format::Markdown, Some(file)) if has_extension(&["md"]) => {
-            ensure!(
-                ids.len() == 1,
-                Stop::Usage("a .md file holds one item; name a folder for more".to_owned())
-            );
-            export::to_file(file, *force, |out| {
-                export::markdown(store, ids, |document| {
-                    Ok(out.write_all(document.as_bytes())?)
-                })
-            })?;
-            (1, file.to_owned())
-        }
-        (Format::Markdown, Some(folder)) => {
-            match &export::markdown_files(store, ids, folder, *force)?[..] {
-                [only] => (1, only.clone()),
-                files => (files.len(), folder.to_owned()),
-            }
-        }
-    };
-    console.present(
-        &json!({"exported": count, "path": path.to_string_lossy()}),
-        |console| console.say(format!("Exported {count} to {}", path.display())),
-    )
+    }
 }
 
 pub fn stats(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let stats = workspace.store.stats()?;
     console.present(&stats, |console| {
-        let (items, drafts) = (
-            text::count(stats.items, "item"),
-            text::count(stats.pending_drafts, "pending draft"),
-        );
-        console.say(format!(
-            "{items} and {drafts}; {} on disk in {}",
-            text::size(stats.disk_bytes),
-            origin::tilde(workspace.store.folder())
-        ))?;
-        let groups = [
-            ("kind", &stats.by_kind),
-            ("source type", &stats.by_source_type),
-            ("project", &stats.by_project),
-        ];
-        for (heading, counts) in groups.into_iter().filter(|(_, counts)| !counts.is_empty()) {
-            console.say(format!("\nBy {heading}"))?;
-            counts.iter().try_for_each(|(name, count)| {
-                console.say(format!("{count:>8}  {}", origin::tilde(name)))
-            })?;
-        }
-        Ok(())
+        console.say(listing::stats(&stats, workspace.store.folder()))
     })
 }
 
 pub fn compact(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let person = workspace.person("compact")?;
-    console.confirm("Erase deleted and declined text for good? Undo cannot go back past this.")?;
-    let done = transfer::compact(&workspace.store, person)?;
-    console.present(&done, |console| {
-        console.say(format!(
-            "Compacted from {} to {}.",
-            text::size(done.bytes_before),
-            text::size(done.bytes_after)
-        ))
-    })?;
-    if !done.finished {
-        bail!(
-            "an open reader kept compact from finishing, so erased text is still on disk; close it and run compact again"
-        );
-    }
+    console.confirm(listing::ASK_TO_COMPACT)?;
+    let compacted = transfer::compact(&workspace.store, person)?;
+    console.report(&compacted)?;
+    ensure!(compacted.finished, listing::COMPACT_UNFINISHED);
     Ok(())
 }
 
@@ -206,7 +158,7 @@ pub fn prune(
             "No untouched capture is older than {}.",
             time::local(older_than)
         ),
-        item_line,
+        listing::item_line,
     )?;
     if old.is_empty() || dry_run {
         return Ok(());

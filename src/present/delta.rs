@@ -5,7 +5,7 @@ use std::{
     fmt::{Display, Formatter, Result},
 };
 
-use super::status::on_or_off;
+use super::status::{labelled_lines, on_or_off};
 use crate::{
     base::origin,
     delta::{
@@ -52,7 +52,7 @@ pub fn delta_status(status: &Status, found: &anyhow::Result<Delta>) -> String {
     };
     let mut rows = status.rows();
     rows.push(("delta", program));
-    super::labelled_lines(rows).join("\n")
+    labelled_lines(rows).join("\n")
 }
 
 impl Display for Switched {

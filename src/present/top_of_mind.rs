@@ -8,6 +8,7 @@ use std::{
 use serde::Serialize;
 use serde_json::Value;
 
+use super::status::labelled_lines;
 use crate::{
     base::{origin::tilde, text},
     kind::{self, Fields},
@@ -17,6 +18,27 @@ use crate::{
 };
 
 impl TopOfMind {
+    pub const NOT_SET: &str = "It is not set.";
+
+    /// The state, each setting with where it comes from, and the exact text that is sent.
+    pub fn status_text(&self) -> String {
+        let mut lines = vec![format!("Top of mind is {}.", self.summary())];
+        lines.extend(labelled_lines(
+            Field::ALL.map(|field| (field.name(), self.describe(field))),
+        ));
+        if let Some(text) = self.injected() {
+            lines.push(format!("\n{text}"));
+        }
+        lines.join("\n")
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.problems
+            .iter()
+            .map(|problem| format!("warning: {problem}"))
+            .collect()
+    }
+
     /// Such as `on · every call · ~42 tokens`.
     pub fn summary(&self) -> String {
         if !self.is_enabled() {

@@ -3,6 +3,7 @@
 mod admit;
 mod bundle;
 pub mod capture;
+pub mod destination;
 pub mod export;
 mod import;
 mod read;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     assert_has,
     peer::{Peer, fetched},
-    support::Sandbox,
+    support::{Sandbox, todo},
 };
 
 fn slash(bridge: &mut Peer, name: &str, typed: &str) -> Value {
@@ -144,4 +144,81 @@ fn a_pi_that_an_agent_started_cannot_delete() {
         "only propose"
     );
     assert_eq!(sandbox.column(&["list"], "id"), [1]);
+}
+
+#[test]
+fn slash_commands_answer_in_the_words_of_the_command_line() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["add", "Brine is five percent \u{1b}[2J salt"]);
+    sandbox.ok(&["top-of-mind", "prompt", "Label every jar."]);
+    sandbox.propose("plan", &[todo("Buy jars")]);
+    let mut bridge = Peer::bridge(&sandbox);
+    for (name, typed, line) in [
+        ("drafts", "view #1", "show 1"),
+        ("drafts-tui", "show 2 --revision 1", "show 2 --revision 1"),
+        ("drafts", "search percent", "search percent"),
+        ("drafts", "capture", "capture"),
+        ("top-of-mind:prompt", "", "top-of-mind prompt"),
+        ("top-of-mind:status", "", "top-of-mind status"),
+        ("delta", "", "delta status --session s1"),
+    ] {
+        let printed = sandbox.ok(&line.split(' ').collect::<Vec<_>>());
+        assert_eq!(
+            slash(&mut bridge, name, typed)["result"]["text"],
+            printed.trim_end()
+        );
+    }
+    assert_has!(
+        slash(&mut bridge, "drafts", "")["result"]["text"],
+        "Brine",
+        "1 draft pending"
+    );
+    assert_has!(slash(&mut bridge, "drafts", "view")["error"], "<ID>");
+}
+
+#[test]
+fn compact_waits_for_a_yes_and_undo_takes_back_a_delete() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["add", "Brine"]);
+    let mut bridge = Peer::bridge(&sandbox);
+    let deleted = slash(&mut bridge, "drafts", "rm 1 99");
+    assert_has!(deleted["result"]["text"], "Deleted #1", "#99 was not found");
+    assert_has!(
+        slash(&mut bridge, "drafts", "compact")["result"]["question"],
+        "for good?"
+    );
+    assert_has!(
+        slash(&mut bridge, "drafts", "undo")["result"]["text"],
+        "Undid the delete"
+    );
+    assert_eq!(sandbox.column(&["list"], "id"), [1]);
+    let confirmed =
+        json!({"type": "command", "name": "drafts", "typed": "compact", "confirmed": true});
+    assert_has!(bridge.ask(confirmed)["result"]["text"], "Compacted");
+}
+
+#[test]
+fn a_tool_call_between_slash_commands_is_the_agents() {
+    let sandbox = Sandbox::new();
+    let mut bridge = Peer::bridge(&sandbox);
+    slash(&mut bridge, "save-source", "Mine");
+    let arguments = json!({"title": "Found", "content": "Jam", "sourceType": "user_news"});
+    bridge.ask(json!({"type": "tool", "name": "save_draft", "arguments": arguments, "prompt": ""}));
+    slash(&mut bridge, "save-source", "Mine too");
+    assert_eq!(sandbox.column(&["list"], "title"), ["Mine", "Mine too"]);
+    assert_eq!(sandbox.column(&["drafts"], "title"), ["Found"]);
+}
+
+#[test]
+fn a_request_that_lacks_its_folder_or_session_is_refused() {
+    let sandbox = Sandbox::new();
+    for field in ["cwd", "session"] {
+        let mut bridge = Peer::bridge(&sandbox);
+        bridge.scene.as_object_mut().unwrap().remove(field);
+        assert_has!(
+            slash(&mut bridge, "save-source", "Brine")["error"],
+            &format!("missing field `{field}`")
+        );
+    }
+    assert!(sandbox.column(&["list"], "id").is_empty());
 }

@@ -15,6 +15,7 @@ mod pane;
 mod reading;
 mod recording;
 mod stress;
+mod upkeep;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 

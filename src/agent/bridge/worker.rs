@@ -2,216 +2,225 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
     sync::mpsc::{Receiver, RecvTimeoutError},
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
+use anyhow::{Context, Result, anyhow};
+use serde_json::Value;
 
-use super::{Body, Remaining, Request, Scene, answer, is_active, notify, send};
+use super::protocol::{self, Envelope, PiState, Request};
 use crate::{
     agent::{
-        install::{DELTA_DB, SOURCE_DRAFTS},
-        pi_commands::{self, Invocation},
-        tools::Toolbox,
+        old_extensions::OldExtension,
+        slash,
+        tools::{self, Call, Run},
     },
-    base::{config::Config, origin::Origin, text, time},
-    delta::session::{self, MessageEvent},
+    base::{
+        caller::{Agent, Caller},
+        config::Config,
+        text, time,
+    },
+    delta::{self, session::MessageEvent},
+    host::upkeep,
     present,
     review::Workspace,
+    search::Engine,
     store,
-    top_of_mind::Trust,
     transfer::capture,
 };
 
 /// How soon a verdict given elsewhere shows in pi's status line.
 const STATUS_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Runs one of our own command lines and collects what it prints.
-pub type RunCommand = fn(&Workspace, Trust, Vec<String>, bool) -> Result<Outcome>;
-
-pub enum Outcome {
-    Printed(String),
-    /// It wants this question answered first.
-    Asks(String),
-}
-
-struct Worker<'a> {
-    toolbox: Toolbox,
-    remaining: &'a Remaining,
-    run_command: RunCommand,
-}
-
-pub(super) fn work(
+struct Worker {
     config: Config,
-    remaining: &Remaining,
-    run_command: RunCommand,
-    requests: &Receiver<Request>,
-) {
-    let (mut worker, mut shown) = (None, None);
+    /// It is opened by the first request, and again after one that failed to.
+    workspace: Option<Workspace>,
+    engine: Engine,
+    old_extensions: Vec<OldExtension>,
+    shown_status: Option<String>,
+}
+
+pub fn run(config: Config, queued: &Receiver<Envelope>) {
+    let mut worker = Worker {
+        config,
+        workspace: None,
+        engine: Engine::default(),
+        old_extensions: Vec::new(),
+        shown_status: None,
+    };
     loop {
-        let request = match requests.recv_timeout(STATUS_INTERVAL) {
+        match queued.recv_timeout(STATUS_INTERVAL) {
+            Ok(envelope) => worker.serve(&envelope),
+            Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return,
-            request => request.ok(),
-        };
-        if let Some(request) = request {
-            let open = || {
-                let workspace = patiently(|| Workspace::open(config.clone()))?;
-                Ok(Worker {
-                    toolbox: Toolbox::new(workspace, "pi"),
-                    remaining,
-                    run_command,
-                })
-            };
-            let handle = || {
-                worker
-                    .take()
-                    .map_or_else(open, Ok)
-                    .and_then(|opened| worker.insert(opened).handle(&request))
-            };
-            // An unanswered event is sent to every new child, so one that panics would block all after it.
-            let result = catch_unwind(AssertUnwindSafe(handle)).unwrap_or_else(|_| {
-                worker = None;
-                Err(anyhow!("an internal error stopped one request"))
-            });
-            match (&request.body, result) {
-                (Body::Hello { .. }, Err(error)) => notify(&present::explain(&error)),
-                (Body::Hello { .. }, Ok(_)) => {}
-                (_, result) => answer(&request.id, result),
-            }
         }
-        if let Some(worker) = &worker {
-            crate::host::upkeep::start(&worker.toolbox.workspace.store);
-        }
-        let status = worker.as_ref().map(Worker::status);
-        if status != shown {
-            send(&json!({"status": status}));
-            shown = status;
-        }
+        worker.update_status();
     }
 }
 
-/// Nobody waits for an event, so it waits for the lock for as long as that takes.
-fn patiently<T>(save: impl Fn() -> Result<T>) -> Result<T> {
+/// pi does not wait for an event, so saving one may wait for the lock for as long as that takes.
+fn retry_while_busy<T>(work: impl Fn() -> Result<T>) -> Result<T> {
     loop {
-        match save() {
+        match work() {
             Err(error) if store::is_busy(&error) => {}
-            saved => return saved,
+            result => return result,
         }
     }
 }
 
-impl Worker<'_> {
-    fn handle(&mut self, request: &Request) -> Result<Value> {
-        let Scene {
-            cwd,
-            session,
-            session_name,
-            model,
-            run,
-            ..
-        } = &request.scene;
-        let (session_name, model) = (session_name.clone(), model.clone());
-        self.toolbox.workspace.here = Origin {
-            session: Some(session.clone()),
-            session_name,
-            model,
-            ..Origin::of_folder(Path::new(cwd))
+/// A slash command is the person's, unless this pi was itself started by an agent. All else is the agent's.
+fn caller_of(envelope: &Envelope) -> Caller {
+    let PiState { session, model, .. } = &envelope.pi;
+    match envelope.request {
+        Request::Command { .. } => Caller::of_process(),
+        _ => Caller::Agent(Agent::named("pi", Some(session.clone()), model.clone())),
+    }
+}
+
+impl Worker {
+    fn serve(&mut self, envelope: &Envelope) {
+        if let Request::Hello { taken } = &envelope.request {
+            self.old_extensions = OldExtension::loaded(taken);
+        }
+        // An unanswered event is sent to every new child, so one that panics would block all after it.
+        let result = match catch_unwind(AssertUnwindSafe(|| self.open_and_handle(envelope))) {
+            Ok(result) => result,
+            Err(_) => {
+                self.engine = Engine::default();
+                Err(anyhow!("an internal error stopped one request"))
+            }
         };
+        match (&envelope.request, result) {
+            // The greeting has been its answer.
+            (Request::Hello { .. }, Ok(_)) => {}
+            (Request::Hello { .. }, Err(error)) => protocol::notify(&present::explain(&error)),
+            (_, Ok(result)) => protocol::answer(&envelope.id, result),
+            (_, Err(error)) => protocol::refuse(&envelope.id, &error),
+        }
+        if let Some(workspace) = &self.workspace {
+            upkeep::start(&workspace.store);
+        }
+    }
+
+    /// The workspace is taken out meanwhile, so that a panic closes it.
+    fn open_and_handle(&mut self, envelope: &Envelope) -> Result<Value> {
+        let opened = match self.workspace.take() {
+            Some(workspace) => workspace,
+            None => retry_while_busy(|| Workspace::open(self.config.clone()))?,
+        };
+        let workspace = Workspace {
+            caller: caller_of(envelope),
+            here: envelope.pi.origin(),
+            ..opened
+        };
+        let result = self.handle(&workspace, envelope);
+        self.workspace = Some(workspace);
+        result
+    }
+
+    fn handle(&mut self, workspace: &Workspace, envelope: &Envelope) -> Result<Value> {
         let Workspace {
             store,
             config,
             here,
             ..
-        } = &self.toolbox.workspace;
-        match &request.body {
-            Body::Hello { .. } => patiently(|| session::start(store, session)).map(Value::from),
-            Body::Capture { event } if is_active(self.remaining, &SOURCE_DRAFTS) => {
-                patiently(|| capture::save(store, &config.capture, event, here)).map(Value::from)
+        } = workspace;
+        let pi = &envelope.pi;
+        match &envelope.request {
+            Request::Hello { .. } => {
+                retry_while_busy(|| delta::session::start(store, &pi.session))?
             }
-            Body::Message { message, at } if is_active(self.remaining, &DELTA_DB) => {
-                let (session_file, at) = (
-                    request.scene.session_file.as_deref(),
-                    time::from_millis(*at),
-                );
-                patiently(|| {
-                    session::record(
-                        store,
-                        &MessageEvent {
-                            session,
-                            session_file,
-                            id: &request.id,
-                            at,
-                            message,
-                        },
-                    )
-                })
-                .map(Value::from)
+            Request::Capture { event } if self.has_replaced(OldExtension::SourceDrafts) => {
+                retry_while_busy(|| capture::save(store, &config.capture, event, here))?;
             }
-            Body::Tool {
+            Request::Message { message, at } if self.has_replaced(OldExtension::DeltaDb) => {
+                let event = MessageEvent {
+                    id: &envelope.id,
+                    session: &pi.session,
+                    session_file: pi.session_file.as_deref(),
+                    at: time::from_millis(*at),
+                    message,
+                };
+                retry_while_busy(|| delta::session::record(store, &event))?;
+            }
+            Request::Tool {
                 name,
                 arguments,
                 prompt,
             } => {
-                (self.toolbox.run, self.toolbox.prompt) = (run.clone(), prompt.clone());
-                self.toolbox.call(name, arguments.clone()).map(Value::from)
+                let tool =
+                    tools::named(name).with_context(|| format!("there is no tool `{name}`"))?;
+                let run = Run {
+                    id: pi.run.clone(),
+                    prompt: prompt.clone(),
+                };
+                let mut call = Call {
+                    workspace,
+                    engine: &mut self.engine,
+                    run: &run,
+                };
+                let reply = tool.call(&mut call, arguments.clone().unwrap_or_default())?;
+                return Ok(reply.into());
             }
-            Body::Command {
+            Request::Command {
                 name,
                 typed,
                 confirmed,
             } => {
-                // A slash command is the person's, unless this pi was itself started by an agent.
-                let agent = std::mem::replace(
-                    &mut self.toolbox.workspace.caller,
-                    crate::base::caller::Caller::of_process(),
-                );
-                let result = self.command(name, typed, *confirmed, &request.scene);
-                self.toolbox.workspace.caller = agent;
-                result
+                let mut invocation = slash::Invocation {
+                    workspace,
+                    engine: &mut self.engine,
+                    session: &pi.session,
+                    trust: pi.trust(),
+                    is_confirmed: *confirmed,
+                };
+                return Ok(slash::run(&mut invocation, name, typed)?.to_json());
             }
-            Body::Capture { .. } | Body::Message { .. } | Body::Context { .. } | Body::Ping => {
-                Ok(Value::Null)
-            }
+            Request::Capture { .. }
+            | Request::Message { .. }
+            | Request::Context { .. }
+            | Request::Ping => {}
         }
+        Ok(Value::Null)
     }
 
-    fn command(&self, name: &str, typed: &str, confirmed: bool, scene: &Scene) -> Result<Value> {
-        let Invocation::Run(lines) = pi_commands::translate(name, typed, &scene.session)? else {
-            return Ok(json!({"review": true}));
+    fn has_replaced(&self, old: OldExtension) -> bool {
+        !self.old_extensions.contains(&old)
+    }
+
+    fn update_status(&mut self) {
+        let Some(workspace) = &self.workspace else {
+            return;
         };
-        let mut printed = String::new();
-        for line in lines {
-            match (self.run_command)(&self.toolbox.workspace, scene.trust(), line, confirmed)? {
-                Outcome::Printed(text) => printed.push_str(&text),
-                Outcome::Asks(question) => return Ok(json!({"question": question})),
-            }
+        let status = self.status(workspace);
+        if self.shown_status.as_ref() != Some(&status) {
+            protocol::show_status(&status);
+            self.shown_status = Some(status);
         }
-        Ok(json!({"text": printed.trim_end()}))
     }
 
-    /// For pi's status line. Empty when there is nothing to say.
-    fn status(&self) -> String {
-        let Workspace { store, here, .. } = &self.toolbox.workspace;
-        let waiting = store.pending_ids().map_or(0, |ids| ids.len());
-        let is_recording = is_active(self.remaining, &DELTA_DB)
-            && here
-                .session
-                .iter()
-                .any(|key| crate::delta::is_recording(store, key).unwrap_or(false));
-        let mut parts = Vec::from_iter(
-            (waiting > 0).then(|| format!("{} to review", text::count(waiting, "draft"))),
-        );
-        parts.extend(is_recording.then(|| "recording to Delta".to_owned()));
-        parts.extend(
-            self.remaining
-                .get()
-                .into_iter()
-                .flatten()
-                .map(|old| format!("{} inactive: remove {}", old.inactive, old.name)),
-        );
+    /// For pi's status line. It is empty when there is nothing to say.
+    fn status(&self, workspace: &Workspace) -> String {
+        let mut parts = Vec::new();
+        let pending = workspace.store.pending_ids().map_or(0, |ids| ids.len());
+        if pending > 0 {
+            parts.push(format!("{} to review", text::count(pending, "draft")));
+        }
+        if self.has_replaced(OldExtension::DeltaDb)
+            && let Some(session) = &workspace.here.session
+            && delta::is_recording(&workspace.store, session).unwrap_or(false)
+        {
+            parts.push("recording to Delta".to_owned());
+        }
+        for old in &self.old_extensions {
+            parts.push(format!(
+                "{} inactive: remove {}",
+                old.counterpart(),
+                old.name()
+            ));
+        }
         parts.join(" · ")
     }
 }

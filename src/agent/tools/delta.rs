@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Toolbox, page};
+use super::{Arguments, Call, page::page};
 use crate::{
     base::text,
     delta::{self, Delta, Note, Role, read::Listed},
@@ -61,31 +61,35 @@ enum Inspection {
     Root,
 }
 
-pub fn store(toolbox: &mut Toolbox, arguments: Store) -> Result<String> {
-    let workspace = &toolbox.workspace;
-    let note = Note {
-        title: arguments.title.as_deref(),
-        role: arguments.role,
-        text: &arguments.text,
-    };
-    let queued = delta::queue_note(&workspace.store, workspace.here.session.as_deref(), &note)?;
-    Ok(queued.to_string())
+impl Arguments for Store {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let workspace = call.workspace;
+        let note = Note {
+            title: self.title.as_deref(),
+            role: self.role,
+            text: &self.text,
+        };
+        let queued = delta::queue_note(&workspace.store, workspace.here.session.as_deref(), &note)?;
+        Ok(queued.to_string())
+    }
 }
 
-pub fn read(toolbox: &mut Toolbox, arguments: Read) -> Result<String> {
-    let delta = Delta::find(&toolbox.workspace.config)?;
-    let reply = match arguments.action {
-        Reading::List => thread_lines(&delta.list()?)?,
-        Reading::Search => {
-            let query = arguments.query.context("query: search needs one")?;
-            thread_lines(&delta.search(&query, MOST_THREADS)?)?
-        }
-        Reading::Show => {
-            let thread = arguments.thread.context("thread: show needs one")?;
-            delta.show(&thread)?.to_string()
-        }
-    };
-    page(&reply, arguments.page)
+impl Arguments for Read {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let delta = Delta::find(&call.workspace.config)?;
+        let reply = match self.action {
+            Reading::List => thread_lines(&delta.list()?)?,
+            Reading::Search => {
+                let query = self.query.context("query: search needs one")?;
+                thread_lines(&delta.search(&query, MOST_THREADS)?)?
+            }
+            Reading::Show => {
+                let thread = self.thread.context("thread: show needs one")?;
+                delta.show(&thread)?.to_string()
+            }
+        };
+        page(&reply, self.page)
+    }
 }
 
 fn thread_lines(threads: &[Listed]) -> Result<String> {
@@ -101,11 +105,13 @@ fn thread_lines(threads: &[Listed]) -> Result<String> {
     Ok(lines)
 }
 
-pub fn database(toolbox: &mut Toolbox, arguments: Database) -> Result<String> {
-    let root = match arguments.action {
-        Inspection::Stats => None,
-        Inspection::Root => Some(arguments.id.context("id: root needs one")?),
-    };
-    let answer = Delta::find(&toolbox.workspace.config)?.database(root.as_deref())?;
-    page(&answer.to_string(), arguments.page)
+impl Arguments for Database {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let root = match self.action {
+            Inspection::Stats => None,
+            Inspection::Root => Some(self.id.context("id: root needs one")?),
+        };
+        let answer = Delta::find(&call.workspace.config)?.database(root.as_deref())?;
+        page(&answer.to_string(), self.page)
+    }
 }

@@ -2,19 +2,24 @@
 
 use std::fmt::Write;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Toolbox, page};
+use super::{
+    Arguments, Call,
+    page::{PAGE_BYTES, page},
+};
 use crate::{
     base::{id::Id, origin, text},
-    kind::{self, FieldsExt, source::SourceType},
-    review::{Decided, Record},
-    search::{self, Query},
-    store::{Author, Bodies},
+    kind::{self, FieldsExt, Role, source::SourceType},
+    review::{Decided, Record, Workspace},
+    search::{self, Hit, Query},
+    store::{Author, Bodies, Draft, Store},
 };
 
+const USUAL_HITS: usize = 10;
+const MOST_VERDICTS: usize = 50;
 const MOST_HITS: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
@@ -50,164 +55,182 @@ pub struct Verdicts {
     ids: Vec<Id>,
 }
 
-pub fn search(toolbox: &mut Toolbox, arguments: Search) -> Result<String> {
-    let mut query = Query::parse(&arguments.query)?;
-    query.add_filter("tag", &arguments.tags.join(","))?;
-    arguments
-        .source_type
-        .iter()
-        .try_for_each(|only| query.add_filter("type", &only.to_string()))?;
-    let limit = arguments.limit.unwrap_or(10).clamp(1, MOST_HITS);
-    let results = toolbox.engine.search(
-        &toolbox.workspace.store,
-        &query,
-        &toolbox.workspace.here,
-        limit,
-    )?;
-    if results.hits.is_empty() {
-        return Ok(format!(
-            "No hits{}.",
-            results
-                .note
-                .map(|note| format!(": {note}"))
-                .unwrap_or_default()
-        ));
+impl Arguments for Search {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let mut query = Query::parse(&self.query)?;
+        query.add_filter("tag", &self.tags.join(","))?;
+        if let Some(source_type) = self.source_type {
+            query.add_filter("type", &source_type.to_string())?;
+        }
+        let limit = self.limit.unwrap_or(USUAL_HITS).clamp(1, MOST_HITS);
+        let Workspace { store, here, .. } = call.workspace;
+        let results = call.engine.search(store, &query, here, limit)?;
+        if results.hits.is_empty() {
+            return Ok(match results.note {
+                Some(note) => format!("No hits: {note}."),
+                None => "No hits.".to_owned(),
+            });
+        }
+        let shown = results.hits.len();
+        let total = text::count(results.total, "hit");
+        let mut reply = format!("{shown} of {total}. read_draft gives the text.");
+        for hit in &results.hits {
+            write_hit(&mut reply, hit)?;
+        }
+        Ok(reply)
     }
-    let mut reply = format!(
-        "{} of {}. read_draft gives the text.",
-        results.hits.len(),
-        text::count(results.total, "hit")
-    );
-    for hit in &results.hits {
-        let (date, project) = (
-            hit.created_at.strftime("%Y-%m-%d"),
-            origin::project_name(&hit.project),
-        );
-        let mark = if hit.unreviewed { " [unreviewed]" } else { "" };
-        write!(
-            reply,
-            "\n\n{}{mark} {} ({}, {project}, {date})",
-            hit.id,
-            text::clip(&hit.title, 120),
-            hit.nature()
-        )?;
-        reply.extend(
-            hit.source_url
-                .iter()
-                .map(|url| format!("\n{}", text::clip(url, 300))),
-        );
-        reply.extend(
-            hit.excerpt
-                .section
-                .iter()
-                .map(|section| format!("\nsection: {section}")),
-        );
-        write!(reply, "\n{}", hit.excerpt.snippet)?;
-    }
-    Ok(reply)
 }
 
-pub fn read(toolbox: &mut Toolbox, arguments: Read) -> Result<String> {
-    let record = Record::load(&toolbox.workspace.store, arguments.id)?;
-    let (kind, fields) = (record.kind(), record.fields());
-    let mut head = format!("{} {kind}: {}\n", record.id(), record.title());
-    if let Record::Draft(draft) = &record {
-        let target = draft
-            .operation
-            .target
-            .map(|target| format!(" of {target}"))
-            .unwrap_or_default();
+fn write_hit(reply: &mut String, hit: &Hit) -> Result<()> {
+    let mark = if hit.unreviewed { " [unreviewed]" } else { "" };
+    let title = text::clip(&hit.title, 120);
+    let project = origin::project_name(&hit.project);
+    let date = hit.created_at.strftime("%Y-%m-%d");
+    write!(
+        reply,
+        "\n\n{}{mark} {title} ({}, {project}, {date})",
+        hit.id,
+        hit.nature()
+    )?;
+    if let Some(url) = &hit.source_url {
+        write!(reply, "\n{}", text::clip(url, 300))?;
+    }
+    if let Some(section) = &hit.excerpt.section {
+        write!(reply, "\nsection: {section}")?;
+    }
+    write!(reply, "\n{}", hit.excerpt.snippet)?;
+    Ok(())
+}
+
+impl Arguments for Read {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let store = &call.workspace.store;
+        let record = Record::load(store, self.id)?;
+        let head = head_of(&record);
+        let body = record.fields().text(record.kind().body);
+        let wanted = self.section.unwrap_or_default();
+        let wanted = wanted.trim_start_matches('#').trim();
+        if !wanted.is_empty() {
+            return Ok(format!(
+                "{head}\n{}",
+                page(section_named(body, wanted)?, self.page)?
+            ));
+        }
+        let whole = format!("{}\n{body}", details_of(store, &record, body)?);
+        Ok(head + &page(&whole, self.page)?)
+    }
+}
+
+/// The lines that every page starts with.
+fn head_of(record: &Record) -> String {
+    let line = format!("{} {}: {}\n", record.id(), record.kind(), record.title());
+    let Record::Draft(draft) = record else {
+        return line;
+    };
+    let op = draft.operation.op;
+    match draft.operation.target {
+        Some(target) => format!("{line}[unreviewed: a pending {op} of {target}]\n"),
+        None => format!("{line}[unreviewed: a pending {op}]\n"),
+    }
+}
+
+/// The other fields, the items under it, and the sections of a body that takes several pages.
+fn details_of(store: &Store, record: &Record, body: &str) -> Result<String> {
+    let kind = record.kind();
+    let mut details = String::new();
+    for (name, value) in record.fields() {
+        let is_title = kind
+            .field(name)
+            .is_some_and(|field| field.role == Role::Title);
+        if is_title || name == kind.body {
+            continue;
+        }
+        let value = kind::display(value);
+        if !value.is_empty() {
+            writeln!(details, "{name}: {value}")?;
+        }
+    }
+    for child in store.descendants(record.id())? {
+        let parent = child.fields.parent().unwrap_or(child.id);
+        let mark = (kind.mark)(&child.fields);
         writeln!(
-            head,
-            "[unreviewed: a pending {}{target}]",
-            draft.operation.op
+            details,
+            "under {parent}: {mark} {} {}",
+            child.id,
+            child.fields.title()
         )?;
     }
-    let body = fields.text(kind.body);
+    if body.len() > PAGE_BYTES {
+        let contents = table_of_contents(body);
+        if !contents.is_empty() {
+            writeln!(details, "sections: {contents}")?;
+        }
+    }
+    Ok(details)
+}
+
+fn table_of_contents(body: &str) -> String {
     let headings: Vec<&str> = search::sections(body)
         .map(|section| section.heading)
         .filter(|heading| !heading.is_empty())
         .collect();
-    let contents = text::clip(&headings.join(" | "), 1500);
-    let Some(wanted) = arguments
-        .section
-        .map(|wanted| wanted.trim_start_matches('#').trim().to_lowercase())
-        .filter(|wanted| !wanted.is_empty())
-    else {
-        let others = fields.iter().filter(|(name, value)| {
-            *name != "title" && *name != kind.body && !kind::display(value).is_empty()
-        });
-        let mut whole: String = others
-            .map(|(name, value)| format!("{name}: {}\n", kind::display(value)))
-            .collect();
-        for child in toolbox.workspace.store.descendants(record.id())? {
-            let parent = child.fields.parent().unwrap_or(child.id);
-            writeln!(
-                whole,
-                "under {parent}: {} {} {}",
-                (kind.mark)(&child.fields),
-                child.id,
-                child.fields.title()
-            )?;
-        }
-        whole.extend(
-            (body.len() > super::PAGE_BYTES && !headings.is_empty())
-                .then(|| format!("sections: {contents}\n")),
-        );
-        return Ok(head + &page(&format!("{whole}\n{body}"), arguments.page)?);
-    };
-    let named = |fits: &dyn Fn(&str) -> bool| {
-        search::sections(body).find(|section| fits(&section.heading.to_lowercase()))
-    };
-    let section =
-        named(&|heading| heading == wanted).or_else(|| named(&|heading| heading.contains(&wanted)));
-    let section = section.with_context(|| {
-        format!("section: there is none of that name; the sections are: {contents}")
-    })?;
-    Ok(format!(
-        "{head}\n{}",
-        page(&body[section.range], arguments.page)?
-    ))
+    text::clip(&headings.join(" | "), 1500)
 }
 
-pub fn verdicts(toolbox: &mut Toolbox, arguments: Verdicts) -> Result<String> {
-    let (store, session) = (
-        &toolbox.workspace.store,
-        toolbox
-            .workspace
-            .here
-            .session
-            .as_deref()
-            .unwrap_or_default(),
-    );
-    let ids = if arguments.ids.is_empty() {
-        store.drafts_by_agent(session, MOST_HITS)?
-    } else {
-        arguments.ids
-    };
-    let mut reply = String::new();
-    for id in ids {
-        let draft = store.existing_draft(id)?;
-        let (corrections, revisions) = (
-            store.corrections(&draft)?,
-            store.revisions(&draft, Bodies::Without)?,
-        );
-        let by_hand = revisions.iter().any(|revision| {
+/// The section with that heading, else the first whose heading contains it.
+fn section_named<'a>(body: &'a str, wanted: &str) -> Result<&'a str> {
+    let wanted = wanted.to_lowercase();
+    let exact = search::sections(body).find(|section| section.heading.to_lowercase() == wanted);
+    let partial =
+        || search::sections(body).find(|section| section.heading.to_lowercase().contains(&wanted));
+    match exact.or_else(partial) {
+        Some(section) => Ok(&body[section.range]),
+        None => bail!(
+            "section: there is none of that name; the sections are: {}",
+            table_of_contents(body)
+        ),
+    }
+}
+
+impl Arguments for Verdicts {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let Workspace { store, here, .. } = call.workspace;
+        let mut ids = self.ids;
+        if ids.is_empty() {
+            ids = store
+                .drafts_by_agent(here.session.as_deref().unwrap_or_default(), MOST_VERDICTS)?;
+        }
+        if ids.is_empty() {
+            return Ok(
+                "This session has proposed nothing. Give ids to ask about earlier drafts."
+                    .to_owned(),
+            );
+        }
+        let mut reply = String::new();
+        for id in ids {
+            write_verdict(&mut reply, store, store.existing_draft(id)?)?;
+        }
+        Ok(reply)
+    }
+}
+
+fn write_verdict(reply: &mut String, store: &Store, draft: Draft) -> Result<()> {
+    let corrections = store.corrections(&draft)?;
+    let is_edited_by_hand = store
+        .revisions(&draft, Bodies::Without)?
+        .iter()
+        .any(|revision| {
             revision.author == Author::Person && revision.number <= draft.state.revision
         });
-        writeln!(reply, "{}", Decided { draft })?;
-        reply.extend(
-            corrections
-                .iter()
-                .map(|correction| format!("  the user corrected it: {correction}\n")),
-        );
-        reply.extend(
-            by_hand.then_some("  the user edited it by hand; read_draft gives the result\n"),
-        );
+    writeln!(reply, "{}", Decided { draft })?;
+    for correction in corrections {
+        writeln!(reply, "  the user corrected it: {correction}")?;
     }
-    Ok(if reply.is_empty() {
-        "This session has proposed nothing. Give ids to ask about earlier drafts.".to_owned()
-    } else {
-        reply
-    })
+    if is_edited_by_hand {
+        writeln!(
+            reply,
+            "  the user edited it by hand; read_draft gives the result"
+        )?;
+    }
+    Ok(())
 }

@@ -2,34 +2,33 @@
 
 mod delta;
 mod find;
+mod page;
+mod schema;
 mod write;
 
-use anyhow::{Context, Result, ensure};
-use schemars::{JsonSchema, generate::SchemaSettings};
-use serde_json::{Value, json};
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
-use crate::{
-    base::caller::{Agent, Caller},
-    base::text,
-    host::upkeep,
-    kind::from_value,
-    review::Workspace,
-    search::Engine,
-};
+use super::old_extensions::OldExtension;
+use crate::{kind::from_value, review::Workspace, search::Engine};
 
 /// What the agent is told, once.
 pub const INTRODUCTION: &str = "A library keeps earlier findings and notes across sessions: search_drafts before you \
     research, and save_draft what is worth keeping. The user reviews what you save or propose.";
-/// The most text in one reply of a paged tool.
-const PAGE_BYTES: usize = 24_000;
 
-/// The agent at the other end.
-pub struct Toolbox {
-    pub workspace: Workspace,
-    pub engine: Engine,
-    /// Names the run whose drafts form one review session.
-    pub run: String,
-    /// What the user asked for in that run.
+/// What a tool works with during one call.
+pub struct Call<'a> {
+    pub workspace: &'a Workspace,
+    pub engine: &'a mut Engine,
+    pub run: &'a Run,
+}
+
+/// An agent's work on one prompt. Its drafts form one review session.
+#[derive(Default)]
+pub struct Run {
+    pub id: String,
     pub prompt: String,
 }
 
@@ -38,138 +37,127 @@ pub struct Tool {
     pub description: &'static str,
     pub schema: fn() -> Value,
     pub read_only: bool,
-    run: fn(&mut Toolbox, Value) -> Result<String>,
+    pub needs_delta: bool,
+    /// pi adds this to its system prompt while the tool is on offer.
+    pub guideline: Option<&'static str>,
+    /// The extension that has such a tool too.
+    pub replaces: Option<OldExtension>,
+    run: fn(&mut Call, Value) -> Result<String>,
 }
 
-macro_rules! tool {
-    ($name:literal, $arguments:ty, $run:path, read_only: $read_only:literal, $description:literal) => {
-        Tool {
-            name: $name,
-            description: $description,
-            schema: schema::<$arguments>,
-            read_only: $read_only,
-            run: |toolbox, arguments| $run(toolbox, from_value(arguments)?),
-        }
-    };
+/// A tool's arguments, and what it does with them. The model reads the doc comments of their fields.
+trait Arguments: DeserializeOwned + JsonSchema {
+    fn run(self, call: &mut Call) -> Result<String>;
 }
 
 static TOOLS: [Tool; 9] = [
-    tool!("save_draft", write::Save, write::save, read_only: false,
-        "Save a finding, note or snippet to the library. It is searchable at once, and waits for the user's review."),
-    tool!("search_drafts", find::Search, find::search, read_only: true,
-        "Search the library of pages, searches, notes, todos and bookmarks from this and earlier sessions."),
-    tool!("read_draft", find::Read, find::read, read_only: true,
-        "Read a library item or pending draft by id: all of it or one section, a page at a time."),
-    tool!("draft_bundle", write::Bundle, write::bundle, read_only: false,
-        "Combine library items into one research brief, which waits for the user's review."),
     Tool {
-        schema: write::propose_schema,
-        ..tool!("propose_drafts", write::Propose, write::propose, read_only: false,
-            "Propose creates, updates or deletes of sources, todos, bookmarks and scheduled jobs. Nothing changes until the user accepts.")
+        replaces: Some(OldExtension::SourceDrafts),
+        ..Tool::new::<write::Save>(
+            "save_draft",
+            "Save a finding, note or snippet to the library. It is searchable at once, and waits for the user's review.",
+        )
     },
-    tool!("draft_verdicts", find::Verdicts, find::verdicts, read_only: true,
-        "Learn whether the user accepted, declined or corrected the drafts that you proposed."),
-    tool!("delta_store", delta::Store, delta::store, read_only: false,
-        "Append a text to this session's Delta thread. It works only while the user has recording on."),
-    tool!("delta_read", delta::Read, delta::read, read_only: true, "List, search or show the user's Delta threads."),
-    tool!("delta_db", delta::Database, delta::database, read_only: true, "Inspect Delta's database, read-only."),
+    Tool {
+        read_only: true,
+        guideline: Some(INTRODUCTION),
+        replaces: Some(OldExtension::SourceDrafts),
+        ..Tool::new::<find::Search>(
+            "search_drafts",
+            "Search the library of pages, searches, notes, todos and bookmarks from this and earlier sessions.",
+        )
+    },
+    Tool {
+        read_only: true,
+        ..Tool::new::<find::Read>(
+            "read_draft",
+            "Read a library item or pending draft by id: all of it or one section, a page at a time.",
+        )
+    },
+    Tool {
+        replaces: Some(OldExtension::SourceDrafts),
+        ..Tool::new::<write::Bundle>(
+            "draft_bundle",
+            "Combine library items into one research brief, which waits for the user's review.",
+        )
+    },
+    Tool {
+        schema: schema::of_proposal,
+        ..Tool::new::<write::Propose>(
+            "propose_drafts",
+            "Propose creates, updates or deletes of sources, todos, bookmarks and scheduled jobs. Nothing changes until the user accepts.",
+        )
+    },
+    Tool {
+        read_only: true,
+        ..Tool::new::<find::Verdicts>(
+            "draft_verdicts",
+            "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
+        )
+    },
+    Tool::for_delta::<delta::Store>(
+        "delta_store",
+        "Append a text to this session's Delta thread. It works only while the user has recording on.",
+    ),
+    Tool {
+        read_only: true,
+        ..Tool::for_delta::<delta::Read>(
+            "delta_read",
+            "List, search or show the user's Delta threads.",
+        )
+    },
+    Tool {
+        read_only: true,
+        ..Tool::for_delta::<delta::Database>("delta_db", "Inspect Delta's database, read-only.")
+    },
 ];
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.name == name)
+}
 
 /// The tools on offer. Delta's are offered only where Delta is.
 pub fn offered(has_delta: bool) -> impl Iterator<Item = &'static Tool> {
     TOOLS
         .iter()
-        .filter(move |tool| has_delta || !tool.name.starts_with("delta_"))
+        .filter(move |tool| has_delta || !tool.needs_delta)
 }
 
-impl Toolbox {
-    /// The tools are the agent's, whoever started this process.
-    pub fn new(mut workspace: Workspace, agent: &str) -> Self {
-        let here = &workspace.here;
-        workspace.caller = Caller::Agent(Agent::named(
-            agent,
-            here.session.clone(),
-            here.model.clone(),
-        ));
+impl Tool {
+    const fn new<A: Arguments>(name: &'static str, description: &'static str) -> Self {
         Self {
-            workspace,
-            engine: Engine::default(),
-            run: String::new(),
-            prompt: String::new(),
+            name,
+            description,
+            schema: schema::of::<A>,
+            read_only: false,
+            needs_delta: false,
+            guideline: None,
+            replaces: None,
+            run: |call, arguments| from_value::<A>(arguments)?.run(call),
         }
     }
 
-    pub fn call(&mut self, name: &str, mut arguments: Value) -> Result<String> {
-        let tool = TOOLS
-            .iter()
-            .find(|tool| tool.name == name)
-            .with_context(|| format!("there is no tool `{name}`"))?;
-        if let Some(members) = arguments.as_object_mut() {
-            members.retain(|_, value| !value.is_null());
+    const fn for_delta<A: Arguments>(name: &'static str, description: &'static str) -> Self {
+        Self {
+            needs_delta: true,
+            replaces: Some(OldExtension::DeltaDb),
+            ..Self::new::<A>(name, description)
         }
-        if arguments.is_null() {
-            arguments = json!({});
-        }
-        let reply = (tool.run)(self, arguments);
-        upkeep::start(&self.workspace.store);
-        reply
+    }
+
+    /// Models often write null for an argument that they mean to leave out.
+    pub fn call(&self, call: &mut Call, mut arguments: Map<String, Value>) -> Result<String> {
+        arguments.retain(|_, value| !value.is_null());
+        (self.run)(call, arguments.into())
     }
 }
 
-/// Plain JSON Schema with no references and no nullable types, which every provider takes.
-fn schema<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft07()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
-    schema.remove("title");
-    let mut schema = schema.to_value();
-    for property in schema["properties"]
-        .as_object_mut()
-        .into_iter()
-        .flat_map(|properties| properties.values_mut())
-    {
-        let Some(keywords) = property.as_object_mut() else {
-            continue;
-        };
-        keywords.retain(|keyword, _| keyword != "format" && keyword != "default");
-        if let Some(first) = keywords.get("type").and_then(|types| types.get(0)).cloned() {
-            keywords["type"] = first;
-        }
-        if let Some(Value::Array(names)) = keywords.get_mut("enum") {
-            names.retain(|name| !name.is_null());
-        }
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn recording_knows_every_tool_for_delta() {
+        let tools = super::TOOLS.iter().filter(|tool| tool.needs_delta);
+        let names: Vec<&str> = tools.map(|tool| tool.name).collect();
+        assert_eq!(names, crate::delta::TOOL_NAMES);
     }
-    schema
-}
-
-/// One page of a text, cut at a line where there is one, with a word on how to get the next.
-fn page(whole: &str, number: Option<usize>) -> Result<String> {
-    let (mut pages, mut rest) = (Vec::new(), whole);
-    while rest.len() > PAGE_BYTES {
-        let most = text::head(rest, PAGE_BYTES);
-        let (page, more) = rest.split_at(
-            most.rfind('\n')
-                .filter(|end| *end > PAGE_BYTES / 2)
-                .map_or(most.len(), |end| end + 1),
-        );
-        pages.push(page);
-        rest = more;
-    }
-    pages.push(rest);
-    let (number, total) = (number.unwrap_or(1), pages.len());
-    ensure!(
-        (1..=total).contains(&number),
-        "page: there {} {}",
-        if total == 1 { "is" } else { "are" },
-        text::count(total, "page")
-    );
-    Ok(match total {
-        1 => whole.to_owned(),
-        _ if number == total => format!("{}\n[page {number} of {total}]", pages[number - 1]),
-        _ => format!(
-            "{}\n[page {number} of {total}; ask for page {}]",
-            pages[number - 1],
-            number + 1
-        ),
-    })
 }

@@ -1,19 +1,21 @@
 //! The tools that propose.
 
+use std::fmt::Write;
+
 use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Toolbox;
+use super::{Arguments, Call};
 use crate::{
     base::{id::Id, text},
     kind::{
-        self, Kind, Operation,
+        self, Operation,
         source::{self, Source, SourceType},
     },
     review::Checked,
-    store::{Draft, NewSession},
+    store::NewSession,
     transfer,
 };
 
@@ -44,126 +46,54 @@ pub struct Propose {
     drafts: Vec<Value>,
 }
 
-pub fn save(toolbox: &mut Toolbox, arguments: Save) -> Result<String> {
-    let Save {
-        title,
-        content,
-        source_type,
-        source_url,
-        tags,
-    } = arguments;
-    let source = Source {
-        title,
-        content,
-        source_type,
-        source_url,
-        tags,
-        ..Source::default()
-    };
-    let checked = Checked::new(
-        &toolbox.workspace.store,
-        Operation::create(source::KIND, kind::to_fields(source)),
-    )?;
-    toolbox.propose(&[checked])
-}
-
-pub fn bundle(toolbox: &mut Toolbox, arguments: Bundle) -> Result<String> {
-    let store = &toolbox.workspace.store;
-    let checked = Checked::new(
-        store,
-        transfer::bundle(store, &arguments.title, &arguments.draft_ids)?,
-    )?;
-    toolbox.propose(&[checked])
-}
-
-pub fn propose(toolbox: &mut Toolbox, arguments: Propose) -> Result<String> {
-    ensure!(!arguments.drafts.is_empty(), "drafts: give at least one");
-    let check = |(index, value): (usize, Value)| {
-        let checked = Operation::parse(value)
-            .and_then(|operation| Checked::new(&toolbox.workspace.store, operation));
-        checked.with_context(|| format!("nothing was proposed: drafts[{index}]"))
-    };
-    let checked = arguments
-        .drafts
-        .into_iter()
-        .enumerate()
-        .map(check)
-        .collect::<Result<Vec<_>>>()?;
-    toolbox.propose(&checked)
-}
-
-/// The kinds' fields go in as words: the full schemas would cost every request thousands of tokens.
-pub fn propose_schema() -> Value {
-    let kinds: Vec<Kind> = Kind::all().collect();
-    let describe = |kind: &Kind| {
-        let schema = kind.input_schema();
-        let field = |(name, property): (&String, &Value)| {
-            let is_required = schema["required"]
-                .as_array()
-                .is_some_and(|names| names.contains(&json!(name)));
-            let note = property
-                .get("enum")
-                .or(property.get("description"))
-                .map(kind::display);
-            let note = note
-                .map(|note| format!(" ({})", note.trim_end_matches('.')))
-                .unwrap_or_default();
-            format!(
-                "{name}{}{}{note}",
-                if property["type"] == "array" {
-                    "[]"
-                } else {
-                    ""
-                },
-                if is_required { "" } else { "?" }
-            )
+impl Arguments for Save {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let source = Source {
+            title: self.title,
+            content: self.content,
+            source_type: self.source_type,
+            source_url: self.source_url,
+            tags: self.tags,
+            ..Source::default()
         };
-        let fields: Vec<String> = schema["properties"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(field)
-            .collect();
-        format!("\n{kind}, {}: {}", kind.purpose, fields.join(", "))
-    };
-    let input = format!(
-        "All fields for a create, the changed ones for an update, none for a delete.{}",
-        kinds.iter().map(describe).collect::<String>()
-    );
-    let properties = json!({
-        "kind": {"type": "string", "enum": kinds},
-        "op": {"type": "string", "enum": ["create", "update", "delete"]},
-        "target": {"type": "integer", "description": "The id of the item to update or delete."},
-        "input": {"type": "object", "description": input},
-    });
-    let operations = json!({"type": "array", "items": {"type": "object", "properties": properties, "required": ["kind"]}});
-    json!({"type": "object", "properties": {"drafts": operations}, "required": ["drafts"]})
-}
-
-impl Toolbox {
-    fn propose(&self, operations: &[Checked]) -> Result<String> {
-        let session = NewSession {
-            prompt: &self.prompt,
-            origin: &self.workspace.here,
-            run: Some(&self.run),
-        };
-        let line = |draft: &Draft| {
-            format!(
-                "\n{} {} {}: {}",
-                draft.id,
-                draft.operation.op,
-                draft.operation.kind,
-                text::clip(&draft.title, 80)
-            )
-        };
-        let lines: String = self
-            .workspace
-            .propose_in_session(session, operations)?
-            .iter()
-            .map(line)
-            .collect();
-        Ok(format!(
-            "Waiting for the user's review (unreviewed until then):{lines}"
-        ))
+        let operation = Operation::create(source::KIND, kind::to_fields(source));
+        propose(call, &[Checked::new(&call.workspace.store, operation)?])
     }
+}
+
+impl Arguments for Bundle {
+    fn run(self, call: &mut Call) -> Result<String> {
+        let store = &call.workspace.store;
+        let operation = transfer::bundle(store, &self.title, &self.draft_ids)?;
+        propose(call, &[Checked::new(store, operation)?])
+    }
+}
+
+impl Arguments for Propose {
+    fn run(self, call: &mut Call) -> Result<String> {
+        ensure!(!self.drafts.is_empty(), "drafts: give at least one");
+        let mut operations = Vec::new();
+        for (index, value) in self.drafts.into_iter().enumerate() {
+            let checked = Operation::parse(value)
+                .and_then(|operation| Checked::new(&call.workspace.store, operation))
+                .with_context(|| format!("nothing was proposed: drafts[{index}]"))?;
+            operations.push(checked);
+        }
+        propose(call, &operations)
+    }
+}
+
+fn propose(call: &Call, operations: &[Checked]) -> Result<String> {
+    let session = NewSession {
+        prompt: &call.run.prompt,
+        origin: &call.workspace.here,
+        run: Some(&call.run.id),
+    };
+    let mut reply = "Waiting for the user's review (unreviewed until then):".to_owned();
+    for draft in call.workspace.propose_in_session(session, operations)? {
+        let Operation { op, kind, .. } = draft.operation;
+        let title = text::clip(&draft.title, 80);
+        write!(reply, "\n{} {op} {kind}: {title}", draft.id)?;
+    }
+    Ok(reply)
 }

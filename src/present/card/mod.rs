@@ -3,6 +3,7 @@
 mod draft;
 mod fields;
 mod item;
+pub mod listing;
 mod plain;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use crate::{
     kind::Fields,
     redact,
     review::{Assessment, Record, Workspace},
+    search::Engine,
     store::Draft,
 };
 
@@ -105,6 +107,29 @@ impl Card {
             Record::Item(item) => item::card(workspace, item, revision),
         })?;
         card.record = Some(record);
+        Ok(card)
+    }
+
+    /// Like [`Self::of`], and searches for an item that a pending draft seems to repeat.
+    pub fn with_likely_duplicate(
+        workspace: &Workspace,
+        engine: &mut Engine,
+        record: Record,
+        revision: Option<u32>,
+    ) -> Result<Self> {
+        let mut card = Self::of(workspace, record, revision)?;
+        let Some(draft) = card.pending_draft() else {
+            return Ok(card);
+        };
+        // The draft can be shown even when search is out of order.
+        let related = engine
+            .related(&workspace.store, draft.id)
+            .unwrap_or_default();
+        if let Some((id, title)) = related.likely_duplicate
+            && let Some(duplicate) = card.assessment.likely_duplicate(id, &title)
+        {
+            card.warn(duplicate.to_string());
+        }
         Ok(card)
     }
 
