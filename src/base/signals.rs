@@ -1,6 +1,7 @@
 //! The one place that hears the signals which end or stop the program.
 
 use std::{
+    fs,
     sync::{Mutex, MutexGuard, Once, PoisonError},
     thread,
 };
@@ -20,10 +21,36 @@ pub struct Listening {
     previous: Option<Listener>,
 }
 
+/// The signals that whoever started us asked us to ignore, as `nohup` does with SIGHUP.
+#[derive(Default)]
+struct IgnoredSignals {
+    mask: u64,
+}
+
+impl IgnoredSignals {
+    /// Only Linux tells this without `unsafe`. Elsewhere there are none.
+    fn of_process() -> Self {
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        for line in status.lines() {
+            if let Some(digits) = line.strip_prefix("SigIgn:")
+                && let Ok(mask) = u64::from_str_radix(digits.trim(), 16)
+            {
+                return Self { mask };
+            }
+        }
+        Self::default()
+    }
+
+    fn contains(&self, signal: i32) -> bool {
+        self.mask & (1 << (signal - 1)) != 0
+    }
+}
+
 /// From now on, a signal that ends us ends our children first.
 pub fn watch() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
+        let ignored = IgnoredSignals::of_process();
         let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP]) else {
             return;
         };
@@ -31,6 +58,7 @@ pub fn watch() {
             for signal in signals.forever() {
                 match &*current_listener() {
                     Some(listener) => listener(signal),
+                    None if ignored.contains(signal) => {}
                     None => obey(signal),
                 }
             }
