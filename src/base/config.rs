@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::{origin::variable, text};
@@ -35,6 +35,12 @@ pub struct ModelConfig {
     pub key_env: Option<String>,
     pub timeout_seconds: Option<u64>,
     pub pi_extensions: Option<bool>,
+    /// How many tokens the model holds, the prompt and the reply together.
+    pub context_tokens: Option<usize>,
+    /// Run a command or pi in the project, and not in an empty folder.
+    pub in_project: bool,
+    /// False runs the command exactly as it is written.
+    pub safe_flags: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -101,7 +107,10 @@ impl Config {
             return Ok(Self::default());
         }
         let source = text::read_file(file, text::MIB)?;
-        toml::from_str(&source).with_context(|| format!("{} is not valid", file.display()))
+        toml::from_str(&source).map_err(|error| {
+            let cause = cause_without_values(&error, &source);
+            anyhow!("{} is not valid: {cause}", file.display())
+        })
     }
 
     /// The command line that an accepted job runs with.
@@ -114,7 +123,23 @@ impl Config {
     }
 }
 
+/// toml's own error shows the whole line and quotes the value, and either may be a key.
+fn cause_without_values(error: &toml::de::Error, source: &str) -> String {
+    let quoted_value = text::pattern(r#"(string|variant) (?:"(?:\\.|[^"\\])*"|`[^`]*`)"#);
+    let cause = quoted_value.replace_all(error.message(), "$1");
+    let Some(place) = error.span() else {
+        return cause.into_owned();
+    };
+    let line = text::head(source, place.start).matches('\n').count() + 1;
+    format!("line {line}: {cause}")
+}
+
 impl ModelConfig {
+    /// The default is Ollama's.
+    pub fn context_tokens(&self) -> usize {
+        self.context_tokens.unwrap_or(4096)
+    }
+
     pub fn timeout(&self) -> Duration {
         time_limit(self.timeout_seconds.unwrap_or(180))
     }

@@ -14,7 +14,7 @@ use super::caller::Caller;
 pub struct Origin {
     /// The git repository, the same for all its worktrees and subfolders; else the folder.
     pub project: String,
-    /// Where the work happened. Models and jobs run here.
+    /// Where the work happened. Jobs run here.
     pub folder: String,
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,10 +67,9 @@ pub fn worktree(folder: &Path) -> Option<&Path> {
         .find(|folder| folder.join(".git").exists())
 }
 
-/// The repository of a linked worktree, whose `.git` is a file that leads there through `commondir`.
+/// The repository of a linked worktree, to which its `commondir` leads.
 fn main_repository(worktree: &Path) -> Option<PathBuf> {
-    let link = fs::read_to_string(worktree.join(".git")).ok()?;
-    let private = worktree.join(link.strip_prefix("gitdir:")?.trim());
+    let private = linked_git_folder(worktree)?;
     let way_to_common = fs::read_to_string(private.join("commondir")).ok()?;
     let mut common = private.join(way_to_common.trim()).canonicalize().ok()?;
     // A bare repository has no `.git` folder inside it.
@@ -78,6 +77,24 @@ fn main_repository(worktree: &Path) -> Option<PathBuf> {
         common.pop();
     }
     Some(common)
+}
+
+/// The branch that is checked out in the worktree that holds `folder`.
+pub fn branch(folder: &Path) -> Option<String> {
+    let worktree = worktree(folder)?;
+    let git_folder = linked_git_folder(worktree).unwrap_or_else(|| worktree.join(".git"));
+    let head = fs::read_to_string(git_folder.join("HEAD")).ok()?;
+    match head.trim().strip_prefix("ref: refs/heads/")? {
+        // A repository that keeps its references in tables has this in their place.
+        ".invalid" => None,
+        branch => Some(branch.to_owned()),
+    }
+}
+
+/// The `.git` of a linked worktree is a file that names its real git folder.
+fn linked_git_folder(worktree: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(worktree.join(".git")).ok()?;
+    Some(worktree.join(link.strip_prefix("gitdir:")?.trim()))
 }
 
 pub fn home() -> PathBuf {

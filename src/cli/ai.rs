@@ -1,14 +1,21 @@
 //! `ai`: asks the model for drafts, and then reviews them.
 
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
 use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
     console::{Console, Stop, text_argument},
     drafts::{self, ReviewMode},
 };
 use crate::{
-    base::{id::Id, process::Cancel},
+    base::{id::Id, process::Cancel, text},
     kind::Kind,
+    model::prompt::{Attachment, MATERIAL_LIMIT},
     review::{DraftRequest, Workspace},
 };
 
@@ -23,6 +30,9 @@ pub struct Arguments {
     /// Give the model the whole text of this item
     #[arg(long = "with", value_name = "ID")]
     material: Vec<Id>,
+    /// Give the model the text of this file, redacted; - reads stdin
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<PathBuf>,
     /// Only list the drafts
     #[arg(long)]
     no_review: bool,
@@ -33,6 +43,13 @@ pub struct Arguments {
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {
     let mode = review_mode(workspace, console, &arguments);
+    let stdin_files = arguments
+        .files
+        .iter()
+        .filter(|file| *file == Path::new("-"));
+    if stdin_files.count() + usize::from(arguments.request == ["-"]) > 1 {
+        bail!(Stop::Usage("stdin can be read only once".to_owned()));
+    }
     let request = DraftRequest {
         text: text_argument(&arguments.request)?,
         kind: arguments.kind,
@@ -41,10 +58,10 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
     if request.text.trim().is_empty() {
         bail!(Stop::Usage("say what you want drafted".to_owned()));
     }
-    if console.can_ask {
-        console.note("Asking the model…");
-    }
-    let asked = workspace.ask(&request, &Cancel::default())?;
+    let attachments = read_attachments(&arguments.files)?;
+    let proposal =
+        while_the_model_works(|cancel| workspace.ask_model_with(&request, &attachments, cancel))?;
+    let asked = workspace.save_proposal(&proposal)?;
     let mut problems = Vec::new();
     for rejected in &asked.rejected {
         let problem = format!("Left out as invalid: {rejected}");
@@ -57,6 +74,31 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         }
         _ => drafts::print_new(console, &asked.drafts),
     }
+}
+
+/// Shows how long the call has taken so far, if stderr is a terminal.
+pub fn while_the_model_works<T>(call: impl FnOnce(&Cancel) -> Result<T>) -> Result<T> {
+    let style = ProgressStyle::with_template("Asking the model… {elapsed}")?;
+    let clock = ProgressBar::new_spinner().with_style(style);
+    if !clock.is_hidden() {
+        clock.enable_steady_tick(Duration::from_millis(250));
+    }
+    let result = call(&Cancel::default());
+    clock.finish_and_clear();
+    result
+}
+
+fn read_attachments(files: &[PathBuf]) -> Result<Vec<Attachment>> {
+    let mut attachments = Vec::new();
+    for file in files {
+        let name = text::name_of(file);
+        let text = text::read_file(file, MATERIAL_LIMIT)?;
+        if text.trim().is_empty() {
+            bail!("{name} is empty, so the model would have nothing to work from");
+        }
+        attachments.push(Attachment { name, text });
+    }
+    Ok(attachments)
 }
 
 /// How the new drafts are reviewed, unless they are only listed.

@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::{
+    ai,
     console::{Console, text_argument},
     plain,
     query::QueryArgs,
 };
 use crate::{
-    base::{id::Id, origin, process::Cancel, text, time},
+    base::{id::Id, origin, text, time},
     kind::{Kind, Op, Operation},
     present::{self, card::Card},
     review::{Checked, Queue, Record, Seen, Workspace},
@@ -169,7 +170,7 @@ fn print_by_session(
 pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) -> Result<()> {
     let correction = text_argument(&arguments.text)?;
     let seen = Seen::current(arguments.id);
-    let draft = workspace.revise(&seen, &correction, &Cancel::default())?;
+    let draft = ai::while_the_model_works(|cancel| workspace.revise(&seen, &correction, cancel))?;
     print_changed(workspace, console, &draft)
 }
 

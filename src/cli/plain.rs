@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 
-use super::{console::Console, edit, library, verdict};
+use super::{ai, console::Console, edit, library, verdict};
 use crate::{
-    base::{id::Id, process::Cancel},
+    base::id::Id,
     present,
     review::{Position, Queue, Record, Seen, Verdict, Workspace},
     store::Draft,
@@ -124,8 +124,10 @@ impl Review<'_> {
             ("q" | "quit", "") => Ok(Next::Quit),
             ("r" | "revise", "") => bail!("write the correction after it: r <text>"),
             ("r" | "revise", correction) => {
-                self.workspace
-                    .revise(&Seen::of(draft), correction.trim(), &Cancel::default())?;
+                ai::while_the_model_works(|cancel| {
+                    self.workspace
+                        .revise(&Seen::of(draft), correction.trim(), cancel)
+                })?;
                 Ok(Next::Show(draft.id))
             }
             ("e" | "edit", "") => {

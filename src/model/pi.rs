@@ -1,71 +1,101 @@
-//! The user's pi as a model, with its tools, skills and context files off.
+//! The user's pi as a model, with its tools, MCP servers, skills and context files off.
 
 use std::{path::Path, process::Command};
 
-use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use serde::Deserialize;
 
-use super::Answer;
-use crate::base::{config::ModelConfig, text};
+use super::{Answer, Failure, agents};
+use crate::base::{api_keys, config::ModelConfig, text};
+
+/// One line of `pi --mode json`.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Event {
+    MessageEnd {
+        message: Message,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+enum Message {
+    Assistant(Reply),
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    content: Vec<Block>,
+    provider: String,
+    model: String,
+    stop_reason: String,
+    error_message: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Block {
+    Text {
+        text: String,
+    },
+    #[serde(other)]
+    Other,
+}
 
 pub fn command(program: &Path, config: &ModelConfig, system: &str) -> Command {
     let mut command = Command::new(program);
-    command.args([
-        "-p",
-        "--mode",
-        "json",
-        "--no-session",
-        "--no-tools",
-        "--no-skills",
-        "--no-prompt-templates",
-    ]);
-    command.args([
-        "--no-context-files",
-        "--no-approve",
-        "--offline",
-        "--append-system-prompt",
-        "",
-    ]);
-    command.args(["--system-prompt", system]);
+    command
+        .args(["-p", "--mode", "json", "--system-prompt", system])
+        .args(agents::safe_flags_of_pi());
     // Extensions may provide the user's model, and without them pi would quietly use another.
     if config.pi_extensions == Some(false) {
         command.arg("--no-extensions");
     }
-    command.args(config.name.iter().flat_map(|name| ["--model", name]));
-    // The extensions that we replace would record this call, or add to it.
-    command
-        .env("PI_DELTA_RECORD", "0")
-        .env("PI_TOP_OF_MIND_ENABLED", "0");
+    if let Some(name) = &config.name {
+        command.args(["--model", name]);
+    }
     command
 }
 
 /// In JSON mode pi exits with 0 even when the call failed, so its last message is what tells.
-pub fn answer(events: &str) -> Result<Answer> {
-    let ended = events
-        .split('\n')
-        .rev()
-        .filter(|line| line.contains("message_end"));
-    let message = ended
-        .filter_map(|line| text::parse_json::<Value>(line).ok())
-        .find(|event| event["type"] == "message_end" && event["message"]["role"] == "assistant")
-        .map(|mut event| event["message"].take())
-        .context("pi gave no reply")?;
-    let field = |name: &str| message[name].as_str().unwrap_or_default();
-    match field("stopReason") {
+pub fn answer(events: &str) -> Result<Answer, Failure> {
+    let reply = last_reply(events)?;
+    match reply.stop_reason.as_str() {
         "stop" => {}
-        "length" => bail!("its reply was cut off at the output limit"),
-        reason => bail!(
-            "{}",
-            text::clip(message["errorMessage"].as_str().unwrap_or(reason), 400)
-        ),
+        "length" => return Err(Failure::ReplyCut),
+        reason => {
+            let message = reply.error_message.as_deref().unwrap_or(reason);
+            return Err(Failure::Reported(api_keys::redact_with(message, &[])));
+        }
     }
-    let blocks = message["content"].as_array().into_iter().flatten();
-    let text = blocks
-        .filter(|block| block["type"] == "text")
-        .filter_map(|block| block["text"].as_str())
-        .collect();
+    let mut answer = String::new();
+    for block in reply.content {
+        if let Block::Text { text } = block {
+            answer.push_str(&text);
+        }
+    }
     Ok(Answer {
-        text,
-        model: format!("{}/{}", field("provider"), field("model")),
+        text: answer,
+        model: format!("{}/{}", reply.provider, reply.model),
     })
+}
+
+fn last_reply(events: &str) -> Result<Reply, Failure> {
+    for line in events.lines().rev() {
+        match text::parse_json(line) {
+            Ok(Event::MessageEnd {
+                message: Message::Assistant(reply),
+            }) => return Ok(reply),
+            Err(error) if error.is_data() && line.contains("\"message_end\"") => {
+                return Err(Failure::Unexpected(error.to_string()));
+            }
+            // An extension may print lines of its own.
+            Ok(_) | Err(_) => {}
+        }
+    }
+    Err(Failure::EmptyReply)
 }

@@ -1,237 +1,245 @@
-//! What the model is told. A source's body goes in only as material that the person picked.
+//! What the model is told.
+//!
+//! What the person wrote or picked always goes whole. The library is what gives way: it gets the room that is left in
+//! the model's context, once a share has been kept for the reply.
 
-use std::{cmp::Reverse, collections::HashMap, fmt::Write, path::Path};
+use std::{fmt::Write, path::Path};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::ZonedDateTime;
 use serde_json::{Value, json};
 
-use super::Prompt;
+use super::{
+    library::{self, Excerpt, Interest},
+    tokens,
+};
 use crate::{
-    base::{id::Id, origin::Origin, text},
-    kind::{self, FieldsExt, Kind, Op, Operation},
+    base::{
+        config::ModelConfig,
+        id::Id,
+        origin::{self, Origin},
+        text,
+    },
+    kind::{FieldsExt, Kind, Op, Operation},
     redact,
-    search::{Engine, Findable},
-    store::{Bodies, Draft, Item, Store},
+    search::Findable,
+    store::{Draft, Store},
     top_of_mind::{TopOfMind, Trust},
 };
 
-const OPEN_ITEMS: usize = 80;
-const RELATED_ITEMS: usize = 20;
-const VOCABULARY: usize = 40;
+const SYSTEM: &str = include_str!("../../assets/prompts/system.md");
+const REVISE: &str = include_str!("../../assets/prompts/revise.md");
+const REPAIR: &str = include_str!("../../assets/prompts/repair.md");
+
 /// The most text that one call is given to work on.
-const MATERIAL_LIMIT: usize = text::MIB;
+pub const MATERIAL_LIMIT: usize = text::MIB;
+/// However large the model's context is, more of the library than this only costs time.
+const LIBRARY_TOKENS: usize = 32_000;
 
-/// The prompt for new drafts. `material` names items whose whole text the person wants used.
-pub fn request(
-    store: &Store,
-    origin: &Origin,
-    request: &str,
-    kinds: &[Kind],
-    material: &[Id],
-) -> Result<Prompt> {
-    let mut user = surroundings(store, origin, request, kinds)?;
-    let mut size = 0;
-    for id in material {
-        let Some(found) = Findable::load(store, *id)? else {
-            return Err(store.why_missing(*id)?.into());
+#[derive(Clone)]
+pub struct Prompt {
+    pub system: String,
+    /// The JSON Schema of a valid reply.
+    pub schema: Value,
+    /// The clock, the project and the standing instructions.
+    setting: String,
+    library: Excerpt,
+    /// The request with its material, or the draft with its corrections.
+    task: String,
+}
+
+/// Text from outside the library that the person gives the model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachment {
+    pub name: String,
+    pub text: String,
+}
+
+pub struct Request<'a> {
+    pub text: &'a str,
+    pub kinds: &'a [Kind],
+    /// Items whose whole text the person wants used.
+    pub material: &'a [Id],
+    pub attachments: &'a [Attachment],
+}
+
+#[derive(Debug)]
+pub struct TooMuchMaterial;
+
+impl Prompt {
+    /// The prompt for new drafts.
+    pub fn for_request(
+        store: &Store,
+        config: &ModelConfig,
+        origin: &Origin,
+        request: &Request,
+    ) -> Result<Self> {
+        let mut task = material(store, request)?;
+        write!(task, "The request:\n{}", redact::text(request.text))?;
+        let interest = Interest {
+            origin,
+            kinds: request.kinds,
+            request: request.text,
+            topic: request.text,
         };
-        size += found.body().len();
-        ensure!(
-            size <= MATERIAL_LIMIT,
-            "the material is too large: one request takes {}",
-            text::size(MATERIAL_LIMIT as u64)
-        );
-        let url = found.kind.url_of(&found.fields).unwrap_or_default();
-        writeln!(
-            user,
-            "<material id=\"{}\">\n{}\n{url}\n\n{}\n</material>\n",
-            id.0,
-            found.fields.title(),
-            found.body()
-        )?;
+        let ops = [Op::Create, Op::Update, Op::Delete];
+        Self::new(store, config, &interest, &ops, task)
     }
-    write!(user, "The request:\n{}", redact::text(request))?;
-    Ok(prompt(kinds, &[Op::Create, Op::Update, Op::Delete], user))
-}
 
-pub fn revision(store: &Store, draft: &Draft, correction: &str) -> Result<Prompt> {
-    let Operation {
-        kind, op, target, ..
-    } = draft.operation;
-    let mut user = surroundings(
-        store,
-        &draft.origin,
-        &format!("{correction} {}", draft.title),
-        &[kind],
-    )?;
-    writeln!(
-        user,
-        "{}\nThe original request:\n{}\n",
-        include_str!("../../assets/prompts/revise.md"),
-        draft.original_prompt
-    )?;
-    if let Some(mut item) = target
-        .map(|target| store.existing_item(target))
-        .transpose()?
-    {
-        // Asking to revise a change of the body picks that body.
-        if kind.long_body && !draft.operation.input.contains_key(kind.body) {
-            item.fields.shift_remove(kind.body);
+    pub fn for_revision(
+        store: &Store,
+        config: &ModelConfig,
+        draft: &Draft,
+        correction: &str,
+    ) -> Result<Self> {
+        let operation = &draft.operation;
+        let kind = operation.kind;
+        let original = &draft.original_prompt;
+        let mut task = format!("{REVISE}\nThe original request:\n{original}\n\n");
+        if let Some(target) = operation.target {
+            let mut fields = store.existing_item(target)?.fields;
+            // Asking to revise a change of the body picks that body.
+            if kind.long_body && !operation.input.contains_key(kind.body) {
+                fields.shift_remove(kind.body);
+            }
+            writeln!(task, "The target as it is now:\n{}\n", json!(fields))?;
         }
-        writeln!(
-            user,
-            "The target as it is now:\n{}\n",
-            Value::Object(item.fields)
-        )?;
-    }
-    writeln!(user, "The draft:\n{}\n", json!(draft.operation))?;
-    for (earlier, number) in store.corrections(draft)?.iter().zip(1..) {
-        writeln!(user, "Earlier correction {number}:\n{earlier}\n")?;
-    }
-    write!(user, "The correction:\n{}", redact::text(correction))?;
-    let mut prompt = prompt(&[kind], &[op], user);
-    prompt.schema["properties"]["drafts"]["maxItems"] = 1.into();
-    prompt.schema["properties"]["drafts"]["minItems"] = 1.into();
-    Ok(prompt)
-}
+        writeln!(task, "The draft:\n{}\n", json!(operation))?;
+        for (earlier, number) in store.corrections(draft)?.iter().zip(1..) {
+            writeln!(task, "Earlier correction {number}:\n{earlier}\n")?;
+        }
+        write!(task, "The correction:\n{}", redact::text(correction))?;
 
-/// The same prompt again, with the reply and what was wrong with it.
-pub fn repair(prompt: &Prompt, reply: &str, problems: &[String]) -> Prompt {
-    let instruction = include_str!("../../assets/prompts/repair.md");
-    let user = format!(
-        "{}\n\nYour reply:\n{reply}\n\n{instruction}- {}",
-        prompt.user,
-        problems.join("\n- ")
-    );
-    Prompt {
-        user,
-        ..prompt.clone()
+        let interest = Interest {
+            origin: &draft.origin,
+            kinds: &[kind],
+            request: correction,
+            topic: &format!("{correction} {}", draft.title),
+        };
+        let mut prompt = Self::new(store, config, &interest, &[operation.op], task)?;
+        prompt.schema["properties"]["drafts"]["minItems"] = 1.into();
+        prompt.schema["properties"]["drafts"]["maxItems"] = 1.into();
+        Ok(prompt)
     }
-}
 
-fn prompt(kinds: &[Kind], ops: &[Op], user: String) -> Prompt {
-    let describe = |kind: &Kind| {
-        format!(
-            "\nKind \"{kind}\": {}. The JSON Schema of its input:\n{}\n",
-            kind.purpose,
-            kind.input_schema()
-        )
-    };
-    let system = include_str!("../../assets/prompts/system.md").to_owned()
-        + &kinds.iter().map(describe).collect::<String>();
-    Prompt {
-        system,
-        user,
-        schema: Operation::reply_schema(kinds, ops),
+    /// The same prompt again, with the reply and what was wrong with it.
+    pub fn for_repair(&self, reply: &str, problems: &[String]) -> Self {
+        let mut repair = self.clone();
+        let problems = problems.join("\n- ");
+        repair
+            .task
+            .push_str(&format!("\n\nYour reply:\n{reply}\n\n{REPAIR}- {problems}"));
+        repair
     }
-}
 
-/// The clock, the standing instructions, and the part of the library that the request may concern.
-fn surroundings(store: &Store, origin: &Origin, subject: &str, kinds: &[Kind]) -> Result<String> {
-    let now = ZonedDateTime::now();
-    let zone = now.time_zone().iana_name().unwrap_or("UTC");
-    let mut out = format!(
-        "Now: {} in the time zone {zone}.\n\n",
-        now.strftime("%A %Y-%m-%dT%H:%M:%S%:z")
-    );
-    if let Some(standing) =
-        TopOfMind::load(Some(store), Path::new(&origin.folder), Trust::Unknown).injected()
-    {
-        writeln!(
-            out,
-            "The person's standing instructions:\n{}\n",
-            redact::text(standing)
-        )?;
+    fn new(
+        store: &Store,
+        config: &ModelConfig,
+        interest: &Interest,
+        ops: &[Op],
+        task: String,
+    ) -> Result<Self> {
+        let mut system = SYSTEM.to_owned();
+        for kind in interest.kinds {
+            let purpose = kind.purpose;
+            let schema = kind.input_schema();
+            write!(
+                system,
+                "\nKind \"{kind}\": {purpose}. The JSON Schema of its input:\n{schema}\n"
+            )?;
+        }
+        let most_tokens = config.context_tokens().min(LIBRARY_TOKENS);
+        Ok(Self {
+            system,
+            schema: Operation::reply_schema(interest.kinds, ops),
+            setting: setting(store, interest.origin)?,
+            library: library::excerpt(store, interest, most_tokens)?,
+            task,
+        })
     }
-    let mut shown: Vec<Item> = Vec::new();
-    let mut vocabulary = String::new();
-    for kind in kinds.iter().filter(|kind| !kind.long_body) {
-        let items = store.items(*kind, Bodies::Without)?;
-        for field in kind.vocabulary {
-            let values = commonest_values(&items, field);
-            if !values.is_empty() {
-                writeln!(
-                    vocabulary,
-                    "{kind} {field} in use, to reuse where they fit: {}",
-                    values.join(", ")
-                )?;
+
+    /// The user's message, with as much of the library as a context of this size has room for.
+    pub(super) fn user_message(&self, context_tokens: usize) -> String {
+        let mut library = self.library.named.concat();
+        let mut left_out = self.library.left_out;
+        let mut room = self.room_for_library(context_tokens);
+        for line in &self.library.optional {
+            match room.checked_sub(tokens::estimate(line)) {
+                Some(rest) => {
+                    room = rest;
+                    library.push_str(line);
+                }
+                None => left_out += 1,
             }
         }
-        let is_current =
-            |item: &Item| item.origin.project == origin.project && (kind.is_open)(&item.fields);
-        shown.extend(items.into_iter().rev().filter(is_current).take(OPEN_ITEMS));
-    }
-    let named = subject
-        .split(|character: char| !character.is_ascii_digit())
-        .filter_map(|number| number.parse::<Id>().ok());
-    let named: Vec<Id> = named.take(RELATED_ITEMS).collect();
-    let related = Engine::default()
-        .about(store, subject, origin, RELATED_ITEMS)?
-        .hits;
-    for id in named
-        .iter()
-        .copied()
-        .chain(related.iter().map(|hit| hit.id))
-    {
-        // Another project's item may go to another model than its own, so only its id with a `#` brings it in.
-        let is_near = |item: &Item| {
-            item.origin.project == origin.project
-                || item.kind.spans_projects
-                || subject.contains(&id.to_string())
-        };
-        shown.extend(
-            store
-                .item(id, Bodies::Without)?
-                .filter(|item| kinds.contains(&item.kind) && is_near(item)),
-        );
-    }
-    shown.sort_by_key(|item| item.id);
-    shown.dedup_by_key(|item| item.id);
-    let lines = shown
-        .iter()
-        .map(|item| summary(store, item))
-        .collect::<Result<String>>()?;
-    Ok(format!("{out}<library>\n{lines}{vocabulary}</library>\n\n"))
-}
-
-/// One line of JSON, without empty fields and with at most the start of a short body.
-fn summary(store: &Store, item: &Item) -> Result<String> {
-    let mut fields = kind::to_fields(json!({"id": item.id, "kind": item.kind}));
-    let whole = if item.kind.long_body {
-        None
-    } else {
-        store.item(item.id, Bodies::With)?
-    };
-    for (name, value) in &whole.as_ref().unwrap_or(item).fields {
-        if !kind::display(value).is_empty() {
-            fields.insert(
-                name.clone(),
-                value
-                    .as_str()
-                    .map_or_else(|| value.clone(), |text| text::clip(text, 400).into()),
-            );
+        if left_out > 0 {
+            library.push_str(&format!("({left_out} more are not shown.)\n"));
         }
+        let library = enclose("library", "", &library);
+        format!("{}{library}{}", self.setting, self.task)
     }
-    Ok(format!("{}\n", Value::Object(fields)))
+
+    fn room_for_library(&self, context_tokens: usize) -> usize {
+        let for_prompt = context_tokens - context_tokens / 4;
+        let ours = tokens::estimate(&self.system);
+        let mut theirs = tokens::estimate(&self.setting) + tokens::estimate(&self.task);
+        for line in &self.library.named {
+            theirs += tokens::estimate(line);
+        }
+        // A prompt that is too large anyway can only succeed with a larger model, which has room for the library too.
+        if ours + theirs > 2 * context_tokens {
+            return for_prompt.saturating_sub(ours);
+        }
+        for_prompt.saturating_sub(ours + theirs)
+    }
 }
 
-fn commonest_values<'a>(items: &'a [Item], field: &str) -> Vec<&'a str> {
-    let mut counts: HashMap<&str, usize> = HashMap::new();
-    for value in items.iter().flat_map(|item| {
-        item.fields
-            .list(field)
-            .into_iter()
-            .chain([item.fields.text(field)])
-    }) {
-        *counts.entry(value).or_default() += 1;
+fn setting(store: &Store, origin: &Origin) -> Result<String> {
+    let now = ZonedDateTime::now();
+    let mut setting = format!("Now: {}", now.strftime("%A %Y-%m-%dT%H:%M:%S%:z"));
+    if let Some(zone) = now.time_zone().iana_name() {
+        write!(setting, " in the time zone {zone}")?;
     }
-    let mut values: Vec<&str> = counts
-        .keys()
-        .copied()
-        .filter(|value| !value.is_empty())
-        .collect();
-    values.sort_by_key(|value| (Reverse(counts[value]), *value));
-    values.truncate(VOCABULARY);
-    values
+    let folder = Path::new(&origin.folder);
+    let project = origin::project_name(&origin.project);
+    write!(setting, ".\nProject: {}", text::clip(project, 100))?;
+    if let Some(branch) = origin::branch(folder) {
+        write!(setting, ", on the branch {}", text::clip(&branch, 100))?;
+    }
+    setting.push_str(".\n\n");
+    if let Some(standing) = TopOfMind::load(Some(store), folder, Trust::Unknown).injected() {
+        let standing = redact::text(standing);
+        writeln!(setting, "The person's standing instructions:\n{standing}\n")?;
+    }
+    Ok(setting)
+}
+
+fn material(store: &Store, request: &Request) -> Result<String> {
+    let mut material = String::new();
+    let mut size = 0;
+    for id in request.material {
+        let Some(found) = Findable::load(store, *id)? else {
+            bail!(store.why_missing(*id)?);
+        };
+        size += found.body().len();
+        ensure!(size <= MATERIAL_LIMIT, TooMuchMaterial);
+        let title = found.fields.title();
+        let url = found.kind.url_of(&found.fields).unwrap_or_default();
+        let text = format!("{title}\n{url}\n\n{}\n", found.body());
+        material.push_str(&enclose("material", &format!(" id=\"{}\"", id.0), &text));
+    }
+    for attachment in request.attachments {
+        size += attachment.text.len();
+        ensure!(size <= MATERIAL_LIMIT, TooMuchMaterial);
+        let attribute = format!(" file={}", json!(redact::text(&attachment.name)));
+        let text = format!("{}\n", redact::text(attachment.text.trim_end()));
+        material.push_str(&enclose("material", &attribute, &text));
+    }
+    Ok(material)
+}
+
+/// Puts data between tags that it cannot close itself.
+fn enclose(tag: &str, attributes: &str, data: &str) -> String {
+    let data = data.replace(&format!("</{tag}"), &format!("<\\/{tag}"));
+    format!("<{tag}{attributes}>\n{data}</{tag}>\n\n")
 }

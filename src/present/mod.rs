@@ -7,6 +7,7 @@ mod delta;
 pub mod diff;
 mod error;
 mod jobs;
+mod model;
 mod refusal;
 mod review;
 mod status;

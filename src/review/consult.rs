@@ -7,7 +7,7 @@ use super::{Checked, Workspace};
 use crate::{
     base::{origin::Origin, process::Cancel, text},
     kind::{FieldsExt, Operation},
-    model::{Model, Prompt, prompt, reply},
+    model::{Model, Prompt, reply},
     redact,
 };
 
@@ -36,7 +36,7 @@ impl Workspace {
         let mut reply = self.check_reply(&answer.text, demand);
         reply.model = answer.model;
         if !reply.problems.is_empty() {
-            let again = prompt::repair(prompt, &answer.text, &reply.problems);
+            let again = prompt.for_repair(&answer.text, &reply.problems);
             match model.call(&again, origin, cancel) {
                 Ok(repaired) => reply.take_repair(self.check_reply(&repaired.text, demand)),
                 Err(error) if reply.valid.is_empty() || cancel.is_cancelled() => return Err(error),

@@ -27,7 +27,7 @@ pub use self::{
     conflict::{Question, Reason},
     edit::{Edit, Edited},
     library::{Bookmarked, Outcome, Submitted, TagChange},
-    propose::{Asked, DraftRequest, Proposal, propose_in},
+    propose::{Asked, DraftRequest, NoDrafts, Proposal, propose_in},
     queue::{Advance, Position, Queue, Remaining},
     record::{Record, tree},
     refusal::Refusal,

@@ -1,6 +1,6 @@
 //! Making drafts: from a script, from an agent, or by asking the model.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::{Checked, Workspace};
 use crate::{
@@ -10,7 +10,10 @@ use crate::{
         process::Cancel,
     },
     kind::{Kind, Operation},
-    model::{Model, prompt},
+    model::{
+        Model, Prompt,
+        prompt::{Attachment, Request},
+    },
     store::{self, Action, Author, Content, Draft, NewSession, Tx},
 };
 
@@ -22,6 +25,13 @@ pub struct DraftRequest {
     pub kind: Option<Kind>,
     /// Items whose whole text the model is given.
     pub material: Vec<Id>,
+}
+
+/// The model gave no draft that could be used.
+#[derive(Debug)]
+pub struct NoDrafts {
+    /// What was still wrong after the repair round. With none, it proposed nothing.
+    pub problems: Vec<String>,
 }
 
 /// The model's answer to a request, not stored yet.
@@ -88,31 +98,37 @@ impl Workspace {
 
     /// The slow half of [`Self::ask`]. It writes nothing.
     pub fn ask_model(&self, request: &DraftRequest, cancel: &Cancel) -> Result<Proposal> {
+        self.ask_model_with(request, &[], cancel)
+    }
+
+    pub fn ask_model_with(
+        &self,
+        request: &DraftRequest,
+        attachments: &[Attachment],
+        cancel: &Cancel,
+    ) -> Result<Proposal> {
         let model = Model::find(&self.config)?;
         let kinds: Vec<Kind> = match request.kind {
             Some(only) => vec![only],
             None => Kind::all().collect(),
         };
         let shown_at = self.store.last_change()?;
-        let prompt = prompt::request(
-            &self.store,
-            &self.here,
-            &request.text,
-            &kinds,
-            &request.material,
-        )?;
+        let asked_for = Request {
+            text: &request.text,
+            kinds: &kinds,
+            material: &request.material,
+            attachments,
+        };
+        let prompt = Prompt::for_request(&self.store, &self.config.model, &self.here, &asked_for)?;
         let demand = |operation: &Operation, _| match request.kind {
             Some(only) if operation.kind != only => bail!("kind: only {only} was asked for"),
             _ => Ok(()),
         };
         let reply = self.consult(&model, &prompt, &self.here, cancel, &demand)?;
         if reply.valid.is_empty() {
-            ensure!(
-                reply.problems.is_empty(),
-                "the model's reply was invalid, also after a repair round: {}",
-                reply.problems.join("; ")
-            );
-            bail!("the model proposed no drafts; try saying more");
+            bail!(NoDrafts {
+                problems: reply.problems
+            });
         }
         Ok(Proposal {
             request: request.text.clone(),

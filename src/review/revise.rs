@@ -5,12 +5,12 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Checked, Seen, Workspace};
+use super::{Checked, NoDrafts, Seen, Workspace};
 use crate::{
     base::process::Cancel,
     delta::{self, ReviewEvent},
     kind::Operation,
-    model::{Model, prompt},
+    model::{Model, Prompt},
     store::{self, Author, Draft, DraftState, NewRevision, Progress, Tx, Unsent},
 };
 
@@ -60,7 +60,8 @@ impl Workspace {
         let draft = &revising.draft;
         let model = Model::find(&self.config)?;
         let shown_at = self.store.last_change()?;
-        let prompt = prompt::revision(&self.store, draft, &revising.correction)?;
+        let prompt =
+            Prompt::for_revision(&self.store, &self.config.model, draft, &revising.correction)?;
         let demand = |revised: &Operation, total| {
             ensure!(
                 total == 1,
@@ -70,11 +71,9 @@ impl Workspace {
         };
         let mut reply = self.consult(&model, &prompt, &draft.origin, cancel, &demand)?;
         if reply.valid.is_empty() {
-            let problem = reply
-                .problems
-                .last()
-                .map_or("it holds no draft", String::as_str);
-            bail!("the model's reply was invalid, so nothing changed: {problem}");
+            bail!(NoDrafts {
+                problems: reply.problems
+            });
         }
         Ok(ModelRevision {
             operation: reply.valid.remove(0).into_operation(),

@@ -17,6 +17,12 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_drafts-tui");
 
+/// The system's programs, behind a fake `crontab`.
+pub const PATH: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/tests/support/bin:/usr/bin:/bin"
+);
+
 /// An empty home with one project, `larder`, and nothing of the machine's environment.
 pub struct Sandbox {
     _root: TempDir,
@@ -41,7 +47,7 @@ impl Sandbox {
         let env = [
             ("HOME", path(&home)),
             ("DRAFTS_TUI_HOME", path(&data)),
-            ("PATH", "/usr/bin:/bin"),
+            ("PATH", PATH),
             ("TZ", "UTC"),
         ];
         let env = env
@@ -215,6 +221,17 @@ pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
         std::thread::sleep(Duration::from_millis(10));
     }
     true
+}
+
+/// Whether the process with this id is gone, or only waits to be reaped.
+pub fn has_ended(id: &str) -> bool {
+    let id: u32 = id.trim().parse().unwrap();
+    let mut ps = Command::new("ps");
+    let state = ps.args(["-o", "stat=", "-p", &id.to_string()]).output();
+    matches!(
+        state.unwrap().stdout.trim_ascii().first(),
+        None | Some(b'Z')
+    )
 }
 
 #[macro_export]
