@@ -3,8 +3,7 @@
 mod json;
 mod read;
 mod records;
-
-use std::borrow::Cow;
+mod safe;
 
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
@@ -14,48 +13,14 @@ pub use self::{
     json::{parse_json, parse_json_line, safe_json},
     read::{Limit, is_pipe, lines, name_of, open, read_exactly, read_file},
     records::{Place, Record, records},
+    safe::{count_invisible, is_unsafe, safe},
 };
 
 pub const MIB: usize = 1024 * 1024;
 
-/// Where Unicode's symbols for the ASCII control characters begin.
-const CONTROL_PICTURES: u32 = 0x2400;
-
 /// Compiles a pattern that is written in the source.
 pub fn pattern(source: &'static str) -> Regex {
     Regex::new(source).expect("a pattern in the source is valid")
-}
-
-/// True for a character that would command the terminal, reorder text or hide it.
-pub fn is_unsafe(character: char) -> bool {
-    character.is_control()
-        || matches!(
-            character,
-            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
-        )
-        || matches!(character, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
-}
-
-/// Shows unsafe characters as symbols. Line breaks and tabs stay, and CRLF becomes a line break.
-pub fn safe(text: &str) -> Cow<'_, str> {
-    let needs_symbol = |character: char| is_unsafe(character) && !matches!(character, '\n' | '\t');
-    if !text.contains(needs_symbol) {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len() + 16);
-    for character in text.replace("\r\n", "\n").chars() {
-        let code = u32::from(character);
-        if !needs_symbol(character) {
-            shown.push(character);
-        } else if character < ' '
-            && let Some(picture) = char::from_u32(CONTROL_PICTURES + code)
-        {
-            shown.push(picture);
-        } else {
-            shown.push_str(&format!("<U+{code:04X}>"));
-        }
-    }
-    shown.into()
 }
 
 pub fn one_line(text: &str) -> String {
@@ -122,14 +87,6 @@ pub fn rough_tokens(text: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn escapes_and_direction_overrides_become_symbols() {
-        assert_eq!(
-            safe("a\x1b[2Jb\u{202e}c\r\nd\re\u{9b}\tf"),
-            "a␛[2Jb<U+202E>c\nd␍e<U+009B>\tf"
-        );
-    }
 
     #[test]
     fn clip_counts_cells() {

@@ -13,6 +13,7 @@ mod snapshots;
 mod story;
 mod terminal;
 mod unseen;
+mod widths;
 
 use support::{Sandbox, todo};
 

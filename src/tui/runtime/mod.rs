@@ -7,6 +7,7 @@ pub mod readers;
 pub mod tasks;
 pub mod terminal;
 mod threads;
+mod widths;
 pub mod writer;
 
 use std::{

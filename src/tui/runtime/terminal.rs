@@ -22,8 +22,8 @@ use crossterm::{
     execute, queue,
     style::Print,
     terminal::{
-        self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate,
-        EnterAlternateScreen, LeaveAlternateScreen,
+        self, BeginSynchronizedUpdate, Clear, ClearType, DisableLineWrap, EnableLineWrap,
+        EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen,
     },
 };
 use ratatui::{Frame, Terminal, backend::CrosstermBackend, layout::Size};
@@ -33,6 +33,7 @@ use rustix::{
 };
 use signal_hook::consts::SIGTSTP;
 
+use super::widths::DoubtfulRows;
 use crate::{base::signals, search};
 
 /// Clicks and the wheel only. crossterm's own command would also report every movement.
@@ -52,6 +53,7 @@ static OWN_STOP: AtomicBool = AtomicBool::new(false);
 pub struct Screen {
     /// ratatui's own drop prints to stderr, which panics once the terminal has closed.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    doubtful_rows: DoubtfulRows,
 }
 
 impl Screen {
@@ -60,6 +62,7 @@ impl Screen {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
         let screen = Self {
             terminal: ManuallyDrop::new(Terminal::new(backend)?),
+            doubtful_rows: DoubtfulRows::default(),
         };
         enter()?;
         Ok(screen)
@@ -75,6 +78,7 @@ impl Screen {
     /// Makes the next frame a whole one.
     pub(super) fn forget_contents(&mut self) -> Result<()> {
         let size = self.size()?;
+        self.doubtful_rows = DoubtfulRows::default();
         Ok(self.terminal.resize(size.into())?)
     }
 
@@ -88,8 +92,10 @@ impl Screen {
         queue!(self.terminal.backend_mut(), BeginSynchronizedUpdate)?;
         self.terminal.draw(|frame| {
             view(frame);
+            self.doubtful_rows.note_frame(frame.buffer_mut());
             ready_at = Instant::now();
         })?;
+        self.doubtful_rows.redraw(self.terminal.backend_mut())?;
         execute!(self.terminal.backend_mut(), EndSynchronizedUpdate)?;
         Ok(ready_at)
     }
@@ -117,6 +123,8 @@ fn enter() -> Result<()> {
         io::stdout(),
         EnterAlternateScreen,
         Clear(ClearType::All),
+        // A row that the terminal draws too wide must not run into the next.
+        DisableLineWrap,
         PushKeyboardEnhancementFlags(KEYBOARD_FLAGS),
         EnableBracketedPaste,
         Print(ENABLE_MOUSE)
@@ -133,6 +141,7 @@ pub fn restore() {
             DisableMouseCapture,
             DisableBracketedPaste,
             PopKeyboardEnhancementFlags,
+            EnableLineWrap,
             LeaveAlternateScreen,
             Show
         );
