@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::{ai, console::Console, edit, library, verdict};
 use crate::{
     base::id::Id,
+    host::upkeep,
     present,
     review::{Position, Queue, Record, Seen, Verdict, Workspace},
     store::Draft,
@@ -62,6 +63,7 @@ impl Review<'_> {
             } else {
                 Next::Onward
             };
+            upkeep::start(&self.workspace.store);
             self.reload()?;
             match next {
                 Next::Show(shown) => id = shown,

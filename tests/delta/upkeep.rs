@@ -1,4 +1,4 @@
-//! A front end that keeps running starts the sender at once.
+//! Each front end starts the sender at once, and not only when it ends.
 
 use std::{
     io::Write,
@@ -7,7 +7,11 @@ use std::{
 
 use serde_json::json;
 
-use crate::{recording, support::Sandbox, user};
+use crate::{
+    recording,
+    support::{Sandbox, todo},
+    user,
+};
 
 /// A command that has been given some lines and waits for more.
 struct Running(Child);
@@ -67,4 +71,13 @@ fn the_mcp_server_sends_while_its_client_stays() {
     );
     delta.thread_with("Still here");
     assert!(server.is_alive());
+}
+
+#[test]
+fn a_review_in_lines_sends_a_verdict_before_the_next_one() {
+    let (sandbox, delta) = recording();
+    sandbox.propose("plan", &[todo("Measure"), todo("Guess")]);
+    let mut review = Running::start(&sandbox, &["review", "--plain"], &["a".to_owned()]);
+    delta.thread_with("Accepted #1 Measure");
+    assert!(review.is_alive());
 }
