@@ -54,14 +54,12 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         text: text_argument(&arguments.request)?,
         kind: arguments.kind,
         material: arguments.material,
+        attachments: read_attachments(&arguments.files)?,
     };
     if request.text.trim().is_empty() {
         bail!(Stop::Usage("say what you want drafted".to_owned()));
     }
-    let attachments = read_attachments(&arguments.files)?;
-    let proposal =
-        while_the_model_works(|cancel| workspace.ask_model_with(&request, &attachments, cancel))?;
-    let asked = workspace.save_proposal(&proposal)?;
+    let asked = while_the_model_works(|cancel| workspace.ask(&request, cancel))?;
     let mut problems = Vec::new();
     for rejected in &asked.rejected {
         let problem = format!("Left out as invalid: {rejected}");

@@ -187,7 +187,7 @@ impl Prompt {
             theirs += tokens::estimate(line);
         }
         // A prompt that is too large anyway can only succeed with a larger model, which has room for the library too.
-        if ours + theirs > 2 * context_tokens {
+        if ours + theirs > context_tokens.saturating_add(context_tokens / 4) {
             return for_prompt.saturating_sub(ours);
         }
         for_prompt.saturating_sub(ours + theirs)

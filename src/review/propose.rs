@@ -25,6 +25,7 @@ pub struct DraftRequest {
     pub kind: Option<Kind>,
     /// Items whose whole text the model is given.
     pub material: Vec<Id>,
+    pub attachments: Vec<Attachment>,
 }
 
 /// The model gave no draft that could be used.
@@ -98,15 +99,6 @@ impl Workspace {
 
     /// The slow half of [`Self::ask`]. It writes nothing.
     pub fn ask_model(&self, request: &DraftRequest, cancel: &Cancel) -> Result<Proposal> {
-        self.ask_model_with(request, &[], cancel)
-    }
-
-    pub fn ask_model_with(
-        &self,
-        request: &DraftRequest,
-        attachments: &[Attachment],
-        cancel: &Cancel,
-    ) -> Result<Proposal> {
         let model = Model::find(&self.config)?;
         let kinds: Vec<Kind> = match request.kind {
             Some(only) => vec![only],
@@ -117,7 +109,7 @@ impl Workspace {
             text: &request.text,
             kinds: &kinds,
             material: &request.material,
-            attachments,
+            attachments: &request.attachments,
         };
         let prompt = Prompt::for_request(&self.store, &self.config.model, &self.here, &asked_for)?;
         let demand = |operation: &Operation, _| match request.kind {

@@ -160,6 +160,11 @@ fn under_nohup_a_hang_up_is_ignored() {
     };
     assert!(under_nohup(&["ai", "plan"]).status.success());
     assert_eq!(home.column(&["drafts"], "title"), ["Oil the gate"]);
+    if cfg!(target_os = "linux") {
+        // `doctor` listens for signals while it runs pi.
+        home.write("hang-up", "");
+        assert!(under_nohup(&["doctor"]).status.success());
+    }
 }
 
 #[test]

@@ -60,6 +60,10 @@ fn a_long_draft_goes_whole_and_the_library_gives_way() {
     let prompt = prompt_of(&mut home, &["revise", &ids[0], "as for #2"]);
     assert_has!(prompt, description.trim(), "Call the roofer");
     assert!(prompt.matches("Sort shelf").count() < 10);
+
+    home.write("larder/long.md", description.repeat(3));
+    let prompt = prompt_of(&mut home, &["ai", "--file", "long.md", "the kettle"]);
+    assert_has!(prompt, description.repeat(3).trim(), "Descale the kettle");
 }
 
 #[test]
