@@ -16,7 +16,7 @@ use crate::{
     kind::{Kind, Op, Operation},
     present::{self, card::Card},
     review::{Checked, Queue, Record, Seen, Workspace},
-    store::{Draft, DraftSummary, ReviewSession},
+    store::{Draft, DraftSummary, Presence, ReviewSession},
     tui,
 };
 
@@ -175,6 +175,9 @@ pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) 
 }
 
 pub fn restore(workspace: &Workspace, console: &mut Console, id: Id, revision: u32) -> Result<()> {
+    if workspace.store.presence(id)? == Presence::Item {
+        return console.report(&workspace.restore_item(id, revision)?);
+    }
     let draft = workspace.restore(&Seen::current(id), revision)?;
     print_changed(workspace, console, &draft)
 }

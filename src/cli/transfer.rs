@@ -1,20 +1,26 @@
 //! The commands that move and keep data.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Result, bail, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use jiff::Timestamp;
 
-use super::console::{Console, Stop};
+use super::{
+    console::{Console, Stop},
+    library::with_short_bodies,
+};
 use crate::{
     base::{id::Id, origin, text, time},
-    present::card::listing,
+    present::{self, card::listing},
     review::Workspace,
     transfer::{
-        self, Importer,
+        self, DeletedItems, Importer,
         destination::{Destination, Format, NeedsFolder},
-        export,
+        export::{self, Existing},
     },
 };
 
@@ -36,51 +42,81 @@ pub struct Export {
 pub fn import(
     workspace: &Workspace,
     console: &mut Console,
-    mut paths: Vec<PathBuf>,
+    paths: Vec<PathBuf>,
     restore_deleted: bool,
 ) -> Result<()> {
-    let person = workspace.person("import")?;
-    if paths.is_empty() {
-        paths = transfer::pi_data();
-        ensure!(
-            !paths.is_empty(),
-            "no pi data was found in {}; name a file or folder to import",
-            origin::tilde(origin::home().join(".pi"))
-        );
-        paths
-            .iter()
-            .for_each(|path| console.note(format!("Reading {}", origin::tilde(path))));
-    }
-    let target = if console.can_ask {
-        ProgressDrawTarget::stderr()
-    } else {
-        ProgressDrawTarget::hidden()
-    };
-    let spinner = ProgressBar::with_draw_target(None, target).with_message("Importing");
-    spinner.enable_steady_tick(std::time::Duration::from_millis(100));
     let importer = Importer {
-        person,
+        person: workspace.person("import")?,
         store: &workspace.store,
         config: &workspace.config,
         here: &workspace.here,
-        restore_deleted,
+        deleted_items: if restore_deleted {
+            DeletedItems::BringBack
+        } else {
+            DeletedItems::LeaveOut
+        },
     };
+    let paths = if paths.is_empty() {
+        find_pi_data(console)?
+    } else {
+        paths
+    };
+    let spinner = spinner(console);
     let report = importer.run(&paths, |report| {
         spinner.set_message(report.to_string());
         Ok(())
     });
     spinner.finish_and_clear();
     let report = report?;
-    report
-        .failed
-        .iter()
-        .for_each(|failure| console.note(format!("error: {failure}")));
-    let printed = console.report(&report);
-    ensure!(report.failed.is_empty(), Stop::Reported);
+
+    for note in present::import_notes(&report) {
+        console.note(note);
+    }
+    let printed = console.present(&report, |console| {
+        for replacement in &report.replaced {
+            console.say(replacement)?;
+        }
+        for difference in &report.differences {
+            console.say(difference)?;
+        }
+        console.say(&report)
+    });
+    // A closed pipe must not hide the failures.
+    ensure!(report.failed_count == 0, Stop::Reported);
     printed
 }
 
+fn find_pi_data(console: &mut Console) -> Result<Vec<PathBuf>> {
+    let paths = transfer::pi_data();
+    ensure!(
+        !paths.is_empty(),
+        "no pi data was found in {}; name a file or folder to import",
+        origin::tilde(origin::home().join(".pi"))
+    );
+    for path in &paths {
+        console.note(format!("Reading {}", origin::tilde(path)));
+    }
+    Ok(paths)
+}
+
+fn spinner(console: &Console) -> ProgressBar {
+    let target = if console.can_ask {
+        ProgressDrawTarget::stderr()
+    } else {
+        ProgressDrawTarget::hidden()
+    };
+    let spinner = ProgressBar::with_draw_target(None, target).with_message("Importing");
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+/// Writes all that can be read, and then fails if anything could not.
 pub fn export(workspace: &Workspace, console: &mut Console, arguments: &Export) -> Result<()> {
+    export_readable(workspace, console, arguments)?;
+    workspace.store.ensure_nothing_left_out()
+}
+
+fn export_readable(workspace: &Workspace, console: &mut Console, arguments: &Export) -> Result<()> {
     let Some(path) = arguments
         .to
         .as_deref()
@@ -91,7 +127,7 @@ pub fn export(workspace: &Workspace, console: &mut Console, arguments: &Export) 
     let destination = Destination {
         path,
         format: arguments.format,
-        overwrite: arguments.force,
+        existing: Existing::if_forced(arguments.force),
     };
     match destination.export(&workspace.store, &arguments.ids) {
         Ok(exported) => console.report(&exported),
@@ -149,34 +185,23 @@ pub fn prune(
     dry_run: bool,
 ) -> Result<()> {
     workspace.person("prune")?;
-    let mut old = workspace.store.captures_before(older_than)?;
-    old.iter_mut()
-        .for_each(|item| drop(item.fields.shift_remove(item.kind.body)));
-    console.list(
-        &old,
-        &format!(
-            "No untouched capture is older than {}.",
-            time::local(older_than)
-        ),
-        listing::item_line,
+    let old = with_short_bodies(
+        &workspace.store,
+        workspace.store.captures_before(older_than)?,
     )?;
+    let none = format!(
+        "No untouched capture is older than {}.",
+        time::local(older_than)
+    );
+    console.list(&old, &none, listing::item_line)?;
     if old.is_empty() || dry_run {
         return Ok(());
     }
     console.confirm(&format!("Delete {}?", text::count(old.len(), "capture")))?;
-    // The person may have taken a while, and meanwhile edited one.
-    let shown: std::collections::HashSet<Id> = old.iter().map(|item| item.id).collect();
-    let ids: Vec<Id> = workspace
-        .store
-        .captures_before(older_than)?
-        .iter()
-        .map(|item| item.id)
-        .filter(|id| shown.contains(id))
-        .collect();
-    let deleted = workspace.delete(&ids)?.into_iter().flatten().count();
+    let listed: Vec<Id> = old.iter().map(|item| item.id).collect();
+    let deleted = text::count(workspace.prune(&listed, older_than)?, "capture");
     console.note(format!(
-        "Deleted {}. `undo` brings them back, and `compact` frees the space.",
-        text::count(deleted, "capture")
+        "Deleted {deleted}. `undo` brings them back, and `compact` frees the space."
     ));
     Ok(())
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     base::text,
     kind::from_value,
-    store::{Action, Arrival, Store, Tx, Upkeep},
+    store::{Action, Fingerprint, Store, Tx, Upkeep},
 };
 
 const LONGEST_CALL_ID: usize = 1024;
@@ -98,9 +98,9 @@ pub fn record(store: &Store, event: &MessageEvent) -> Result<()> {
     let message: Message = from_value(event.message.clone())
         .context("a message of pi's could not be read, and was not recorded to Delta")?;
     store.write(Action::UNLOGGED, |tx| {
-        let arrival = Arrival::of(&[event.session, event.id]);
-        if tx.times_recorded(arrival)? == 0 {
-            tx.note_recorded(arrival)?;
+        let fingerprint = Fingerprint::of(&[event.session, event.id]);
+        if tx.times_recorded(fingerprint)? == 0 {
+            tx.note_recorded(fingerprint)?;
             queue_message(tx, event.session, message)?;
         }
         if let Some(file) = event.session_file {
@@ -157,7 +157,7 @@ fn queue_assistant_block(tx: &Tx, session: &str, block: Block) -> Result<()> {
             name,
             arguments,
         } => {
-            tx.note_recorded(call_arrival(session, &id))?;
+            tx.note_recorded(call_fingerprint(session, &id))?;
             Entry::ToolCall {
                 id: latest_use(tx, session, &id)?,
                 input: if is_delta_tool(&name) {
@@ -193,7 +193,7 @@ fn text_of(blocks: &[Block]) -> String {
 
 /// Some providers reuse a tool call's id, and Delta would merge the calls. So each later use gets a number.
 fn latest_use(tx: &Tx, session: &str, id: &str) -> Result<String> {
-    let uses = tx.times_recorded(call_arrival(session, id))?;
+    let uses = tx.times_recorded(call_fingerprint(session, id))?;
     let id = usable_id(id);
     Ok(if uses > 1 {
         format!("{id}#{uses}")
@@ -202,8 +202,8 @@ fn latest_use(tx: &Tx, session: &str, id: &str) -> Result<String> {
     })
 }
 
-fn call_arrival(session: &str, id: &str) -> Arrival {
-    Arrival::of(&[session, "tool call", usable_id(id)])
+fn call_fingerprint(session: &str, id: &str) -> Fingerprint {
+    Fingerprint::of(&[session, "tool call", usable_id(id)])
 }
 
 fn usable_id(id: &str) -> &str {

@@ -31,6 +31,7 @@ pub(super) static SPEC: Spec = Spec {
     schema: Bookmark::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(blake3::hash(plain_address(fields.text("url"))?.as_bytes())),
+    merge_key: anchor,
     merge,
     mark,
     ..Spec::PLAIN
@@ -143,6 +144,12 @@ fn plain_address(address: &str) -> Option<String> {
     Some(format!("{host} {port:?} {path:?} {query:?} {route:?}"))
 }
 
+/// Many web apps tell their pages apart by the anchor alone, so two anchors are flagged as alike and both kept.
+fn anchor(fields: &Fields) -> &str {
+    let (_, anchor) = fields.text("url").split_once('#').unwrap_or_default();
+    anchor
+}
+
 fn is_tracker(parameter: &str) -> bool {
     const TRACKERS: [&str; 5] = ["fbclid", "gclid", "mc_cid", "mc_eid", "igshid"];
     parameter.starts_with("utm_") || TRACKERS.contains(&parameter)
@@ -174,8 +181,19 @@ fn is_blank(value: &Value) -> bool {
 }
 
 fn title_is_the_address(fields: &Fields) -> bool {
-    let title = fields.title();
-    title.contains('.') && fields.text("url").contains(title.trim_end_matches('…'))
+    let address = without_scheme(fields.text("url"));
+    let title = without_scheme(fields.title());
+    match title.strip_suffix('…') {
+        Some(start) => start.contains('.') && address.starts_with(start),
+        None => title == address,
+    }
+}
+
+fn without_scheme(address: &str) -> &str {
+    match address.split_once("://") {
+        Some(("http" | "https", rest)) => rest,
+        _ => address,
+    }
 }
 
 #[cfg(test)]

@@ -21,6 +21,17 @@ pub struct Field {
     pub check_choice: Option<fn(&str) -> Result<()>>,
     /// Previews leave it out.
     pub is_hidden: bool,
+    pub sharing: Sharing,
+}
+
+/// What an import does with a field, where another store or a file has another value for it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sharing {
+    Compared,
+    /// It follows from other fields, so it is no difference by itself and comes along with one.
+    Derived,
+    /// Each machine has its own.
+    Local,
 }
 
 /// What other modules may do with a field beside showing its value.
@@ -62,6 +73,7 @@ impl Field {
             filter: None,
             check_choice: None,
             is_hidden: false,
+            sharing: Sharing::Compared,
         }
     }
 
@@ -81,6 +93,10 @@ impl Field {
             check_choice: Some(check),
             ..self
         }
+    }
+
+    pub(super) const fn shared_as(self, sharing: Sharing) -> Self {
+        Self { sharing, ..self }
     }
 
     pub(super) const fn hidden(self) -> Self {

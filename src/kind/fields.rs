@@ -6,12 +6,17 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::base::{id::Id, text};
+use crate::{
+    base::{id::Id, text},
+    redact,
+};
 
 pub type Fields = Map<String, Value>;
 
 /// The most text that one item or draft may hold.
 pub const SIZE_LIMIT: usize = 16 * text::MIB;
+/// The most that redaction can make of that.
+pub const STORED_SIZE_LIMIT: usize = 3 * SIZE_LIMIT;
 /// Keeps a title and tags from pushing a body of exactly the limit over it.
 const HEADING_ALLOWANCE: usize = 64 * 1024;
 pub const TITLE_LIMIT: usize = 4096;
@@ -100,7 +105,7 @@ impl FieldsExt for Fields {
 /// Reads a typed value, with an error that starts with the field at fault.
 pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
-        let cause = text::clip(&crate::redact::text(&error.inner().to_string()), 300);
+        let cause = text::clip(&redact::text(&error.inner().to_string()), 300);
         match error.path().to_string().as_str() {
             "." => anyhow!("{cause}"),
             path => anyhow!("{path}: {cause}"),
@@ -148,14 +153,24 @@ fn drop_nulls(value: &mut Value) {
 fn ensure_fits(value: &Value) -> Result<()> {
     let mut texts = Vec::new();
     collect_texts(value, &mut texts);
-    let largest = texts.iter().map(|text| text.len()).max().unwrap_or(0);
-    let total: usize = texts.iter().map(|text| text.len()).sum();
+    let sizes: Vec<usize> = texts.into_iter().map(counted_size).collect();
+    let largest = sizes.iter().copied().max().unwrap_or(0);
+    let total: usize = sizes.iter().sum();
     ensure!(
         largest <= SIZE_LIMIT && total <= SIZE_LIMIT + HEADING_ALLOWANCE,
         "it is too large: the limit for one item is {}",
         text::size(SIZE_LIMIT as u64)
     );
     Ok(())
+}
+
+/// Redaction can make a text longer. What it adds does not count, so an item that was saved can be edited and restored.
+fn counted_size(text: &str) -> usize {
+    if text.len() > STORED_SIZE_LIMIT {
+        return text.len();
+    }
+    let markers = memchr::memmem::find_iter(text.as_bytes(), redact::MARKER).count();
+    text.len() - markers * (redact::MARKER.len() - 1)
 }
 
 fn collect_texts<'a>(value: &'a Value, texts: &mut Vec<&'a str>) {
@@ -200,6 +215,12 @@ pub(super) fn tidy_heading(title: &mut String, tags: &mut Vec<String>) -> Result
         }
     }
     Ok(())
+}
+
+pub(super) fn with_tags_of_both(first: &Fields, second: &Fields) -> Fields {
+    let mut united = first.clone();
+    united.set_tags(&[first.tags(), second.tags()].concat());
+    united
 }
 
 /// Blank optional text is no text.

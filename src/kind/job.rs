@@ -10,7 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Field, Fields, Kind, PreviewContext, QuickEdit, Spec, fields, from_value, to_fields};
+use super::{
+    Field, Fields, Kind, PreviewContext, QuickEdit, Sharing, Spec, fields, from_value, to_fields,
+};
 use crate::base::{origin, time};
 
 /// How many of its next times a preview gives.
@@ -30,9 +32,11 @@ pub(super) static SPEC: Spec = Spec {
         Field::value("runAt", "run at"),
         Field::value("timeZone", "time zone"),
         Field::value("maxRuns", "max runs"),
-        Field::value("enabled", "enabled"),
+        Field::value("enabled", "enabled").shared_as(Sharing::Local),
         Field::TAGS,
-        Field::value("armedAt", "armed at").hidden(),
+        Field::value("armedAt", "armed at")
+            .hidden()
+            .shared_as(Sharing::Local),
     ],
     quick_edits: &[&ENABLE, &DISABLE],
     body: "prompt",

@@ -17,9 +17,10 @@ use schemars::{Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 pub use self::{
-    field::{Field, QuickEdit, Role},
+    field::{Field, QuickEdit, Role, Sharing},
     fields::{
-        Fields, FieldsExt, SIZE_LIMIT, TAG_LIMIT, TITLE_LIMIT, display, from_value, to_fields,
+        Fields, FieldsExt, SIZE_LIMIT, STORED_SIZE_LIMIT, TAG_LIMIT, TITLE_LIMIT, display,
+        from_value, to_fields,
     },
     operation::{Op, Operation},
 };
@@ -52,8 +53,12 @@ pub struct Spec {
     pub check: fn(Fields) -> Result<Fields>,
     /// Equal for two items that are the same thing.
     pub identity: fn(&Fields) -> Option<blake3::Hash>,
+    /// What must be equal too before two such items are merged, unless both are captures.
+    pub merge_key: fn(&Fields) -> &str,
     /// Merges a new duplicate into the saved item, or gives `None` to keep both.
     pub merge: fn(&Fields, &Fields) -> Option<Fields>,
+    /// The first version of an item, with the second's tags and whatever else only adds up.
+    pub unite: fn(&Fields, &Fields) -> Fields,
     /// Sets the fields that follow from a change, given the fields before it.
     pub derive_fields: fn(Option<&Fields>, &mut Fields, Timestamp),
     /// Given an item before and after a change, the new fields of one of its descendants.
@@ -92,7 +97,9 @@ impl Spec {
         schema: |_| Schema::default(),
         check: Ok,
         identity: |_| None,
+        merge_key: |_| "",
         merge: |_, _| None,
+        unite: fields::with_tags_of_both,
         derive_fields: |_, _, _| {},
         cascade: |_, _, _| None,
         reason_to_ask: |_, _, _| None,

@@ -30,7 +30,9 @@ pub(super) static SPEC: Spec = Spec {
     schema: Source::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(content_hash(fields.text("content"))),
+    merge_key: FieldsExt::title,
     merge: |saved, new| Some(combine(saved, new)),
+    unite: combine,
     ..Spec::PLAIN
 };
 
@@ -109,8 +111,7 @@ pub fn combine(first: &Fields, second: &Fields) -> Fields {
     addresses.retain(|address| seen.insert(*address));
     let others = addresses.get(1..).unwrap_or_default();
 
-    let mut combined = first.clone();
-    combined.set_tags(&[first.tags(), second.tags()].concat());
+    let mut combined = fields::with_tags_of_both(first, second);
     combined.insert("sourceUrl".into(), addresses.first().copied().into());
     combined.insert("otherUrls".into(), others.into());
     combined

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Spec, fields, to_fields};
+use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Sharing, Spec, fields, to_fields};
 use crate::base::id::Id;
 
 /// How deep the `children` of one create may nest.
@@ -24,7 +24,7 @@ pub(super) static SPEC: Spec = Spec {
         Field::value("status", "status"),
         Field::value("parentId", "under").with_role(Role::Parent),
         Field::prose("children", "steps").with_role(Role::Children),
-        Field::value("completedAt", "completed at"),
+        Field::value("completedAt", "completed at").shared_as(Sharing::Derived),
     ],
     quick_edits: &[&FINISH, &START, &CANCEL, &REOPEN],
     nests: true,

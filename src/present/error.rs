@@ -6,7 +6,7 @@ use crate::{
     base::caller::NotAllowed,
     redact,
     review::{Refusal, UndoRefusal},
-    store::{self, Missing},
+    store::{self, Damage, Missing, MissingReason},
 };
 
 /// The `code` of an error in JSON. Scripts rely on these names, which `docs/scripting.md` lists.
@@ -32,10 +32,13 @@ impl ErrorCode {
         if let Some(refusal) = error.downcast_ref::<Refusal>() {
             return Self::of_refusal(refusal);
         }
+        if let Some(missing) = error.downcast_ref::<Missing>() {
+            return Self::of_refusal(&Refusal::Missing(*missing));
+        }
         match error.downcast_ref::<UndoRefusal>() {
             Some(UndoRefusal::NothingToUndo { .. }) => Self::NothingToUndo,
             Some(UndoRefusal::Blocked(..)) => Self::Conflict,
-            None if error.is::<Missing>() => Self::Missing,
+            None if error.is::<Damage>() => Self::Damaged,
             None if error.is::<NotAllowed>() => Self::NotAllowed,
             None if store::is_busy(error) => Self::Busy,
             None if store::is_damaged(error) => Self::Damaged,
@@ -45,6 +48,7 @@ impl ErrorCode {
 
     pub fn of_refusal(refusal: &Refusal) -> Self {
         match refusal {
+            Refusal::Missing(missing) if missing.reason == MissingReason::Damaged => Self::Damaged,
             Refusal::Missing(_) => Self::Missing,
             Refusal::AlreadyDecided { .. } => Self::AlreadyDecided,
             Refusal::StaleRevision { .. } | Refusal::StaleField { .. } => Self::Stale,

@@ -6,6 +6,7 @@ pub mod card;
 mod delta;
 pub mod diff;
 mod error;
+mod import;
 mod jobs;
 mod model;
 mod refusal;
@@ -16,6 +17,7 @@ mod top_of_mind;
 pub use self::{
     delta::{NO_THREADS, SENDING_IN_BACKGROUND, WHERE_THREADS_GO, delta_status},
     error::{ErrorCode, explain},
+    import::import_notes,
     review::{ask_consent, ask_to_undo, past_tense, undid},
     status::{capture_state, labelled_lines, pending_count},
 };

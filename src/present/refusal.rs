@@ -8,9 +8,12 @@ use std::{
 use crate::{
     base::{caller::NotAllowed, origin},
     review::{Concern, Obstacle, Question, Reason, Refusal, UndoRefusal},
-    store::{Actor, Missing, MissingReason},
+    store::{Actor, Damage, Missing, MissingReason},
 };
 
+const MEND_OR_DELETE: &str = "Import a backup to mend it, or delete it";
+
+impl Error for Damage {}
 impl Error for Missing {}
 impl Error for NotAllowed {}
 impl Error for Refusal {}
@@ -32,7 +35,31 @@ impl Display for Missing {
             MissingReason::AcceptedInto(item) => {
                 write!(out, "{id} was a draft, accepted into {item}")
             }
+            MissingReason::Damaged => write!(out, "{id} is damaged. {MEND_OR_DELETE}"),
             MissingReason::NoSuchRevision(number) => write!(out, "{id} has no revision {number}"),
+        }
+    }
+}
+
+impl Display for Damage {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let Self::Records(ids) = self else {
+            return write!(
+                out,
+                "an earlier version of a text is damaged; `compact` erases it"
+            );
+        };
+        let names: Vec<String> = ids.iter().map(ToString::to_string).collect();
+        match names.as_slice() {
+            [only] => write!(
+                out,
+                "{only} is damaged and cannot be read. {MEND_OR_DELETE}"
+            ),
+            _ => write!(
+                out,
+                "{} are damaged and cannot be read. Import a backup to mend them, or delete them",
+                names.join(", ")
+            ),
         }
     }
 }
@@ -125,7 +152,13 @@ impl Display for Reason {
 impl Display for UndoRefusal {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
-            Self::Blocked(undo, obstacle) => write!(out, "cannot undo the {undo}: {obstacle}"),
+            Self::Blocked(undo, obstacle) => {
+                write!(out, "cannot undo the {undo}: {obstacle}")?;
+                if undo.is_latest {
+                    write!(out, ". The next undo goes on to what you did before it")?;
+                }
+                Ok(())
+            }
             Self::NothingToUndo { id, was_compacted } => {
                 write!(out, "nothing to undo")?;
                 if let Some(id) = id {

@@ -32,6 +32,11 @@ pub fn ask_to_undo(undo: &Undo) -> Option<String> {
 }
 
 pub fn undid(undo: &Undo) -> String {
+    if undo.stays_saved {
+        return format!(
+            "Undid the {undo}. It was saved more than once, so it stays in the library"
+        );
+    }
     format!("Undid the {undo}")
 }
 

@@ -6,7 +6,7 @@ use super::{Checked, check::Effect};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{Fields, FieldsExt, Kind},
-    store::{Content, Item, NewItem, Store, Tx},
+    store::{Content, Item, NewItem, Newcomer, Store, Tx},
 };
 
 /// An item that changes along with the one above it, as a step does when its todo is finished.
@@ -29,18 +29,25 @@ pub(super) fn apply(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Orig
         }
         Effect::Delete { target } => {
             tx.set_subject(draft.unwrap_or(target.id));
-            for descendant in tx.descendants(target.id)? {
-                tx.delete_item(descendant.id)?;
-            }
-            tx.delete_item(target.id)?;
+            delete_tree(tx, target.id)?;
             Ok(target.id)
         }
     }
 }
 
+pub(super) fn delete_tree(tx: &Tx, id: Id) -> Result<()> {
+    for descendant in tx.descendant_ids(id)? {
+        tx.delete_item(descendant)?;
+    }
+    tx.delete_item(id)
+}
+
 fn create(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Origin) -> Result<Id> {
     let content = new_content(tx, checked.kind, checked.input.without_children())?;
-    if let Some(saved) = tx.absorb(&content, &origin.project, false)? {
+    if let Some(merge) = tx.find_merge(Newcomer::of(&content, &origin.project))? {
+        let saved = merge.saved.id;
+        tx.set_subject(draft.unwrap_or(saved));
+        tx.merge(merge, &new_item(tx, saved, &content, origin))?;
         return Ok(saved);
     }
     let id = match draft {
@@ -48,7 +55,7 @@ fn create(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Origin) -> Res
         None => tx.new_id()?,
     };
     tx.set_subject(id);
-    insert(tx, id, &content, origin)?;
+    tx.insert_item(&new_item(tx, id, &content, origin))?;
     create_children(tx, checked.kind, &checked.input, id, origin)?;
     Ok(id)
 }
@@ -58,7 +65,7 @@ fn create_children(tx: &Tx, kind: Kind, input: &Fields, parent: Id, origin: &Ori
         let mut fields = child.without_children();
         fields.set_parent(Some(parent));
         let id = tx.new_id()?;
-        insert(tx, id, &new_content(tx, kind, fields)?, origin)?;
+        tx.insert_item(&new_item(tx, id, &new_content(tx, kind, fields)?, origin))?;
         create_children(tx, kind, child, id, origin)?;
     }
     Ok(())
@@ -69,15 +76,15 @@ fn new_content(tx: &Tx, kind: Kind, mut fields: Fields) -> Result<Content> {
     Content::new(kind, fields)
 }
 
-fn insert(tx: &Tx, id: Id, content: &Content, origin: &Origin) -> Result<()> {
-    tx.insert_item(&NewItem {
+fn new_item<'a>(tx: &Tx, id: Id, content: &'a Content, origin: &'a Origin) -> NewItem<'a> {
+    NewItem {
         id,
         content,
         origin,
         created_at: tx.now,
         updated_at: tx.now,
         captured: false,
-    })
+    }
 }
 
 fn update(tx: &Tx, item: &Item, mut fields: Fields) -> Result<()> {
@@ -85,7 +92,7 @@ fn update(tx: &Tx, item: &Item, mut fields: Fields) -> Result<()> {
     if fields == item.fields {
         return Ok(());
     }
-    tx.update_item(item, &Content::new(item.kind, fields)?, false)
+    tx.update_item(item, &Content::new(item.kind, fields)?)
 }
 
 /// The items under `item` that would change if it were given the fields `updated`.

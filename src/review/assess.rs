@@ -6,7 +6,7 @@ use super::{Checked, Question, Workspace, check::Effect, conflict};
 use crate::{
     base::{id::Id, time},
     kind::FieldsExt,
-    store::{self, Draft, Store},
+    store::{self, Draft, Item, Newcomer, Store},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,6 +76,9 @@ impl Workspace {
 
 /// Checks a stored draft again. The inner error says why it no longer fits the library.
 pub(super) fn recheck(store: &Store, draft: &Draft) -> Result<Result<Checked, String>> {
+    if draft.is_damaged {
+        return Ok(Err("its stored text is damaged".to_owned()));
+    }
     match Checked::new(store, draft.operation.clone()) {
         Ok(checked) => Ok(Ok(checked)),
         Err(error) if store::is_store_failure(&error) => Err(error),
@@ -89,21 +92,32 @@ fn exact_duplicate(store: &Store, draft: &Draft, checked: &Checked) -> Result<Op
     }
     let kind = checked.kind;
     let fields = checked.outcome();
-    let mut same = store.duplicates(kind, (kind.identity)(fields), &draft.origin.project)?;
-    same.retain(|item| Some(item.id) != checked.target_id());
-
-    let is_create = matches!(checked.effect, Effect::Create);
-    let merges_into = same
-        .iter()
-        .find(|item| is_create && (kind.merge)(&item.fields, fields).is_some());
-    let (item, likeness) = match (merges_into, same.first()) {
-        (Some(item), _) => (item, Likeness::WillMerge),
-        (None, Some(item)) => (item, Likeness::KeptApart),
-        (None, None) => return Ok(None),
+    let newcomer = Newcomer {
+        kind,
+        fields,
+        identity: (kind.identity)(fields),
+        project: &draft.origin.project,
+        captured: false,
     };
-    Ok(Some(Duplicate {
-        id: item.id,
-        title: item.fields.title().to_owned(),
-        likeness,
-    }))
+    if matches!(checked.effect, Effect::Create)
+        && let Some(merge) = store.find_merge(newcomer)?
+    {
+        return Ok(Some(Duplicate::of(&merge.saved, Likeness::WillMerge)));
+    }
+    for item in store.duplicates(kind, newcomer.identity, newcomer.project)? {
+        if Some(item.id) != checked.target_id() {
+            return Ok(Some(Duplicate::of(&item, Likeness::KeptApart)));
+        }
+    }
+    Ok(None)
+}
+
+impl Duplicate {
+    fn of(item: &Item, likeness: Likeness) -> Self {
+        Self {
+            id: item.id,
+            title: item.fields.title().to_owned(),
+            likeness,
+        }
+    }
 }

@@ -1,17 +1,24 @@
 //! Changing the library directly. What a person does goes straight in; the same from an agent becomes a draft.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
+use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Checked, Record, Refusal, Workspace, apply::apply, check::Effect};
+use super::{
+    Checked, Record, Refusal, Workspace,
+    apply::{apply, delete_tree},
+    check::Effect,
+};
 use crate::{
     base::{id::Id, time},
     kind::{
-        self, Fields, FieldsExt, Kind, Op, Operation, QuickEdit,
+        self, Fields, FieldsExt, Kind, Op, Operation, QuickEdit, Sharing,
         bookmark::{self, Bookmark},
     },
     search::Findable,
-    store::{Bodies, Item, NewSession, Tx},
+    store::{Bodies, Item, MissingReason, NewSession, Presence, Status, Tx},
 };
 
 /// What became of one direct operation.
@@ -136,22 +143,51 @@ impl Workspace {
             // All are looked up first, so that a child named after its parent is not reported as missing.
             let mut found = Vec::new();
             for id in ids {
-                found.push(as_refusal(tx.existing_item(*id))?);
+                found.push(as_refusal(item_to_delete(tx, *id))?);
             }
             let mut results = Vec::new();
             for item in found {
                 results.push(match item {
-                    Ok(item) if tx.item(item.id, Bodies::Without)?.is_some() => {
-                        self.apply_directly(tx, Operation::delete(item.kind, item.id))?
-                    }
-                    Ok(gone_with_parent) => Ok(Submitted {
-                        record: Record::Item(gone_with_parent),
-                        outcome: Outcome::Deleted,
-                    }),
+                    Ok(item) => Ok(remove(tx, item)?),
                     Err(refusal) => Err(refusal),
                 });
             }
             Ok(results)
+        })
+    }
+
+    /// Deletes those of the listed items that are still captures from before `moment`, and gives their number.
+    pub fn prune(&self, listed: &[Id], moment: Timestamp) -> Result<usize> {
+        let listed: HashSet<&Id> = listed.iter().collect();
+        self.store.write(self.person_action("delete")?, |tx| {
+            let mut deleted = 0;
+            for capture in tx.captures_before(moment)? {
+                if listed.contains(&capture.id) {
+                    remove(tx, capture)?;
+                    deleted += 1;
+                }
+            }
+            Ok(deleted)
+        })
+    }
+
+    /// Makes a copy of an item's earlier revision the current one.
+    pub fn restore_item(&self, id: Id, revision: u32) -> Result<Submitted> {
+        self.store.write(self.person_action("restore")?, |tx| {
+            let current = tx.existing_item(id)?;
+            let earlier = if revision == current.revision {
+                current
+            } else {
+                self.item_at(id, revision)?
+            };
+            let mut input = Fields::new();
+            for field in earlier.kind.fields {
+                if field.sharing != Sharing::Local {
+                    let value = earlier.fields.get(field.name).cloned();
+                    input.insert(field.name.to_owned(), value.unwrap_or_default());
+                }
+            }
+            Ok(self.apply_directly(tx, Operation::update(earlier.kind, id, input))??)
         })
     }
 
@@ -219,6 +255,39 @@ impl Workspace {
             outcome,
         }))
     }
+}
+
+/// As much of an item as can be read, since a damaged one must be deletable too.
+fn item_to_delete(tx: &Tx, id: Id) -> Result<Item> {
+    if let Some(item) = tx.item(id, Bodies::With)? {
+        return Ok(item);
+    }
+    let missing = tx.why_missing(id)?;
+    if missing.reason != MissingReason::Damaged {
+        return Err(missing.into());
+    }
+    Ok(tx
+        .item(id, Bodies::Without)?
+        .unwrap_or_else(|| Item::unreadable(id)))
+}
+
+fn remove(tx: &Tx, item: Item) -> Result<Submitted> {
+    let id = item.id;
+    tx.set_subject(id);
+    match (tx.presence(id)?, tx.draft_state(id)?) {
+        (Presence::Item, _) => delete_tree(tx, id)?,
+        // A draft too damaged to be shown cannot be declined in the usual way.
+        (Presence::PendingDraft, Some(mut state)) => {
+            state.status = Status::Declined;
+            tx.set_draft_state(id, state)?;
+        }
+        // It went with its parent.
+        _ => {}
+    }
+    Ok(Submitted {
+        record: Record::Item(item),
+        outcome: Outcome::Deleted,
+    })
 }
 
 fn as_refusal<T>(result: Result<T>) -> Result<Result<T, Refusal>> {

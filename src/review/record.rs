@@ -95,7 +95,9 @@ impl Workspace {
     }
 
     pub fn draft_at(&self, draft: &Draft, revision: u32) -> Result<Revision> {
-        let found = self.store.revision(draft, revision)?;
+        let mut found = self.store.revision(draft, revision)?;
+        // The current one is shown even so, in order that it can be declined.
+        found.take_if(|found| found.is_damaged && revision != draft.state.revision);
         Ok(found.ok_or(Missing::revision(draft.id, revision))?)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The log holds each written row as it was before, so undoing is writing those rows back, newest first. That is right
 //! only while nothing has written to them since, and while the tree of items stays whole. Otherwise all of it is refused.
+//! Merges are the exception: what they brought stays, and the write beneath them is undone all the same.
 
 use std::collections::HashSet;
 
@@ -11,8 +12,7 @@ use super::Workspace;
 use crate::{
     base::id::Id,
     delta::{self, ReviewEvent},
-    kind::FieldsExt,
-    store::{Bodies, Change, Event, Store, Tx},
+    store::{Event, Presence, Store, Tx},
 };
 
 /// An undo that has been worked out and not yet done.
@@ -26,6 +26,10 @@ pub struct Undo {
     pub subject: UndoSubject,
     /// Where the action was taken, if that was in another project. The person is then asked first.
     pub other_project: Option<String>,
+    /// No id was named. If this is blocked, the next such undo goes on to the action before it.
+    pub is_latest: bool,
+    /// What the action saved was also saved in another way, and so stays in the library.
+    pub stays_saved: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +77,15 @@ impl Workspace {
             _ if changes.iter().any(|change| change.is_draft) => UndoSubject::Drafts(ids.len()),
             _ => UndoSubject::Items(ids.len()),
         };
+        let mut stays_saved = false;
+        if let UndoSubject::One { id, .. } = subject {
+            for change in &changes {
+                if change.subject == id && !change.is_draft {
+                    stays_saved |= self.store.was_last_merged(change.record)?
+                        && (change.made_an_item() || change.is_merge);
+                }
+            }
+        }
         let is_elsewhere = event.project != self.here.project;
         Ok(Undo {
             action_id: event.action_id,
@@ -80,18 +93,28 @@ impl Workspace {
             ids,
             subject,
             other_project: is_elsewhere.then_some(event.project),
+            is_latest: id.is_none(),
+            stays_saved,
         })
     }
 
     /// Undoes all of it or none.
     pub fn undo(&self, undo: &Undo) -> Result<()> {
-        self.store
-            .write(self.person_action("undo")?, |tx| match revert(tx, undo)? {
-                None => Ok(()),
-                Some(obstacle) => {
-                    Err(UndoRefusal::Blocked(Box::new(undo.clone()), obstacle).into())
-                }
-            })
+        let action = self.person_action("undo")?;
+        let result = self.store.write(action, |tx| match revert(tx, undo)? {
+            None => Ok(()),
+            Some(obstacle) => Err(UndoRefusal::Blocked(Box::new(undo.clone()), obstacle).into()),
+        });
+        // No later action of the person's is left to undo, so undoing more would never clear the way.
+        if undo.is_latest
+            && result
+                .as_ref()
+                .is_err_and(|error| error.is::<UndoRefusal>())
+        {
+            self.store
+                .write(action, |tx| tx.mark_blocked(undo.action_id))?;
+        }
+        result
     }
 }
 
@@ -99,11 +122,10 @@ fn latest_undoable(store: &Store, id: Option<Id>) -> Result<Option<Event>> {
     let Some(id) = id else {
         return store.latest_undoable();
     };
-    let history = store.history(id)?;
-    if history.is_empty() {
+    if store.history(id)?.is_empty() {
         return Err(store.why_missing(id)?.into());
     }
-    Ok(history.into_iter().rfind(|event| event.undoable))
+    store.latest_undoable_on(id)
 }
 
 /// Stops at the first obstacle, after which the transaction must not be committed.
@@ -115,39 +137,52 @@ fn revert(tx: &Tx, undo: &Undo) -> Result<Option<Obstacle>> {
         return Ok(Some(Obstacle::UndoneAlready));
     }
     for change in &changes {
-        if let Some(by) = tx.change_in_the_way(change)? {
+        let Some(by) = tx.change_in_the_way(change)? else {
+            tx.revert(change)?;
+            continue;
+        };
+        if change.is_draft || !tx.revert_under_merges(change)? {
             let id = change.record;
             return Ok(Some(Obstacle::ChangedLater { id, by }));
         }
-        tx.revert(change)?;
     }
+    let mut rooted = HashSet::new();
     for change in &changes {
-        if change.is_draft {
-            let draft = tx.existing_draft(change.record)?;
+        if !change.is_draft {
+            if let Some(obstacle) = break_in_tree(tx, change.record, &mut rooted)? {
+                return Ok(Some(obstacle));
+            }
+        } else if let Some(draft) = tx.draft(change.record)? {
             let action = &undo.action;
             delta::record_review(tx, &draft, ReviewEvent::Undone { action })?;
-        } else if let Some(obstacle) = break_in_tree(tx, change)? {
-            return Ok(Some(obstacle));
         }
     }
     Ok(None)
 }
 
 /// Later work may have hung something under an item, removed its parent, or moved its parent under it.
-fn break_in_tree(tx: &Tx, change: &Change) -> Result<Option<Obstacle>> {
-    let id = change.record;
-    let Some(item) = tx.item(id, Bodies::Without)? else {
+/// `rooted` holds the items that are known to lead to the top, so that a long chain is climbed once.
+fn break_in_tree(tx: &Tx, id: Id, rooted: &mut HashSet<Id>) -> Result<Option<Obstacle>> {
+    if tx.presence(id)? != Presence::Item {
         let orphan = tx.first_child(id)?;
         return Ok(orphan.map(|child| Obstacle::ChildAdded { child, under: id }));
-    };
-    let Some(parent) = item.fields.parent() else {
+    }
+    let Some(parent) = tx.parent_of(id)? else {
         return Ok(None);
     };
-    if tx.item(parent, Bodies::Without)?.is_none() {
+    if tx.presence(parent)? != Presence::Item {
         return Ok(Some(Obstacle::ParentDeleted(parent)));
     }
-    if tx.is_under(id, id)? {
-        return Ok(Some(Obstacle::ParentMovedUnder { parent, under: id }));
+    let mut climbed = HashSet::new();
+    let mut next = Some(id);
+    while let Some(ancestor) = next
+        && !rooted.contains(&ancestor)
+    {
+        if !climbed.insert(ancestor) {
+            return Ok(Some(Obstacle::ParentMovedUnder { parent, under: id }));
+        }
+        next = tx.parent_of(ancestor)?;
     }
+    rooted.extend(climbed);
     Ok(None)
 }

@@ -3,7 +3,10 @@
 use std::{cell::RefCell, io};
 
 use anyhow::{Result, bail};
-use rusqlite::{Row, params, types::FromSqlError};
+use rusqlite::{
+    Row, params,
+    types::{FromSqlError, ValueRef},
+};
 use serde_json::Value;
 use zstd::bulk::{Compressor, Decompressor};
 
@@ -34,6 +37,7 @@ pub struct Content {
     identity: Option<blake3::Hash>,
     /// None if the body is empty.
     body: Option<Body>,
+    redacted: usize,
 }
 
 struct Body {
@@ -42,13 +46,29 @@ struct Body {
     compressed: Vec<u8>,
 }
 
+#[derive(Clone, Copy)]
+struct StoredBody {
+    id: i64,
+    was_damaged: bool,
+}
+
 impl Content {
     pub fn new(kind: Kind, fields: Fields) -> Result<Self> {
         let mut value = Value::Object(fields);
+        let markers_before = redact::markers(&value);
         redact::json(&mut value);
+        let redacted = redact::markers(&value).saturating_sub(markers_before);
         let Value::Object(fields) = value else {
             bail!("redaction did not keep the fields");
         };
+        Ok(Self {
+            redacted,
+            ..Self::of_redacted(kind, fields)?
+        })
+    }
+
+    /// For fields that are made only of text that has come through [`Self::new`].
+    pub(super) fn of_redacted(kind: Kind, fields: Fields) -> Result<Self> {
         let body = match fields.text(kind.body) {
             "" => None,
             text => Some(Body::new(text)?),
@@ -58,6 +78,7 @@ impl Content {
             identity: (kind.identity)(&fields),
             body,
             fields,
+            redacted: 0,
         })
     }
 
@@ -71,6 +92,15 @@ impl Content {
 
     pub fn identity(&self) -> Option<blake3::Hash> {
         self.identity
+    }
+
+    /// How many values were redacted in making it.
+    pub fn redacted(&self) -> usize {
+        self.redacted
+    }
+
+    pub(super) fn body_hash(&self) -> Option<BodyHash> {
+        self.body.as_ref().map(Body::stored_hash)
     }
 
     /// The JSON of the fields, with an empty string holding the place of the body.
@@ -111,7 +141,7 @@ impl Body {
     }
 }
 
-pub(super) fn decompress(compressed: &[u8], size: usize) -> Result<String, FromSqlError> {
+fn decompress(compressed: &[u8], size: usize) -> Result<String, FromSqlError> {
     let bytes = DECOMPRESSOR.with_borrow_mut(|decompressor| {
         decompressor.decompress(compressed, size.min(DECOMPRESS_LIMIT))
     });
@@ -123,7 +153,7 @@ pub(super) fn short(hash: blake3::Hash) -> i64 {
     i64::from_le_bytes(std::array::from_fn(|index| hash.as_bytes()[index]))
 }
 
-pub fn digest_of(text: &str) -> Digest {
+pub(super) fn digest_of(text: &str) -> Digest {
     short(blake3::hash(text.as_bytes()))
 }
 
@@ -133,25 +163,65 @@ impl Tx<'_> {
         let Some(body) = &content.body else {
             return Ok(None);
         };
-        let hash = body.stored_hash();
-        let sql = "SELECT id FROM texts WHERE hash = ?";
-        if let Some(id) = self.one(sql, [hash], |row| row.get(0))? {
-            return Ok(Some(id));
+        if let Some(stored) = self.reuse_body(body)? {
+            return Ok(Some(stored.id));
         }
         let sql = "INSERT INTO texts (hash, size, data) VALUES (?, ?, ?)";
-        let id = self.insert(sql, params![hash, body.size, body.compressed])?;
+        let id = self.insert(sql, params![body.stored_hash(), body.size, body.compressed])?;
         Ok(Some(id))
+    }
+
+    /// Mends the stored copy of this body, if there is one, and says whether that was needed.
+    pub fn mend_body(&self, content: &Content) -> Result<bool> {
+        match &content.body {
+            Some(body) => Ok(self
+                .reuse_body(body)?
+                .is_some_and(|stored| stored.was_damaged)),
+            None => Ok(false),
+        }
+    }
+
+    /// The row that holds the same text. If that is damaged, this copy takes its place.
+    fn reuse_body(&self, body: &Body) -> Result<Option<StoredBody>> {
+        let sql = "SELECT id, size, data FROM texts WHERE hash = ?";
+        let stored = self.one(sql, [body.stored_hash()], |row| {
+            let is_same = row.get(1).ok() == Some(body.size)
+                && row.get_ref(2)? == ValueRef::Blob(&body.compressed);
+            // Another version of zstd may have written other bytes for it.
+            let is_whole = is_same || matches!(read_body(row, 1, 2), Ok(Some(_)));
+            Ok(StoredBody {
+                id: row.get(0)?,
+                was_damaged: !is_whole,
+            })
+        })?;
+        if let Some(StoredBody {
+            id,
+            was_damaged: true,
+        }) = stored
+        {
+            let sql = "UPDATE texts SET size = ?, data = ? WHERE id = ?";
+            self.execute(sql, params![body.size, body.compressed, id])?;
+            self.note_mended_text(id)?;
+        }
+        Ok(stored)
     }
 }
 
-/// Reads `fields, texts.size, texts.data`. Without the last two the body stays empty.
+/// Reads `fields, text, texts.size, texts.data`. Where `text` is null the body stays empty.
 pub(super) fn read_fields(kind: Kind, row: &Row, first: usize) -> rusqlite::Result<Fields> {
     let mut fields: Fields = rows::json(row, first)?;
-    if let Some(compressed) = row.get_ref(first + 2)?.as_blob_or_null()? {
-        let body = decompress(compressed, row.get(first + 1)?)?;
+    if row.get_ref(first + 1)? != ValueRef::Null {
+        let body = read_body(row, first + 2, first + 3)?.ok_or_else(|| damaged("it is missing"))?;
         fields.insert(kind.body.into(), body.into());
     }
     Ok(fields)
+}
+
+pub(super) fn read_body(row: &Row, size: usize, data: usize) -> rusqlite::Result<Option<String>> {
+    match row.get_ref(data)?.as_blob_or_null()? {
+        Some(compressed) => Ok(Some(decompress(compressed, row.get(size)?)?)),
+        None => Ok(None),
+    }
 }
 
 fn damaged(cause: impl std::fmt::Display) -> FromSqlError {

@@ -1,4 +1,4 @@
-//! Drafts, their revisions, and the review sessions that hold them.
+//! Drafts and their revisions, and how they are read.
 
 use std::fmt;
 
@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Bodies, Content, Digest, Store, Tx, content, rows};
+use super::{Bodies, Content, Digest, Store, content, rows};
 use crate::{
-    base::{config::recording_is_forbidden, id::Id, origin::Origin},
-    kind::{Fields, FieldsExt, Op, Operation},
+    base::{id::Id, origin::Origin},
+    kind::{Fields, Kind, Op, Operation},
     redact,
 };
 
@@ -70,8 +70,22 @@ pub struct Draft {
     pub state: DraftState,
     #[serde(flatten)]
     pub origin: Origin,
+    /// How many values are redacted in the input.
+    pub redacted: usize,
+    /// Its text cannot be read, so the input has none. It can still be declined.
+    #[serde(rename = "damaged", skip_serializing_if = "std::ops::Not::not")]
+    pub is_damaged: bool,
     #[serde(skip)]
     pub base: Base,
+}
+
+pub struct NewDraft {
+    pub id: Id,
+    pub session: i64,
+    pub kind: Kind,
+    pub op: Op,
+    pub target: Option<Id>,
+    pub created_at: Timestamp,
 }
 
 /// The library as the author of a revision knew it. Conflicts are found by comparing the present with this.
@@ -98,6 +112,9 @@ pub struct Revision {
     /// The action in the log that added it.
     #[serde(skip)]
     pub action_id: Option<i64>,
+    /// Its text cannot be read, so the input has none.
+    #[serde(skip)]
+    pub is_damaged: bool,
 }
 
 pub struct NewRevision<'a> {
@@ -131,28 +148,35 @@ impl Store {
         // `compact` removes the revisions of decided drafts.
         let sql = format!(
             "SELECT d.id, kind, op, target, session_id, prompt, d.created_at, status, skipped, revision, item, base,
-                coalesce(title, ''), project, folder, session, session_name, s.model, coalesce(fields, '{{}}'), size, data,
+                coalesce(title, ''), project, folder, session, session_name, s.model, coalesce(fields, '{{}}'), text, size, data,
                 coalesce(base_change, 0)
              FROM drafts d JOIN sessions s ON s.id = session_id
              LEFT JOIN revisions ON draft = d.id AND number = revision LEFT JOIN texts ON texts.id = text
              WHERE {condition} ORDER BY d.id"
         );
-        self.all(&sql, params, |row| {
+        self.all_readable(&sql, params, |row| {
+            let id = row.get(0)?;
             let kind = row.get(1)?;
+            let input = Input::read(kind, row, 18)?;
+            if input.is_damaged {
+                self.note_damage(id);
+            }
             Ok(Draft {
-                id: row.get(0)?,
+                id,
+                redacted: input.fields.values().map(redact::markers).sum(),
+                is_damaged: input.is_damaged,
                 operation: Operation {
                     kind,
                     op: row.get(2)?,
                     target: row.get(3)?,
-                    input: content::read_fields(kind, row, 18)?,
+                    input: input.fields,
                 },
                 session_id: row.get(4)?,
                 original_prompt: row.get(5)?,
                 created_at: rows::time(row, 6)?,
                 state: read_draft_state(row, 7)?,
                 base: Base {
-                    change: row.get(21)?,
+                    change: row.get(22)?,
                     digest: row.get(11)?,
                 },
                 title: row.get(12)?,
@@ -164,6 +188,16 @@ impl Store {
     /// A draft, pending or decided.
     pub fn draft(&self, id: Id) -> Result<Option<Draft>> {
         Ok(self.select_drafts("d.id = ?", [id])?.pop())
+    }
+
+    /// The pending updates and deletes of an item.
+    pub fn pending_drafts_on(&self, target: Id) -> Result<Vec<Draft>> {
+        self.select_drafts("target = ? AND +status = 'pending'", [target])
+    }
+
+    /// Whether an import made the draft, for a difference that it found.
+    pub fn is_difference(&self, id: Id) -> Result<bool> {
+        self.exists("SELECT 1 FROM drafts WHERE id = ? AND is_difference", [id])
     }
 
     /// The ids of the latest drafts that an agent session proposed, oldest first.
@@ -207,24 +241,28 @@ impl Store {
         number: Option<u32>,
         bodies: Bodies,
     ) -> Result<Vec<Revision>> {
-        let sql = "SELECT number, previous, author, correction, model, created_at, fields, size, data, action FROM revisions
-            LEFT JOIN texts ON ?3 AND id = text WHERE draft = ?1 AND number = coalesce(?2, number) ORDER BY number";
-        self.all(
-            sql,
-            params![draft.id, number, bodies == Bodies::With],
-            |row| {
-                Ok(Revision {
-                    number: row.get(0)?,
-                    previous: row.get(1)?,
-                    author: row.get(2)?,
-                    correction: row.get(3)?,
-                    model: row.get(4)?,
-                    created_at: rows::time(row, 5)?,
-                    input: content::read_fields(draft.operation.kind, row, 6)?,
-                    action_id: row.get(9)?,
-                })
-            },
-        )
+        let sql = "SELECT draft, number, previous, author, correction, model, created_at, action,
+                fields, iif(?3, text, NULL), size, data
+            FROM revisions LEFT JOIN texts ON ?3 AND id = text
+            WHERE draft = ?1 AND number = coalesce(?2, number) ORDER BY number";
+        let values = params![draft.id, number, bodies == Bodies::With];
+        self.all_readable(sql, values, |row| {
+            let input = Input::read(draft.operation.kind, row, 8)?;
+            if input.is_damaged {
+                self.note_damage(draft.id);
+            }
+            Ok(Revision {
+                number: row.get(1)?,
+                previous: row.get(2)?,
+                author: row.get(3)?,
+                correction: row.get(4)?,
+                model: row.get(5)?,
+                created_at: rows::time(row, 6)?,
+                action_id: row.get(7)?,
+                input: input.fields,
+                is_damaged: input.is_damaged,
+            })
+        })
     }
 
     /// The corrections that led to a draft's current revision, oldest first.
@@ -255,6 +293,22 @@ impl Store {
     }
 }
 
+/// A revision's fields, which are left without their body if that is damaged.
+struct Input {
+    fields: Fields,
+    is_damaged: bool,
+}
+
+impl Input {
+    fn read(kind: Kind, row: &rusqlite::Row, first: usize) -> rusqlite::Result<Self> {
+        let whole = content::read_fields(kind, row, first);
+        Ok(Self {
+            is_damaged: whole.is_err(),
+            fields: whole.or_else(|_| rows::json(row, first))?,
+        })
+    }
+}
+
 /// Reads `status, skipped, revision, item`.
 pub(super) fn read_draft_state(row: &rusqlite::Row, first: usize) -> rusqlite::Result<DraftState> {
     Ok(DraftState {
@@ -263,112 +317,4 @@ pub(super) fn read_draft_state(row: &rusqlite::Row, first: usize) -> rusqlite::R
         revision: row.get(first + 2)?,
         item_id: row.get(first + 3)?,
     })
-}
-
-impl Tx<'_> {
-    /// Starts a review session, or joins the open one of the same run.
-    pub fn open_session(&self, session: NewSession, created_at: Timestamp) -> Result<i64> {
-        let Origin {
-            project,
-            folder,
-            session: agent,
-            session_name,
-            model,
-        } = rows::redacted_origin(session.origin);
-        let open = "SELECT id FROM sessions s WHERE run = ? AND project = ?
-            AND EXISTS (SELECT 1 FROM drafts WHERE session_id = s.id AND status = 'pending')";
-        if let Some(id) = self.one(open, params![session.run, project], |row| row.get(0))? {
-            return Ok(id);
-        }
-        let prompt = redact::text(session.prompt);
-        let at = created_at.as_millisecond();
-        self.insert(
-            "INSERT INTO sessions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![
-                prompt,
-                session.run,
-                recording_is_forbidden(),
-                at,
-                project,
-                folder,
-                agent,
-                session_name,
-                model
-            ],
-        )
-    }
-
-    pub fn insert_draft(
-        &self,
-        id: Id,
-        session: i64,
-        op: Op,
-        target: Option<Id>,
-        first: &NewRevision,
-    ) -> Result<()> {
-        self.log_draft(id, None)?;
-        let values = params![
-            id,
-            session,
-            first.content.kind,
-            op,
-            target,
-            first.created_at.as_millisecond()
-        ];
-        self.execute(
-            "INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, 'pending', 0, 1, NULL)",
-            values,
-        )?;
-        self.add_revision(id, first)?;
-        Ok(())
-    }
-
-    /// Stores a revision and gives its number. It does not become the current one by itself.
-    pub fn add_revision(&self, id: Id, new: &NewRevision) -> Result<u32> {
-        let sql = "SELECT coalesce(max(number), 0) + 1 FROM revisions WHERE draft = ?";
-        let number: u32 = self.value(sql, [id])?;
-        let heading = new.heading;
-        let content = new.content;
-        let values = params![
-            id,
-            number,
-            new.previous,
-            new.author,
-            rows::redacted(new.correction),
-            rows::redacted(new.model),
-            new.created_at.as_millisecond(),
-            content.digest(),
-            new.base.digest,
-            redact::text(heading.title()),
-            rows::redacted(Some(&heading.tags().join(","))),
-            content.kind.subtype(heading),
-            self.put_body(content)?,
-            content.outline(),
-            self.action_id()?,
-            new.base.change,
-        ];
-        self.execute(
-            "INSERT INTO revisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            values,
-        )?;
-        Ok(number)
-    }
-
-    pub fn set_draft_state(&self, id: Id, state: DraftState) -> Result<()> {
-        self.log_draft(id, self.draft_state(id)?)?;
-        self.put_draft_state(id, state)
-    }
-
-    pub(super) fn put_draft_state(&self, id: Id, state: DraftState) -> Result<()> {
-        let values = params![
-            state.status,
-            state.skipped,
-            state.revision,
-            state.item_id,
-            id
-        ];
-        let sql = "UPDATE drafts SET status = ?, skipped = ?, revision = ?, item = ? WHERE id = ?";
-        self.execute(sql, values)?;
-        Ok(())
-    }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Digest, Store, content, rows};
 use crate::{
     base::{id::Id, origin::Origin},
-    kind::{Fields, Kind, Op},
+    kind::{Fields, FieldsExt, Kind, Op, source},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,8 +24,30 @@ pub struct Item {
     /// Still exactly what a tool returned.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub captured: bool,
+    /// The Markdown file that it follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
     #[serde(flatten)]
     pub origin: Origin,
+}
+
+impl Item {
+    /// Stands in for an item of which nothing but the id can be read.
+    pub fn unreadable(id: Id) -> Self {
+        let mut fields = Fields::new();
+        fields.set_title("(damaged)");
+        Self {
+            id,
+            kind: source::KIND,
+            fields,
+            created_at: Timestamp::UNIX_EPOCH,
+            updated_at: Timestamp::UNIX_EPOCH,
+            revision: 0,
+            captured: false,
+            path: None,
+            origin: Origin::default(),
+        }
+    }
 }
 
 /// Whether to read an item's body, or leave it empty.
@@ -35,43 +57,69 @@ pub enum Bodies {
     Without,
 }
 
-const COLUMNS: &str = "kind, revision, captured, created_at, updated_at, project, folder, session, session_name, model, fields";
+/// An item's own note comes before a file that `export` wrote.
+const COLUMNS: &str = "items.id, kind, revision, captured, created_at, updated_at, project, folder, session, session_name, model,
+    (SELECT path FROM files WHERE item = items.id ORDER BY move_key IS NULL), fields";
+/// How many items are in memory at once while all are visited.
+const PAGE: usize = 64;
 /// `UNION` ends the walk even if the rows were to form a loop.
 const DESCENDANTS: &str = "WITH RECURSIVE below(id) AS (
     SELECT id FROM items WHERE parent = ?1 UNION SELECT items.id FROM items JOIN below ON parent = below.id) SELECT id FROM below";
 
 fn read_item(row: &Row) -> rusqlite::Result<Item> {
-    let kind = row.get(0)?;
+    let kind = row.get(1)?;
     Ok(Item {
+        id: row.get(0)?,
         kind,
-        revision: row.get(1)?,
-        captured: row.get(2)?,
-        created_at: rows::time(row, 3)?,
-        updated_at: rows::time(row, 4)?,
-        origin: rows::origin(row, 5)?,
-        fields: content::read_fields(kind, row, 10)?,
-        id: row.get(13)?,
+        revision: row.get(2)?,
+        captured: row.get(3)?,
+        created_at: rows::time(row, 4)?,
+        updated_at: rows::time(row, 5)?,
+        origin: rows::origin(row, 6)?,
+        path: row.get(11).unwrap_or_default(),
+        fields: content::read_fields(kind, row, 12)?,
     })
 }
 
 impl Store {
-    fn select_items(
+    pub(super) fn select_items(
         &self,
         bodies: Bodies,
         condition: &str,
         params: impl Params,
     ) -> Result<Vec<Item>> {
         let source = match bodies {
-            Bodies::With => "size, data, items.id FROM items LEFT JOIN texts ON texts.id = text",
-            Bodies::Without => "NULL, NULL, id FROM items",
+            Bodies::With => "text, size, data FROM items LEFT JOIN texts ON texts.id = text",
+            Bodies::Without => "NULL FROM items",
         };
-        self.all(
-            &format!("SELECT {COLUMNS}, {source} WHERE {condition}"),
-            params,
-            read_item,
-        )
+        let sql = format!("SELECT {COLUMNS}, {source} WHERE {condition}");
+        self.all_readable(&sql, params, read_item)
     }
 
+    /// Visits every item that can be read, oldest first.
+    pub fn for_each_item(
+        &self,
+        bodies: Bodies,
+        mut visit: impl FnMut(Item) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT max(id) FROM (SELECT id FROM items WHERE id > ? ORDER BY id LIMIT ?)";
+        let mut after = Id(0);
+        while let Some(last) = self.value::<Option<Id>>(sql, params![after, PAGE])? {
+            let condition = "items.id > ? AND items.id <= ? ORDER BY items.id";
+            for item in self.select_items(bodies, condition, [after, last])? {
+                visit(item)?;
+            }
+            after = last;
+        }
+        Ok(())
+    }
+
+    /// The items up to the id `last`, without their bodies.
+    pub fn items_up_to(&self, last: Id) -> Result<Vec<Item>> {
+        self.select_items(Bodies::Without, "items.id <= ? ORDER BY items.id", [last])
+    }
+
+    /// None also for an item that is damaged, which [`Self::why_missing`] tells apart.
     pub fn item(&self, id: Id, bodies: Bodies) -> Result<Option<Item>> {
         Ok(self.select_items(bodies, "items.id = ?", [id])?.pop())
     }
@@ -119,6 +167,18 @@ impl Store {
         )
     }
 
+    /// The same as ids, those of damaged items too.
+    pub fn descendant_ids(&self, id: Id) -> Result<Vec<Id>> {
+        self.all(&format!("{DESCENDANTS} ORDER BY id"), [id], |row| {
+            row.get(0)
+        })
+    }
+
+    pub fn parent_of(&self, id: Id) -> Result<Option<Id>> {
+        let sql = "SELECT parent FROM items WHERE id = ? AND parent IS NOT NULL";
+        self.one(sql, [id], |row| row.get(0))
+    }
+
     pub fn first_child(&self, id: Id) -> Result<Option<Id>> {
         self.one("SELECT id FROM items WHERE parent = ?", [id], |row| {
             row.get(0)
@@ -130,31 +190,6 @@ impl Store {
         let sql = "WITH RECURSIVE above(id) AS (SELECT parent FROM items WHERE id = ?1
             UNION SELECT parent FROM items JOIN above USING (id)) SELECT 1 FROM above WHERE id = ?2";
         self.exists(sql, [id, ancestor])
-    }
-
-    /// The items that are the same thing as these fields, oldest first.
-    pub fn duplicates(
-        &self,
-        kind: Kind,
-        identity: Option<blake3::Hash>,
-        project: &str,
-    ) -> Result<Vec<Item>> {
-        let Some(identity) = identity else {
-            return Ok(Vec::new());
-        };
-        let params = params![
-            content::short(identity),
-            kind,
-            kind.spans_projects,
-            crate::redact::text(project)
-        ];
-        let mut items = self.select_items(
-            Bodies::With,
-            "identity = ? AND +kind = ? AND (? OR project = ?) ORDER BY items.id",
-            params,
-        )?;
-        items.retain(|item| (kind.identity)(&item.fields) == Some(identity));
-        Ok(items)
     }
 
     /// The untouched captures of an address in a project, newest first.

@@ -9,7 +9,7 @@ use std::fmt;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{
-    Params, ToSql, params,
+    Params, Row, ToSql, params,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
 use serde::{Deserialize, Serialize};
@@ -118,19 +118,57 @@ pub struct Event {
     pub project: String,
     pub at: Timestamp,
     pub undone: bool,
-    #[serde(skip)]
-    pub undoable: bool,
 }
 
 /// One write that can be undone.
 pub struct Change {
-    seq: i64,
+    pub(super) seq: i64,
     /// The draft or item that the person acted on.
     pub subject: Id,
     /// The draft or item that was written.
     pub record: Id,
     pub is_draft: bool,
+    pub is_merge: bool,
     before: Option<String>,
+}
+
+impl Change {
+    /// The item's row before this write, or none if the write made it.
+    pub(super) fn earlier_row(&self, current: Option<&ItemRow>) -> Result<Option<ItemRow>> {
+        let Some(before) = &self.before else {
+            return Ok(None);
+        };
+        let mut row: ItemRow = serde_json::from_str(before)?;
+        if let Some(current) = current {
+            row.complete_from(current);
+        }
+        Ok(Some(row))
+    }
+
+    pub fn made_an_item(&self) -> bool {
+        !self.is_draft && self.before.is_none()
+    }
+}
+
+/// What the log has of an item's row before one write.
+pub(super) enum LoggedRow {
+    Whole(Box<ItemRow>),
+    /// There was no row, or `compact` has erased it.
+    Absent,
+    /// Its long lists were left out, or it is damaged.
+    Incomplete,
+}
+
+impl LoggedRow {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        if row.get_ref(0)? == ValueRef::Null {
+            return Ok(Self::Absent);
+        }
+        Ok(match rows::json::<ItemRow>(row, 0) {
+            Ok(row) if !row.is_incomplete() => Self::Whole(Box::new(row)),
+            _ => Self::Incomplete,
+        })
+    }
 }
 
 /// An item at an earlier point in the log.
@@ -158,7 +196,6 @@ impl Store {
                 project: row.get(4)?,
                 at: rows::time(row, 5)?,
                 undone: undo_state == UndoState::Undone,
-                undoable: undo_state == UndoState::Undoable,
             })
         })
     }
@@ -179,15 +216,29 @@ impl Store {
         Ok(events)
     }
 
-    /// The person's latest action that has not been undone.
+    /// The person's latest action that has been neither undone nor found to be blocked.
     pub fn latest_undoable(&self) -> Result<Option<Event>> {
-        let clauses = "WHERE undo_state = 1 ORDER BY action DESC LIMIT 1";
+        let clauses = "WHERE undo_state = 1 AND NOT is_blocked ORDER BY action DESC LIMIT 1";
         Ok(self.select_events(clauses, [])?.pop())
+    }
+
+    /// The person's latest action on an id. Another draft that was only merged into it comes last.
+    pub fn latest_undoable_on(&self, id: Id) -> Result<Option<Event>> {
+        let clauses = "WHERE record = ?1 AND +undo_state = 1
+            ORDER BY merged IS NOT NULL AND subject != ?1, seq DESC LIMIT 1";
+        Ok(self.select_events(clauses, [id])?.pop())
+    }
+
+    /// Whether the last thing that happened to an item is that something equal was merged into it.
+    pub fn was_last_merged(&self, id: Id) -> Result<bool> {
+        let sql = "SELECT merged IS NOT NULL FROM changes
+            WHERE record = ? AND NOT is_draft AND undo_state < 2 ORDER BY seq DESC LIMIT 1";
+        Ok(self.one(sql, [id], |row| row.get(0))?.unwrap_or(false))
     }
 
     /// The writes of an action that have not been undone, newest first.
     pub fn undoable_changes(&self, action: i64) -> Result<Vec<Change>> {
-        let sql = "SELECT seq, subject, record, is_draft, before FROM changes
+        let sql = "SELECT seq, subject, record, is_draft, before, merged IS NOT NULL FROM changes
             WHERE undo_state = 1 AND action = ? ORDER BY seq DESC";
         self.all(sql, [action], |row| {
             Ok(Change {
@@ -196,6 +247,7 @@ impl Store {
                 record: row.get(2)?,
                 is_draft: row.get(3)?,
                 before: row.get(4)?,
+                is_merge: row.get(5)?,
             })
         })
     }
@@ -208,13 +260,19 @@ impl Store {
         Ok(self.select_events(clauses, values)?.pop())
     }
 
+    /// An item's row before each write to it, oldest first.
+    pub(super) fn logged_rows(&self, id: Id) -> Result<Vec<LoggedRow>> {
+        let sql = "SELECT before FROM changes WHERE record = ? AND NOT is_draft ORDER BY seq";
+        self.all(sql, [id], LoggedRow::read)
+    }
+
     /// The states that an item had before its present one, oldest first. `compact` forgets them.
     pub fn earlier_states(&self, id: Id) -> Result<Vec<Item>> {
-        let sql = "SELECT before FROM changes
-            WHERE record = ? AND NOT is_draft AND before IS NOT NULL ORDER BY seq";
         let mut states = Vec::new();
-        for row in self.all(sql, [id], |row| rows::json(row, 0))? {
-            states.push(self.item_from_row(id, row)?);
+        for logged in self.logged_rows(id)? {
+            if let LoggedRow::Whole(row) = logged {
+                states.extend(self.item_from_row(id, &row)?);
+            }
         }
         Ok(states)
     }
@@ -223,14 +281,13 @@ impl Store {
     pub fn item_as_of(&self, id: Id, seq: i64) -> Result<PastItem> {
         let sql = "SELECT before FROM changes
             WHERE record = ? AND NOT is_draft AND seq > ? ORDER BY seq LIMIT 1";
-        let next_change = self.one(sql, params![id, seq], |row| row.get::<_, Option<String>>(0))?;
-        match next_change {
+        match self.one(sql, params![id, seq], LoggedRow::read)? {
             None => Ok(PastItem::Unchanged),
-            Some(None) => Ok(PastItem::Unknown),
-            Some(Some(before)) => {
-                let item = self.item_from_row(id, serde_json::from_str(&before)?)?;
-                Ok(PastItem::Was(Box::new(item)))
-            }
+            Some(LoggedRow::Absent | LoggedRow::Incomplete) => Ok(PastItem::Unknown),
+            Some(LoggedRow::Whole(row)) => match self.item_from_row(id, &row)? {
+                Some(item) => Ok(PastItem::Was(Box::new(item))),
+                None => Ok(PastItem::Unknown),
+            },
         }
     }
 
@@ -267,6 +324,20 @@ impl Tx<'_> {
         self.log(id, Table::Items, before)
     }
 
+    /// `brought` is the row that the newcomer would have had by itself.
+    pub(super) fn log_merge(&self, id: Id, before: &ItemRow, brought: &ItemRow) -> Result<()> {
+        self.log_item(id, Some(before))?;
+        let values = params![serde_json::to_string(brought)?, self.last_change()?];
+        self.execute("UPDATE changes SET merged = ? WHERE seq = ?", values)?;
+        Ok(())
+    }
+
+    /// Lets a plain undo go on to the actions before this one.
+    pub fn mark_blocked(&self, action: i64) -> Result<()> {
+        self.execute("UPDATE actions SET is_blocked = 1 WHERE id = ?", [action])?;
+        Ok(())
+    }
+
     pub(super) fn log_draft(&self, id: Id, before: Option<DraftState>) -> Result<()> {
         let before = before.as_ref().map(serde_json::to_string).transpose()?;
         self.log(id, Table::Drafts, before)
@@ -283,7 +354,8 @@ impl Tx<'_> {
             redact::text(self.action.project),
             self.now.as_millisecond()
         ];
-        let id = self.insert("INSERT INTO actions VALUES (NULL, ?, ?, ?, ?)", values)?;
+        let sql = "INSERT INTO actions (actor, name, project, at) VALUES (?, ?, ?, ?)";
+        let id = self.insert(sql, values)?;
         self.action_id.set(Some(id));
         Ok(id)
     }
@@ -301,24 +373,33 @@ impl Tx<'_> {
             undo_state,
             before
         ];
-        self.execute(
-            "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            values,
-        )?;
+        let sql = "INSERT INTO changes (action, subject, record, is_draft, undo_state, before)
+            VALUES (?, ?, ?, ?, ?, ?)";
+        self.execute(sql, values)?;
         Ok(())
     }
 
     /// Appends the inverse of a change.
     pub fn revert(&self, change: &Change) -> Result<()> {
         self.set_subject(change.subject);
+        self.mark_undone(change)?;
         if change.is_draft {
-            self.revert_draft(change)?;
-        } else {
-            self.revert_item(change)?;
+            return self.revert_draft(change);
         }
+        let current = self.item_row(change.record)?;
+        self.undo_write(
+            change.record,
+            change.earlier_row(current.as_ref())?.as_ref(),
+        )
+    }
+
+    pub(super) fn mark_undone(&self, change: &Change) -> Result<()> {
+        self.set_undo_state(change.seq, UndoState::Undone)
+    }
+
+    fn set_undo_state(&self, seq: i64, state: UndoState) -> Result<()> {
         let sql = "UPDATE changes SET undo_state = ? WHERE seq = ?";
-        self.execute(sql, params![UndoState::Undone, change.seq])?;
-        self.execute(sql, params![UndoState::IsAnUndo, self.last_change()?])?;
+        self.execute(sql, params![state, seq])?;
         Ok(())
     }
 
@@ -336,17 +417,19 @@ impl Tx<'_> {
             },
         };
         self.log_draft(id, Some(current))?;
+        self.set_undo_state(self.last_change()?, UndoState::IsAnUndo)?;
         self.put_draft_state(id, earlier)
     }
 
-    fn revert_item(&self, change: &Change) -> Result<()> {
-        let id = change.record;
-        let earlier: Option<ItemRow> = match &change.before {
-            Some(before) => serde_json::from_str(before)?,
-            None => None,
+    /// Writes or removes an item's row as part of an undo.
+    pub(super) fn undo_write(&self, id: Id, row: Option<&ItemRow>) -> Result<()> {
+        let before = match (self.item_row(id)?, row) {
+            (Some(current), Some(next)) => Some(current.without_long_lists(next)),
+            (current, _) => current,
         };
-        self.log_item(id, self.item_row(id)?.as_ref())?;
-        self.put_item_row(id, earlier.as_ref())
+        self.log_item(id, before.as_ref())?;
+        self.set_undo_state(self.last_change()?, UndoState::IsAnUndo)?;
+        self.put_item_row(id, row)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Bodies, Draft, Item, Status, Store};
+use super::{Bodies, Draft, Item, Presence, Status, Store};
 use crate::base::id::Id;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +23,8 @@ pub enum MissingReason {
     /// It was a draft, and accepting it changed this other item.
     AcceptedInto(Id),
     NoSuchRevision(u32),
+    /// It is there, and its row or its text cannot be read.
+    Damaged,
 }
 
 impl Missing {
@@ -48,7 +50,7 @@ impl Store {
         if let Some(draft) = self.draft(id)? {
             return Ok(draft);
         }
-        if self.item(id, Bodies::Without)?.is_some() {
+        if self.draft_state(id)?.is_none() && self.presence(id)? == Presence::Item {
             let reason = MissingReason::IsItem;
             return Err(Missing { id, reason }.into());
         }
@@ -57,6 +59,17 @@ impl Store {
 
     /// What became of an id that names no item.
     pub fn why_missing(&self, id: Id) -> Result<Missing> {
+        let is_damaged = match self.presence(id)? {
+            Presence::Item => true,
+            Presence::PendingDraft => self.draft(id)?.is_none(),
+            Presence::Gone | Presence::Unused => false,
+        };
+        if is_damaged {
+            // The caller names it, so nobody need do that again.
+            self.forget_damage(id);
+            let reason = MissingReason::Damaged;
+            return Ok(Missing { id, reason });
+        }
         let reason = match self.draft_state(id)? {
             Some(state) => match (state.status, state.item_id) {
                 (Status::Pending, _) => MissingReason::IsPendingDraft,

@@ -1,14 +1,19 @@
 //! The SQLite store, and the only SQL. Text is redacted on its way in, and every write to an item or a draft is logged.
 
-mod arrivals;
 mod content;
+mod damage;
+mod draft_writes;
 mod drafts;
 mod file;
+mod files;
+mod identity;
 mod item_row;
 mod items;
 mod log;
+mod merge;
 mod missing;
 mod outbox;
+mod past;
 mod queue;
 mod rows;
 mod runs;
@@ -16,7 +21,7 @@ mod unsent;
 mod upkeep;
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::BTreeSet,
     fs::{File, OpenOptions},
     ops::Deref,
@@ -32,14 +37,20 @@ use rusqlite::{
 };
 
 pub use self::{
-    arrivals::Arrival,
     content::{Content, Digest},
-    drafts::{Author, Base, Draft, DraftState, NewRevision, NewSession, Revision, Status},
+    damage::Damage,
+    drafts::{
+        Author, Base, Draft, DraftState, NewDraft, NewRevision, NewSession, Revision, Status,
+    },
+    files::{FileLink, FileState},
+    identity::{Fingerprint, Presence},
     item_row::NewItem,
     items::{Bodies, Item},
     log::{Action, Actor, Change, Event, PastItem},
+    merge::{Merge, Newcomer},
     missing::{Missing, MissingReason},
     outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
+    past::{Deletion, FieldValue, Replaced, ValueHash},
     queue::{DraftSummary, Place, ReviewSession},
     runs::Run,
     unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent},
@@ -53,6 +64,7 @@ pub struct Store {
     connection: Connection,
     folder: PathBuf,
     wanted_upkeep: RefCell<BTreeSet<Upkeep>>,
+    damaged: RefCell<BTreeSet<Id>>,
 }
 
 /// One synced transaction. It can read all that the store can.
@@ -61,6 +73,7 @@ pub struct Tx<'a> {
     action: Action<'a>,
     action_id: Cell<Option<i64>>,
     subject: Cell<Option<Id>>,
+    uid_prefix: OnceCell<String>,
     pub now: Timestamp,
 }
 
@@ -73,11 +86,12 @@ impl Store {
 
     fn connect(folder: &Path) -> Result<Self> {
         let connection = file::connect(folder)?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(128);
         Ok(Self {
             connection,
             folder: folder.to_owned(),
             wanted_upkeep: RefCell::default(),
+            damaged: RefCell::default(),
         })
     }
 
@@ -104,6 +118,7 @@ impl Store {
             action,
             action_id: Cell::new(None),
             subject: Cell::new(None),
+            uid_prefix: OnceCell::new(),
             now: time::now(),
         };
         let result = work(&tx)?;
@@ -130,7 +145,7 @@ impl Store {
         self.value("PRAGMA data_version", [])
     }
 
-    /// The random name that tells this store from every other.
+    /// The random name of this store, which copies of its folder share.
     pub fn identity(&self) -> Result<String> {
         self.setting("store")?
             .context("the store has lost its identity")
@@ -187,14 +202,6 @@ impl Store {
 }
 
 impl Tx<'_> {
-    pub fn new_id(&self) -> Result<Id> {
-        Ok(Id(self.insert("INSERT INTO ids DEFAULT VALUES", [])?))
-    }
-
-    pub fn newest_id(&self) -> Result<Id> {
-        self.value("SELECT coalesce(max(id), 0) FROM ids", [])
-    }
-
     fn insert(&self, sql: &str, params: impl Params) -> Result<i64> {
         self.execute(sql, params)?;
         Ok(self.connection.last_insert_rowid())

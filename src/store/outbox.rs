@@ -14,7 +14,7 @@ pub use self::{
     payload::{Payload, RedactedText},
     threads::{Delivery, RecordingChoice, Thread},
 };
-use super::{Arrival, Store, Tx, Upkeep, rows};
+use super::{Fingerprint, Store, Tx, Upkeep, rows};
 
 pub struct QueuedRecord {
     pub sequence: i64,
@@ -104,13 +104,13 @@ impl Tx<'_> {
     }
 
     /// How often this has been recorded.
-    pub fn times_recorded(&self, what: Arrival) -> Result<u64> {
+    pub fn times_recorded(&self, what: Fingerprint) -> Result<u64> {
         let sql = "SELECT times FROM recorded WHERE key = ?";
         let times = self.one(sql, [what.key()], |row| row.get(0))?;
         Ok(times.unwrap_or(0))
     }
 
-    pub fn note_recorded(&self, what: Arrival) -> Result<()> {
+    pub fn note_recorded(&self, what: Fingerprint) -> Result<()> {
         let sql = "INSERT INTO recorded VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1";
         self.execute(sql, [what.key()])?;
         Ok(())

@@ -89,7 +89,7 @@ impl Store {
                 status, skipped, revision, item
             FROM drafts LEFT JOIN revisions ON draft = id AND number = revision
             WHERE session_id = ? ORDER BY id";
-        self.all(sql, [session], |row| {
+        self.all_readable(sql, [session], |row| {
             // The column joins them with commas, which no tag holds.
             let tags = row.get_ref(4)?.as_str()?.split_terminator(',');
             Ok(DraftSummary {

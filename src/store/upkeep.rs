@@ -1,12 +1,12 @@
-//! Counting, checking and compacting the store.
+//! Counting and compacting the store.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Action, Store, content};
+use super::{Action, Store};
 use crate::{
     base::id::Id,
     kind::{Kind, Role},
@@ -27,7 +27,12 @@ pub struct Stats {
 const ERASE_HISTORY: &str = "
     UPDATE changes SET before = NULL, undo_state = iif(undo_state = 1, 0, undo_state)
         WHERE before IS NOT NULL OR undo_state = 1;
-    DELETE FROM revisions WHERE draft IN (SELECT id FROM drafts WHERE status != 'pending');
+    UPDATE changes SET merged = '' WHERE merged != '';
+    UPDATE drafts SET last_erased = max(last_erased, (SELECT coalesce(max(number), 0) FROM revisions WHERE draft = id))
+        WHERE status = 'pending';
+    DELETE FROM revisions WHERE (draft, number) NOT IN (SELECT id, revision FROM drafts WHERE status = 'pending');
+    UPDATE revisions SET previous = NULL WHERE previous IS NOT NULL;
+    UPDATE files SET path = '' WHERE item NOT IN (SELECT id FROM items);
     UPDATE sessions SET prompt = '', session_name = NULL
         WHERE id NOT IN (SELECT session_id FROM drafts WHERE status = 'pending');
     DELETE FROM unsent WHERE id != 0 AND id NOT IN (SELECT id FROM drafts WHERE status = 'pending')
@@ -65,15 +70,21 @@ impl Store {
         for kind in Kind::all() {
             self.count_kind(kind, &mut stats)?;
         }
+        let kinds = serde_json::to_string(&Vec::from_iter(Kind::all()))?;
+        let sql = "SELECT id FROM items WHERE kind NOT IN (SELECT value FROM json_each(?))";
+        for id in self.all(sql, [kinds], |row| row.get(0))? {
+            self.note_damage(id);
+        }
         Ok(stats)
     }
 
     fn count_kind(&self, kind: Kind, stats: &mut Stats) -> Result<()> {
         let subtype_field = kind.field_with_role(Role::Subtype).map(|field| field.name);
-        let sql =
-            "SELECT project, iif(json_valid(fields), fields ->> ?, NULL) FROM items WHERE kind = ?";
+        let sql = "SELECT id, project, iif(json_valid(fields), fields ->> ?, NULL) FROM items WHERE kind = ?";
         let items: Vec<(String, Option<String>)> =
-            self.all(sql, params![subtype_field, kind], |row| row.try_into())?;
+            self.all_readable(sql, params![subtype_field, kind], |row| {
+                Ok((row.get(1)?, row.get(2)?))
+            })?;
         if !items.is_empty() {
             stats.items += items.len();
             stats.by_kind.insert(kind.to_string(), items.len());
@@ -115,21 +126,12 @@ impl Store {
         total
     }
 
-    /// Reads every page and every text, and fails at the first that is damaged.
-    pub fn verify(&self) -> Result<()> {
-        let verdict: String = self.value("PRAGMA quick_check(1)", [])?;
-        ensure!(verdict == "ok", "the database is damaged: {verdict}");
-        self.all("SELECT data, size FROM texts", [], |row| {
-            Ok(content::decompress(row.get_ref(0)?.as_blob()?, row.get(1)?).map(drop)?)
-        })?;
-        Ok(())
-    }
-
-    /// Erases all text that is neither in the library nor pending, and shrinks the file.
+    /// Erases all text that is neither an item's nor a pending draft's current text, and shrinks the file.
     /// Gives false when an open reader kept old pages in the write-ahead log.
     pub fn compact(&self) -> Result<bool> {
         self.write(Action::UNLOGGED, |tx| {
             tx.set_setting("compacted", &tx.now.to_string())?;
+            tx.keep_replaced_values()?;
             tx.connection
                 .execute_batch(ERASE_HISTORY)
                 .with_context(|| self.cannot_write())

@@ -1,184 +1,106 @@
 //! Lets one imported or captured item into the library, without making a duplicate.
 
 use anyhow::Result;
-use jiff::Timestamp;
 
+use super::incoming::{Capture, Incoming};
 use crate::{
-    base::{id::Id, origin::Origin, text},
-    kind::{Fields, FieldsExt, Kind, source},
-    store::{Arrival, Bodies, Content, NewItem, Tx},
+    base::{id::Id, text},
+    kind::{FieldsExt, source},
+    store::{Content, Item, NewItem, Tx},
 };
 
-/// An item on its way in: checked, redacted and compressed.
-pub struct Incoming {
-    pub content: Content,
-    pub origin: Origin,
-    pub created_at: Timestamp,
-    pub updated_at: Timestamp,
-    pub capture: Capture,
-    /// What it is known by from one import to the next.
-    pub arrival: Arrival,
-    /// The same, whichever project the import is run from.
-    pub arrival_from_file: Option<Arrival>,
-    /// What version 0.1.0 made of the same note, where that differs. Its arrivals are hashes of this.
-    pub first_reading: Option<Box<Incoming>>,
-    /// Set for a record from one of our own exports.
-    pub export: Option<Exported>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Capture {
-    No,
-    /// A tool's result that stands alone.
-    Result,
-    /// A page that was cut short.
-    PartOfPage,
-    WholePage,
-}
-
-pub struct Exported {
-    pub uid: String,
-    pub id: Option<Id>,
-    pub parent_uid: Option<String>,
-}
-
+/// What became of one entry.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Admitted {
+pub enum Outcome {
     Added,
-    /// It became a new revision of an earlier capture.
+    /// It became a new revision of an item or a draft.
     Revised,
-    /// The library had it already.
+    /// The library had the same thing, which now has this one's addresses and tags too.
+    Merged,
+    /// The library has had it before.
     Known,
     /// The person deleted or declined it earlier.
     Deleted,
+    /// How it differs from the library's item waits as a draft.
+    Differs,
+    /// It refers to other records, and is dealt with once all have been read.
+    Postponed,
 }
 
-impl Incoming {
-    pub fn new(kind: Kind, fields: Fields, origin: Origin, created_at: Timestamp) -> Result<Self> {
-        let mut fields = (kind.check)(fields)?;
-        (kind.switch_off)(&mut fields);
-        let content = Content::new(kind, fields)?;
-        let arrival = arrival(&origin.project, &content);
-        let (updated_at, capture) = (created_at, Capture::No);
-        Ok(Self {
-            content,
-            origin,
-            created_at,
-            updated_at,
-            capture,
-            arrival,
-            arrival_from_file: None,
-            first_reading: None,
-            export: None,
-        })
-    }
-
-    /// Names the file that it came from, so that reading that file from another project is a repeat too.
-    pub fn found_in(self, file: &str) -> Self {
-        Self {
-            arrival_from_file: Some(arrival(file, &self.content)),
-            ..self
-        }
-    }
-
-    pub fn arrivals(&self) -> impl Iterator<Item = Arrival> {
-        let mut arrivals = vec![self.arrival];
-        arrivals.extend(self.arrival_from_file);
-        if let Some(first_reading) = &self.first_reading {
-            arrivals.extend(first_reading.arrivals());
-        }
-        arrivals.into_iter()
-    }
-
-    pub fn as_new<'a>(&'a self, id: Id, content: &'a Content) -> NewItem<'a> {
-        let Self {
-            created_at,
-            updated_at,
-            ..
-        } = *self;
-        NewItem {
-            id,
-            content,
-            origin: &self.origin,
-            created_at,
-            updated_at,
-            captured: self.capture != Capture::No,
-        }
-    }
+pub struct Admitted {
+    pub id: Id,
+    pub outcome: Outcome,
 }
 
-fn arrival(place: &str, content: &Content) -> Arrival {
-    let (kind, fields) = (content.kind(), content.fields());
-    let identity = content.identity().filter(|_| kind.long_body);
-    let sameness = identity.map_or_else(|| content.digest().to_string(), |hash| hash.to_string());
-    let (url, tags) = (
-        kind.url_of(fields).unwrap_or_default(),
-        fields.list("tags").join(","),
-    );
-    Arrival::of(&[place, &sameness, fields.title(), url, &tags])
+/// Admits it, and notes its fingerprints so that an import can be repeated.
+pub fn admit(tx: &Tx, incoming: &Incoming) -> Result<Outcome> {
+    let admitted = merge_or_insert(tx, incoming)?;
+    note_fingerprints(tx, incoming, admitted.id)?;
+    Ok(admitted.outcome)
 }
 
-/// What became of it if it has arrived before.
-pub fn fate(tx: &Tx, id: Option<Id>) -> Result<Option<Admitted>> {
-    let Some(id) = id else { return Ok(None) };
-    let is_pending =
-        || Ok::<_, anyhow::Error>(tx.draft(id)?.is_some_and(|draft| draft.is_pending()));
-    if tx.item(id, Bodies::Without)?.is_some() || is_pending()? {
-        return Ok(Some(Admitted::Known));
+pub fn note_fingerprints(tx: &Tx, incoming: &Incoming, id: Id) -> Result<()> {
+    for fingerprint in incoming.fingerprints() {
+        tx.note_imported(fingerprint, id)?;
     }
-    // An import that was stopped may have set an id aside and written nothing under it.
-    Ok((!tx.history(id)?.is_empty()).then_some(Admitted::Deleted))
+    Ok(())
 }
 
-pub fn admit(tx: &Tx, incoming: &Incoming) -> Result<Admitted> {
-    let (id, admitted) = match tx.absorb(&incoming.content, &incoming.origin.project, true)? {
-        Some(id) => (id, Admitted::Known),
-        None => match meet_earlier_capture(tx, incoming)? {
-            Some(met) => met,
-            None => {
-                let id = tx.new_id()?;
-                tx.insert_item(&incoming.as_new(id, &incoming.content))?;
-                (id, Admitted::Added)
-            }
-        },
-    };
-    incoming
-        .arrivals()
-        .try_for_each(|arrival| tx.note_arrival(arrival, id))?;
-    Ok(admitted)
+pub fn merge_or_insert(tx: &Tx, incoming: &Incoming) -> Result<Admitted> {
+    if let Some(merge) = tx.find_merge(incoming.as_newcomer())? {
+        let id = merge.saved.id;
+        tx.merge(merge, &incoming.as_item(id))?;
+        let outcome = Outcome::Merged;
+        return Ok(Admitted { id, outcome });
+    }
+    if let Some(earlier) = earlier_capture(tx, incoming)?
+        && let Some(outcome) = update_capture(tx, &earlier, incoming)?
+    {
+        let id = earlier.id;
+        return Ok(Admitted { id, outcome });
+    }
+    let id = tx.new_id()?;
+    tx.insert_item(&incoming.as_item(id))?;
+    let outcome = Outcome::Added;
+    Ok(Admitted { id, outcome })
 }
 
-/// A newer whole page replaces the earlier capture of its address. An older or a partial one adds nothing to it.
-fn meet_earlier_capture(tx: &Tx, incoming: &Incoming) -> Result<Option<(Id, Admitted)>> {
-    let fields = incoming.content.fields();
+/// The untouched capture of the same page. One with further addresses still stands for what those gave.
+fn earlier_capture(tx: &Tx, incoming: &Incoming) -> Result<Option<Item>> {
     if !matches!(incoming.capture, Capture::PartOfPage | Capture::WholePage) {
         return Ok(None);
     }
-    // An item with further addresses still stands for what those gave.
-    let is_page = |fields: &Fields| {
-        fields.text("sourceType") == "fetch_content" && fields.list("otherUrls").is_empty()
-    };
-    let captures = tx.captures_of(fields.text("sourceUrl"), &incoming.origin.project)?;
-    let Some(earlier) = captures.into_iter().find(|item| is_page(&item.fields)) else {
-        return Ok(None);
-    };
-    let (old, new) = (earlier.fields.text("content"), fields.text("content"));
-    let continues = |longer: &str, shorter: &str| {
-        longer.starts_with(text::head(shorter, shorter.len() / 10 * 9))
-    };
+    let url = source::KIND
+        .url_of(incoming.content.fields())
+        .unwrap_or_default();
+    let mut captures = tx.captures_of(url, &incoming.origin.project)?.into_iter();
+    Ok(captures.find(|item| source::is_single_page(&item.fields)))
+}
+
+/// A newer whole page replaces the earlier capture, and an older one adds nothing to it.
+/// A partial one that the earlier capture does not cover gives None, and is kept beside it.
+fn update_capture(tx: &Tx, earlier: &Item, incoming: &Incoming) -> Result<Option<Outcome>> {
+    let kind = source::KIND;
+    let fields = incoming.content.fields();
+    let old = earlier.fields.text(kind.body);
+    let new = fields.text(kind.body);
     if incoming.capture == Capture::PartOfPage {
-        return Ok(continues(old, new).then_some((earlier.id, Admitted::Known)));
+        return Ok(continues(old, new).then_some(Outcome::Known));
     }
-    if incoming.created_at < earlier.updated_at && !(new.len() > old.len() && continues(new, old)) {
-        return Ok(Some((earlier.id, Admitted::Known)));
+    let completes_it = new.len() > old.len() && continues(new, old);
+    if incoming.created_at < earlier.updated_at && !completes_it {
+        return Ok(Some(Outcome::Known));
     }
-    let content = Content::new(
-        source::KIND,
-        (source::KIND.check)(source::combine(fields, &earlier.fields))?,
-    )?;
+    let combined = (kind.check)(source::combine(fields, &earlier.fields))?;
     tx.replace_item(&NewItem {
+        content: &Content::new(kind, combined)?,
         created_at: earlier.created_at,
-        ..incoming.as_new(earlier.id, &content)
+        ..incoming.as_item(earlier.id)
     })?;
-    Ok(Some((earlier.id, Admitted::Revised)))
+    Ok(Some(Outcome::Revised))
+}
+
+/// The last tenth of a page that was cut may be a notice that says so.
+fn continues(longer: &str, shorter: &str) -> bool {
+    longer.starts_with(text::head(shorter, shorter.len() / 10 * 9))
 }

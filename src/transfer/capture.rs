@@ -10,7 +10,10 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 pub use self::tool_result::ToolResult;
-use super::admit::{Capture, Incoming, admit};
+use super::{
+    admit::admit,
+    incoming::{Capture, Incoming},
+};
 use crate::{
     base::{
         caller::Person,
@@ -22,7 +25,7 @@ use crate::{
         self,
         source::{self, Source},
     },
-    store::{Action, Arrival, Store},
+    store::{Action, Fingerprint, Store},
 };
 
 const TOOLS: [(&str, CaptureAs); 6] = [
@@ -173,7 +176,7 @@ impl Found {
             Incoming::new(source::KIND, fields, origin.clone(), at).context(title)?;
         incoming.capture = self.capture;
         if let Some(call_id) = call_id {
-            incoming.arrival = Arrival::of(&[call_id, &self.key]);
+            incoming.fingerprint = Fingerprint::of(&[call_id, &self.key]);
         }
         Ok(incoming)
     }

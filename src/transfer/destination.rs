@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::export;
+use super::export::{self, Existing};
 use crate::{base::id::Id, store::Store};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -19,7 +19,7 @@ pub struct Destination<'a> {
     pub path: &'a Path,
     /// By default the path's extension decides.
     pub format: Option<Format>,
-    pub overwrite: bool,
+    pub existing: Existing,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,14 +47,14 @@ impl Destination<'_> {
         });
         match (format, extension) {
             (Format::Jsonl, _) => {
-                let count = export::to_file(self.path, self.overwrite, |out| {
+                let count = export::to_file(self.path, self.existing, |out| {
                     export::json_lines(store, ids, out)
                 })?;
                 Ok(Exported::new(count, self.path))
             }
             (Format::Markdown, Some("md")) => {
                 ensure!(ids.len() == 1, NeedsFolder);
-                export::to_file(self.path, self.overwrite, |out| {
+                export::to_file(self.path, self.existing, |out| {
                     export::markdown(store, ids, |document| {
                         Ok(out.write_all(document.as_bytes())?)
                     })
@@ -63,7 +63,7 @@ impl Destination<'_> {
             }
             (Format::Markdown, _) => {
                 let files: Vec<PathBuf> =
-                    export::markdown_files(store, ids, self.path, self.overwrite)?;
+                    export::markdown_files(store, ids, self.path, self.existing)?;
                 Ok(match files.as_slice() {
                     [only] => Exported::new(1, only),
                     _ => Exported::new(files.len(), self.path),

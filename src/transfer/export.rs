@@ -1,183 +1,145 @@
 //! Export: Markdown with front matter, and a JSON Lines backup of the library and the pending drafts.
+//!
+//! A damaged record is left out, and the store notes its id for the front end to name.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::HashSet,
     fs::DirBuilder,
     io::{self, BufWriter, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use tempfile::NamedTempFile;
 
+use super::backup::{self, DeletionRecord, DraftRecord};
 use crate::{
-    base::{id::Id, origin::Origin, text},
-    kind::{self, Fields, FieldsExt, Kind, Op},
-    store::{Bodies, Draft, Item, Revision, Store, Unsent},
+    base::{id::Id, text},
+    kind::{FieldsExt, SIZE_LIMIT},
+    store::{Bodies, Item, Presence, Store},
 };
 
-/// A pending draft in a backup. Other records are named by uid, since their ids may differ where it is restored.
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DraftRecord {
-    pub uid: String,
-    pub id: Id,
-    pub kind: Kind,
-    pub op: Op,
-    pub title: String,
-    pub target_uid: Option<String>,
-    /// A hash of the target, unless the draft is in conflict with it.
-    pub target_state: Option<String>,
-    /// The uid of each `parentId` in the revisions.
-    pub parent_uids: BTreeMap<String, String>,
-    pub session_uid: String,
-    pub original_prompt: String,
-    pub created_at: Timestamp,
-    pub skipped: bool,
-    pub revision: u32,
-    pub revisions: Vec<Revision>,
-    pub unsent_correction: Option<String>,
-    #[serde(flatten)]
-    pub origin: Origin,
+/// What to do about a file that is in the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Existing {
+    Keep,
+    Overwrite,
 }
 
-/// A hash of what an operation would change, the same in any store.
-pub(super) fn state_of(store: &Store, item: &Item, op: Op) -> Result<String> {
-    let below = if op == Op::Delete {
-        store.descendants(item.id)?
-    } else {
-        Vec::new()
-    };
-    let portable = |item: &Item| {
-        item.fields
-            .patched(&Fields::from_iter([("parentId".into(), 0.into())]))
-    };
-    let all: Vec<Fields> = std::iter::once(item).chain(&below).map(portable).collect();
-    Ok(blake3::hash(serde_json::to_string(&all)?.as_bytes()).to_string())
-}
-
-fn draft_record(store: &Store, draft: Draft) -> Result<DraftRecord> {
-    let (op, target, revisions) = (
-        draft.operation.op,
-        draft.operation.target,
-        store.revisions(&draft, Bodies::With)?,
-    );
-    let is_current = target
-        .map(|target| store.target_digest(target, op))
-        .transpose()?
-        == draft.base.digest;
-    let item = target
-        .filter(|_| is_current)
-        .map(|target| store.item(target, Bodies::With))
-        .transpose()?
-        .flatten();
-    let parents = revisions
-        .iter()
-        .filter_map(|revision| revision.input.parent());
-    Ok(DraftRecord {
-        uid: store.uid(draft.id)?,
-        id: draft.id,
-        kind: draft.operation.kind,
-        op,
-        title: draft.title,
-        target_uid: target.map(|target| store.uid(target)).transpose()?,
-        target_state: item.map(|item| state_of(store, &item, op)).transpose()?,
-        parent_uids: parents
-            .map(|parent| Ok((parent.0.to_string(), store.uid(parent)?)))
-            .collect::<Result<_>>()?,
-        session_uid: format!("{}-s{}", store.identity()?, draft.session_id),
-        original_prompt: draft.original_prompt,
-        created_at: draft.created_at,
-        skipped: draft.state.skipped,
-        revision: draft.state.revision,
-        revisions,
-        unsent_correction: store.unsent(Unsent::Correction(draft.id))?,
-        origin: draft.origin,
-    })
-}
-
-fn item_record(store: &Store, item: &Item) -> Result<Fields> {
-    let mut record = kind::to_fields(item);
-    record.insert("uid".into(), store.uid(item.id)?.into());
-    if let Some(parent) = item.fields.parent() {
-        record.insert("parentUid".into(), store.uid(parent)?.into());
+impl Existing {
+    /// As the `--force` flag has it.
+    pub fn if_forced(is_forced: bool) -> Self {
+        if is_forced {
+            Self::Overwrite
+        } else {
+            Self::Keep
+        }
     }
-    Ok(record)
 }
 
-/// Visits the named items, or with none named all of them, a page at a time.
+/// Visits the named items, or with none named all of them. An unknown id is an error before any is visited.
 fn each_item(
     store: &Store,
     ids: &[Id],
     bodies: Bodies,
-    mut visit: impl FnMut(&Item) -> Result<()>,
+    mut visit: impl FnMut(Item) -> Result<()>,
 ) -> Result<()> {
-    if !ids.is_empty() {
-        let mut seen = HashSet::new();
-        let distinct = ids.iter().filter(|id| seen.insert(**id));
-        return distinct
-            .map(|id| store.existing_item(*id))
-            .collect::<Result<Vec<_>>>()?
-            .iter()
-            .try_for_each(visit);
+    // What the connection met before this export is not left out of it.
+    store.take_damaged();
+    if ids.is_empty() {
+        return store.for_each_item(bodies, visit);
     }
-    let mut after = Id(0);
-    while let page = store.items_after(None, after, 64, bodies)?
-        && let Some(last) = page.last()
-    {
-        after = last.id;
-        page.iter().try_for_each(&mut visit)?;
+    for id in ids {
+        if store.presence(*id)? != Presence::Item {
+            bail!(store.why_missing(*id)?);
+        }
+    }
+    let mut seen = HashSet::new();
+    for id in ids {
+        if seen.insert(id)
+            && let Some(item) = store.item(*id, bodies)?
+        {
+            visit(item)?;
+        }
     }
     Ok(())
 }
 
-/// Writes one record a line, in the order of their ids, and gives their number. With no ids it is a whole backup.
+/// Writes one record a line, and gives the number of items and drafts. With no ids it is a whole backup.
 pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usize> {
-    let mut written = 0;
-    let mut line = |json: String| {
-        written += 1;
-        anyhow::Ok(writeln!(out, "{}", text::safe_json(&json))?)
-    };
     store.read(|| {
-        let mut drafts = if ids.is_empty() {
+        let is_whole = ids.is_empty();
+        let with_a_past = store.ids_with_a_past()?;
+        let drafts = if is_whole {
             store.pending_ids()?
         } else {
             Vec::new()
-        }
-        .into_iter()
-        .peekable();
-        let draft_line = |id: Id| {
-            anyhow::Ok(serde_json::to_string(&draft_record(
-                store,
-                store.existing_draft(id)?,
-            )?)?)
         };
+        let mut drafts = drafts.into_iter().peekable();
+        let mut written = 0;
+        // Items and drafts go in the order of their ids, so that another store can give them the same order.
         each_item(store, ids, Bodies::With, |item| {
             while let Some(id) = drafts.next_if(|id| *id < item.id) {
-                line(draft_line(id)?)?;
+                written += write_draft(store, id, out)?;
             }
-            line(serde_json::to_string(&item_record(store, item)?)?)
+            let mut record = backup::item_record(store, &item)?;
+            backup::add_note_link(store, &item, &mut record)?;
+            if with_a_past.contains(&item.id) {
+                backup::add_replaced_values(store, &item, &mut record)?;
+            }
+            written += 1;
+            write_line(&record, out)
         })?;
-        drafts.try_for_each(|id| line(draft_line(id)?))
-    })?;
-    Ok(written)
+        for id in drafts {
+            written += write_draft(store, id, out)?;
+        }
+        if is_whole {
+            for deletion in store.deletions()? {
+                write_line(&DeletionRecord::of(store, &deletion)?, out)?;
+            }
+        }
+        Ok(written)
+    })
+}
+
+/// Gives 1, or 0 for a draft that is damaged.
+fn write_draft(store: &Store, id: Id, out: &mut dyn Write) -> Result<usize> {
+    let Some(draft) = store.draft(id)?.filter(|draft| !draft.is_damaged) else {
+        return Ok(0);
+    };
+    let mut record = DraftRecord::of(store, draft)?;
+    let json = serde_json::to_string(&record)?;
+    if json.len() <= SIZE_LIMIT {
+        writeln!(out, "{}", text::safe_json(&json))?;
+        return Ok(1);
+    }
+    // An import takes a line as long as the longest item can be, and no longer.
+    let revisions = record.split_off_revisions();
+    write_line(&record, out)?;
+    for revision in &revisions {
+        write_line(revision, out)?;
+    }
+    Ok(1)
+}
+
+fn write_line(record: &impl Serialize, out: &mut dyn Write) -> Result<()> {
+    let json = serde_json::to_string(record)?;
+    Ok(writeln!(out, "{}", text::safe_json(&json))?)
 }
 
 /// Each value of the front matter is written as JSON, which is YAML that no parser can misread.
 fn document(store: &Store, item: &Item) -> Result<String> {
-    let record = item_record(store, item)?;
-    let front = record
-        .iter()
-        .filter(|(name, value)| *name != item.kind.body && !value.is_null());
-    let front: String = front
-        .map(|(name, value)| format!("{name}: {}\n", text::safe_json(&value.to_string())))
-        .collect();
-    Ok(format!(
-        "---\n{front}---\n{}\n",
-        item.fields.text(item.kind.body)
-    ))
+    let mut front = String::new();
+    for (name, value) in backup::item_record(store, item)? {
+        if name != item.kind.body && !value.is_null() {
+            let json = value.to_string();
+            front.push_str(&format!("{name}: {}\n", text::safe_json(&json)));
+        }
+    }
+    let body = item.fields.text(item.kind.body);
+    Ok(format!("---\n{front}---\n{body}\n"))
 }
 
 pub fn markdown(
@@ -187,7 +149,7 @@ pub fn markdown(
 ) -> Result<()> {
     store.read(|| {
         each_item(store, ids, Bodies::With, |item| {
-            write(document(store, item)?)
+            write(document(store, &item)?)
         })
     })
 }
@@ -195,14 +157,12 @@ pub fn markdown(
 /// The id keeps names apart, and nothing of a title but its letters and digits gets into one.
 fn file_name(item: &Item) -> String {
     let title = item.fields.title().to_lowercase();
-    let words: Vec<&str> = title
+    let mut words: Vec<&str> = title
         .split(|character: char| !character.is_alphanumeric())
-        .filter(|word| !word.is_empty())
         .collect();
-    format!(
-        "{}.md",
-        format!("{}-{}", item.id.0, text::head(&words.join("-"), 60)).trim_end_matches('-')
-    )
+    words.retain(|word| !word.is_empty());
+    let stem = format!("{}-{}", item.id.0, text::head(&words.join("-"), 60));
+    format!("{}.md", stem.trim_end_matches('-'))
 }
 
 /// Writes a file for each item, and gives their paths. If any is in the way, none is written.
@@ -210,84 +170,82 @@ pub fn markdown_files(
     store: &Store,
     ids: &[Id],
     folder: &Path,
-    overwrite: bool,
+    existing: Existing,
 ) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     store.read(|| {
         each_item(store, ids, Bodies::Without, |item| {
-            ensure_free(&folder.join(file_name(item)), overwrite)
+            ensure_free(&folder.join(file_name(&item)), existing)
         })?;
         let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
         made.with_context(|| format!("cannot make {}", folder.display()))?;
         each_item(store, ids, Bodies::With, |item| {
-            paths.push(folder.join(file_name(item)));
-            put(&folder.join(file_name(item)), overwrite, false, |out| {
-                Ok(out.write_all(document(store, item)?.as_bytes())?)
-            })
+            let path = folder.join(file_name(&item));
+            // Syncing each of thousands of files would take minutes.
+            let mut file = temporary_beside(&path, existing)?;
+            let text = document(store, &item)?;
+            file.write_all(text.as_bytes())
+                .with_context(|| cannot_write(&path))?;
+            put_in_place(file, &path, existing)?;
+            paths.push(path);
+            Ok(())
         })
     })?;
     Ok(paths)
 }
 
-fn ensure_free(path: &Path, overwrite: bool) -> Result<()> {
+/// Writes a private file whole or not at all, and syncs it.
+pub fn to_file<T>(
+    path: &Path,
+    existing: Existing,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let file = temporary_beside(path, existing)?;
+    let mut out = BufWriter::new(file.as_file());
+    let result = match write(&mut out) {
+        Ok(result) => result,
+        Err(error) if error.is::<io::Error>() => return Err(error.context(cannot_write(path))),
+        Err(error) => return Err(error),
+    };
+    out.flush().with_context(|| cannot_write(path))?;
+    drop(out);
+    file.as_file()
+        .sync_all()
+        .with_context(|| cannot_write(path))?;
+    put_in_place(file, path, existing)?;
+    Ok(result)
+}
+
+fn ensure_free(path: &Path, existing: Existing) -> Result<()> {
     ensure!(
-        overwrite || path.symlink_metadata().is_err(),
+        existing == Existing::Overwrite || path.symlink_metadata().is_err(),
         "{} exists already; --force overwrites it",
         path.display()
     );
     Ok(())
 }
 
-/// Writes a private file whole or not at all, and syncs it.
-pub fn to_file<T>(
-    path: &Path,
-    overwrite: bool,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    put(path, overwrite, true, write)
+fn temporary_beside(path: &Path, existing: Existing) -> Result<NamedTempFile> {
+    ensure_free(path, existing)?;
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        bail!("{} is not a regular file", path.display());
+    }
+    let folder = match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    };
+    NamedTempFile::new_in(folder).with_context(|| cannot_write(path))
 }
 
-fn put<T>(
-    path: &Path,
-    overwrite: bool,
-    sync: bool,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    ensure_free(path, overwrite)?;
-    let cannot_write = || format!("cannot write {}", path.display());
-    ensure!(
-        !path.metadata().is_ok_and(|found| !found.is_file()),
-        "{} is not a regular file",
-        path.display()
-    );
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let file = tempfile::NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let mut out = BufWriter::new(file.as_file());
-    let result = write(&mut out).map_err(|error| {
-        if error.is::<io::Error>() {
-            error.context(cannot_write())
-        } else {
-            error
-        }
-    })?;
-    out.flush()
-        .and_then(|()| {
-            if sync {
-                file.as_file().sync_all()
-            } else {
-                Ok(())
-            }
-        })
-        .with_context(cannot_write)?;
-    drop(out);
-    if overwrite {
-        file.persist(path)
-    } else {
-        file.persist_noclobber(path)
-    }
-    .with_context(cannot_write)?;
-    Ok(result)
+fn put_in_place(file: NamedTempFile, path: &Path, existing: Existing) -> Result<()> {
+    let renamed = match existing {
+        Existing::Overwrite => file.persist(path),
+        Existing::Keep => file.persist_noclobber(path),
+    };
+    renamed.with_context(|| cannot_write(path))?;
+    Ok(())
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

@@ -6,120 +6,94 @@ use std::{
     thread,
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::Deserialize;
 
 use super::{
-    admit::{self, Admitted, Capture, Incoming},
+    Report,
+    admit::Outcome,
     capture,
-    read::{Reader, Task, entry::Entry, remark::Remark},
+    earlier::EarlierImports,
+    follow::{NoteFile, NoteFollower},
+    incoming::Incoming,
+    read::{EntryName, Reader, Task, entry::Entry},
+    repeats::Repeats,
     restore::Restorer,
 };
 use crate::{
     base::{
+        caller::Person,
         config::Config,
         origin::{self, Origin},
         text,
     },
-    redact, search,
-    store::{Action, Store, Tx},
+    search,
+    store::{Action, Presence, Store, Tx},
 };
 
 const BATCH_ENTRIES: usize = 1000;
 const BATCH_BYTES: usize = 16 * text::MIB;
 
-type Batch = Vec<(String, Result<Vec<Entry>>)>;
-
-#[derive(Clone, Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    pub imported: usize,
-    /// Newer captures of pages that the library had.
-    pub revised: usize,
-    /// Already in the library.
-    pub duplicates: usize,
-    /// Left out because the person deleted them earlier.
-    pub deleted: usize,
-    /// Captures left out because capture is off in their project.
-    pub capture_off: usize,
-    /// One line for each broken entry.
-    pub failed: Vec<String>,
-    /// What was not understood in the notes that were read.
-    pub remarks: Vec<Remark>,
-}
-
 pub struct Importer<'a> {
-    pub person: crate::base::caller::Person,
+    pub person: Person,
     pub store: &'a Store,
     pub config: &'a Config,
     pub here: &'a Origin,
-    /// Also bring back what the person deleted.
-    pub restore_deleted: bool,
+    pub deleted_items: DeletedItems,
+}
+
+/// What to do with an entry whose item the person has deleted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DeletedItems {
+    LeaveOut,
+    BringBack,
+}
+
+/// What came of one [`Task`].
+struct Read {
+    name: EntryName,
+    entries: Result<Vec<Entry>>,
+}
+
+/// What one import keeps from batch to batch.
+struct Writer {
+    deleted_items: DeletedItems,
+    report: Report,
+    earlier: EarlierImports,
+    notes: NoteFollower,
+    repeats: Repeats,
+    restorer: Restorer,
 }
 
 /// The user's pi-source-drafts store and pi sessions, where they exist.
 pub fn pi_data() -> Vec<PathBuf> {
-    let agent = origin::pi_agent_folder();
-    let settings = text::read_file(&agent.join("settings.json"), text::MIB).ok();
-    let settings: serde_json::Value = settings
-        .and_then(|json| text::parse_json(&json).ok())
-        .unwrap_or_default();
-    let moved = origin::variable("PI_CODING_AGENT_SESSION_DIR")
-        .or(settings["sessionDir"].as_str().map(str::to_owned));
-    let moved = moved.map(|folder| origin::expand_tilde(&folder));
-    let places = [
+    let mut places = vec![
         origin::home().join(".pi/source-drafts"),
-        agent.join("sessions"),
-    ]
-    .into_iter()
-    .chain(moved);
+        origin::pi_agent_folder().join("sessions"),
+    ];
+    if let Some(folder) =
+        origin::variable("PI_CODING_AGENT_SESSION_DIR").or_else(configured_session_folder)
+    {
+        places.push(origin::expand_tilde(&folder));
+    }
+    places.retain(|place| {
+        place
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some())
+    });
     places
-        .filter(|place| {
-            place
-                .read_dir()
-                .is_ok_and(|mut entries| entries.next().is_some())
-        })
-        .collect()
 }
 
-impl Report {
-    pub(super) fn count(&mut self, admitted: Admitted) {
-        *match admitted {
-            Admitted::Added => &mut self.imported,
-            Admitted::Revised => &mut self.revised,
-            Admitted::Known => &mut self.duplicates,
-            Admitted::Deleted => &mut self.deleted,
-        } += 1;
+fn configured_session_folder() -> Option<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Settings {
+        session_dir: String,
     }
-
-    pub(super) fn fail(&mut self, name: &str, error: &anyhow::Error) {
-        self.failed
-            .push(redact::text(&format!("{name}: {error:#}")).into_owned());
-    }
-}
-
-impl std::fmt::Display for Report {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Imported {}", self.imported)?;
-        let others = [
-            (self.revised, "updated"),
-            (self.duplicates, "already here"),
-            (
-                self.deleted,
-                "left out because you deleted them (--restore-deleted brings them back)",
-            ),
-            (
-                self.capture_off,
-                "left out because capture is off in their project",
-            ),
-            (self.failed.len(), "failed"),
-        ];
-        others
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .try_for_each(|(count, what)| write!(formatter, ", {count} {what}"))
-    }
+    let json = text::read_file(&origin::pi_agent_folder().join("settings.json"), text::MIB).ok()?;
+    let settings: Settings = text::parse_json(&json).ok()?;
+    Some(settings.session_dir)
 }
 
 impl Importer<'_> {
@@ -130,94 +104,127 @@ impl Importer<'_> {
         mut progress: impl FnMut(&Report) -> Result<()>,
     ) -> Result<Report> {
         let action = Action::import(&self.here.project);
-        let (mut report, mut restorer) = (Report::default(), Restorer::new(self.restore_deleted));
-        let (sender, batches) = mpsc::sync_channel(1);
-        let (paths, here, config) = (paths.to_vec(), self.here.clone(), self.config.clone());
+        let mut writer = Writer {
+            deleted_items: self.deleted_items,
+            report: Report::default(),
+            earlier: EarlierImports::new(self.store)?,
+            notes: NoteFollower::default(),
+            repeats: Repeats::default(),
+            restorer: Restorer::default(),
+        };
         self.store.expect_bulk_writes()?;
+
+        let (sender, batches) = mpsc::sync_channel(1);
+        let paths = paths.to_vec();
+        let here = self.here.clone();
+        let config = self.config.clone();
         // Not joined on an error: it may be waiting on a pipe.
         let reading = thread::spawn(move || read(&paths, &here, &config, &sender));
         for batch in batches {
-            self.store.write(action, |tx| {
-                self.write(tx, batch, &mut restorer, &mut report)
-            })?;
-            progress(&report)?;
+            self.store.write(action, |tx| writer.write(tx, batch))?;
+            progress(&writer.report)?;
         }
-        reading.join().map_err(|_| {
-            anyhow::anyhow!("reading stopped early; what was read so far is imported")
-        })?;
+        if reading.join().is_err() {
+            bail!("reading stopped early; what was read so far is imported");
+        }
+
+        let mut report = writer.report;
         self.store
-            .write(action, |tx| restorer.finish(tx, &mut report))?;
+            .write(action, |tx| writer.restorer.finish(tx, &mut report))?;
         // The index is derived, so the next search can make up for a failure here.
         let _ = search::catch_up(self.store);
         Ok(report)
     }
+}
 
-    fn write(
-        &self,
-        tx: &Tx,
-        batch: Batch,
-        restorer: &mut Restorer,
-        report: &mut Report,
-    ) -> Result<()> {
-        for (name, entries) in batch {
-            for entry in entries
-                .inspect_err(|error| report.fail(&name, error))
-                .unwrap_or_default()
-            {
-                let admitted = match entry {
-                    Entry::Remark(remark) => {
-                        report.remarks.push(remark);
-                        None
+impl Writer {
+    fn write(&mut self, tx: &Tx, batch: Vec<Read>) -> Result<()> {
+        for Read { name, entries } in batch {
+            match entries {
+                Ok(entries) => {
+                    for entry in entries {
+                        self.write_entry(tx, &name, entry)?;
                     }
-                    Entry::Draft(draft) => restorer.draft(tx, &name, *draft)?,
-                    Entry::Item(item) if item.export.is_some() => restorer.item(tx, *item)?,
-                    Entry::Item(item)
-                        if item.capture != Capture::No
-                            && !capture::is_on(tx, &item.origin.project)? =>
-                    {
-                        report.capture_off += 1;
-                        None
-                    }
-                    Entry::Item(item) => Some(self.admit_once(tx, &item)?),
-                };
-                admitted
-                    .into_iter()
-                    .for_each(|admitted| report.count(admitted));
+                }
+                Err(error) => self.report.fail(&name.to_string(), &error),
+            }
+        }
+        self.repeats.admit_waiting(tx)
+    }
+
+    fn write_entry(&mut self, tx: &Tx, name: &EntryName, entry: Entry) -> Result<()> {
+        match entry {
+            Entry::Remark(remark) => self.report.remarks.push(remark),
+            Entry::Revision(record) => self.restorer.revision(*record),
+            Entry::Deletion(record) => self.restorer.deletion(tx, &record)?,
+            Entry::Draft(record) => {
+                let outcome = self.restorer.draft(tx, name, *record)?;
+                self.report.count(outcome);
+            }
+            Entry::Item(item) if is_unwanted_capture(tx, &item)? => self.report.capture_off += 1,
+            Entry::Item(item) => {
+                let redacted = item.content.redacted();
+                let outcome = self.write_item(tx, *item)?;
+                self.report.count(outcome);
+                if !matches!(outcome, Outcome::Known | Outcome::Deleted) {
+                    self.report.count_redactions(&name.file, redacted);
+                }
             }
         }
         Ok(())
     }
 
-    fn admit_once(&self, tx: &Tx, item: &Incoming) -> Result<Admitted> {
-        for arrival in item.arrivals() {
-            let fate = admit::fate(tx, tx.arrived(arrival)?)?;
-            if let Some(fate) =
-                fate.filter(|fate| *fate == Admitted::Known || !self.restore_deleted)
-            {
-                return Ok(fate);
+    fn write_item(&mut self, tx: &Tx, item: Incoming) -> Result<Outcome> {
+        if item.export.is_some() {
+            return self.restorer.item(
+                tx,
+                item,
+                self.deleted_items,
+                &self.earlier,
+                &mut self.report,
+            );
+        }
+        if let Some(note) = NoteFile::of(tx, &item)? {
+            return self.write_note(tx, &note);
+        }
+        if let Some(id) = self.earlier.find(tx, &item)? {
+            match tx.presence(id)? {
+                Presence::Item => return Ok(Outcome::Known),
+                Presence::Gone if self.deleted_items == DeletedItems::LeaveOut => {
+                    return Ok(Outcome::Deleted);
+                }
+                _ => {}
             }
         }
-        admit::admit(tx, item)
+        self.repeats.admit(tx, item)
+    }
+
+    fn write_note(&mut self, tx: &Tx, note: &NoteFile) -> Result<Outcome> {
+        let Some(last) = self.notes.last_import(tx, note, &mut self.earlier)? else {
+            return note.add(tx);
+        };
+        if self.deleted_items == DeletedItems::BringBack
+            && tx.presence(last.item())? == Presence::Gone
+        {
+            return note.add(tx);
+        }
+        note.follow(tx, &last, &mut self.report)
     }
 }
 
-fn read(paths: &[PathBuf], here: &Origin, config: &Config, batches: &SyncSender<Batch>) {
-    let send = |tasks: Vec<Task>| {
-        drop(
-            batches.send(
-                tasks
-                    .into_par_iter()
-                    .map(|task| (task.name, (task.read)()))
-                    .collect(),
-            ),
-        )
-    };
-    let (mut tasks, mut bytes) = (Vec::new(), 0);
+/// A backup's captures are restored whatever the setting.
+fn is_unwanted_capture(store: &Store, item: &Incoming) -> Result<bool> {
+    Ok(item.is_capture() && item.export.is_none() && !capture::is_on(store, &item.origin.project)?)
+}
+
+fn read(paths: &[PathBuf], here: &Origin, config: &Config, batches: &SyncSender<Vec<Read>>) {
+    let mut tasks = Vec::new();
+    let mut bytes = 0;
     let mut emit = |task: Task| {
         bytes += task.bytes;
         tasks.push(task);
         if tasks.len() >= BATCH_ENTRIES || bytes >= BATCH_BYTES {
-            send(std::mem::take(&mut tasks));
+            send(std::mem::take(&mut tasks), batches);
             bytes = 0;
         }
     };
@@ -226,6 +233,17 @@ fn read(paths: &[PathBuf], here: &Origin, config: &Config, batches: &SyncSender<
         capture: &config.capture,
         emit: &mut emit,
     };
-    paths.iter().for_each(|path| reader.path(path));
-    send(tasks);
+    for path in paths {
+        reader.path(path);
+    }
+    send(tasks, batches);
+}
+
+fn send(tasks: Vec<Task>, batches: &SyncSender<Vec<Read>>) {
+    let run = |task: Task| Read {
+        name: task.name,
+        entries: (task.read)(),
+    };
+    // Nobody listens once the import has failed or been stopped.
+    let _ = batches.send(tasks.into_par_iter().map(run).collect());
 }

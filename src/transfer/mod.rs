@@ -1,12 +1,19 @@
 //! Moving data in and out: capture, import, export, bundles and compacting.
 
 mod admit;
+mod backup;
 mod bundle;
 pub mod capture;
 pub mod destination;
+mod difference;
+mod earlier;
 pub mod export;
+mod follow;
 mod import;
+mod incoming;
 mod read;
+mod repeats;
+mod report;
 mod restore;
 
 use anyhow::Result;
@@ -14,9 +21,14 @@ use serde::Serialize;
 
 pub use self::{
     bundle::bundle,
-    import::{Importer, Report, pi_data},
+    import::{DeletedItems, Importer, pi_data},
+    read::{
+        is_note,
+        remark::{Cause, Remark},
+    },
+    report::{Difference, Redactions, Replacement, Report},
 };
-use crate::{search, store::Store};
+use crate::{base::caller::Person, search, store::Store};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,8 +39,8 @@ pub struct Compacted {
     pub finished: bool,
 }
 
-/// Erases deleted and declined text from every file, rebuilds the index and shrinks the store.
-pub fn compact(store: &Store, _: crate::base::caller::Person) -> Result<Compacted> {
+/// Erases deleted, declined and replaced text from every file, rebuilds the index and shrinks the store.
+pub fn compact(store: &Store, _: Person) -> Result<Compacted> {
     let bytes_before = store.disk_bytes();
     let finished = store.compact()?;
     search::rebuild(store)?;

@@ -45,6 +45,7 @@ pub enum Request {
     RunEditor(Edit, String),
     Copy(String),
     OpenInBrowser(Url),
+    OpenNote(PathBuf),
     Repaint,
     Suspend,
 }

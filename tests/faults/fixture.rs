@@ -25,7 +25,10 @@ fn every_record_of_the_first_version_reads_as_it_was_written() {
     };
     let backup = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-0.1.0.jsonl");
     let backup = fs::read_to_string(backup).unwrap();
-    let (written, read) = (parse(&backup), parse(&open().ok(&["export"])));
+    let written = parse(&backup);
+    let mut read = parse(&open().ok(&["export"]));
+    let deletion = read.pop().unwrap();
+    assert_eq!([&deletion["id"], &deletion["deleted"]], [2, 1]);
     assert_eq!(read.len(), written.len());
     // A later version may add fields.
     for (old, new) in written.iter().zip(&read) {

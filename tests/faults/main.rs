@@ -10,6 +10,7 @@ mod damage;
 mod disk;
 mod fixture;
 mod kills;
+mod local_damage;
 mod migration;
 
 use std::collections::BTreeSet;

@@ -263,3 +263,45 @@ fn a_bundle_keeps_the_items_in_order_with_their_sources() {
     );
     assert_eq!(sandbox.titles(), ["Open fence", "Second", "Brief"]);
 }
+
+#[test]
+fn a_draft_whose_revisions_pass_the_limit_of_a_line_is_restored() {
+    let (old, new) = (Sandbox::new(), Sandbox::new());
+    // Each of these takes six bytes in JSON.
+    old.propose("p", &[source("Large", &"\u{1}".repeat(1 << 20))]);
+    for _ in 0..3 {
+        old.ok(&["restore", "1", "1"]);
+    }
+    let backup = old.ok(&["export"]);
+    assert_eq!(backup.lines().count(), 4);
+    assert_eq!(new.run_with(&["import", "-"], backup).ok(), "Imported 1\n");
+    assert!(portable(&new) == portable(&old));
+}
+
+#[test]
+fn an_item_that_redaction_grew_past_the_limit_is_restored() {
+    let old = Sandbox::new();
+    let secrets = "DB_PASSWORD=hunter2\n".repeat(1024);
+    let filler = format!("{}\n", "-".repeat(1023)).repeat(16 * 1024 - 20);
+    old.run_with(&["add", "--title", "Large"], secrets + &filler)
+        .ok();
+    let content = old.contents();
+    assert!(content[0].as_str().unwrap().len() > 16 << 20);
+    for target in ["backup.jsonl", "markdown"].map(|name| old.home.join(name)) {
+        let new = Sandbox::new();
+        old.ok(&["export", "--to", path(&target)]);
+        new.ok(&["import", path(&target)]);
+        assert!(new.contents() == content);
+    }
+}
+
+#[test]
+fn an_edit_of_a_restored_draft_follows_its_revisions_in_history() {
+    let (old, new) = (Sandbox::new(), Sandbox::new());
+    old.propose("p", &[todo("Rough")]);
+    old.ok(&["restore", "1", "1"]);
+    old.ok(&["restore", "1", "1"]);
+    new.import_lines(&old.records());
+    new.ok(&["restore", "1", "2"]);
+    assert_eq!(new.column(&["history", "1"], "revision"), [1, 2, 3, 4]);
+}

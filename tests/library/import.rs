@@ -155,7 +155,7 @@ fn captures_that_a_project_has_turned_off_are_left_out_and_counted() {
 }
 
 #[test]
-fn the_same_content_in_a_project_is_one_item_with_every_address() {
+fn the_same_title_and_content_in_a_project_is_one_item_with_every_address() {
     let mut sandbox = Sandbox::new();
     let texts = [
         ("one\ntwo", "a"),
@@ -175,7 +175,7 @@ fn the_same_content_in_a_project_is_one_item_with_every_address() {
         );
     }
     sandbox.import_lines(&[
-        json!({"title": "T", "content": "one\ntwo", "sourceUrl": "https://example.org/c"}),
+        json!({"title": "one", "content": "one\ntwo", "sourceUrl": "https://example.org/c"}),
     ]);
     assert_eq!(
         sandbox.records()[0]["otherUrls"],
@@ -191,7 +191,7 @@ fn the_same_content_in_a_project_is_one_item_with_every_address() {
         "3"
     );
     sandbox.project = sandbox.home.clone();
-    assert_eq!(sandbox.add("Elsewhere", "one\ntwo"), "4");
+    assert_eq!(sandbox.add("one", "one\ntwo"), "4");
 }
 
 #[test]
@@ -222,4 +222,45 @@ fn an_item_of_16_mib_is_kept_whole_and_a_larger_one_is_refused() {
         "16 MiB"
     );
     assert_eq!(sandbox.titles(), ["Large"]);
+}
+
+#[test]
+fn a_file_of_the_wrong_sort_gives_the_first_few_errors_and_a_count() {
+    let sandbox = Sandbox::new();
+    let log = sandbox.write("server.log", "GET /\n".repeat(5000));
+    let ran = sandbox.run(&["import", path(&log)]);
+    assert_eq!(ran.stdout, "Imported 0, 5000 failed\n");
+    assert_eq!(ran.stderr.lines().count(), 11);
+    assert_has!(ran.fails(), "server.log line 1:", "4990 more");
+}
+
+#[test]
+fn an_import_names_the_files_that_it_redacted_or_did_not_wholly_understand() {
+    let sandbox = Sandbox::new();
+    let line = json!({"title": "Setup", "content": "DB_PASSWORD=hunter2"});
+    let other =
+        json!({"title": "Done before", "content": "DB_PASSWORD=[REDACTED]\nAPP_PASSWORD=hunter3"});
+    sandbox.write("in/a.jsonl", json_lines(&[line, other]));
+    sandbox.write("in/b.md", "DB_PASSWORD=hunter4\n");
+    sandbox.write("in/clean.md", "text\n");
+    sandbox.write("in/dated.md", "---\ndate: 01/02/2026\n---\nmore\n");
+    let ran = sandbox.run(&["import", path(&sandbox.home.join("in"))]);
+    assert_has!(
+        ran.stderr,
+        "a.jsonl: 2 values redacted",
+        "b.md: 1 value redacted",
+        "dated.md: `date: 01/02/2026`"
+    );
+    assert!(!ran.stderr.contains("clean.md"));
+    assert_eq!(ran.ok(), "Imported 5; 3 values redacted\n");
+}
+
+#[test]
+fn a_drafts_json_counts_what_was_redacted() {
+    let sandbox = Sandbox::new();
+    sandbox.propose(
+        "p",
+        &[source("A", "DB_PASSWORD=hunter2"), source("B", "text")],
+    );
+    assert_eq!(sandbox.column(&["drafts"], "redacted"), [1, 0]);
 }

@@ -6,14 +6,19 @@
 mod support;
 
 mod disk;
+mod early_imports;
 mod export;
+mod following;
 mod import;
 mod leaks;
+mod merging;
+mod nothing_lost;
 mod old_store;
 mod secrets;
+mod two_machines;
 mod upkeep;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use support::Sandbox;
 
 impl Sandbox {
@@ -42,7 +47,24 @@ impl Sandbox {
         self.ok(&["export"])
             .lines()
             .map(|line| serde_json::from_str(line).unwrap())
+            .filter(|record: &Value| record.get("deleted").is_none())
             .collect()
+    }
+
+    /// The text of each source.
+    fn contents(&self) -> Vec<Value> {
+        let records = self.records();
+        records
+            .iter()
+            .filter_map(|record| record.get("content").cloned())
+            .collect()
+    }
+
+    /// Changes a source, through a draft.
+    #[track_caller]
+    fn update(&self, id: i64, input: Value) {
+        let update = json!({"kind": "source", "op": "update", "target": id, "input": input});
+        self.ok(&["accept", &self.propose("p", &[update])[0]]);
     }
 }
 

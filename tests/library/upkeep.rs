@@ -40,7 +40,10 @@ fn a_printed_id_names_exactly_its_item_and_a_delete_can_be_undone() {
     assert_eq!(sandbox.run(&["delete", ".."]).code, 2);
     assert_eq!(sandbox.records(), before[1..]);
     sandbox.ok(&["undo", "--yes"]);
-    assert_eq!(sandbox.records(), before);
+    let mut after = sandbox.records();
+    // A backup remembers that it was once deleted.
+    after[0].as_object_mut().unwrap().shift_remove("replaced");
+    assert_eq!(after, before);
 }
 
 #[test]
@@ -133,4 +136,47 @@ fn compact_says_when_an_open_reader_kept_it_from_finishing() {
     assert_has!(complaint, "open reader", "run compact again");
     sandbox.ok(&["compact", "--yes"]);
     assert_eq!(disk::traces(&sandbox.data, &["quokka"]), [""; 0]);
+}
+
+#[test]
+fn compact_erases_the_replaced_revisions_of_a_pending_draft_and_keeps_their_numbers() {
+    let mut sandbox = Sandbox::new();
+    sandbox.propose("p", &[source("Note", "quokka")]);
+    let replies =
+        ["numbat", "bilby"].map(|text| json!({"drafts": [source("Note", text)]}).to_string());
+    sandbox.script_model(&[&replies[0], &replies[1]]);
+    sandbox.ok(&["revise", "1", "again"]);
+    sandbox.ok(&["revise", "1", "again"]);
+    sandbox.ok(&["undo"]);
+    let before = sandbox.records();
+    sandbox.ok(&["compact", "--yes"]);
+    assert_eq!(sandbox.import_lines(&before)["revised"], 0);
+    assert_eq!(
+        disk::traces(&sandbox.data, &["quokka", "numbat", "bilby"]),
+        ["numbat"]
+    );
+    assert_has!(sandbox.ok(&["show", "1"]), "revision 2", "numbat");
+
+    let restored = Sandbox::new();
+    restored.import_lines(&sandbox.records());
+    assert_eq!(restored.json(&["show", "1"])["revision"], 2);
+    assert_eq!(sandbox.json(&["restore", "1", "2"])["revision"], 4);
+}
+
+#[test]
+fn a_long_chain_of_todos_is_deleted_and_brought_back_whole() {
+    let sandbox = Sandbox::new();
+    let link = |number: usize| {
+        let mut link = json!({"kind": "todo", "title": "link", "uid": format!("u{number}")});
+        if number > 0 {
+            link["parentId"] = number.into();
+            link["parentUid"] = format!("u{}", number - 1).into();
+        }
+        link
+    };
+    sandbox.import_lines(&Vec::from_iter((0..2000).map(link)));
+    sandbox.ok(&["delete", "1"]);
+    assert_eq!(sandbox.json(&["list"]), json!([]));
+    sandbox.ok(&["undo"]);
+    assert_eq!(sandbox.json(&["show", "2000"])["parentId"], 1999);
 }

@@ -22,6 +22,7 @@ use crate::{
     transfer::{
         self, capture,
         destination::{Destination, Format},
+        export::Existing,
     },
 };
 
@@ -192,11 +193,14 @@ fn export(workspace: &Workspace, arguments: &Export) -> Result<Reply> {
     let destination = Destination {
         path: &path,
         format: arguments.format,
-        overwrite: arguments.force,
+        existing: Existing::if_forced(arguments.force),
     };
-    Ok(Reply::text(
-        destination.export(&workspace.store, &arguments.ids)?,
-    ))
+    let exported = destination.export(&workspace.store, &arguments.ids)?;
+    workspace
+        .store
+        .ensure_nothing_left_out()
+        .map_err(|damage| damage.context(exported.to_string()))?;
+    Ok(Reply::text(exported))
 }
 
 fn compact(invocation: &Invocation) -> Result<Reply> {

@@ -23,7 +23,8 @@ struct Builder<'a> {
 
 pub(super) fn card(workspace: &Workspace, draft: &Draft, revision: Option<u32>) -> Result<Card> {
     let number = revision.unwrap_or(draft.state.revision);
-    let revisions = workspace.store.revisions(draft, Bodies::Without)?.len() as u32;
+    let last = workspace.store.revisions(draft, Bodies::Without)?.pop();
+    let revisions = last.map_or(0, |revision| revision.number);
     let mut card = Card {
         header: header(workspace, draft)?,
         earlier: revision.filter(|number| *number != draft.state.revision),

@@ -3,7 +3,11 @@
 use anyhow::Result;
 
 use super::{Card, Row, fields, made_by};
-use crate::{base::time, review::Workspace, store::Item};
+use crate::{
+    base::{origin, time},
+    review::Workspace,
+    store::Item,
+};
 
 pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>) -> Result<Card> {
     let earlier = revision.filter(|number| *number != current.revision);
@@ -31,6 +35,9 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
         "under it",
         &workspace.store.descendants(item.id)?,
     ));
+    if let Some(path) = &current.path {
+        rows.push(Row::new("file", origin::tilde(path)));
+    }
     let label = if item.captured { "captured" } else { "saved" };
     let saved = format!("{} {}", time::local(item.created_at), made_by(&item.origin));
     rows.push(Row::new(label, saved));

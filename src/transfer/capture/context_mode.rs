@@ -12,7 +12,7 @@ use crate::{
         SIZE_LIMIT,
         source::{self, Source},
     },
-    transfer::admit::Capture,
+    transfer::incoming::Capture,
 };
 
 /// These only name the output, and each tool has some of them.

@@ -10,7 +10,7 @@ use crate::{
         from_value,
         source::{self, Source, SourceType},
     },
-    transfer::admit::Capture,
+    transfer::incoming::Capture,
 };
 
 #[derive(Deserialize)]

@@ -9,16 +9,18 @@ use super::remark::{Remark, excerpt};
 use crate::{
     base::{id::Id, origin::Origin, time},
     kind::{Fields, FieldsExt, Kind, from_value, source},
-    store::Arrival,
+    store::{FileState, Replaced},
     transfer::{
-        admit::{Capture, Exported, Incoming},
-        export::DraftRecord,
+        backup::{DeletionRecord, DraftRecord, RevisionRecord},
+        incoming::{Capture, ExportFacts, Incoming},
     },
 };
 
 pub enum Entry {
     Item(Box<Incoming>),
     Draft(Box<DraftRecord>),
+    Revision(Box<RevisionRecord>),
+    Deletion(DeletionRecord),
     /// Something that was not understood in the item before it.
     Remark(Remark),
 }
@@ -37,11 +39,15 @@ struct Envelope {
     updated_at: Option<String>,
     #[serde(default)]
     captured: bool,
+    #[serde(default)]
+    replaced: Replaced,
+    path: Option<String>,
+    file_state: Option<FileState>,
     #[serde(flatten)]
     origin: Origin,
 }
 
-const ENVELOPE: [&str; 13] = [
+const ENVELOPE: [&str; 16] = [
     "kind",
     "uid",
     "parentUid",
@@ -49,6 +55,9 @@ const ENVELOPE: [&str; 13] = [
     "createdAt",
     "updatedAt",
     "captured",
+    "replaced",
+    "path",
+    "fileState",
     "revision",
     "project",
     "folder",
@@ -64,6 +73,12 @@ pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     };
     if fields.contains_key("revisions") {
         return Ok(Entry::Draft(from_value(fields.into())?));
+    }
+    if fields.contains_key("revisionOf") {
+        return Ok(Entry::Revision(from_value(fields.into())?));
+    }
+    if is_deletion(&fields) {
+        return Ok(Entry::Deletion(from_value(fields.into())?));
     }
     ensure!(
         !fields.contains_key("input"),
@@ -96,16 +111,22 @@ pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
         incoming.capture = Capture::Result;
     }
     if let Some(uid) = envelope.uid {
-        incoming.arrival = Arrival::of(&[&uid]);
-        incoming.export = Some(Exported {
+        incoming.export = Some(ExportFacts {
             uid,
             id: envelope.id.as_i64().map(Id),
             parent_uid: envelope.parent_uid,
+            replaced: envelope.replaced,
+            path: envelope.path,
+            file_state: envelope.file_state,
         });
     } else if !names_project && let Some(file) = file {
         incoming = incoming.found_in(file);
     }
     Ok(Entry::Item(Box::new(incoming)))
+}
+
+pub fn is_deletion(record: &Fields) -> bool {
+    record.contains_key("deleted") && record.contains_key("uid") && record.title().is_empty()
 }
 
 impl Envelope {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Reached, Reader, entry, full_name, pi_session};
+use super::{EntryName, Reached, Reader, entry, full_name, pi_session};
 use crate::{
     base::text::{self, Limit, MIB, Record},
     kind::FieldsExt,
@@ -35,7 +35,7 @@ impl Reader<'_> {
         if parsed.first().is_some_and(pi_session::is_header) {
             return self.pi_session(&name, parsed.swap_remove(0), records);
         }
-        if reached == Reached::InFolder && !parsed.iter().any(has_title) {
+        if reached == Reached::InFolder && !parsed.iter().any(is_ours) {
             return Ok(());
         }
         let file = full_name(path);
@@ -43,7 +43,7 @@ impl Reader<'_> {
             let here = self.here.clone();
             let file = file.clone();
             let bytes = json.as_ref().map_or(0, String::len);
-            self.task(format!("{name} {place}"), bytes, move || {
+            self.task(EntryName::at(&name, place), bytes, move || {
                 let json = text::parse_json_line(&json?)?;
                 Ok(vec![entry::read(json, &here, file.as_deref())?])
             });
@@ -52,7 +52,7 @@ impl Reader<'_> {
     }
 }
 
-fn has_title(json: &Value) -> bool {
+fn is_ours(json: &Value) -> bool {
     json.as_object()
-        .is_some_and(|fields| !fields.title().is_empty())
+        .is_some_and(|fields| !fields.title().is_empty() || entry::is_deletion(fields))
 }

@@ -19,7 +19,7 @@ use crate::{
     base::{origin::Origin, text},
     kind::{self, Fields, FieldsExt, Kind, source},
     redact,
-    transfer::admit::Incoming,
+    transfer::incoming::Incoming,
 };
 
 pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
@@ -33,7 +33,12 @@ pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
         &whole
     };
     if let Some(record) = exported_record(as_exported)? {
-        return Ok(vec![entry::read(record.into(), here, None)?]);
+        return Ok(vec![
+            match (entry::read(record.into(), here, None)?, full_name(path)) {
+                (Entry::Item(item), Some(file)) => Entry::Item(Box::new(item.found_in(&file))),
+                (entry, _) => entry,
+            },
+        ]);
     }
 
     let note = Note::read(&whole, path);
@@ -55,6 +60,7 @@ pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
     };
     let mut incoming = prepare(fields)?;
     incoming.updated_at = note.updated_at;
+    incoming.note = Some(note.facts);
     if reads_differently && let Ok(first_reading) = prepare(first_fields) {
         incoming.first_reading = Some(Box::new(first_reading));
     }

@@ -11,7 +11,7 @@ pub mod remark;
 mod source_drafts;
 mod tags;
 
-use std::{ffi::OsString, path::Path};
+use std::{ffi::OsString, fmt, path::Path};
 
 use anyhow::{Result, anyhow};
 use walkdir::{DirEntry, WalkDir};
@@ -19,22 +19,53 @@ use walkdir::{DirEntry, WalkDir};
 use self::entry::Entry;
 use crate::{
     base::{config::CaptureConfig, origin::Origin, text},
-    kind::SIZE_LIMIT,
+    kind::STORED_SIZE_LIMIT,
 };
 
 const MARKDOWN: &[&str] = &["md", "markdown", "mdx", "txt"];
 const JSON_LINES: &[&str] = &["jsonl", "ndjson"];
 const COMPRESSED: &[&str] = &["gz", "zip", "zst", "xz"];
 
-/// A file of one item may have a header beside the longest text.
-const FILE_LIMIT: usize = SIZE_LIMIT + 64 * 1024;
+/// A file of one item may have a header beside the longest text, as redaction left it.
+const FILE_LIMIT: usize = STORED_SIZE_LIMIT + 64 * 1024;
 
 /// The reading of one named entry.
 pub struct Task {
-    pub name: String,
+    pub name: EntryName,
     /// About how much memory it holds or will take.
     pub bytes: usize,
     pub read: Box<dyn FnOnce() -> Result<Vec<Entry>> + Send>,
+}
+
+#[derive(Clone)]
+pub struct EntryName {
+    pub file: String,
+    /// Such as `line 3`, in a file of several entries.
+    place: Option<String>,
+}
+
+impl EntryName {
+    fn at(file: &str, place: impl ToString) -> Self {
+        Self {
+            file: file.to_owned(),
+            place: Some(place.to_string()),
+        }
+    }
+}
+
+impl From<String> for EntryName {
+    fn from(file: String) -> Self {
+        Self { file, place: None }
+    }
+}
+
+impl fmt::Display for EntryName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(out, "{} {place}", self.file),
+            None => write!(out, "{}", self.file),
+        }
+    }
 }
 
 pub struct Reader<'a> {
@@ -87,7 +118,7 @@ impl Reader<'_> {
 
     fn file(&mut self, path: &Path, reached: Reached) {
         let name = text::name_of(path);
-        if has_extension(path, MARKDOWN) {
+        if is_note(path) {
             let file = path.to_owned();
             let here = self.here.clone();
             self.task(name, file_size(path), move || markdown::read(&file, &here));
@@ -106,18 +137,18 @@ impl Reader<'_> {
 
     fn task(
         &mut self,
-        name: String,
+        name: impl Into<EntryName>,
         bytes: usize,
         read: impl FnOnce() -> Result<Vec<Entry>> + Send + 'static,
     ) {
         (self.emit)(Task {
-            name,
+            name: name.into(),
             bytes,
             read: Box::new(read),
         });
     }
 
-    fn fail(&mut self, name: String, error: anyhow::Error) {
+    fn fail(&mut self, name: impl Into<EntryName>, error: anyhow::Error) {
         self.task(name, 0, || Err(error));
     }
 }
@@ -166,4 +197,9 @@ fn full_name(path: &Path) -> Option<String> {
         return None;
     }
     Some(full.display().to_string())
+}
+
+/// Whether a file's name says that it is read as a note.
+pub fn is_note(path: &Path) -> bool {
+    has_extension(path, MARKDOWN)
 }

@@ -18,6 +18,7 @@ use crate::{
         TAG_LIMIT, TITLE_LIMIT,
         source::{Source, SourceType},
     },
+    transfer::incoming::NoteFacts,
 };
 
 // Keys are compared in lower case, by their letters and digits alone. An earlier one is preferred.
@@ -76,6 +77,7 @@ pub struct Note {
     pub source: Source,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    pub facts: NoteFacts,
     pub remarks: Vec<Cause>,
 }
 
@@ -124,14 +126,19 @@ impl Note {
         } else {
             whole
         };
-        let created_at = created
-            .or_else(|| date_in_path(path))
+        let stated_date = created.or_else(|| date_in_path(path));
+        let created_at = stated_date
             .or(updated)
             .or_else(|| modified(path))
             .unwrap_or_else(time::now);
+        let title = title.or_else(|| heading_as_title(body));
         Self {
+            facts: NoteFacts {
+                is_named_after_file: title.is_none(),
+                states_date: stated_date.is_some(),
+            },
             source: Source {
-                title: title.unwrap_or_else(|| fallback_title(body, path)),
+                title: title.unwrap_or_else(|| name_as_title(path)),
                 content: without_outer_blank_lines(content).to_owned(),
                 source_type: source_type.unwrap_or_default(),
                 source_url,
@@ -305,11 +312,13 @@ fn modified(path: &Path) -> Option<Timestamp> {
     Timestamp::try_from(time).ok()
 }
 
-fn fallback_title(body: &str, path: &Path) -> String {
-    match markdown::opening_heading(body) {
-        Some(heading) if heading.len() <= HEADING_LIMIT => heading.to_owned(),
-        _ => path.file_stem().unwrap_or_default().display().to_string(),
-    }
+fn heading_as_title(body: &str) -> Option<String> {
+    let heading = markdown::opening_heading(body)?;
+    (heading.len() <= HEADING_LIMIT).then(|| heading.to_owned())
+}
+
+fn name_as_title(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().display().to_string()
 }
 
 pub(super) fn without_outer_blank_lines(text: &str) -> &str {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Reader, entry::Entry};
+use super::{EntryName, Reader, entry::Entry};
 use crate::{
     base::{
         config::CaptureConfig,
@@ -109,7 +109,7 @@ impl Reader<'_> {
         cues.push("session_info".to_owned());
         cues.push("web-search-results".to_owned());
         for record in lines {
-            let place = || format!("{name} {}", record.place);
+            let place = || EntryName::at(name, record.place);
             let line = match record.json {
                 Ok(line) if may_matter(&line, &cues) => line,
                 Ok(_) => continue,

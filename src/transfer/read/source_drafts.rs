@@ -20,7 +20,7 @@ use crate::{
         self,
         source::{self, Source, SourceType},
     },
-    transfer::admit::{Capture, Incoming},
+    transfer::incoming::{Capture, Incoming},
 };
 
 /// The start of `draft.md`. The title and the address may hold line breaks, and the body follows with none.

@@ -1,4 +1,4 @@
-//! What can be done with the draft or item in the preview: editing it by hand, copying it and opening its address.
+//! What can be done with the draft or item in the preview: editing it by hand, copying it and opening its original.
 
 use std::time::Instant;
 
@@ -7,9 +7,11 @@ use url::Url;
 
 use super::App;
 use crate::{
+    base::origin,
     host::editor::{Ended, Outcome},
     kind::{FieldsExt, Kind},
     review::{Edit, Edited, Record},
+    store::Item,
     tui::{
         dialog::{
             Dialog,
@@ -46,8 +48,21 @@ impl App {
             (RecordAction::CopyAddress, Some(record)) => {
                 self.copy(address_of(record).map(str::to_owned), "the address");
             }
-            (RecordAction::Open, Some(record)) => self.open_address(record),
+            (RecordAction::Open, Some(record)) => self.open_original(record),
             (_, None) => self.refuse(format!("{} is not on screen yet", view.id)),
+        }
+    }
+
+    /// The file that it was imported from, or else its address.
+    fn open_original(&mut self, record: &Record) {
+        match record {
+            Record::Item(Item {
+                path: Some(path), ..
+            }) => {
+                self.say(format!("Opened {}", origin::tilde(path)));
+                self.requests.push(Request::OpenNote(path.into()));
+            }
+            _ => self.open_address(record),
         }
     }
 

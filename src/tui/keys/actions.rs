@@ -263,7 +263,7 @@ pub static ACTIONS: &[Entry] = {
         entry(Record(RecordAction::CopyAddress), "copy-url", &["Y"], Scope::Record,
             "copy its address").disrupts(),
         entry(Record(RecordAction::Open), "open", &["o"], Scope::Record,
-            "open its address in the browser").disrupts(),
+            "open its file, or else its address").disrupts(),
         entry(Hit(HitAction::Mark), "mark-hit", &["m"], Scope::Hit,
             "mark it, to act on several").hint("mark").disrupts(),
         entry(Hit(HitAction::Tag), "tag", &["t"], Scope::Hit,

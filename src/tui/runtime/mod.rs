@@ -11,6 +11,7 @@ mod widths;
 pub mod writer;
 
 use std::{
+    path::Path,
     sync::mpsc::{self, Receiver, Sender},
     time::{Duration, Instant},
 };
@@ -29,6 +30,7 @@ use crate::{
     base::{origin, process, signals},
     host::editor,
     review::Workspace,
+    transfer,
 };
 
 /// How long a frame is put off for a reply that is about to come.
@@ -214,6 +216,12 @@ impl Runtime {
                     self.reply(failure)?;
                 }
             }
+            Request::OpenNote(path) => {
+                if let Err(error) = open_note(&path) {
+                    let failure = format!("cannot open {}: {error}", origin::tilde(&path));
+                    self.reply(Reply::Failed(failure))?;
+                }
+            }
             Request::Suspend => self.lend_terminal(terminal::stop_process_group)?,
             Request::RunEditor(edit, text) => {
                 let ended = self.lend_terminal(|| editor::edit(&text))?;
@@ -280,4 +288,13 @@ fn open_in_browser(url: &Url) -> std::io::Result<()> {
         Some(browser) => open::with_detached(url.as_str(), browser),
         None => open::that_detached(url.as_str()),
     }
+}
+
+/// The path may have come in a backup, and the system's opener would run a file of another type.
+fn open_note(path: &Path) -> Result<()> {
+    let file = path.canonicalize()?;
+    if !file.is_file() || !transfer::is_note(&file) {
+        bail!("it is not a Markdown or text file");
+    }
+    Ok(open::that_detached(file)?)
 }

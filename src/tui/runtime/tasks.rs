@@ -17,7 +17,7 @@ use crate::{
     delta::{Delta, read::Transcript},
     host::upkeep,
     review::Workspace,
-    transfer::{self, Importer, export},
+    transfer::{self, DeletedItems, Importer, export},
     tui::message::{Reply, Task, TaskId, TaskOutput},
 };
 
@@ -89,7 +89,7 @@ fn import(workspace: &Workspace, cancel: &Cancel) -> Result<TaskOutput> {
         store: &workspace.store,
         config: &workspace.config,
         here: &workspace.here,
-        restore_deleted: false,
+        deleted_items: DeletedItems::LeaveOut,
     };
     let report = importer.run(&transfer::pi_data(), |_| Ok(cancel.check()?))?;
     Ok(TaskOutput::Imported {
@@ -100,7 +100,8 @@ fn import(workspace: &Workspace, cancel: &Cancel) -> Result<TaskOutput> {
 
 fn export_to(workspace: &Workspace, ids: &[Id], folder: &Path) -> Result<String> {
     let folder = std::path::absolute(folder)?;
-    let files = export::markdown_files(&workspace.store, ids, &folder, false)?;
+    let files = export::markdown_files(&workspace.store, ids, &folder, export::Existing::Keep)?;
+    workspace.store.ensure_nothing_left_out()?;
     Ok(match &files[..] {
         [only] => format!("Exported to {}", origin::tilde(only)),
         _ => format!(

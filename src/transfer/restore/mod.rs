@@ -1,0 +1,405 @@
+//! Brings the records of our own exports into any store: it adds what is new, and puts what differs up for review.
+//!
+//! Ids are set aside as the records come, so an empty store keeps their numbers. A record that refers to another waits
+//! until all have come.
+
+mod compare;
+mod draft;
+mod uids;
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+
+use self::{
+    compare::{Compared, Theirs, Update},
+    draft::IncomingDraft,
+    uids::{Lookup, Traits, Uids},
+};
+use super::{
+    DeletedItems, Report,
+    admit::Outcome,
+    backup::{DeletionRecord, DraftRecord, RevisionRecord},
+    difference::{self, FoundBy},
+    earlier::EarlierImports,
+    incoming::{ExportFacts, Incoming},
+    read::EntryName,
+};
+use crate::{
+    base::id::Id,
+    kind::{FieldsExt, Role},
+    store::{Bodies, Content, NewItem, Presence, Replaced, Revision, Status, Tx, ValueHash},
+};
+
+#[derive(Default)]
+pub struct Restorer {
+    uids: Uids,
+    /// The items that a record of this import stands for. Two records were two items there, and stay two here.
+    claimed: HashSet<Id>,
+    /// The ids that this store first heard of in this import.
+    new_ids: HashSet<Id>,
+    children: Vec<Child>,
+    drafts: Vec<WaitingDraft>,
+    /// By the uid of their draft.
+    loose_revisions: HashMap<String, Vec<Revision>>,
+    updates: Vec<Update>,
+    /// The items that were deleted there, with how often.
+    deletions: BTreeMap<Id, u32>,
+}
+
+struct Child {
+    id: Id,
+    record: Incoming,
+}
+
+struct WaitingDraft {
+    id: Id,
+    name: EntryName,
+    record: DraftRecord,
+}
+
+fn facts(record: &Incoming) -> Result<&ExportFacts> {
+    record.export.as_ref().context("it has no uid")
+}
+
+fn theirs<'a>(record: &'a Incoming, content: &'a Content) -> Result<Theirs<'a>> {
+    let replaced = &facts(record)?.replaced;
+    Ok(Theirs {
+        record,
+        content,
+        replaced,
+    })
+}
+
+impl Restorer {
+    pub fn item(
+        &mut self,
+        tx: &Tx,
+        record: Incoming,
+        deleted_items: DeletedItems,
+        earlier: &EarlierImports,
+        report: &mut Report,
+    ) -> Result<Outcome> {
+        let facts = facts(&record)?;
+        let lookup = look_up_item(tx, &record, earlier)?;
+        let mut presence = Presence::Unused;
+        if let Lookup::Known(id) = lookup {
+            self.uids.insert(&facts.uid, id);
+            self.claimed.insert(id);
+            presence = tx.presence(id)?;
+            if let Some(outcome) = left_out(tx, id, presence, facts, deleted_items)? {
+                return Ok(outcome);
+            }
+        }
+        if matches!(presence, Presence::Gone | Presence::Unused)
+            && self.merge(tx, &record, &lookup)?
+        {
+            return Ok(Outcome::Merged);
+        }
+        let id = self.id_for(tx, lookup, &facts.uid, facts.id)?;
+        self.claimed.insert(id);
+        if record.content.fields().parent().is_some() {
+            self.children.push(Child { id, record });
+            return Ok(Outcome::Postponed);
+        }
+        self.place(tx, id, theirs(&record, &record.content)?, report)
+    }
+
+    fn id_for(&mut self, tx: &Tx, lookup: Lookup, uid: &str, old_id: Option<Id>) -> Result<Id> {
+        let id = match lookup {
+            Lookup::Known(id) => id,
+            Lookup::New(own_uid) => tx.adopt_id(&own_uid, old_id)?,
+        };
+        if tx.presence(id)? == Presence::Unused {
+            self.new_ids.insert(id);
+        }
+        self.uids.insert(uid, id);
+        Ok(id)
+    }
+
+    /// The same thing may have been saved on both machines. The two are then one item from now on.
+    fn merge(&mut self, tx: &Tx, record: &Incoming, lookup: &Lookup) -> Result<bool> {
+        let Some(merge) = tx.find_merge(record.as_newcomer())? else {
+            return Ok(false);
+        };
+        let id = merge.saved.id;
+        if !self.claimed.insert(id) {
+            return Ok(false);
+        }
+        tx.merge(merge, &record.as_item(id))?;
+        compare::mark_as_older(tx, id, theirs(record, &record.content)?)?;
+        let uid = &facts(record)?.uid;
+        match lookup {
+            Lookup::New(own_uid) => uids::note_merged(tx, own_uid, id)?,
+            Lookup::Known(_) => uids::note_merged(tx, uid, id)?,
+        }
+        self.uids.insert(uid, id);
+        Ok(true)
+    }
+
+    fn place(&mut self, tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<Outcome> {
+        if tx.presence(id)? != Presence::Item {
+            insert(tx, id, theirs, report)?;
+            return Ok(Outcome::Added);
+        }
+        match compare::compare(tx, id, theirs, report)? {
+            Compared::Done(outcome) => Ok(outcome),
+            Compared::Differs(update) => {
+                self.updates.push(update);
+                Ok(Outcome::Differs)
+            }
+        }
+    }
+
+    pub fn draft(&mut self, tx: &Tx, name: &EntryName, record: DraftRecord) -> Result<Outcome> {
+        let traits = Traits::Draft {
+            kind: record.kind,
+            title: &record.title,
+            created_at: record.created_at,
+        };
+        let lookup = uids::look_up(tx, &record.uid, &traits)?;
+        let id = self.id_for(tx, lookup, &record.uid, Some(record.id))?;
+        // A draft that this store has decided keeps its verdict.
+        match (
+            tx.presence(id)?,
+            tx.draft_state(id)?.map(|state| state.status),
+        ) {
+            (Presence::Item, _) | (_, Some(Status::Accepted)) => Ok(Outcome::Known),
+            (Presence::Gone, _) => Ok(Outcome::Deleted),
+            (Presence::PendingDraft | Presence::Unused, _) => {
+                let name = name.clone();
+                self.drafts.push(WaitingDraft { id, name, record });
+                Ok(Outcome::Postponed)
+            }
+        }
+    }
+
+    pub fn revision(&mut self, record: RevisionRecord) {
+        let revisions = self.loose_revisions.entry(record.revision_of).or_default();
+        revisions.push(record.revision);
+    }
+
+    pub fn deletion(&mut self, tx: &Tx, record: &DeletionRecord) -> Result<()> {
+        let created_at = record.created_at;
+        let lookup = uids::look_up(tx, &record.uid, &Traits::Deletion { created_at })?;
+        let id = self.id_for(tx, lookup, &record.uid, Some(record.id))?;
+        let mut counts = Replaced::default();
+        match tx.presence(id)? {
+            Presence::PendingDraft => return Ok(()),
+            // This store can then tell a third one, and never takes the item from an older backup.
+            Presence::Gone | Presence::Unused => counts.set(ValueHash::EXISTS, record.deleted),
+            Presence::Item => {
+                if tx.replaced_values(id)?.times(ValueHash::EXISTS) < record.deleted {
+                    self.deletions.insert(id, record.deleted);
+                }
+                counts.set(ValueHash::EXISTS, record.deleted.saturating_sub(1));
+            }
+        }
+        tx.learn_replaced(id, &counts)
+    }
+
+    pub fn finish(mut self, tx: &Tx, report: &mut Report) -> Result<()> {
+        self.place_children(tx, report)?;
+        for waiting in std::mem::take(&mut self.drafts) {
+            self.restore_draft(tx, waiting, report)?;
+        }
+        // Finishing a todo finishes those under it, so their own changes are reviewed first.
+        let mut updates = std::mem::take(&mut self.updates);
+        updates.sort_by_key(|update| Reverse(update.has_parent.then_some(update.item)));
+        for update in updates {
+            update.propose(tx, report)?;
+        }
+        self.propose_deletions(tx, report)
+    }
+
+    fn place_children(&mut self, tx: &Tx, report: &mut Report) -> Result<()> {
+        let children = std::mem::take(&mut self.children);
+        let coming: HashSet<Id> = children.iter().map(|child| child.id).collect();
+        for child in &children {
+            let mut fields = child.record.content.fields().clone();
+            fields.set_parent(self.parent_here(tx, child, &coming)?);
+            let content = Content::new(child.record.content.kind(), fields)?;
+            let outcome = self.place(tx, child.id, theirs(&child.record, &content)?, report)?;
+            report.count(outcome);
+        }
+        Ok(())
+    }
+
+    /// If its parent is not here, or lies under it, an item stays where it is: for a new one, at the top.
+    fn parent_here(&self, tx: &Tx, child: &Child, coming: &HashSet<Id>) -> Result<Option<Id>> {
+        let present_parent = tx.parent_of(child.id)?;
+        let Some(uid) = &facts(&child.record)?.parent_uid else {
+            return Ok(present_parent);
+        };
+        let Some(parent) = self
+            .uids
+            .id_of(tx, uid)?
+            .filter(|parent| Some(*parent) != present_parent)
+        else {
+            return Ok(present_parent);
+        };
+        let is_here = coming.contains(&parent) || tx.presence(parent)? == Presence::Item;
+        // An existing item moves only by a draft, which is checked when it is accepted.
+        let makes_loop = tx.presence(child.id)? != Presence::Item
+            && tx.first_child(child.id)?.is_some()
+            && tx.is_under(parent, child.id)?;
+        if is_here && parent != child.id && !makes_loop {
+            return Ok(Some(parent));
+        }
+        Ok(present_parent)
+    }
+
+    fn restore_draft(&mut self, tx: &Tx, waiting: WaitingDraft, report: &mut Report) -> Result<()> {
+        let WaitingDraft {
+            id,
+            name,
+            mut record,
+        } = waiting;
+        if let Some(revisions) = self.loose_revisions.remove(&record.uid) {
+            record.revisions.extend(revisions);
+            record.revisions.sort_by_key(|revision| revision.number);
+            record.revisions.dedup_by_key(|revision| revision.number);
+        }
+        if let Err(error) = draft::check(&record) {
+            report.fail(&name.to_string(), &error);
+            return Ok(());
+        }
+        let incoming = IncomingDraft::new(tx, &self.uids, &record)?;
+        let has_new_target = incoming
+            .target
+            .is_some_and(|target| self.new_ids.contains(&target));
+        let outcome = match tx.presence(id)? {
+            Presence::PendingDraft => incoming.update(tx, id)?,
+            Presence::Unused if has_new_target || !incoming.pass_over(tx, id)? => {
+                incoming.insert(tx, id)?;
+                Outcome::Added
+            }
+            _ => Outcome::Known,
+        };
+        report.count(outcome);
+        if outcome != Outcome::Known {
+            report.count_redactions(&name.file, incoming.redacted());
+        }
+        Ok(())
+    }
+
+    fn propose_deletions(&self, tx: &Tx, report: &mut Report) -> Result<()> {
+        for (id, times) in &self.deletions {
+            let goes_with_parent = tx
+                .parent_of(*id)?
+                .is_some_and(|parent| self.deletions.contains_key(&parent));
+            // Two of their items may be one here, and they may have deleted only one.
+            let lives_on_there = self.claimed.contains(id);
+            let fingerprint = compare::offered(*id, ValueHash::EXISTS, *times);
+            if goes_with_parent || lives_on_there || tx.imported_as(fingerprint)?.is_some() {
+                continue;
+            }
+            if let Some(item) = tx.item(*id, Bodies::Without)? {
+                let draft = difference::propose_delete(tx, &item, report)?;
+                tx.note_imported(fingerprint, draft)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn look_up_item(tx: &Tx, record: &Incoming, earlier: &EarlierImports) -> Result<Lookup> {
+    let facts = facts(record)?;
+    let traits = Traits::Item {
+        kind: record.content.kind(),
+        title: record.title(),
+        created_at: record.created_at,
+        replaced: &facts.replaced,
+    };
+    let lookup = uids::look_up(tx, &facts.uid, &traits)?;
+    if matches!(lookup, Lookup::New(_))
+        && let Some(id) = uids::merged_early(tx, &facts.uid)?
+        && !earlier.was_swallowed(tx, record, id)?
+    {
+        uids::note_merged(tx, &facts.uid, id)?;
+        if tx
+            .find_merge(record.as_newcomer())?
+            .is_some_and(|merge| merge.saved.id == id)
+        {
+            compare::mark_as_older(tx, id, theirs(record, &record.content)?)?;
+        }
+        return Ok(Lookup::Known(id));
+    }
+    Ok(lookup)
+}
+
+/// The outcome for an item that this store has taken out of its library, and that should stay out.
+fn left_out(
+    tx: &Tx,
+    id: Id,
+    presence: Presence,
+    facts: &ExportFacts,
+    deleted_items: DeletedItems,
+) -> Result<Option<Outcome>> {
+    if matches!(presence, Presence::Item | Presence::Unused) {
+        return Ok(None);
+    }
+    let times_deleted = tx.replaced_values(id)?.times(ValueHash::EXISTS);
+    if presence == Presence::PendingDraft {
+        let accept_was_undone = times_deleted > facts.replaced.times(ValueHash::EXISTS);
+        return Ok(accept_was_undone.then_some(Outcome::Known));
+    }
+    let accepted_as = tx.draft_state(id)?.and_then(|state| state.item_id);
+    let was_only_merged = times_deleted == 0 && accepted_as.is_some_and(|item| item != id);
+    if was_only_merged || deleted_items == DeletedItems::BringBack {
+        return Ok(None);
+    }
+    Ok(Some(Outcome::Deleted))
+}
+
+fn insert(tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<()> {
+    tx.insert_item(&NewItem {
+        content: theirs.content,
+        ..theirs.record.as_item(id)
+    })?;
+    tx.learn_replaced(id, theirs.replaced)?;
+    let facts = facts(theirs.record)?;
+    if let (Some(path), Some(state)) = (&facts.path, &facts.file_state)
+        && Path::new(path).is_absolute()
+        && tx.link_of_path(path)?.is_none()
+    {
+        tx.link_file(path, id, state)?;
+    }
+    follow_accept(tx, id, theirs, report)
+}
+
+/// The item may be a draft here that the person has accepted on the other machine. What they changed in it here waits as an update.
+fn follow_accept(tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<()> {
+    let Some(mut state) = tx.draft_state(id)? else {
+        return Ok(());
+    };
+    let draft = tx.draft(id)?;
+    let was_revised_here = state.status == Status::Pending && state.revision > 1;
+    state.status = Status::Accepted;
+    state.item_id = Some(id);
+    tx.set_draft_state(id, state)?;
+    let Some(draft) = draft.filter(|draft| was_revised_here && !draft.is_damaged) else {
+        return Ok(());
+    };
+    let ours = Content::new(draft.operation.kind, draft.operation.input)?;
+    let mut fields = Vec::new();
+    for (our, their) in tx
+        .values_of_content(&ours)?
+        .iter()
+        .zip(tx.values_of_item(id)?)
+    {
+        let is_children = our.field.role == Role::Children;
+        if our.hash != their.hash && theirs.replaced.times(our.hash) == 0 && !is_children {
+            fields.push(our.field);
+        }
+    }
+    if !fields.is_empty() {
+        let patch = difference::patch(&ours, &fields);
+        difference::propose_update(tx, &tx.existing_item(id)?, patch, FoundBy::Backup, report)?;
+    }
+    Ok(())
+}
