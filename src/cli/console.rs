@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    io::{self, BufRead, BufWriter, IsTerminal, Read, Stdout, Write},
     path::Path,
 };
 
@@ -20,6 +20,9 @@ use crate::{
     review::Refusal,
     search::Hit,
 };
+
+/// A pipe may send a line that never ends.
+const ANSWER_BYTES: u64 = text::MIB as u64;
 
 /// Ways for a command to end that are not plain failures.
 #[derive(Debug, thiserror::Error)]
@@ -185,7 +188,13 @@ impl Console {
         self.flush()?;
         write!(io::stderr(), "{}", text::safe(prompt))?;
         let mut line = String::new();
-        let is_end = io::stdin().read_line(&mut line)? == 0;
+        let mut input = io::stdin().lock().take(ANSWER_BYTES + 1);
+        let is_end = input.read_line(&mut line)? == 0;
+        ensure!(
+            input.limit() > 0,
+            "the answer is too long: the limit for a line is {}",
+            text::size(ANSWER_BYTES)
+        );
         if is_end || !self.can_ask {
             writeln!(io::stderr())?;
         }

@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::{admit::Outcome, read::remark::Remark};
-use crate::{base::id::Id, kind::Op, redact};
+use crate::{
+    base::{id::Id, text::LimitPassed},
+    kind::Op,
+    redact,
+};
 
 /// The rest are only counted, since a file of the wrong sort has an error on every line.
 const FAILURES_KEPT: usize = 10;
@@ -86,7 +90,8 @@ impl Report {
 
     pub(super) fn fail(&mut self, name: &str, error: &anyhow::Error) {
         self.failed_count += 1;
-        if self.failed.len() < FAILURES_KEPT {
+        // The limit comes last, and is the only word that the rest was not read.
+        if self.failed.len() < FAILURES_KEPT || error.is::<LimitPassed>() {
             let line = format!("{name}: {error:#}");
             self.failed.push(redact::text(&line).into_owned());
         }

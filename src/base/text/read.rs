@@ -15,11 +15,15 @@ use super::{MIB, size};
 const LINE_LIMIT: usize = 100 * MIB;
 
 /// How much of an input is read before it is taken to have no end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Limit {
     pub lines: usize,
     pub bytes: u64,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("the input is too long: the limit is {} lines or {}; give it in parts", .0.lines, size(.0.bytes))]
+pub struct LimitPassed(Limit);
 
 /// Opens a file, or stdin for `-`.
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
@@ -145,11 +149,7 @@ impl<R: Read> Lines<R> {
             && (self.number > limit.lines || self.bytes_read > limit.bytes)
         {
             self.has_ended = true;
-            bail!(
-                "the input is too long: the limit is {} lines or {}; give it in parts",
-                limit.lines,
-                size(limit.bytes)
-            );
+            bail!(LimitPassed(limit));
         }
         Ok(())
     }

@@ -275,3 +275,27 @@ fn a_value_typed_into_an_export_is_read_as_in_a_note() {
     assert_eq!(item["title"], "Fix #12: the pump");
     assert_eq!(item["tags"], json!(["a", "b"]));
 }
+
+#[test]
+fn the_first_few_remarks_are_printed_and_the_rest_counted() {
+    let sandbox = Sandbox::new();
+    for number in 0..30 {
+        let date = if number < 18 {
+            "2024-02-01"
+        } else {
+            "01/02/2024"
+        };
+        let note = yaml(&format!("author: Ann\ndate: {date}")) + &body(number);
+        sandbox.write(&format!("notes/{number}.md"), note);
+    }
+    let ran = sandbox.run(&["import", path(&sandbox.home.join("notes"))]);
+    assert_has!(
+        ran.stderr,
+        "18.md",
+        "01/02/2024",
+        "author",
+        "more like these"
+    );
+    assert!(ran.stderr.lines().count() < 20, "{}", ran.stderr);
+    assert_eq!(ran.ok(), "Imported 30\n");
+}

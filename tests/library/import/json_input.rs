@@ -82,7 +82,7 @@ fn endless_input_is_refused_with_its_limit() {
         (propose, "", "\n", "100000 lines"),
         (propose, "", &*large, "100 MiB"),
         (import, "", "x", "100 MiB"),
-        (import, "", "\n", "1000000 lines"),
+        (import, &*"not JSON\n".repeat(20), "\n", "1000000 lines"),
         (import, "[\n", &*large, "100 MiB"),
     ] {
         assert_has!(refusal_of_endless(&sandbox, arguments, start, piece), limit);
@@ -95,6 +95,7 @@ fn endless_answers_end_a_plain_review() {
     let sandbox = Sandbox::new();
     sandbox.propose("p", &[source("A", "one")]);
     let review = ["review", "--plain"];
+    assert_has!(refusal_of_endless(&sandbox, &review, "", "y"), "1 MiB");
     assert_has!(
         refusal_of_endless(&sandbox, &review, "", "y\n"),
         "100 lines"
