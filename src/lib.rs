@@ -4,7 +4,7 @@
 //! front ends   tui  cli  agent
 //! their tools  present  host
 //! operations   review  model  search  transfer  delta  top_of_mind  jobs
-//! data         store  kind
+//! data         store  document  kind
 //! shared       base  redact
 //! ```
 //!
@@ -14,6 +14,7 @@ pub mod agent;
 pub mod base;
 pub mod cli;
 pub mod delta;
+pub mod document;
 pub mod host;
 pub mod jobs;
 pub mod kind;

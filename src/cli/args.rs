@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 
 use super::{
-    ai, bookmark, delta, drafts, job, library, query::QueryArgs, setup, todo, top_of_mind,
-    transfer, verdict,
+    ai, bookmark, delta, drafts, job, library, pointing, query::QueryArgs, setup, todo,
+    top_of_mind, transfer, verdict,
 };
 use crate::{
     base::{id::Id, time},
@@ -78,13 +78,30 @@ pub enum Command {
     Decline {
         #[arg(required = true)]
         ids: Vec<Id>,
+        /// Tell the author why
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        reason: Option<String>,
     },
     /// Leave drafts for later
     Skip {
         #[arg(required = true)]
         ids: Vec<Id>,
     },
-    /// Have the model correct a draft in place
+    /// Pin a note to some of a draft's text
+    #[command(
+        after_help = "Example:\n  drafts-tui note 41 --quote 'drop the old table' 'keep it for a week'"
+    )]
+    Note(pointing::Note),
+    /// List what has changed in a revised draft, or what an update would change
+    Changes { id: Id },
+    /// Take back some of a draft's changes, by their numbers
+    #[command(after_help = "Example:\n  drafts-tui revert 41 2 5")]
+    Revert {
+        id: Id,
+        #[arg(required = true, value_name = "N")]
+        numbers: Vec<usize>,
+    },
+    /// Have the model correct a draft in place, by your notes and any text
     #[command(after_help = "Example:\n  drafts-tui revise 41 'keep the public API'")]
     Revise(drafts::Revise),
     /// Edit a draft or an item in $VISUAL or $EDITOR

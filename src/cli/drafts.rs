@@ -49,8 +49,7 @@ pub struct List {
 #[derive(clap::Args)]
 pub struct Revise {
     id: Id,
-    /// The correction, or - for stdin
-    #[arg(required = true)]
+    /// What should change beyond your notes, or - for stdin
     text: Vec<String>,
 }
 

@@ -45,7 +45,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, id: Id, resume: Resume)
                 text = rescued;
                 problem
             }
-            Outcome::Saved(saved) => {
+            Outcome::Saved(saved) | Outcome::NotWritten(saved) => {
                 text = saved;
                 if !agrees_to_redaction(console, &text)? {
                     continue;

@@ -12,6 +12,7 @@ mod history;
 mod job;
 mod library;
 mod plain;
+mod pointing;
 mod query;
 mod setup;
 mod todo;
@@ -30,11 +31,7 @@ use self::{
     drafts::ReviewMode,
 };
 use crate::{
-    base::config::Config,
-    host::upkeep,
-    present::ErrorCode,
-    review::{Verdict, Workspace},
-    search, tui,
+    base::config::Config, host::upkeep, present::ErrorCode, review::Workspace, search, tui,
 };
 
 const WRONG_USAGE: u8 = 2;
@@ -118,8 +115,13 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Drafts(arguments) => drafts::list(workspace, console, &arguments),
         Command::Wait { ids, timeout } => verdict::wait(workspace, console, &ids, timeout),
         Command::Accept(arguments) => verdict::accept(workspace, console, &arguments),
-        Command::Decline { ids } => verdict::decide(workspace, console, Verdict::Decline, &ids),
-        Command::Skip { ids } => verdict::decide(workspace, console, Verdict::Skip, &ids),
+        Command::Decline { ids, reason } => {
+            verdict::decline(workspace, console, &ids, &reason.unwrap_or_default())
+        }
+        Command::Skip { ids } => verdict::skip(workspace, console, &ids),
+        Command::Note(arguments) => pointing::note(workspace, console, &arguments),
+        Command::Changes { id } => pointing::changes(workspace, console, id),
+        Command::Revert { id, numbers } => pointing::revert(workspace, console, id, &numbers),
         Command::Revise(arguments) => drafts::revise(workspace, console, &arguments),
         Command::Restore { id, revision } => drafts::restore(workspace, console, id, revision),
         Command::Edit { id, resume: true } => edit::run(workspace, console, id, edit::Resume::Yes),

@@ -9,7 +9,7 @@ use crate::{
     base::id::Id,
     host::upkeep,
     present,
-    review::{Position, Queue, Record, Seen, Verdict, Workspace},
+    review::{Position, Queue, Record, Seen, Verdict, Workspace, unsent_notes},
     store::Draft,
     tui,
 };
@@ -96,6 +96,9 @@ impl Review<'_> {
         tui::discard_typeahead();
         self.console
             .say(format!("{}\n{HINT}", card.to_string().trim_end()))?;
+        if card.has_changes() && !card.comparison.is_seen {
+            self.workspace.mark_seen(draft.id, draft.state.revision)?;
+        }
         let Some(line) = self.console.read_line("> ")? else {
             return Ok(Next::Quit);
         };
@@ -124,7 +127,9 @@ impl Review<'_> {
             ("d" | "decline" | "discard", "") => self.decide(Verdict::Decline, draft),
             ("s" | "skip", "") => self.decide(Verdict::Skip, draft),
             ("q" | "quit", "") => Ok(Next::Quit),
-            ("r" | "revise", "") => bail!("write the correction after it: r <text>"),
+            ("r" | "revise", "") if unsent_notes(draft).is_empty() => {
+                bail!("write the correction after it: r <text>")
+            }
             ("r" | "revise", correction) => {
                 ai::while_the_model_works(|cancel| {
                     self.workspace

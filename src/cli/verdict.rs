@@ -50,15 +50,21 @@ pub fn accept(workspace: &Workspace, console: &mut Console, arguments: &Accept) 
     console.report_each(&arguments.ids, &results)
 }
 
-/// Declines or skips.
-pub fn decide(
+pub fn decline(
     workspace: &Workspace,
     console: &mut Console,
-    verdict: Verdict,
     ids: &[Id],
+    reason: &str,
 ) -> Result<()> {
-    let drafts: Vec<Seen> = ids.iter().copied().map(Seen::current).collect();
-    console.report_each(ids, &workspace.decide(verdict, &drafts)?)
+    console.report_each(ids, &workspace.decline_because(&as_they_are(ids), reason)?)
+}
+
+pub fn skip(workspace: &Workspace, console: &mut Console, ids: &[Id]) -> Result<()> {
+    console.report_each(ids, &workspace.decide(Verdict::Skip, &as_they_are(ids))?)
+}
+
+fn as_they_are(ids: &[Id]) -> Vec<Seen> {
+    ids.iter().copied().map(Seen::current).collect()
 }
 
 /// Where an accept was refused only for want of a yes, asks for it and accepts again.

@@ -42,7 +42,7 @@ pub enum Switched {
 }
 
 pub fn turn_on(store: &Store, _: Person, scope: Scope, consent: Consent) -> Result<Switched> {
-    let is_first_time = store.setting(TOLD_SETTING)?.is_none();
+    let is_first_time = !has_been_told(store)?;
     if is_first_time && consent == Consent::Ask {
         return Ok(Switched::NeedsConsent);
     }
@@ -80,21 +80,8 @@ pub fn turn_off(store: &Store, _: Person, scope: Scope) -> Result<Switched> {
     Ok(Switched::Off(scope))
 }
 
-/// [`turn_on`] with consent given, or [`turn_off`].
-pub fn turn(store: &Store, person: Person, session: Option<&str>, on: bool) -> Result<String> {
-    let scope = session.map_or(Scope::Default, |key| Scope::Session(key.to_owned()));
-    let switched = if on {
-        turn_on(store, person, scope, Consent::Given)?
-    } else {
-        turn_off(store, person, scope)?
-    };
-    Ok(switched.to_string())
-}
-
-/// What the person must know before recording, unless they have been told.
-pub fn untold_consent(store: &Store) -> Result<Option<&'static str>> {
-    let is_untold = store.setting(TOLD_SETTING)?.is_none();
-    Ok(is_untold.then_some(crate::present::WHERE_THREADS_GO))
+pub(super) fn has_been_told(store: &Store) -> Result<bool> {
+    Ok(store.setting(TOLD_SETTING)?.is_some())
 }
 
 fn default_since(store: &Store) -> Result<Option<Timestamp>> {

@@ -18,7 +18,7 @@ mod status;
 
 pub use self::{
     cli::{Delta, NotInstalled, Unfit},
-    consent::{Consent, Scope, Switched, is_recording, turn, turn_off, turn_on, untold_consent},
+    consent::{Consent, Scope, Switched, is_recording, turn_off, turn_on},
     failure::{Failure, Remedy},
     flush::{Flush, flush, needs_a_sender},
     note::{Note, NoteRefusal, Queued, queue_note},

@@ -51,7 +51,11 @@ fn verdict_message(draft: &Draft) -> String {
     let effect = match (draft.state.item_id, draft.operation.op) {
         (Some(item), Op::Update) => format!(" (updated {item})"),
         (Some(item), Op::Delete) => format!(" (deleted {item})"),
-        _ => String::new(),
+        _ => draft
+            .reason
+            .as_ref()
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default(),
     };
     format!(
         "{verdict} {} {}{effect}",

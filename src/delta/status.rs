@@ -14,6 +14,9 @@ pub struct Status {
     /// The environment keeps all recording off.
     #[serde(skip)]
     pub is_forbidden: bool,
+    /// The person has not yet been told where threads are stored.
+    #[serde(skip)]
+    pub needs_consent: bool,
     /// In all threads.
     pub queued: usize,
     /// The session's thread, else the one that most needs attention.
@@ -58,6 +61,7 @@ impl Status {
         Ok(Self {
             recording,
             is_forbidden: policy.is_forbidden,
+            needs_consent: !consent::has_been_told(store)?,
             queued: threads.iter().map(|thread| thread.queued).sum(),
             thread_id: shown.delivery.thread_id,
             title: shown.title,

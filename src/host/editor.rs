@@ -1,16 +1,20 @@
 //! Editing a text in `$VISUAL` or `$EDITOR`. However the editor ends, what it saved is handed back.
 
 use std::{
-    fs::{self, Permissions},
+    fs::{self, File, Permissions},
+    io,
     os::unix::fs::PermissionsExt,
     path::Path,
     process::{Child, ExitStatus},
     sync::mpsc::{self, Receiver},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::{
+    process::{Pid, Signal, kill_process},
+    termios::{self, OptionalActions},
+};
 use signal_hook::consts::{SIGINT, SIGQUIT, SIGTSTP};
 use tempfile::TempDir;
 
@@ -22,6 +26,8 @@ use crate::{
 /// How long the editor has to tidy up after we are told to end.
 const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(5);
+/// The shell's exit code for a command that is not there.
+const NOT_FOUND: i32 = 127;
 const FILE_NAME: &str = "draft.md";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +40,8 @@ pub struct Ended {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     Saved(String),
+    /// The editor ended well without writing the file, as after `:q!`.
+    NotWritten(String),
     /// Emptying the file gives up the edit, as it does in git.
     Emptied,
     Failed {
@@ -73,6 +81,14 @@ fn run(text: &str) -> Result<Ended> {
         .context("cannot make a folder for the editor")?;
     let file = folder.path().join(FILE_NAME);
     fs::write(&file, text).context("cannot write the text for the editor")?;
+    // Dated back, so that even a write within the same tick of the clock shows.
+    let written_at = SystemTime::now() - Duration::from_secs(2);
+    File::options()
+        .write(true)
+        .open(&file)?
+        .set_modified(written_at)?;
+    let written_at = file.metadata()?.modified()?;
+    let terminal_modes = termios::tcgetattr(io::stdin());
 
     let (sender, ending_signals) = mpsc::channel();
     let _listening = signals::listen(move |signal| match signal {
@@ -90,15 +106,28 @@ fn run(text: &str) -> Result<Ended> {
         .context("cannot start the editor")?;
     let (status, signal) = wait(&mut child, &ending_signals)?;
 
+    // An editor that crashes leaves the terminal in its own modes.
+    if let Ok(modes) = terminal_modes {
+        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &modes);
+    }
+
+    let was_written = file.metadata().and_then(|file| file.modified()).ok() != Some(written_at);
     let problem = match status {
         Some(status) if status.success() && signal.is_none() => None,
+        Some(status) if status.code() == Some(NOT_FOUND) => {
+            Some(format!("the editor `{editor}` was not found"))
+        }
         Some(status) if signal.is_none() => {
             Some(format!("the editor `{editor}` ended with {status}"))
         }
         _ => Some("the edit was interrupted".to_owned()),
     };
+    let outcome = match collect(folder, text, problem) {
+        Outcome::Saved(saved) if saved == text && !was_written => Outcome::NotWritten(saved),
+        outcome => outcome,
+    };
     Ok(Ended {
-        outcome: collect(folder, text, problem),
+        outcome,
         signal: signal.or(ending_signals.try_recv().ok()),
     })
 }

@@ -37,6 +37,7 @@ pub trait FieldsExt {
     fn set_title(&mut self, title: &str);
     fn set_tags(&mut self, tags: &[&str]);
     fn set_parent(&mut self, parent: Option<Id>);
+    fn set_children(&mut self, children: Vec<Fields>);
     /// An item's own fields, out of an input that may have children.
     fn without_children(&self) -> Fields;
 }
@@ -71,6 +72,14 @@ impl FieldsExt for Fields {
 
     fn set_parent(&mut self, parent: Option<Id>) {
         self.insert("parentId".into(), parent.map(|id| id.0).into());
+    }
+
+    fn set_children(&mut self, children: Vec<Fields>) {
+        if children.is_empty() {
+            self.shift_remove("children");
+        } else {
+            self.insert("children".into(), children.into());
+        }
     }
 
     fn without_children(&self) -> Fields {

@@ -51,6 +51,14 @@ pub fn read(kind: Kind, text: &str) -> Result<Fields> {
     Ok(fields)
 }
 
+/// Reads one field's value as it is typed in the form.
+pub fn read_value(kind: Kind, name: &str, text: &str) -> Result<Value> {
+    match schemas(kind).get(name) {
+        Some(schema) => parse_value(name, schema, text),
+        None => Err(anyhow!("{name}: it cannot be edited")),
+    }
+}
+
 /// The JSON Schema of each field that can be edited.
 fn schemas(kind: Kind) -> Fields {
     match kind.input_schema()["properties"].take() {

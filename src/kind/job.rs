@@ -40,7 +40,7 @@ pub(super) static SPEC: Spec = Spec {
     ],
     quick_edits: &[&ENABLE, &DISABLE],
     body: "prompt",
-    is_markdown: false,
+    is_markdown: |_| false,
     schema: Job::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     derive_fields: settle,

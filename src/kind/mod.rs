@@ -39,7 +39,7 @@ pub struct Spec {
     /// The field that is shown as the body.
     pub body: &'static str,
     /// The body is prose to render, not an instruction in which every character counts.
-    pub is_markdown: bool,
+    pub is_markdown: fn(&Fields) -> bool,
     /// A long body is left out of lists.
     pub long_body: bool,
     /// Items form a tree through `parentId`, and a create may bring `children`.
@@ -89,7 +89,7 @@ impl Spec {
         fields: &[],
         quick_edits: &[],
         body: "description",
-        is_markdown: true,
+        is_markdown: |_| true,
         long_body: false,
         nests: false,
         vocabulary: &[],

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, fmt, str::FromStr};
 
 use anyhow::{Result, ensure};
+use pulldown_cmark::{CodeBlockKind, Event, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,7 @@ pub(super) static SPEC: Spec = Spec {
     name: "source",
     purpose: "a note, finding or code snippet worth keeping",
     body: "content",
+    is_markdown,
     long_body: true,
     fields: &[
         Field::TITLE,
@@ -78,6 +80,18 @@ impl FromStr for SourceType {
         from_value(name.to_lowercase().into())
             .map_err(|error| anyhow::anyhow!(error.to_string().replace("variant", "source type")))
     }
+}
+
+/// A snippet with no fence in it is all code.
+fn is_markdown(fields: &Fields) -> bool {
+    let is_fence = |event| {
+        matches!(
+            event,
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
+        )
+    };
+    fields.text("sourceType") != SourceType::CodeSnippet.to_string()
+        || pulldown_cmark::Parser::new(fields.text("content")).any(is_fence)
 }
 
 fn tidy(source: &mut Source) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const WHERE_THREADS_GO: &str =
+const WHERE_THREADS_GO: &str =
     "Threads are stored on Delta's servers and cannot be erased. Secrets are redacted first.";
 pub const SENDING_IN_BACKGROUND: &str = "Sending in the background.";
 pub const NO_THREADS: &str = "No threads.";

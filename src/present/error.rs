@@ -51,9 +51,15 @@ impl ErrorCode {
             Refusal::Missing(missing) if missing.reason == MissingReason::Damaged => Self::Damaged,
             Refusal::Missing(_) => Self::Missing,
             Refusal::AlreadyDecided { .. } => Self::AlreadyDecided,
-            Refusal::StaleRevision { .. } | Refusal::StaleField { .. } => Self::Stale,
+            Refusal::StaleRevision { .. }
+            | Refusal::StaleField { .. }
+            | Refusal::StalePassage(_) => Self::Stale,
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
-            Refusal::Invalid(_) | Refusal::Doubtful(_) | Refusal::NothingToEdit(_) => Self::Invalid,
+            Refusal::Invalid(_)
+            | Refusal::Doubtful(_)
+            | Refusal::NothingToEdit(_)
+            | Refusal::QuoteNotUnique { .. }
+            | Refusal::NoSuchChange { .. } => Self::Invalid,
         }
     }
 }

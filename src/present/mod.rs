@@ -15,7 +15,7 @@ mod status;
 mod top_of_mind;
 
 pub use self::{
-    delta::{NO_THREADS, SENDING_IN_BACKGROUND, WHERE_THREADS_GO, delta_status},
+    delta::{NO_THREADS, SENDING_IN_BACKGROUND, delta_status},
     error::{ErrorCode, explain},
     import::import_notes,
     review::{ask_consent, ask_to_undo, past_tense, undid},

@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::{
-    base::{caller::NotAllowed, origin},
+    base::{caller::NotAllowed, origin, text},
+    document::CannotEdit,
     review::{Concern, Obstacle, Question, Reason, Refusal, UndoRefusal},
     store::{Actor, Damage, Missing, MissingReason},
 };
@@ -14,6 +15,7 @@ use crate::{
 const MEND_OR_DELETE: &str = "Import a backup to mend it, or delete it";
 
 impl Error for Damage {}
+impl Error for CannotEdit {}
 impl Error for Missing {}
 impl Error for NotAllowed {}
 impl Error for Refusal {}
@@ -90,6 +92,17 @@ impl Display for Refusal {
                 out,
                 "the {field} of {id} was changed while you edited it; save again to replace that change"
             ),
+            Self::StalePassage(id) => write!(out, "that part of {id} has changed; look again"),
+            Self::QuoteNotUnique { id, found: 0 } => write!(out, "that quote is not in {id}"),
+            Self::QuoteNotUnique { id, found } => write!(
+                out,
+                "that quote stands {found} times in {id}; quote more of the text around it"
+            ),
+            Self::NoSuchChange { id, number, total } => write!(
+                out,
+                "{id} has no change {number}: it has {}",
+                text::count(*total, "change")
+            ),
             Self::NeedsConsent(question) => {
                 write!(out, "{} was not accepted: {question}", question.draft)
             }
@@ -104,6 +117,16 @@ impl Display for Refusal {
             Self::Doubtful(doubt) => write!(out, "nothing was changed: {doubt}"),
             Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
         }
+    }
+}
+
+impl Display for CannotEdit {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        out.write_str(match self {
+            Self::NoFields => "this is no draft, so it cannot be changed",
+            Self::Title => "a draft needs its title; edit it, or decline the whole draft",
+            Self::SeveralParts => "that takes in several fields or steps; select one at a time",
+        })
     }
 }
 

@@ -62,6 +62,9 @@ impl Display for Decided {
             draft.id,
             text::clip(&draft.title, 80)
         )?;
+        if let Some(reason) = &draft.reason {
+            write!(out, ": {reason}")?;
+        }
         let Some(item) = draft.state.item_id else {
             return Ok(());
         };

@@ -1,16 +1,19 @@
 //! The sample store that `demo` opens.
 
-use std::{fs, path::Path};
+use std::{fs, ops::Range, path::Path};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use super::{Checked, Workspace, apply::apply, revise::advance};
+use super::{
+    Checked, Workspace, apply::apply, correction_with_notes, revise::advance, unsent_notes,
+};
 use crate::{
     base::{caller::Caller, config::Config, origin::Origin},
-    kind::{Fields, Operation},
-    store::{Action, Author, Draft, NewRevision, NewSession, Store, Tx},
+    document::Document,
+    kind::Operation,
+    store::{Action, Author, Draft, NewNote, NewRevision, NewSession, Store, Tx},
 };
 
 const TOP_OF_MIND: &str =
@@ -34,8 +37,27 @@ struct SampleSession {
 #[derive(Deserialize)]
 struct SampleDraft {
     operation: Operation,
-    /// A correction, and the input after it.
-    revised: Option<(String, Fields)>,
+    revised: Option<SampleRevision>,
+}
+
+/// What the person said, and what the model made of it.
+#[derive(Deserialize)]
+struct SampleRevision {
+    text: String,
+    notes: Vec<SampleNote>,
+    edits: Vec<SampleEdit>,
+}
+
+#[derive(Deserialize)]
+struct SampleNote {
+    quote: String,
+    comment: String,
+}
+
+#[derive(Deserialize)]
+struct SampleEdit {
+    old: String,
+    new: String,
 }
 
 /// Fills a store in `folder`, which is also the home of the sample project.
@@ -92,30 +114,48 @@ fn add_session(tx: &Tx, session: SampleSession, origin: &Origin) -> Result<()> {
         let mut draft = tx.existing_draft(id)?;
         draft.state.skipped = session.skipped;
         tx.set_draft_state(id, draft.state)?;
-        if let Some((correction, input)) = sample.revised {
-            add_revision(tx, &draft, &correction, input, at)?;
+        if let Some(revision) = sample.revised {
+            add_revision(tx, &draft, &revision, at)?;
         }
     }
     Ok(())
 }
 
-fn add_revision(
-    tx: &Tx,
-    draft: &Draft,
-    correction: &str,
-    input: Fields,
-    at: Timestamp,
-) -> Result<()> {
-    let operation = Operation {
-        input,
-        ..draft.operation.clone()
-    };
+fn add_revision(tx: &Tx, draft: &Draft, sample: &SampleRevision, at: Timestamp) -> Result<()> {
+    let mut operation = draft.operation.clone();
+    let original = Document::new(operation.kind, &operation.input, None);
+    for note in &sample.notes {
+        let new = NewNote {
+            revision: draft.state.revision,
+            place: place_of(&note.quote, &original)?,
+            quote: &note.quote,
+            comment: &note.comment,
+        };
+        tx.insert_note(draft.id, &new)?;
+    }
+    for edit in &sample.edits {
+        let document = Document::new(operation.kind, &operation.input, None);
+        operation.input = document.splice(&place_of(&edit.old, &document)?, &edit.new)?;
+    }
+
+    let noted = tx.existing_draft(draft.id)?;
+    let correction = correction_with_notes(&sample.text, &unsent_notes(&noted));
     let checked = Checked::new(tx, operation)?;
     let content = checked.content()?;
     let revision = NewRevision {
-        correction: Some(correction),
+        correction: Some(&correction),
         ..checked.as_revision(&content, Author::Model, at)
     };
-    advance(tx, draft, revision)?;
+    let revised = advance(tx, draft, revision)?;
+    for note in &noted.notes {
+        tx.mark_answered(note.id, revised.state.revision)?;
+    }
     Ok(())
+}
+
+fn place_of(quote: &str, document: &Document) -> Result<Range<usize>> {
+    document
+        .find_all(quote)
+        .pop()
+        .with_context(|| format!("the sample lacks “{quote}”"))
 }

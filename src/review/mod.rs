@@ -5,11 +5,14 @@
 mod apply;
 mod assess;
 mod check;
+mod compare;
 mod conflict;
 mod consult;
 pub mod demo;
 mod edit;
 mod library;
+mod notes;
+mod passage;
 mod propose;
 mod queue;
 mod record;
@@ -24,9 +27,12 @@ pub use self::{
     apply::{Follower, followers},
     assess::{Assessment, Concern, Duplicate, Likeness},
     check::Checked,
+    compare::{Cause, Comparison, PlacedNote, Version},
     conflict::{Question, Reason},
     edit::{Edit, Edited},
     library::{Bookmarked, Outcome, Submitted, TagChange},
+    notes::{correction_with_notes, typed_part, unsent_notes},
+    passage::Passage,
     propose::{Asked, DraftRequest, NoDrafts, Proposal, propose_in},
     queue::{Advance, Position, Queue, Remaining},
     record::{Record, tree},

@@ -26,6 +26,18 @@ pub enum Refusal {
         id: Id,
         field: String,
     },
+    /// The text that was pointed at is no longer there.
+    StalePassage(Id),
+    /// A note's quote must stand in exactly one place.
+    QuoteNotUnique {
+        id: Id,
+        found: usize,
+    },
+    NoSuchChange {
+        id: Id,
+        number: usize,
+        total: usize,
+    },
     /// It can be accepted once the person has agreed.
     NeedsConsent(Question),
     /// The library has changed so that the draft can no longer be applied at all.

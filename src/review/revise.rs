@@ -5,7 +5,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Checked, NoDrafts, Seen, Workspace};
+use super::{Checked, NoDrafts, Seen, Workspace, correction_with_notes, unsent_notes};
 use crate::{
     base::process::Cancel,
     delta::{self, ReviewEvent},
@@ -18,7 +18,9 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Revising {
     pub draft: Draft,
+    /// What was typed, and then the notes.
     pub correction: String,
+    typed: String,
 }
 
 /// The model's answer to a correction, not stored yet.
@@ -40,17 +42,22 @@ impl Workspace {
         }
     }
 
-    /// Stores the correction first, so that a failure or a crash cannot lose it.
-    pub fn start_revision(&self, seen: &Seen, correction: &str) -> Result<Revising> {
+    /// Makes one correction of the typed text and the unsent notes. It is stored first, so that no failure can lose it.
+    pub fn start_revision(&self, seen: &Seen, typed: &str) -> Result<Revising> {
         let action = self.person_action("revise")?;
-        ensure!(!correction.trim().is_empty(), "say what should change");
         self.store.write(action, |tx| {
             let draft = seen.confirm(tx)?;
-            tx.keep_sending(Unsent::Correction(draft.id), correction)?;
+            let correction = correction_with_notes(typed, &unsent_notes(&draft));
+            ensure!(
+                !correction.is_empty(),
+                "say what should change, or pin a note first"
+            );
+            tx.keep_sending(Unsent::Correction(draft.id), typed)?;
             tx.set_correction_progress(draft.id, &Progress::WithModel)?;
             Ok(Revising {
                 draft,
-                correction: correction.to_owned(),
+                correction,
+                typed: typed.to_owned(),
             })
         })
     }
@@ -89,13 +96,17 @@ impl Workspace {
                 Checked::new(tx, revision.operation.clone())?.shown_at(tx, revision.shown_at)?;
             let content = checked.content()?;
             tx.set_correction_progress(draft.id, &Progress::NotSent)?;
-            tx.forget_sent(Unsent::Correction(draft.id), &revising.correction)?;
+            tx.forget_sent(Unsent::Correction(draft.id), &revising.typed)?;
             let new = NewRevision {
                 correction: Some(&revising.correction),
                 model: Some(&revision.model),
                 ..checked.as_revision(&content, Author::Model, tx.now)
             };
-            advance(tx, &draft, new)
+            let number = advance(tx, &draft, new)?.state.revision;
+            for note in unsent_notes(&revising.draft) {
+                tx.mark_answered(note.id, number)?;
+            }
+            tx.existing_draft(draft.id)
         });
         saved.map_err(|error| self.note_failure(revising, error))
     }

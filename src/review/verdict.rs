@@ -12,7 +12,7 @@ use super::{Checked, Question, Refusal, Workspace, apply::apply, assess::recheck
 use crate::{
     base::id::Id,
     delta::{self, ReviewEvent},
-    store::{Draft, Status, Store, Tx},
+    store::{Draft, Status, Store, Tx, Unsent},
 };
 
 /// How often `wait` looks at the store.
@@ -125,6 +125,7 @@ impl Serialize for Decided {
         #[derive(Serialize)]
         struct Shape<'a> {
             verdict: &'static str,
+            reason: Option<&'a str>,
             #[serde(flatten)]
             draft: &'a Draft,
         }
@@ -135,7 +136,13 @@ impl Serialize for Decided {
             None => "pending",
         };
         let draft = &self.draft;
-        Shape { verdict, draft }.serialize(serializer)
+        let reason = draft.reason.as_deref();
+        Shape {
+            verdict,
+            reason,
+            draft,
+        }
+        .serialize(serializer)
     }
 }
 
@@ -149,14 +156,31 @@ impl Workspace {
         self.store.write(self.person_action(verdict.name())?, |tx| {
             drafts
                 .iter()
-                .map(|seen| decide(tx, verdict, seen))
+                .map(|seen| decide(tx, verdict, seen, None))
+                .collect()
+        })
+    }
+
+    /// Declines each draft, and keeps the reason for its author.
+    pub fn decline_because(
+        &self,
+        drafts: &[Seen],
+        reason: &str,
+    ) -> Result<Vec<Result<Decided, Refusal>>> {
+        let verdict = Verdict::Decline;
+        let reason = Some(reason.trim()).filter(|reason| !reason.is_empty());
+        self.store.write(self.person_action(verdict.name())?, |tx| {
+            drafts
+                .iter()
+                .map(|seen| decide(tx, verdict, seen, reason))
                 .collect()
         })
     }
 
     pub fn decide_one(&self, verdict: Verdict, seen: &Seen) -> Result<Result<Decided, Refusal>> {
         let action = self.person_action(verdict.name())?;
-        self.store.write(action, |tx| decide(tx, verdict, seen))
+        self.store
+            .write(action, |tx| decide(tx, verdict, seen, None))
     }
 
     /// Waits until none of the drafts is pending, or until the time is up, and gives them as they stand.
@@ -192,7 +216,12 @@ impl Workspace {
 }
 
 /// A refusal comes before any write, and lets the transaction go on. An error ends it.
-fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided, Refusal>> {
+fn decide(
+    tx: &Tx,
+    verdict: Verdict,
+    seen: &Seen,
+    reason: Option<&str>,
+) -> Result<Result<Decided, Refusal>> {
     let mut draft = match seen.confirm(tx) {
         Ok(draft) => draft,
         Err(error) => return Ok(Err(Refusal::from_error(error)?)),
@@ -208,7 +237,11 @@ fn decide(tx: &Tx, verdict: Verdict, seen: &Seen) -> Result<Result<Decided, Refu
             draft.state.status = Status::Accepted;
             draft.state.item_id = Some(item);
         }
-        Verdict::Decline => draft.state.status = Status::Declined,
+        Verdict::Decline => {
+            draft.state.status = Status::Declined;
+            draft.reason = tx.set_reason(draft.id, reason)?;
+            tx.discard_unsent(Unsent::Reason(draft.id))?;
+        }
         Verdict::Skip => draft.state.skipped = true,
     }
     tx.set_draft_state(draft.id, draft.state)?;

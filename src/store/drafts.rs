@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Bodies, Content, Digest, Store, content, rows};
+use super::{Bodies, Content, Digest, Note, Store, content, rows};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{Fields, Kind, Op, Operation},
@@ -77,6 +77,11 @@ pub struct Draft {
     pub is_damaged: bool,
     #[serde(skip)]
     pub base: Base,
+    /// The person's notes, without the closed ones.
+    pub notes: Vec<Note>,
+    /// Why it was declined, if it was and the person said.
+    #[serde(skip)]
+    pub reason: Option<String>,
 }
 
 pub struct NewDraft {
@@ -154,7 +159,7 @@ impl Store {
              LEFT JOIN revisions ON draft = d.id AND number = revision LEFT JOIN texts ON texts.id = text
              WHERE {condition} ORDER BY d.id"
         );
-        self.all_readable(&sql, params, |row| {
+        let mut drafts = self.all_readable(&sql, params, |row| {
             let id = row.get(0)?;
             let kind = row.get(1)?;
             let input = Input::read(kind, row, 18)?;
@@ -181,8 +186,18 @@ impl Store {
                 },
                 title: row.get(12)?,
                 origin: rows::origin(row, 13)?,
+                notes: Vec::new(),
+                reason: None,
             })
-        })
+        })?;
+        for draft in &mut drafts {
+            draft.notes = self.notes(draft.id)?;
+            draft.notes.retain(|note| !note.is_closed);
+            if draft.state.status == Status::Declined {
+                draft.reason = self.reason(draft.id)?;
+            }
+        }
+        Ok(drafts)
     }
 
     /// A draft, pending or decided.

@@ -12,6 +12,7 @@ mod items;
 mod log;
 mod merge;
 mod missing;
+mod notes;
 mod outbox;
 mod past;
 mod queue;
@@ -49,11 +50,12 @@ pub use self::{
     log::{Action, Actor, Change, Event, PastItem},
     merge::{Merge, Newcomer},
     missing::{Missing, MissingReason},
+    notes::{NewNote, Note, NoteId},
     outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
     past::{Deletion, FieldValue, Replaced, ValueHash},
     queue::{DraftSummary, Place, ReviewSession},
     runs::Run,
-    unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent},
+    unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent, UnsentText},
     upkeep::{Stats, Upkeep},
 };
 use crate::base::{id::Id, time};

@@ -20,6 +20,21 @@ pub enum Unsent {
     Blank(Kind),
     /// A request for new drafts.
     Request,
+    /// A note on a draft.
+    Note(Id),
+    /// An edit of one block of a draft.
+    BlockEdit(Id),
+    /// The reason for declining a draft.
+    Reason(Id),
+}
+
+/// Something that was typed in a prompt and not sent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnsentText {
+    pub purpose: Unsent,
+    pub text: String,
+    /// The text that it was typed about, where that matters.
+    pub original: Option<String>,
 }
 
 /// A hand edit that was left unsaved.
@@ -50,6 +65,9 @@ impl Unsent {
             Self::Edit(id) => ("edit", id.0),
             Self::Blank(kind) => (kind.name, 0),
             Self::Request => ("request", 0),
+            Self::Note(id) => ("note", id.0),
+            Self::BlockEdit(id) => ("block", id.0),
+            Self::Reason(id) => ("reason", id.0),
         }
     }
 }
@@ -68,16 +86,25 @@ impl Store {
         self.one(sql, purpose.key(), |row| row.get(0))
     }
 
-    /// Every correction and request that was typed and not sent.
-    pub fn unsent_texts(&self) -> Result<Vec<(Unsent, String)>> {
-        let sql = "SELECT id, text FROM unsent WHERE purpose = 'correction'";
-        let mut texts = self.all(sql, [], |row| {
-            Ok((Unsent::Correction(row.get(0)?), row.get(1)?))
-        })?;
-        if let Some(request) = self.unsent(Unsent::Request)? {
-            texts.push((Unsent::Request, request));
-        }
-        Ok(texts)
+    /// All that was typed in a prompt and not sent.
+    pub fn unsent_texts(&self) -> Result<Vec<UnsentText>> {
+        let sql = "SELECT purpose, id, text, original FROM unsent
+            WHERE purpose IN ('correction', 'request', 'note', 'block', 'reason')";
+        self.all(sql, [], |row| {
+            let id = row.get(1)?;
+            let purpose = match row.get_ref(0)?.as_str()? {
+                "correction" => Unsent::Correction(id),
+                "note" => Unsent::Note(id),
+                "block" => Unsent::BlockEdit(id),
+                "reason" => Unsent::Reason(id),
+                _ => Unsent::Request,
+            };
+            Ok(UnsentText {
+                purpose,
+                text: row.get(2)?,
+                original: row.get(3)?,
+            })
+        })
     }
 
     /// Keeps typed text in place of what was kept before. Blank text forgets it.
@@ -168,8 +195,17 @@ impl Store {
             Progress::Failed(failure) => (None, Some(redact::text(failure))),
         };
         let (purpose, id) = Unsent::Correction(draft).key();
-        let sql = "UPDATE unsent SET sender = ?, failure = ? WHERE purpose = ? AND id = ?";
-        self.execute(sql, params![sender, failure, purpose, id])?;
+        // A correction that is made of notes alone has no text, and so needs a row only while it is under way.
+        let sql =
+            "INSERT INTO unsent (purpose, id, text, sender, failure) VALUES (?1, ?2, '', ?3, ?4)
+            ON CONFLICT DO UPDATE SET sender = ?3, failure = ?4";
+        self.execute(sql, params![purpose, id, sender, failure])?;
+        if *progress == Progress::NotSent {
+            self.execute(
+                "DELETE FROM unsent WHERE purpose = ? AND id = ? AND text = ''",
+                params![purpose, id],
+            )?;
+        }
         Ok(())
     }
 }

@@ -37,6 +37,8 @@ const ERASE_HISTORY: &str = "
         WHERE id NOT IN (SELECT session_id FROM drafts WHERE status = 'pending');
     DELETE FROM unsent WHERE id != 0 AND id NOT IN (SELECT id FROM drafts WHERE status = 'pending')
         AND (purpose != 'edit' OR id NOT IN (SELECT id FROM items));
+    DELETE FROM notes WHERE is_closed OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
+    DELETE FROM reasons;
     DELETE FROM runs WHERE job NOT IN (SELECT id FROM items);
     DELETE FROM texts WHERE id NOT IN (
         SELECT text FROM items WHERE text IS NOT NULL UNION SELECT text FROM revisions WHERE text IS NOT NULL);";

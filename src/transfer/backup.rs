@@ -1,6 +1,6 @@
 //! The records of a backup. They name each other by uid, since ids may differ where they are restored.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{self, Fields, FieldsExt, Kind, Op},
-    store::{Bodies, Deletion, Draft, Item, Revision, Store, Unsent},
+    store::{Bodies, Deletion, Draft, Item, Note, Revision, Store, Unsent},
 };
 
 /// A pending draft.
@@ -33,11 +33,24 @@ pub struct DraftRecord {
     pub revision: u32,
     pub revisions: Vec<Revision>,
     pub unsent_correction: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<NoteRecord>,
     /// An import made it, so it means nothing to the store that the difference came from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_difference: bool,
     #[serde(flatten)]
     pub origin: Origin,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NoteRecord {
+    pub quote: String,
+    pub comment: String,
+    pub revision: u32,
+    /// In bytes of that revision's text. If the quote is not there, it is looked for.
+    pub place: Range<usize>,
+    pub answered_by: Option<u32>,
 }
 
 /// A revision of a draft that would be too long for one line.
@@ -98,6 +111,7 @@ impl DraftRecord {
             revision: draft.state.revision,
             revisions,
             unsent_correction: store.unsent(Unsent::Correction(draft.id))?,
+            notes: draft.notes.into_iter().map(NoteRecord::from).collect(),
             is_difference: store.is_difference(draft.id)?,
             origin: draft.origin,
         })
@@ -118,6 +132,18 @@ impl DraftRecord {
             }
         }
         records
+    }
+}
+
+impl From<Note> for NoteRecord {
+    fn from(note: Note) -> Self {
+        Self {
+            quote: note.quote,
+            comment: note.comment,
+            revision: note.revision,
+            place: note.place,
+            answered_by: note.answered_by,
+        }
     }
 }
 

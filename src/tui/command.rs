@@ -3,8 +3,8 @@
 use super::message::{Task, Write};
 use crate::{
     base::{id::Id, text},
-    review::Seen,
-    store::Unsent,
+    review::{Passage, Seen},
+    store::{NoteId, Unsent},
     top_of_mind::{Field, Level},
 };
 
@@ -26,7 +26,13 @@ pub enum Command {
 /// What a text is asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Purpose {
-    Correction(Seen),
+    /// It goes with this many notes.
+    Correction(Seen, usize),
+    /// A note on a passage, perhaps in place of an earlier one.
+    Note(Seen, Passage, Option<NoteId>),
+    BlockEdit(Seen, Passage),
+    /// The reason for declining.
+    Reason(Seen),
     /// New drafts, from the whole text of these items.
     Request(Vec<Id>),
     Tags(Vec<Id>),
@@ -40,7 +46,15 @@ impl Purpose {
     pub fn title(&self) -> String {
         let items = |ids: &[Id]| text::count(ids.len(), "item");
         match self {
-            Self::Correction(seen) => format!("Revise {}: what should change?", seen.id),
+            Self::Correction(seen, 0) => format!("Revise {}: what should change?", seen.id),
+            Self::Correction(seen, notes) => format!(
+                "Send {} on {}. Anything to add?",
+                text::count(*notes, "note"),
+                seen.id
+            ),
+            Self::Note(_, passage, _) => format!("Note on “{}”", passage.excerpt()),
+            Self::BlockEdit(seen, _) => format!("Edit this part of {}", seen.id),
+            Self::Reason(seen) => format!("Decline {}: why?", seen.id),
             Self::Request(ids) if ids.is_empty() => {
                 "New drafts: what do you want? (empty for a blank one)".to_owned()
             }
@@ -61,10 +75,38 @@ impl Purpose {
         }
     }
 
+    /// The text in the draft that typing is tied to. A new note is tied to none, so it can be pinned elsewhere after all.
+    pub fn original(&self) -> Option<&str> {
+        match self {
+            Self::Note(_, passage, Some(_)) | Self::BlockEdit(_, passage) => Some(&passage.quote),
+            _ => None,
+        }
+    }
+
+    /// Whether to start with kept text that is tied to `original`.
+    pub fn resumes(&self, original: Option<&str>) -> bool {
+        match self {
+            Self::Note(_, passage, None) => original.is_none_or(|quote| quote == passage.quote),
+            _ => original == self.original(),
+        }
+    }
+
+    /// What Enter does, for the hint line.
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Note(..) | Self::BlockEdit(..) => "save",
+            Self::Reason(_) => "decline",
+            _ => "send",
+        }
+    }
+
     /// Where the text is kept until it is sent, if it is worth keeping.
     pub fn kept_as(&self) -> Option<Unsent> {
         match self {
-            Self::Correction(seen) => Some(Unsent::Correction(seen.id)),
+            Self::Correction(seen, _) => Some(Unsent::Correction(seen.id)),
+            Self::Note(seen, ..) => Some(Unsent::Note(seen.id)),
+            Self::BlockEdit(seen, _) => Some(Unsent::BlockEdit(seen.id)),
+            Self::Reason(seen) => Some(Unsent::Reason(seen.id)),
             Self::Request(_) => Some(Unsent::Request),
             _ => None,
         }

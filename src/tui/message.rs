@@ -1,26 +1,27 @@
 //! What passes between the app and the runtime. It is all plain data, so that a test can compare it.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use crossterm::event::Event;
 use url::Url;
 
-use super::page::{Page, Recipe};
+use super::page::code::Colours;
 use crate::{
     base::id::Id,
     delta::{
         self,
         read::{Listed, Transcript},
     },
+    document::Document,
     host::editor,
     kind::Kind,
     present::card::Card,
     review::{
-        Asked, Bookmarked, Decided, DraftRequest, Edit, Edited, ModelRevision, Proposal, Refusal,
-        Revising, Seen, Submitted, TagChange, Undo, Verdict,
+        Asked, Bookmarked, Decided, DraftRequest, Edit, Edited, ModelRevision, Passage, Proposal,
+        Refusal, Revising, Seen, Submitted, TagChange, Undo, Verdict, Version,
     },
-    search::Results,
-    store::{Progress, ReviewSession, Unsent},
+    search::{Highlighter, Results},
+    store::{Note, NoteId, Progress, ReviewSession, Unsent, UnsentText},
     top_of_mind::{self, TopOfMind},
 };
 
@@ -54,11 +55,26 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Write {
     Decide(Verdict, Vec<Seen>),
+    DeclineBecause(Seen, String),
+    /// Undoes a verdict whose key has turned out to be part of a paste.
+    Retract(Id),
+    /// Pins this comment to a passage, perhaps in place of an earlier note.
+    PinNote(Seen, Passage, String, Option<NoteId>),
+    RemoveNote(Id, Note),
+    /// Makes the notes that were not dealt with unsent again.
+    ReopenNotes(Seen),
+    Strike(Seen, Passage),
+    Rewrite(Seen, Passage, String),
+    /// Takes back the change that has this fingerprint in the comparison with this version.
+    Revert(Seen, Version, u64),
+    /// All the changes of this revision have been drawn.
+    MarkSeen(Id, u32),
     /// Undoes the latest action, or the latest on one id, unless that needs asking about.
     Undo(Option<Id>),
     UndoAgreed(Undo),
     Restore(Seen, u32),
-    KeepText(Unsent, Typed),
+    /// The last is the text in the draft that it is typed about, if there is any.
+    KeepText(Unsent, Typed, Option<String>),
     KeepEdit(Edit, Typed),
     DiscardEdit(Edit),
     SaveEdit(Edit, String),
@@ -73,7 +89,8 @@ pub enum Write {
     Bundle(Vec<Id>, String),
     DraftBookmarks(Vec<Id>),
     SaveTranscript(Transcript),
-    SetRecording(bool),
+    StartRecording(delta::Consent),
+    StopRecording,
     RetryDelta,
     ChangeTopOfMind(top_of_mind::Change),
     /// Remembers where the next review starts.
@@ -93,7 +110,9 @@ pub struct Typed {
 pub enum Read {
     Card(RecordView),
     Search(Lookup),
-    Page(Recipe),
+    /// The syntax colours of the code that these blocks open.
+    Colours(Arc<Document>, Vec<usize>),
+    Matches(Arc<Document>, Highlighter),
     Edit(EditTarget),
     FindDelta,
 }
@@ -106,6 +125,8 @@ pub struct RecordView {
     pub as_draft: bool,
     /// An earlier revision to show in place of the current one.
     pub revision: Option<u32>,
+    /// What to compare a draft with, in place of the usual.
+    pub against: Option<Version>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -148,7 +169,8 @@ pub enum Reply {
     Surroundings(Surroundings),
     Card(RecordView, Result<Arc<Card>, Failure>),
     Search(Lookup, Result<Results, Failure>),
-    Page(Recipe, Page),
+    Colours(Arc<Document>, Colours),
+    Matches(Arc<Document>, Highlighter, Vec<Range<usize>>),
     Edit(EditTarget, Result<OpenedEdit, Failure>),
     /// Why Delta cannot be used, if it cannot.
     FindDelta(Option<String>),
@@ -166,6 +188,14 @@ pub enum Written {
     /// There is nothing to do but show this.
     Report(String),
     Decided(Verdict, Vec<Result<Decided, Refusal>>),
+    Noted {
+        draft: Id,
+        note: Note,
+        replaces: Option<NoteId>,
+    },
+    /// Part of a draft was changed, as this says.
+    ChangedByHand(String),
+    Retracted(Undo),
     Undone(Undo),
     UndoNeedsAsking(Undo),
     Edited(Edited),
@@ -203,10 +233,7 @@ pub struct Snapshot {
     /// None when no draft or item has changed since the last snapshot.
     pub contents: Option<Contents>,
     pub delta: delta::Status,
-    /// What the person must be told before recording is first turned on.
-    pub delta_warning: Option<String>,
-    /// The corrections and the request that were typed and not sent.
-    pub unsent: Vec<(Unsent, String)>,
+    pub unsent: Vec<UnsentText>,
 }
 
 #[derive(Debug, Default)]

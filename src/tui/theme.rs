@@ -17,6 +17,9 @@ pub const ADDED: Style = GOOD.underlined();
 pub const REMOVED: Style = BAD.crossed_out();
 pub const MATCH: Style = Style::new().fg(Color::Magenta).bold().underlined();
 pub const CURRENT_MATCH: Style = MATCH.reversed();
+pub const NOTE: Style = Style::new().fg(Color::Blue).bold();
+/// The words that a note is pinned to.
+pub const NOTED: Style = Style::new().fg(Color::Blue).underlined();
 pub const LINK: Style = Style::new().underlined();
 pub const CODE: Style = ACCENT;
 

@@ -9,5 +9,6 @@ mod conflicts;
 mod consistency;
 mod editor;
 mod model;
+mod pointing;
 mod undo;
 mod verdicts;

@@ -148,3 +148,23 @@ fn typing_is_kept_within_a_second_and_not_after_each_key() {
     );
     assert_has!(home.ok(&["show", "1"]), "word ".repeat(6).trim());
 }
+
+#[test]
+fn a_write_that_is_refused_while_quitting_is_named_on_leaving() {
+    let home = home_with(&["one", "two"]);
+    let mut story = home.story(100, 24);
+    story.is_locked = true;
+    story.press("aq");
+    home.ok(&["decline", "1"]);
+    story.unlock();
+    assert!(story.app.is_done());
+    assert!(story.app.farewell().contains("#1 was already declined"));
+}
+
+#[test]
+fn a_draft_that_comes_back_is_no_longer_said_to_be_with_the_model() {
+    let home = home_with(&["one", "two"]);
+    let mut story = home.story(100, 24);
+    story.press("rshorter\r").sees("being revised").press("du");
+    story.sees("1/2").lacks("being revised").sees("shorter");
+}

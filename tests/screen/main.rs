@@ -8,6 +8,8 @@ mod support;
 mod library;
 mod locked;
 mod meant;
+mod pointing;
+mod preview;
 mod reviewing;
 mod snapshots;
 mod story;

@@ -1,10 +1,12 @@
 //! Which keys count, as tables of real timings.
 
+use std::time::Duration;
+
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use drafts_tui::{
     base::id::Id,
     review::{Seen, Verdict},
-    tui::message::Write,
+    tui::message::{Message, Write},
 };
 
 use crate::{
@@ -274,6 +276,84 @@ fn every_key_that_changes_data_is_guarded_alike() {
     story
         .wait(THINK)
         .event(Event::Key(key('y')))
-        .wait(1)
+        .wait(15)
         .sees("Declined 4 drafts");
+}
+
+#[test]
+fn a_paste_that_comes_in_pieces_or_at_a_steady_trickle_leaves_no_verdict() {
+    for pause in [20, 40, 80] {
+        let (home, mut story) = open();
+        story.type_at(0, "a").wait(pause).type_at(0, "dd a dash");
+        story.wait(THINK).sees("The paste was ignored");
+        assert_eq!(home.column(&["drafts"], "title"), TITLES, "{pause} ms");
+    }
+    for gap in [17, 20, 30] {
+        let (home, mut story) = open();
+        story.type_at(gap, "add a dash").wait(THINK);
+        assert_eq!(home.column(&["drafts"], "title"), TITLES, "{gap} ms a key");
+    }
+}
+
+#[test]
+fn keys_that_edit_a_text_are_part_of_the_typing_that_ran_on() {
+    let editing_keys = [
+        key('\x17'),
+        KeyCode::Left.into(),
+        KeyCode::Delete.into(),
+        KeyEvent::new(KeyCode::Backspace, KeyModifiers::ALT),
+    ];
+    for editing_key in editing_keys {
+        let (_home, mut story) = open();
+        story.type_at(150, "rshorter\rso").wait(150);
+        story.event(Event::Key(editing_key)).type_at(150, "and d");
+        assert_eq!(verdicts(&mut story), "", "{editing_key:?}");
+    }
+}
+
+#[test]
+fn typing_for_a_field_that_did_not_open_gives_no_verdict() {
+    let (_home, mut story) = open();
+    story
+        .press("rshorter\r")
+        .press("r")
+        .sees("is being revised");
+    story.type_at(150, "drop a").sees("No text field opened");
+    assert_eq!(verdicts(&mut story), "");
+
+    let home = home_with(&TITLES);
+    let mut story = home.story(100, 24);
+    story.lose_model();
+    story.press("r").sees("No model").press("add a date");
+    story.type_at(150, "\rand a time");
+    assert_eq!(verdicts(&mut story), "");
+}
+
+#[test]
+fn a_verdict_counts_after_moving_on_from_a_filter() {
+    let (_home, mut story) = open();
+    story.type_at(150, "fkind:todo\r").type_at(400, "jja");
+    assert_eq!(verdicts(&mut story), "a");
+}
+
+#[test]
+fn a_paste_that_trickles_in_and_starts_with_undo_undoes_nothing() {
+    let (home, mut story) = open();
+    story
+        .press("a")
+        .wait(THINK)
+        .type_at(10, "undo it")
+        .wait(THINK);
+    assert_eq!(home.column(&["list"], "title"), ["one"]);
+}
+
+#[test]
+fn typing_runs_on_even_when_it_queued_behind_enter() {
+    let (_home, mut story) = open();
+    story.type_at(150, "rshorter").wait(150);
+    // No tick comes between the two keys.
+    story.update(Message::Input(Event::Key(key('\r'))));
+    story.now += Duration::from_millis(120);
+    story.event(Event::Key(key('d')));
+    assert_eq!(verdicts(&mut story), "");
 }

@@ -25,7 +25,12 @@ fn the_demo_at_80_by_24() {
     assert_screen("revised", screen.sees("not installed").sees("#1 S3-FIFO"));
     assert_screen(
         "markdown",
-        screen.press("a").sees("2/5").sees("related to #9"),
+        screen
+            .press(",")
+            .sees("change 4/4")
+            .press("a")
+            .sees("2/5")
+            .sees("related to #9"),
     );
     assert_screen(
         "delete",

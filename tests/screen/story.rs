@@ -167,6 +167,13 @@ impl Story {
         self.settle()
     }
 
+    pub fn lose_model(&mut self) -> &mut Self {
+        let mut surroundings = self.writer.surroundings();
+        surroundings.missing_model = Some("Set one up.".to_owned());
+        self.reply(Reply::Surroundings(surroundings));
+        self.settle()
+    }
+
     /// Lets the model, and any other task, finish.
     pub fn finish_tasks(&mut self) -> &mut Self {
         for (id, task) in std::mem::take(&mut self.tasks) {

@@ -50,13 +50,13 @@ fn title(id: i64, revision: u32) -> String {
 /// The title under the preview's header.
 fn previewed(story: &Story) -> Option<String> {
     let text = story.text();
-    let preview = text
+    let mut rows = text
         .lines()
-        .nth(1)?
-        .trim_end_matches('│')
-        .rsplit('│')
-        .next()?;
-    Some(preview.trim().to_owned())
+        .skip(1)
+        .take(2)
+        .filter_map(|row| row.trim_end_matches('│').rsplit('│').next());
+    let title = rows.find(|row| row.contains("draft<"))?;
+    Some(title.trim_matches([' ', '▌', '~']).to_owned())
 }
 
 fn edit_elsewhere(story: &Story, id: i64) {

@@ -2,13 +2,17 @@
 
 use anyhow::Result;
 
-use super::{Card, Part, Row, Text, fields, made_by};
+use super::{Card, Part, Row, fields, made_by};
 use crate::{
     base::{text, time},
-    kind::{Fields, FieldsExt, Op},
-    review::{Workspace, followers},
-    store::{Author, Bodies, Draft, Item, Progress, Revision},
+    document::{Shape, Zone},
+    kind::{FieldsExt, Op},
+    review::{Comparison, Version, Workspace, followers, typed_part},
+    store::{Author, Bodies, Draft, Item, Note, Progress, Revision},
 };
+
+/// An update's latest revision is summed up in at most this many rows.
+const MOST_RECENT_CHANGES: usize = 8;
 
 /// A card while its parts are added.
 struct Builder<'a> {
@@ -16,26 +20,23 @@ struct Builder<'a> {
     draft: &'a Draft,
     /// The revision on view.
     shown: Revision,
-    /// The revision that it was made from.
-    previous: Option<Revision>,
     card: Card,
 }
 
-pub(super) fn card(workspace: &Workspace, draft: &Draft, revision: Option<u32>) -> Result<Card> {
+pub(super) fn card(
+    workspace: &Workspace,
+    draft: &Draft,
+    revision: Option<u32>,
+    against: Option<Version>,
+) -> Result<Card> {
     let number = revision.unwrap_or(draft.state.revision);
-    let last = workspace.store.revisions(draft, Bodies::Without)?.pop();
-    let revisions = last.map_or(0, |revision| revision.number);
-    let mut card = Card {
-        header: header(workspace, draft)?,
-        earlier: revision.filter(|number| *number != draft.state.revision),
-        revisions,
-        ..Card::default()
-    };
-    if revisions > 1 {
-        card.header.push_str(&format!(" · revision {number}"));
+    let revisions = workspace.store.revisions(draft, Bodies::Without)?;
+    let mut header = header(workspace, draft)?;
+    if revisions.last().is_some_and(|last| last.number > 1) {
+        header.push_str(&format!(" · revision {number}"));
     }
     if !draft.is_pending() {
-        card.parts.push(Part::Title(draft.title.as_str().into()));
+        let mut card = Card::of_markdown(&header, &draft.title, "");
         card.warn(format!(
             "{} was already {} elsewhere",
             draft.id, draft.state.status
@@ -43,17 +44,32 @@ pub(super) fn card(workspace: &Workspace, draft: &Draft, revision: Option<u32>) 
         return Ok(card);
     }
     let shown = workspace.draft_at(draft, number)?;
-    let previous = match shown.previous {
-        Some(previous) => workspace.store.revision(draft, previous)?,
-        None => None,
+    let comparison = workspace.compare(draft, number, against)?;
+    // The usual comparison is with the revision before, which needs no mention.
+    if let Some(Version::Revision(baseline)) = comparison.against
+        && (against.is_some() || shown.previous != Some(baseline))
+    {
+        header.push_str(&format!(" against {baseline}"));
+    }
+    let card = Card {
+        header,
+        parts: vec![Part::Title],
+        comparison,
+        earlier: revision.filter(|number| *number != draft.state.revision),
+        revisions: revisions.last().map_or(0, |last| last.number),
+        revision_list: revisions
+            .iter()
+            .map(|revision| (revision.number, describe(revision)))
+            .collect(),
+        ..Card::default()
     };
     let mut builder = Builder {
         workspace,
         draft,
         shown,
-        previous,
         card,
     };
+    builder.add_cause()?;
     builder.add_operation()?;
     builder.add_history()?;
     builder.add_warnings()?;
@@ -73,40 +89,55 @@ fn header(workspace: &Workspace, draft: &Draft) -> Result<String> {
     Ok(header)
 }
 
+fn describe(revision: &Revision) -> String {
+    let correction = text::clip(revision.correction.as_deref().unwrap_or_default(), 60);
+    match revision.author {
+        _ if revision.previous.is_none() => "the original".to_owned(),
+        Author::Model => format!("the model, on “{correction}”"),
+        Author::Person => format!("you {correction}"),
+        Author::Proposer => "its author".to_owned(),
+    }
+}
+
 impl Builder<'_> {
-    fn add_operation(&mut self) -> Result<()> {
-        let Some(target) = self.draft.operation.target else {
-            let old = self.previous.as_ref().map(|previous| &previous.input);
-            return add_input(
-                &mut self.card,
-                self.workspace,
-                self.draft,
-                &self.shown,
-                old,
-                &self.shown.input,
-            );
+    /// Says what brought the revision about. Notes are left out, since they stand under their own text.
+    fn add_cause(&mut self) -> Result<()> {
+        let correction = self.shown.correction.as_deref().unwrap_or_default();
+        let row = match self.shown.author {
+            Author::Model => {
+                let notes = self.workspace.store.notes(self.draft.id)?;
+                let is_answered = |note: &&Note| note.answered_by == Some(self.shown.number);
+                let answered: Vec<&Note> = notes.iter().filter(is_answered).collect();
+                Row::quote("you said", typed_part(correction, &answered))
+            }
+            Author::Person | Author::Proposer => Row::new("you", correction),
         };
-        match self.workspace.store.item(target, Bodies::With)? {
+        self.card.push_rows([row]);
+        Ok(())
+    }
+
+    fn add_operation(&mut self) -> Result<()> {
+        let target = match self.draft.operation.target {
+            Some(target) => self.workspace.store.item(target, Bodies::With)?,
+            None => None,
+        };
+        match target {
             Some(item) if self.draft.operation.op == Op::Delete => self.add_delete(&item),
             Some(item) => self.add_update(&item),
             None => {
-                let mut input = Fields::new();
-                input.set_title(&self.draft.title);
-                let input = input.patched(&self.shown.input);
-                add_input(
-                    &mut self.card,
+                let kind = self.draft.operation.kind;
+                self.card.push_text(fields::explained(
                     self.workspace,
-                    self.draft,
-                    &self.shown,
-                    None,
-                    &input,
-                )
+                    kind,
+                    &self.shown.input,
+                    &self.draft.origin,
+                ));
+                Ok(())
             }
         }
     }
 
     fn add_update(&mut self, item: &Item) -> Result<()> {
-        let old = Some(&item.fields);
         let new = item.fields.patched(&self.shown.input);
         let mut changed_too = Vec::new();
         for follower in followers(&self.workspace.store, item, &new)? {
@@ -115,61 +146,49 @@ impl Builder<'_> {
                 ..follower.item
             });
         }
-        let mut rows = fields::rows(self.workspace, item.kind, old, &new, &item.origin)?;
+        let mut rows = fields::explained(self.workspace, item.kind, &new, &item.origin);
         rows.push(fields::outline_row("changed too", &changed_too));
-
-        self.card.parts.push(fields::title(old, &new));
-        self.card.push_rows(rows);
-        self.card.parts.extend(fields::body(item.kind, old, &new));
+        self.card.push_text(rows);
         if new == item.fields {
             self.card
                 .warn(format!("this changes nothing in {}", item.id));
         }
-        self.add_changes_since_previous(item, &new)
+        self.add_changes_since_previous()
     }
 
-    /// An update is shown against its target, so what its last revision changed needs a section of its own.
-    fn add_changes_since_previous(&mut self, item: &Item, new: &Fields) -> Result<()> {
-        let Some(previous) = &self.previous else {
+    /// An update is shown against its target, so what its last revision changed is summed up under it.
+    fn add_changes_since_previous(&mut self) -> Result<()> {
+        let (Some(previous), Some(Version::Target)) =
+            (self.shown.previous, self.card.comparison.against)
+        else {
             return Ok(());
         };
-        let old = item.fields.patched(&previous.input);
-        let mut rows = vec![Row::new(
-            "title",
-            Text::compare(Some(old.title()), new.title()),
-        )];
-        rows.extend(fields::rows(
-            self.workspace,
-            item.kind,
-            Some(&old),
-            new,
-            &item.origin,
-        )?);
-        rows.retain(|row| row.value.old.is_some());
-
+        if !self
+            .card
+            .revision_list
+            .iter()
+            .any(|(number, _)| *number == previous)
+        {
+            return Ok(());
+        }
+        let since = self.workspace.compare(
+            self.draft,
+            self.shown.number,
+            Some(Version::Revision(previous)),
+        )?;
         self.card
             .parts
-            .push(Part::Heading(format!("Since revision {}", previous.number)));
-        self.card.push_rows(cause(&self.shown));
-        self.card.push_rows(rows);
-        if old.get(item.kind.body) != new.get(item.kind.body) {
-            self.card
-                .parts
-                .extend(fields::body(item.kind, Some(&old), new));
-        }
+            .push(Part::Heading(format!("Since revision {previous}")));
+        self.card.push_rows(summary(&since));
         Ok(())
     }
 
     fn add_delete(&mut self, item: &Item) -> Result<()> {
         let descendants = self.workspace.store.descendants(item.id)?;
-        let mut rows = fields::rows(self.workspace, item.kind, None, &item.fields, &item.origin)?;
+        let mut rows = fields::explained(self.workspace, item.kind, &item.fields, &item.origin);
         rows.push(fields::outline_row("deleted too", &descendants));
+        self.card.push_text(rows);
 
-        self.card.parts.push(fields::title(None, &item.fields));
-        self.card.push_rows(rows);
-        self.card
-            .parts
-            .extend(fields::body(item.kind, None, &item.fields));
         let mut warning = format!("accepting deletes {}", item.id);
         if !descendants.is_empty() {
             let count = text::count(descendants.len(), item.kind.name);
@@ -227,10 +246,9 @@ impl Builder<'_> {
             }
             card.assessment = assessment;
         }
-        if self
-            .previous
-            .as_ref()
-            .is_some_and(|previous| previous.input == self.shown.input)
+        if let Some(number) = self.shown.previous
+            && let Some(previous) = self.workspace.store.revision(self.draft, number)?
+            && previous.input == self.shown.input
         {
             card.warn("this revision is the same as the one before".to_owned());
         }
@@ -239,28 +257,29 @@ impl Builder<'_> {
     }
 }
 
-/// Describes a draft by its input alone: a create, or a change whose target is gone.
-fn add_input(
-    card: &mut Card,
-    workspace: &Workspace,
-    draft: &Draft,
-    shown: &Revision,
-    old: Option<&Fields>,
-    new: &Fields,
-) -> Result<()> {
-    let kind = draft.operation.kind;
-    card.parts.push(fields::title(old, new));
-    card.push_rows(cause(shown));
-    card.push_rows(fields::rows(workspace, kind, old, new, &draft.origin)?);
-    card.parts.extend(fields::body(kind, old, new));
-    Ok(())
-}
-
-/// The row that says what brought a revision about.
-fn cause(revision: &Revision) -> Option<Row> {
-    let correction = revision.correction.as_deref()?;
-    Some(match revision.author {
-        Author::Model => Row::quote("you said", correction),
-        Author::Person | Author::Proposer => Row::new("you", correction),
-    })
+/// One short row for each of the first changes.
+fn summary(comparison: &Comparison) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for change in comparison.changes.iter().take(MOST_RECENT_CHANGES) {
+        let block = if change.new_blocks.is_empty() {
+            comparison.old.blocks().get(change.old_blocks.start)
+        } else {
+            comparison.new.blocks().get(change.new_blocks.start)
+        };
+        let label = match (change.zone, block.map(|block| &block.shape)) {
+            (Zone::Fields, Some(Shape::Field { label, .. })) => label,
+            (Zone::Title, _) => "title",
+            _ => "text",
+        };
+        let old = text::clip(&comparison.old.text()[change.old.clone()], 120);
+        let new = text::clip(&comparison.new.text()[change.new.clone()], 120);
+        rows.push(Row::new(label, super::plain::with_arrow(&old, &new)));
+    }
+    if comparison.changes.len() > rows.len() {
+        rows.push(Row::new(
+            "",
+            format!("and {} more", comparison.changes.len() - rows.len()),
+        ));
+    }
+    rows
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Card, Row, fields, made_by};
+use super::{Card, Part, Row, fields, made_by};
 use crate::{
     base::{origin, time},
-    review::Workspace,
+    review::{Comparison, Workspace},
     store::Item,
 };
 
@@ -21,6 +21,8 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
     };
     let mut card = Card {
         header: format!("{} · {}", item.id, item.kind),
+        parts: vec![Part::Title],
+        comparison: Comparison::of(workspace.document_of(item.kind, &item.fields)?),
         earlier,
         revisions: current.revision,
         ..Card::default()
@@ -30,7 +32,7 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
             .push_str(&format!(" · revision {}", item.revision));
     }
 
-    let mut rows = fields::rows(workspace, item.kind, None, &item.fields, &item.origin)?;
+    let mut rows = fields::explained(workspace, item.kind, &item.fields, &item.origin);
     rows.push(fields::outline_row(
         "under it",
         &workspace.store.descendants(item.id)?,
@@ -42,10 +44,7 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
     let saved = format!("{} {}", time::local(item.created_at), made_by(&item.origin));
     rows.push(Row::new(label, saved));
 
-    card.parts.push(fields::title(None, &item.fields));
-    card.push_rows(rows);
-    card.parts
-        .extend(fields::body(item.kind, None, &item.fields));
+    card.push_text(rows);
     card.warn_of_redactions(&item.fields);
     Ok(card)
 }

@@ -8,15 +8,16 @@ mod plain;
 
 use anyhow::Result;
 
-pub use self::fields::indent;
+pub use self::{fields::indent, plain::with_brackets};
 use crate::{
     base::{
         origin::{self, Origin},
         text,
     },
+    document::{Document, Shape, Zone},
     kind::Fields,
     redact,
-    review::{Assessment, Record, Workspace},
+    review::{Assessment, Comparison, Record, Version, Workspace},
     search::Engine,
     store::Draft,
 };
@@ -26,64 +27,41 @@ pub struct Card {
     /// Such as `2/4 · #41 · create todo · revision 2`.
     pub header: String,
     pub parts: Vec<Part>,
+    /// Its own text, which [`Part::Title`], [`Part::Fields`] and [`Part::Body`] stand for.
+    pub comparison: Comparison,
     pub record: Option<Record>,
     pub assessment: Assessment,
     /// The earlier revision that is shown in place of the current one.
     pub earlier: Option<u32>,
     /// How many revisions there are to step through.
     pub revisions: u32,
+    /// The number of each of a draft's revisions, with a few words on it.
+    pub revision_list: Vec<(u32, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
-    Title(Text),
+    Title,
     Warning(String),
     Heading(String),
-    /// All the rows of a card line up.
+    /// All the rows and fields of a card line up.
     Rows(Vec<Row>),
-    Markdown(Text),
-    Verbatim(Text),
+    /// The fields, and then these rows.
+    Fields(Vec<Row>),
+    /// The body, and then the steps.
+    Body,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
     pub label: String,
-    pub value: Text,
+    pub value: String,
     /// The value is something that the person said.
     pub is_quote: bool,
 }
 
-/// A text, with what it was before if that differs.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Text {
-    pub old: Option<String>,
-    pub new: String,
-}
-
-impl<T: Into<String>> From<T> for Text {
-    fn from(text: T) -> Self {
-        Self {
-            old: None,
-            new: text.into(),
-        }
-    }
-}
-
-impl Text {
-    fn compare(old: Option<&str>, new: &str) -> Self {
-        Self {
-            old: old.filter(|old| *old != new).map(str::to_owned),
-            new: new.to_owned(),
-        }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.old.is_none() && self.new.is_empty()
-    }
-}
-
 impl Row {
-    pub fn new(label: impl Into<String>, value: impl Into<Text>) -> Self {
+    pub fn new(label: impl Into<String>, value: impl Into<String>) -> Self {
         Self {
             label: label.into(),
             value: value.into(),
@@ -102,8 +80,18 @@ impl Row {
 impl Card {
     /// The card of a record. `revision` picks an earlier one.
     pub fn of(workspace: &Workspace, record: Record, revision: Option<u32>) -> Result<Self> {
+        Self::compared(workspace, record, revision, None)
+    }
+
+    /// The same, with a draft shown against this version and not the usual one.
+    pub fn compared(
+        workspace: &Workspace,
+        record: Record,
+        revision: Option<u32>,
+        against: Option<Version>,
+    ) -> Result<Self> {
         let mut card = workspace.store.read(|| match &record {
-            Record::Draft(draft) => draft::card(workspace, draft, revision),
+            Record::Draft(draft) => draft::card(workspace, draft, revision, against),
             Record::Item(item) => item::card(workspace, item, revision),
         })?;
         card.record = Some(record);
@@ -133,6 +121,36 @@ impl Card {
         Ok(card)
     }
 
+    /// A card for something that is not in the store. It shows the title, and the caller adds [`Part::Body`].
+    pub fn of_markdown(header: &str, title: &str, body: &str) -> Self {
+        Self::of_document(header, Document::of_text(title, body, true))
+    }
+
+    pub fn of_plain_text(header: &str, title: &str, body: &str) -> Self {
+        Self::of_document(header, Document::of_text(title, body, false))
+    }
+
+    fn of_document(header: &str, document: Document) -> Self {
+        Self {
+            header: header.to_owned(),
+            parts: vec![Part::Title],
+            comparison: Comparison::of(document),
+            ..Self::default()
+        }
+    }
+
+    /// Whether the two would be drawn alike. That its changes have been seen makes no difference to a card.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.header == other.header
+            && self.parts == other.parts
+            && self.record == other.record
+            && self.assessment == other.assessment
+            && self.revisions == other.revisions
+            && self.comparison.notes == other.comparison.notes
+            && self.comparison.old.text() == other.comparison.old.text()
+            && self.comparison.new.text() == other.comparison.new.text()
+    }
+
     /// The pending draft that it shows.
     pub fn pending_draft(&self) -> Option<&Draft> {
         match &self.record {
@@ -145,13 +163,26 @@ impl Card {
     pub fn label_width(&self) -> usize {
         let mut width = 0;
         for part in &self.parts {
-            if let Part::Rows(rows) = part {
+            if let Part::Rows(rows) | Part::Fields(rows) = part {
                 for row in rows {
                     width = width.max(row.label.chars().count() + 2);
                 }
             }
         }
+        for document in [&self.comparison.old, &self.comparison.new] {
+            for block in &document.blocks()[document.blocks_in(Zone::Fields)] {
+                if let Shape::Field { label, .. } = block.shape {
+                    width = width.max(label.chars().count() + 2);
+                }
+            }
+        }
         width
+    }
+
+    /// Adds the fields, with those of these rows that have a value, and then the body.
+    fn push_text(&mut self, mut rows: Vec<Row>) {
+        rows.retain(|row| !row.value.is_empty());
+        self.parts.extend([Part::Fields(rows), Part::Body]);
     }
 
     /// Adds the rows that have a value.
@@ -167,18 +198,14 @@ impl Card {
 
     /// Adds a warning under the title and the other warnings.
     pub fn warn(&mut self, warning: String) {
-        let is_at_top = |part: &&Part| matches!(part, Part::Title(_) | Part::Warning(_));
+        let is_at_top = |part: &&Part| matches!(part, Part::Title | Part::Warning(_));
         let place = self.parts.iter().take_while(is_at_top).count();
         self.parts.insert(place, Part::Warning(warning));
     }
 
     /// Whether any of it is shown against what it was.
     pub fn has_changes(&self) -> bool {
-        self.parts.iter().any(|part| match part {
-            Part::Title(text) | Part::Markdown(text) | Part::Verbatim(text) => text.old.is_some(),
-            Part::Rows(rows) => rows.iter().any(|row| row.value.old.is_some()),
-            Part::Warning(_) | Part::Heading(_) => false,
-        })
+        !self.comparison.changes.is_empty()
     }
 
     fn warn_of_redactions(&mut self, fields: &Fields) {

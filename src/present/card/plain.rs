@@ -2,73 +2,157 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Card, Part, Text};
-use crate::present::diff::{self, Side};
+use super::{Card, Part, Row, indent};
+use crate::{
+    base::text,
+    document::{Document, Shape, Zone},
+    present::diff::{self, Side},
+    review::Comparison,
+};
 
-impl Text {
-    /// The old and the new value, where each is one short word. That reads better as `old → new` than as a diff.
-    pub fn short_change(&self) -> Option<(&str, &str)> {
-        let old = self.old.as_deref()?;
-        if is_short_word(old) && is_short_word(&self.new) {
-            Some((or_none(old), or_none(&self.new)))
+impl Display for Card {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let comparison = &self.comparison;
+        let (old, new) = (&*comparison.old, &*comparison.new);
+        let width = self.label_width();
+        writeln!(out, "{}", self.header)?;
+        for part in &self.parts {
+            match part {
+                Part::Title if old.text_of(0) == new.text_of(0) => {
+                    writeln!(out, "{}", new.text_of(0))?
+                }
+                Part::Title => writeln!(out, "{}", with_arrow(old.text_of(0), new.text_of(0)))?,
+                Part::Warning(warning) => writeln!(out, "! {warning}")?,
+                Part::Heading(heading) => writeln!(out, "\n{heading}:")?,
+                Part::Rows(rows) => write_rows(out, rows, width)?,
+                Part::Fields(rows) => {
+                    write_rows(out, &field_rows(old, new), width)?;
+                    write_rows(out, rows, width)?;
+                }
+                Part::Body => write_body(out, comparison)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_rows(out: &mut Formatter<'_>, rows: &[Row], width: usize) -> Result {
+    let next_line = format!("\n  {:width$}", "");
+    for row in rows {
+        writeln!(
+            out,
+            "  {:width$}{}",
+            row.label,
+            row.value.replace('\n', &next_line)
+        )?;
+    }
+    Ok(())
+}
+
+/// The body, the steps and the notes, with an empty line around each.
+fn write_body(out: &mut Formatter<'_>, comparison: &Comparison) -> Result {
+    let (old, new) = (&*comparison.old, &*comparison.new);
+    let mut notes = String::new();
+    for placed in &comparison.notes {
+        let note = &placed.note;
+        let label = if note.is_unsent() {
+            "note"
         } else {
-            None
+            "sent note"
+        };
+        notes.push_str(&format!(
+            "{label} on “{}”: {}\n",
+            text::clip(&note.quote, 60),
+            note.comment
+        ));
+    }
+    let mut sections = vec![
+        with_brackets(&old.text()[old.body()], &new.text()[new.body()]),
+        with_brackets(&numbered_steps(old), &numbered_steps(new)),
+        notes,
+    ];
+    sections.retain(|section| !section.is_empty());
+    for section in &sections {
+        writeln!(out, "\n{}", section.trim_end())?;
+    }
+    if sections.is_empty() {
+        Ok(())
+    } else {
+        writeln!(out)
+    }
+}
+
+fn field_rows(old: &Document, new: &Document) -> Vec<Row> {
+    let old_fields = labelled_fields(old);
+    let new_fields = labelled_fields(new);
+    let value_in = |fields: &[Row], label: &str| {
+        let found = fields.iter().find(|field| field.label == label);
+        found.map(|field| field.value.clone()).unwrap_or_default()
+    };
+    let mut rows: Vec<Row> = Vec::new();
+    for field in new_fields.iter().chain(&old_fields) {
+        if rows.iter().any(|row| row.label == field.label) {
+            continue;
+        }
+        let before = value_in(&old_fields, &field.label);
+        let after = value_in(&new_fields, &field.label);
+        let value = if before != after && is_short_word(&before) && is_short_word(&after) {
+            with_arrow(&before, &after)
+        } else {
+            with_brackets(&before, &after)
+        };
+        rows.push(Row::new(&field.label, value));
+    }
+    rows
+}
+
+fn labelled_fields(document: &Document) -> Vec<Row> {
+    let mut fields = Vec::new();
+    for index in document.blocks_in(Zone::Fields) {
+        if let Shape::Field { label, .. } = document.blocks()[index].shape {
+            fields.push(Row::new(label, document.text_of(index)));
         }
     }
+    fields
+}
+
+fn numbered_steps(document: &Document) -> String {
+    let mut steps = String::new();
+    for block in &document.blocks()[document.blocks_in(Zone::Steps)] {
+        if let Shape::Step { depth, number } = block.shape {
+            let mark = format!("{}{number}. ", indent(depth));
+            let next_line = format!("\n{}", " ".repeat(mark.len()));
+            let words = document.text()[block.content..block.range.end].replace('\n', &next_line);
+            steps.push_str(&format!("{mark}{words}\n"));
+        }
+    }
+    steps
 }
 
 fn is_short_word(text: &str) -> bool {
     text.len() <= 40 && !text.contains([' ', '\n'])
 }
 
+pub(super) fn with_arrow(old: &str, new: &str) -> String {
+    format!("{} → {}", or_none(old), or_none(new))
+}
+
 fn or_none(text: &str) -> &str {
     if text.is_empty() { "(none)" } else { text }
 }
 
-impl Display for Text {
-    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
-        let Some(old) = &self.old else {
-            return out.write_str(&self.new);
-        };
-        if let Some((old, new)) = self.short_change() {
-            return write!(out, "{old} → {new}");
-        }
-        for (side, text) in diff::words(old, &self.new) {
-            match side {
-                Side::Both => out.write_str(text)?,
-                Side::Old => write!(out, "[-{text}-]")?,
-                Side::New => write!(out, "{{+{text}+}}")?,
-            }
-        }
-        Ok(())
+/// The new text, with `[-what went-]` and `{+what came+}`.
+pub fn with_brackets(old: &str, new: &str) -> String {
+    if old == new {
+        return new.to_owned();
     }
-}
-
-impl Display for Card {
-    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
-        let width = self.label_width();
-        let next_line = format!("\n  {:width$}", "");
-        writeln!(out, "{}", self.header)?;
-        for part in &self.parts {
-            match part {
-                Part::Title(Text {
-                    old: Some(old),
-                    new,
-                }) => writeln!(out, "{old} → {new}")?,
-                Part::Title(title) => writeln!(out, "{title}")?,
-                Part::Warning(warning) => writeln!(out, "! {warning}")?,
-                Part::Heading(heading) => writeln!(out, "\n{heading}:")?,
-                Part::Markdown(body) | Part::Verbatim(body) => {
-                    writeln!(out, "\n{}\n", body.to_string().trim_end())?;
-                }
-                Part::Rows(rows) => {
-                    for row in rows {
-                        let value = row.value.to_string().replace('\n', &next_line);
-                        writeln!(out, "  {:width$}{value}", row.label)?;
-                    }
-                }
-            }
+    let mut marked = String::new();
+    for (side, text) in diff::words(old, new) {
+        match side {
+            Side::Both => marked.push_str(text),
+            Side::Old => marked.push_str(&format!("[-{text}-]")),
+            Side::New => marked.push_str(&format!("{{+{text}+}}")),
         }
-        Ok(())
     }
+    marked
 }

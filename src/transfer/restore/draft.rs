@@ -7,8 +7,8 @@ use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Op},
     store::{
-        Base, Bodies, Content, Draft, DraftState, Fingerprint, Item, NewDraft, NewRevision,
-        NewSession, Presence, Revision, Status, Tx, Unsent,
+        Base, Bodies, Content, Draft, DraftState, Fingerprint, Item, NewDraft, NewNote,
+        NewRevision, NewSession, Presence, Revision, Status, Tx, Unsent,
     },
     transfer::{
         admit::Outcome,
@@ -154,6 +154,18 @@ impl<'a> IncomingDraft<'a> {
         }
         if let Some(correction) = &record.unsent_correction {
             tx.keep_unsent(Unsent::Correction(id), correction)?;
+        }
+        for note in &record.notes {
+            let new = NewNote {
+                revision: note.revision,
+                place: note.place.clone(),
+                quote: &note.quote,
+                comment: &note.comment,
+            };
+            let note_id = tx.insert_note(id, &new)?;
+            if let Some(revision) = note.answered_by {
+                tx.mark_answered(note_id, revision)?;
+            }
         }
         let state = DraftState {
             status: Status::Pending,

@@ -13,9 +13,9 @@ use crate::{
             prompt::Prompt,
             question::{OnYes, Question},
         },
-        keys::{Doubt, Keystroke, PaneId, Risk, TextEnd},
-        message::{Request, Task, Typed, Write},
-        widget::{TextField, is_control, is_enter},
+        keys::{Doubt, Keystroke, PaneId, PreviewAction, Risk, TextEnd},
+        message::{Request, Task, Write},
+        widget::{Step, TextField, is_control, is_enter},
     },
 };
 
@@ -28,12 +28,25 @@ impl App {
             self.keep_typing();
             return self.requests.push(Request::Suspend);
         }
+        if let Dialog::Question(question) = &dialog
+            && matches!(question.on_yes(), OnYes::QuitWithoutSaving)
+            && is_control(key, 'c')
+            && stroke.doubt.is_none()
+        {
+            self.phase = Phase::Abandoned;
+            return;
+        }
         if key.code == KeyCode::Esc || is_control(key, 'c') {
             return self.leave(dialog);
         }
         match dialog {
             Dialog::Query(pane, field) => self.on_query_key(pane, field, stroke),
+            Dialog::Find { field, from } => self.on_find_key(field, from, stroke),
             Dialog::Prompt(prompt) => self.on_prompt_key(prompt, stroke),
+            Dialog::Picker(mut picker) => match picker.on_key(key) {
+                Some(pick) => self.on_picked(pick),
+                None => self.dialog = Some(Dialog::Picker(picker)),
+            },
             Dialog::Menu(menu) => self.on_menu_key(menu, stroke),
             Dialog::Question(question) => self.on_question_key(question, stroke),
             Dialog::Editor(editor) => self.on_editor_key(editor, stroke),
@@ -41,7 +54,9 @@ impl App {
                 opening.typed_ahead.push(Event::Key(key));
                 self.dialog = Some(Dialog::OpeningEditor(opening));
             }
-            Dialog::Info { .. } => {}
+            // It opens in place of a text field, so letters that were meant for that must stop here.
+            Dialog::Info { .. } if !is_enter(key) => self.dialog = Some(dialog),
+            Dialog::Info { .. } => self.keyboard.expect_run_on(TextEnd::NeverOpened),
         }
     }
 
@@ -56,6 +71,7 @@ impl App {
             Dialog::Editor(editor) if editor.text() != editor.edit().original => {
                 self.say("Not saved. Your text is kept for the next time that you edit this.");
             }
+            Dialog::Find { from, .. } => self.preview.seek("", from),
             Dialog::Query(PaneId::Search, field) if field.is_empty() => {
                 self.focus_on(PaneId::Drafts)
             }
@@ -78,28 +94,48 @@ impl App {
         self.dialog = Some(Dialog::Query(pane, field));
     }
 
+    fn on_find_key(&mut self, mut field: TextField, from: usize, stroke: &Keystroke) {
+        let key = stroke.key;
+        if is_enter(key) && !stroke.has_follower {
+            return self.keyboard.expect_run_on(TextEnd::Query);
+        }
+        match list_step(key) {
+            Some(Step::By(1..)) => self.act_on_preview(PreviewAction::NextMatch),
+            Some(_) => self.act_on_preview(PreviewAction::PreviousMatch),
+            None if field.input(key) => self.preview.seek(&field.text(), from),
+            None => {}
+        }
+        self.dialog = Some(Dialog::Find { field, from });
+    }
+
     fn on_prompt_key(&mut self, mut prompt: Prompt, stroke: &Keystroke) {
-        if !prompt.on_key(stroke) {
-            self.dialog = Some(Dialog::Prompt(prompt));
-            return;
+        match stroke.key.code {
+            KeyCode::PageDown => self.act_on_preview(PreviewAction::PageDown),
+            KeyCode::PageUp => self.act_on_preview(PreviewAction::PageUp),
+            _ if prompt.on_key(stroke) => {
+                if let Some(write) = prompt.keep_finished() {
+                    self.write(write);
+                }
+                let (purpose, text) = prompt.finish();
+                return self.send(purpose, text);
+            }
+            _ => {}
         }
-        let (purpose, text) = prompt.finish();
-        // It is kept first, so that it is not lost if sending is refused.
-        if let Some(unsent) = purpose.kept_as() {
-            let typed = Typed {
-                text: text.clone(),
-                cursor: None,
-            };
-            self.write(Write::KeepText(unsent, typed));
-        }
-        self.send(purpose, text);
+        self.dialog = Some(Dialog::Prompt(prompt));
     }
 
     /// Does what a text was asked for.
     pub(super) fn send(&mut self, purpose: Purpose, text: String) {
         self.keyboard.expect_run_on(TextEnd::Sent);
         match purpose {
-            Purpose::Correction(seen) => self.write(Write::StartRevision(seen, text)),
+            Purpose::Correction(seen, _) => self.write(Write::StartRevision(seen, text)),
+            Purpose::Note(seen, passage, replaces) => {
+                // The next note is a few keys away, and none of those changes data.
+                self.keyboard.expect_run_on(TextEnd::Query);
+                self.pin_note(seen, passage, text, replaces);
+            }
+            Purpose::BlockEdit(seen, passage) => self.write(Write::Rewrite(seen, passage, text)),
+            Purpose::Reason(seen) => self.write(Write::DeclineBecause(seen, text)),
             Purpose::Request(material) => self.send_request(text, material),
             Purpose::Tags(ids) => self.tag(ids, &text),
             Purpose::ExportFolder(ids) => self.export(ids, &text),
@@ -169,11 +205,15 @@ impl App {
                 let (pane, query) = (*pane, field.text());
                 self.set_query(pane, query);
             }
+            Some(Dialog::Find { field, from }) => {
+                field.paste(&text);
+                self.preview.seek(&field.text(), *from);
+            }
             Some(Dialog::Prompt(prompt)) => prompt.paste(&text, self.now),
             Some(Dialog::Editor(editor)) => editor.paste(&text, self.now),
             Some(Dialog::OpeningEditor(opening)) => opening.typed_ahead.push(Event::Paste(text)),
             Some(Dialog::Menu(menu)) => menu.paste(&text),
-            Some(Dialog::Question(_) | Dialog::Info { .. }) | None => {
+            Some(Dialog::Question(_) | Dialog::Picker(_) | Dialog::Info { .. }) | None => {
                 self.refuse("The paste was ignored: no text field is open");
             }
         }

@@ -150,6 +150,11 @@ impl App {
     fn draw_dialog(&self, frame: &mut Frame, areas: &Areas) {
         match &self.dialog {
             Some(Dialog::Prompt(prompt)) => prompt.draw(frame, areas.typing),
+            Some(Dialog::Find { field, .. }) => {
+                let inner = widget::open_box(frame, "Find in this text", areas.typing);
+                field.draw(frame, inner);
+            }
+            Some(Dialog::Picker(picker)) => picker.draw(frame),
             Some(Dialog::Editor(editor)) => editor.draw(frame, areas.typing),
             Some(Dialog::Menu(menu)) => menu.draw(frame, &self.keys, &self.situation()),
             Some(Dialog::Question(question)) => question.draw(frame),

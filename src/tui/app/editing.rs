@@ -185,10 +185,18 @@ impl App {
 
     pub(super) fn on_editor_ended(&mut self, edit: Edit, ended: Ended) {
         match ended.outcome {
-            Outcome::Saved(text) if edit.id.is_none() && text == edit.original => {
+            Outcome::NotWritten(text) if text != edit.original => {
+                self.write(Write::KeepEdit(edit, Typed { text, cursor: None }));
+                self.say_that_edit_is_kept("the editor did not write the file");
+            }
+            Outcome::Saved(text) | Outcome::NotWritten(text)
+                if edit.id.is_none() && text == edit.original =>
+            {
                 self.say("Nothing was drafted")
             }
-            Outcome::Saved(text) => self.save_edit(Editor::new(edit, &text)),
+            Outcome::Saved(text) | Outcome::NotWritten(text) => {
+                self.save_edit(Editor::new(edit, &text))
+            }
             Outcome::Emptied => {
                 self.write(Write::DiscardEdit(edit));
                 self.say("The file was emptied, so nothing was saved");

@@ -11,7 +11,10 @@ use crate::tui::{
         Dialog,
         question::{About, OnYes, Question},
     },
-    keys::{Action, Doubt, Entry, KeyWatch, Keystroke, ReviewAction, Risk, ScreenAction, TextEnd},
+    keys::{
+        Action, Doubt, Entry, KeyWatch, Keystroke, PASTE_GAP, PreviewAction, ReviewAction, Risk,
+        ScreenAction, TextEnd,
+    },
     widget::{is_control, is_enter},
 };
 
@@ -43,6 +46,14 @@ impl App {
     pub(super) fn on_input(&mut self, event: Event) {
         match event {
             Event::Key(key) => {
+                // Keys can queue behind a slow frame. What the earlier one does decides how this one is judged.
+                if self
+                    .keyboard
+                    .wake_at()
+                    .is_some_and(|due| due + PASTE_GAP <= self.now)
+                {
+                    self.release_key();
+                }
                 if let Some(stroke) = self.keyboard.watch.observe(key, self.now) {
                     self.on_keystroke(stroke);
                 }
@@ -61,10 +72,10 @@ impl App {
     }
 
     fn on_keystroke(&mut self, mut stroke: Keystroke) {
-        match &mut self.keyboard.held_back {
-            Some(earlier) => earlier.reconsider(&stroke),
-            None => self.retract_if_pasted(&stroke),
+        if let Some(earlier) = &mut self.keyboard.held_back {
+            earlier.reconsider(&stroke);
         }
+        self.retract_if_pasted(&stroke);
         self.release_key();
         match self.risk_of(&stroke) {
             Risk::None => self.handle_key(&stroke),
@@ -72,7 +83,26 @@ impl App {
                 stroke.let_repeat();
                 self.keyboard.held_back = Some(stroke);
             }
-            Risk::ChangesData => self.keyboard.held_back = Some(stroke),
+            Risk::ChangesData => {
+                if self.cannot_be_retracted(&stroke) {
+                    stroke.certain_at = stroke.certain_at.max(stroke.at + PASTE_GAP);
+                }
+                self.keyboard.held_back = Some(stroke);
+            }
+        }
+    }
+
+    /// A verdict is undone if its key turns out to have begun a paste. Any other action waits to be sure.
+    fn cannot_be_retracted(&self, stroke: &Keystroke) -> bool {
+        match &self.dialog {
+            None => {
+                let action = self
+                    .keys
+                    .lookup(stroke.key, &self.situation())
+                    .map(|entry| entry.action);
+                !matches!(action, Some(Action::Review(ReviewAction::Decide(_))))
+            }
+            Some(dialog) => matches!(dialog, Dialog::Question(_)),
         }
     }
 
@@ -102,7 +132,7 @@ impl App {
             Some(Dialog::Question(_)) if is_yes(stroke) => Risk::ChangesData,
             Some(Dialog::Editor(_)) if is_control(key, 's') => Risk::ChangesData,
             Some(Dialog::Prompt(_) | Dialog::Menu(_)) if is_enter(key) => Risk::ChangesData,
-            Some(Dialog::Query(..)) if is_enter(key) => Risk::Disrupts,
+            Some(Dialog::Query(..) | Dialog::Find { .. }) if is_enter(key) => Risk::Disrupts,
             Some(_) => Risk::None,
         }
     }
@@ -133,9 +163,8 @@ impl App {
                 }
             }
         }
-        // Typing that goes into a field is no longer running on.
         if !matches!(self.dialog, None | Some(Dialog::Question(_))) {
-            self.keyboard.watch.end_run_on();
+            self.keyboard.watch.note_open_field();
         }
     }
 
@@ -149,10 +178,13 @@ impl App {
                 "The paste was ignored: those keys came too fast to have been typed"
             }
             (Some(Doubt::RanOn(TextEnd::Query)), _) => {
-                "That key came straight after Enter and was ignored; press it again"
+                "That key came straight after your typing and was ignored; pause, and press it again"
+            }
+            (Some(Doubt::RanOn(TextEnd::NeverOpened)), _) => {
+                "No text field opened, so your typing was ignored; pause a moment to go on"
             }
             (Some(Doubt::RanOn(TextEnd::Sent)), _) => {
-                "Enter sent your text, and the typing after it was ignored. Ctrl-J adds a line."
+                "The typing after Enter was ignored; pause a moment to go on. Ctrl-J adds a line."
             }
         };
         self.keyboard.drops_the_rest = stroke.doubt != Some(Doubt::Held);
@@ -167,6 +199,9 @@ impl App {
         if self.phase == Phase::Quitting {
             return self.on_action_while_quitting(entry.action);
         }
+        if is_move(entry.action) {
+            self.keyboard.watch.note_move();
+        }
         match entry.action {
             Action::Review(action) => self.act_on_review(action, argument, stroke.at),
             Action::Record(action) => self.act_on_record(action),
@@ -174,16 +209,24 @@ impl App {
             Action::Screen(action) => self.act_on_screen(action, argument),
             Action::Drafts(action) => self.drafts.act(action),
             Action::Delta(action) => self.obey_with(self.delta.act(action), argument),
-            Action::Preview(action) => {
-                if let Some(notice) = self.preview.act(action) {
-                    self.say(notice);
-                }
-            }
+            Action::Text(action) => self.act_on_text(action, argument, stroke.at),
+            Action::Preview(action) => self.act_on_preview(action),
             Action::TopOfMind(action) => {
                 if let Some(command) = self.top_of_mind.act(action) {
                     self.obey(command);
                 }
             }
+        }
+        let was_refused =
+            self.dialog.is_none() && self.notice.as_ref().is_some_and(|notice| notice.is_error);
+        if entry.risk == Risk::Disrupts && was_refused && argument.is_empty() {
+            self.keyboard.expect_run_on(TextEnd::NeverOpened);
+        }
+    }
+
+    pub(super) fn act_on_preview(&mut self, action: PreviewAction) {
+        if let Some(notice) = self.preview.act(action) {
+            self.say(notice);
         }
     }
 
@@ -208,9 +251,17 @@ impl App {
     fn on_resize(&mut self, size: Rect) {
         self.size = size;
         match &mut self.dialog {
-            Some(Dialog::Query(_, field)) => field.on_resize(),
+            Some(Dialog::Query(_, field) | Dialog::Find { field, .. }) => field.on_resize(),
             Some(Dialog::Menu(menu)) => menu.on_resize(),
             _ => {}
         }
     }
+}
+
+/// Whether an action goes to something that the next key may act on.
+fn is_move(action: Action) -> bool {
+    matches!(
+        action,
+        Action::Preview(_) | Action::Screen(ScreenAction::Down | ScreenAction::Up)
+    )
 }

@@ -9,6 +9,7 @@ use crate::tui::{dialog::Dialog, keys::PaneId, pane::View, widget};
 const NARROW: u16 = 64;
 const WIDEST_PANES: u16 = 64;
 const PROMPT_ROWS: u16 = 7;
+const FIND_ROWS: u16 = 3;
 /// With fewer rows than this there is no room for notices.
 const ROWS_FOR_NOTICES: u16 = 6;
 
@@ -50,6 +51,7 @@ impl Areas {
         let typing_rows = match app.dialog {
             Some(Dialog::Editor(_)) => areas.preview.height,
             Some(Dialog::Prompt(_)) => PROMPT_ROWS,
+            Some(Dialog::Find { .. }) => FIND_ROWS,
             _ => 0,
         };
         [areas.preview, areas.typing] =
@@ -61,7 +63,10 @@ impl Areas {
     /// Shares the body out between the panes and the preview.
     fn divide(&mut self, app: &App, body: Rect) {
         let types_in_pane = matches!(app.dialog, Some(Dialog::Query(..)));
-        let types_in_preview = matches!(app.dialog, Some(Dialog::Prompt(_) | Dialog::Editor(_)));
+        let types_in_preview = matches!(
+            app.dialog,
+            Some(Dialog::Prompt(_) | Dialog::Find { .. } | Dialog::Editor(_))
+        );
         if body.width < NARROW {
             // The drafts start on their preview, and the other panes on their list. Zooming swaps the two.
             let starts_on_list = app.focus != PaneId::Drafts;

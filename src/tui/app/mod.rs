@@ -9,6 +9,7 @@ mod layout;
 mod model;
 mod navigation;
 mod notice;
+mod pointing;
 mod replies;
 mod review;
 mod work;
@@ -25,7 +26,7 @@ use self::{
     input::Keyboard,
     layout::Areas,
     notice::Notice,
-    review::LastVerdict,
+    review::RecentVerdict,
     work::{Tasks, Writes},
 };
 use super::{
@@ -41,14 +42,14 @@ use super::{
         ListPane,
         delta::DeltaPane,
         drafts::DraftsPane,
-        preview::{Annotations, PreviewPane, Subject},
+        preview::{PreviewPane, Subject, Surround},
         search::SearchPane,
         top_of_mind::TopOfMindPane,
     },
 };
 use crate::{
     base::{config::Config, id::Id, text},
-    store::Unsent,
+    store::{Progress, UnsentText},
 };
 
 /// How often the spinner turns.
@@ -101,16 +102,18 @@ pub struct App {
     preview: PreviewPane,
     dialog: Option<Dialog>,
     notice: Option<Notice>,
+    /// What went wrong too late to be shown, and text that the store would not take. It is printed on leaving.
+    last_words: Vec<String>,
 
     writes: Writes,
     tasks: Tasks,
-    last_verdict: Option<LastVerdict>,
+    recent_verdicts: Vec<RecentVerdict>,
     /// What has been asked for since the store last changed.
     requested_card: Option<RecordView>,
     requested_lookup: Option<Lookup>,
     requests: Vec<Request>,
 
-    unsent: Vec<(Unsent, String)>,
+    unsent: Vec<UnsentText>,
     has_items: bool,
     can_import: bool,
     neglected_jobs: Option<String>,
@@ -134,12 +137,13 @@ impl App {
             search: SearchPane::default(),
             delta: DeltaPane::default(),
             top_of_mind: TopOfMindPane::new(),
-            preview: PreviewPane::new(),
+            preview: PreviewPane::new(setup.has_colour),
             dialog: None,
             notice: None,
+            last_words: Vec::new(),
             writes: Writes::default(),
             tasks: Tasks::default(),
-            last_verdict: None,
+            recent_verdicts: Vec::new(),
             requested_card: None,
             requested_lookup: None,
             requests: vec![Request::Read(Read::FindDelta)],
@@ -163,6 +167,9 @@ impl App {
     /// Handles one message. For a key, `now` is when it was read from the terminal.
     pub fn update(&mut self, message: Message, now: Instant) -> Vec<Request> {
         self.now = now;
+        if self.phase == Phase::Running {
+            self.mark_newly_seen();
+        }
         match message {
             Message::Input(event) => self.on_input(event),
             Message::Reply(reply) => self.on_reply(*reply),
@@ -177,10 +184,17 @@ impl App {
     pub fn wake_at(&self) -> Option<Instant> {
         let is_working = !self.tasks.is_empty() || !self.writes.is_empty();
         let spinner = is_working.then(|| self.now + SPINNER_INTERVAL);
-        [self.keyboard.wake_at(), self.keep_due_at(), spinner]
-            .into_iter()
-            .flatten()
-            .min()
+        let has_seen_to_mark = self.phase == Phase::Running && self.preview.has_newly_seen();
+        let mark_seen = has_seen_to_mark.then_some(self.now);
+        [
+            self.keyboard.wake_at(),
+            self.keep_due_at(),
+            spinner,
+            mark_seen,
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     /// Whether the last key's result is about to come, so that a frame drawn now would be out of date at once.
@@ -201,6 +215,7 @@ impl App {
     /// What to say on leaving the screen.
     pub fn farewell(&self) -> String {
         let mut lines = self.tasks.cancelled_at_quit();
+        lines.extend(self.last_words.iter().cloned());
         lines.extend(self.writes.describe_unsaved());
         lines.push(self.drafts.queue().remaining(None).to_string());
         lines.join("\n")
@@ -233,6 +248,9 @@ impl App {
         }
         self.keep_typing();
         self.dialog = None;
+        for draft in self.tasks.revising().collect::<Vec<_>>() {
+            self.write(Write::EndRevision(draft, Progress::NotSent));
+        }
         for id in self.tasks.cancel_all() {
             self.requests.push(Request::Cancel(id));
         }
@@ -250,9 +268,10 @@ impl App {
             let view = self.view_of(pane, &areas);
             self.pane_mut(pane).scroll_into_view(&view);
         }
-        if let Some(recipe) = self.preview.lay_out(areas.preview, self.annotations()) {
-            self.requests.push(Request::Read(Read::Page(recipe)));
-        }
+        let mut surround = self.surround();
+        surround.is_typing = matches!(self.dialog, Some(Dialog::Prompt(_)));
+        let reads = self.preview.lay_out(areas.preview, surround);
+        self.requests.extend(reads.into_iter().map(Request::Read));
     }
 
     /// Going back to a draft brings back its related items, and keeps the query.
@@ -279,11 +298,7 @@ impl App {
         let Some(id) = selected else {
             return self.show_card_of_pane();
         };
-        let view = RecordView {
-            id,
-            as_draft: self.focus == PaneId::Drafts,
-            revision: self.preview.browsed_revision(id),
-        };
+        let view = self.preview.view_of(id, self.focus == PaneId::Drafts);
         self.preview.set_subject(Subject::Record(view));
         if self.requested_card != Some(view) {
             self.requested_card = Some(view);
@@ -309,18 +324,18 @@ impl App {
         }
     }
 
-    fn annotations(&self) -> Annotations {
+    fn surround(&self) -> Surround {
         match self.preview.subject() {
-            Subject::Record(view) if view.as_draft && view.revision.is_none() => Annotations {
+            Subject::Record(view) if view.as_draft && view.revision.is_none() => Surround {
                 likely_duplicate: self.search.likely_duplicate_of(view.id),
-                ..Annotations::default()
+                ..Surround::default()
             },
-            Subject::Record(view) if !view.as_draft && self.search.is_open() => Annotations {
-                likely_duplicate: None,
+            Subject::Record(view) if !view.as_draft && self.search.is_open() => Surround {
                 highlighter: self.search.highlighter().cloned(),
                 best_match: self.search.hit().and_then(|hit| hit.excerpt.offset),
+                ..Surround::default()
             },
-            _ => Annotations::default(),
+            _ => Surround::default(),
         }
     }
 
@@ -353,6 +368,7 @@ impl App {
             has_draft,
             has_record: matches!(self.preview.subject(), Subject::Record(_)),
             has_revisions: card.revisions > 1,
+            has_changes: card.has_changes(),
             has_matches: self.preview.has_matches(),
             has_hit: self.focus == PaneId::Search && self.search.hit().is_some(),
             has_task: !self.tasks.is_empty(),
@@ -383,6 +399,8 @@ impl App {
         if self.phase == Phase::Running {
             let id = self.tasks.add(&task, self.now);
             self.requests.push(Request::Start(id, task));
+        } else if let Task::Revise(revising) = task {
+            self.write(Write::EndRevision(revising.draft.id, Progress::NotSent));
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{
     review::{Asked, DraftRequest, Seen},
     store::Progress,
     tui::{
-        command::{Command, Purpose},
+        command::Purpose,
         dialog::Dialog,
         keys::{Action, PaneId, RecordAction, ReviewAction, ScreenAction},
         message::{Request, Write},
@@ -37,42 +37,49 @@ impl App {
         let Some(draft) = self.open_draft(&card) else {
             return;
         };
-        if self.is_revising(draft.id) {
-            let cancel = self.keys.key_of(Action::Screen(ScreenAction::Cancel));
-            let reason = format!("{} is being revised; {cancel} cancels that", draft.id);
-            return self.refuse_until(Until::CardChanges, reason);
+        if !self.refuse_while_revising(draft.id) {
+            let notes = self.unsent_notes(draft.id);
+            self.prompt_for_model(Purpose::Correction(Seen::of(draft), notes), correction);
         }
-        self.prompt_for_model(Purpose::Correction(Seen::of(draft)), correction);
+    }
+
+    /// Says whether it had to.
+    pub(super) fn refuse_while_revising(&mut self, draft: Id) -> bool {
+        if !self.is_revising(draft) {
+            return false;
+        }
+        let cancel = self.keys.key_of(Action::Screen(ScreenAction::Cancel));
+        self.refuse_until(
+            Until::CardChanges,
+            format!("{draft} is being revised; {cancel} cancels that"),
+        );
+        true
     }
 
     pub(super) fn ask_model(&mut self, material: Vec<Id>, request: &str) {
         self.prompt_for_model(Purpose::Request(material), request);
     }
 
-    /// Goes on with the text that was left unsent, or with no model shows how to set one up.
     fn prompt_for_model(&mut self, purpose: Purpose, argument: &str) {
-        if let Some(how_to_set_up) = &self.missing_model {
-            let edit = self.keys.key_of(Action::Record(RecordAction::Edit));
-            let blank = self.keys.key_of(Action::Review(ReviewAction::Blank));
-            self.dialog = Some(Dialog::Info {
-                title: "No model",
-                text: format!(
-                    "{how_to_set_up}\n\nWithout one, {edit} edits a draft by hand and {blank} writes a new one."
-                ),
-            });
-            return;
+        if !self.show_how_to_set_up_a_model() {
+            self.prompt_with_unsent(purpose, "", argument);
         }
-        let unsent = self.unsent_text(&purpose).unwrap_or_default().to_owned();
-        self.obey_with(Command::Prompt(purpose, unsent), argument);
     }
 
-    fn unsent_text(&self, purpose: &Purpose) -> Option<&str> {
-        let wanted = purpose.kept_as()?;
-        if let Some(newest) = self.writes.typed_text(wanted) {
-            return Some(newest);
-        }
-        let (_, stored) = self.unsent.iter().find(|(own, _)| *own == wanted)?;
-        Some(stored)
+    /// Says whether it had to, because there is none.
+    pub(super) fn show_how_to_set_up_a_model(&mut self) -> bool {
+        let Some(how_to_set_up) = &self.missing_model else {
+            return false;
+        };
+        let edit = self.keys.key_of(Action::Record(RecordAction::Edit));
+        let blank = self.keys.key_of(Action::Review(ReviewAction::Blank));
+        self.dialog = Some(Dialog::Info {
+            title: "No model",
+            text: format!(
+                "{how_to_set_up}\n\nWithout one, {edit} edits a draft by hand and {blank} writes a new one."
+            ),
+        });
+        true
     }
 
     pub(super) fn send_request(&mut self, text: String, material: Vec<Id>) {

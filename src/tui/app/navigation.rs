@@ -54,10 +54,10 @@ impl App {
         }
     }
 
-    /// Moves the selection, or scrolls where the person has zoomed in on the preview.
+    /// Moves the selection, or moves in the preview where the person has zoomed in on it.
     fn move_by(&mut self, rows: isize) {
         if self.is_zoomed && !Areas::of(self).shows_panes() {
-            self.preview.scroll_by(rows);
+            self.preview.move_by(rows);
         } else {
             self.step_in(self.focus, Step::By(rows));
         }
@@ -70,7 +70,7 @@ impl App {
 
     /// Clears one thing at a time, the most recent sort first.
     fn back(&mut self) {
-        if self.preview.stop_browsing() {
+        if self.preview.back() || self.preview.stop_browsing() {
             return;
         }
         if self.is_zoomed {
@@ -120,6 +120,8 @@ impl App {
             MouseEventKind::ScrollDown => self.on_wheel(position, 1),
             MouseEventKind::ScrollUp => self.on_wheel(position, -1),
             MouseEventKind::Down(MouseButton::Left) => self.on_click(position),
+            MouseEventKind::Drag(MouseButton::Left) => self.on_drag(position),
+            MouseEventKind::Up(MouseButton::Left) => self.preview.end_drag(),
             _ => {}
         }
     }
@@ -130,6 +132,7 @@ impl App {
         let step = Step::By(isize::from(notches));
         match (&mut self.dialog, pane) {
             (Some(Dialog::Menu(menu)), _) => menu.step(step, &situation),
+            (Some(Dialog::Picker(picker)), _) => picker.step(step),
             (Some(Dialog::Editor(editor)), _) => editor.scroll(notches * WHEEL_ROWS),
             (_, None) => self.preview.scroll_by(isize::from(notches * WHEEL_ROWS)),
             (None | Some(Dialog::Query(..)), Some(pane)) => self.step_in(pane, step),
@@ -137,8 +140,29 @@ impl App {
         }
     }
 
+    /// Dragging past the top or the bottom of the preview scrolls it.
+    fn on_drag(&mut self, position: Position) {
+        let page = Areas::of(self).page();
+        if page.is_empty() || self.dialog.is_some() || !self.preview.is_dragging() {
+            return;
+        }
+        let row = position.y.clamp(page.top(), page.bottom() - 1);
+        self.preview.scroll_by(position.y.cmp(&row) as isize);
+        self.preview.drag(
+            usize::from(row - page.y),
+            usize::from(position.x.saturating_sub(page.x)),
+        );
+    }
+
     fn on_click(&mut self, position: Position) {
         let areas = Areas::of(self);
+        let page = areas.page();
+        if self.dialog.is_none() && page.contains(position) {
+            return self.preview.click(
+                usize::from(position.y - page.y),
+                usize::from(position.x - page.x),
+            );
+        }
         let (None | Some(Dialog::Query(..)), Some(pane)) = (&self.dialog, areas.pane_at(position))
         else {
             return;

@@ -9,16 +9,19 @@ use super::{
 };
 use crate::{
     base::text,
-    present::card::{Card, Part},
+    present::{
+        self,
+        card::{Card, Part},
+    },
     store::Progress,
     top_of_mind::{Change, Field},
     tui::{
         command::Purpose,
         dialog::{Dialog, question::About},
-        keys::{Action, PaneId, ReviewAction, ScreenAction},
+        keys::{Action, PaneId, ReviewAction, ScreenAction, TextAction},
         message::{
-            Failure, RecordView, Reply, Snapshot, Surroundings, Task, TaskId, TaskOutput, Write,
-            Written,
+            Failure, RecordView, Reply, Snapshot, Surroundings, Task, TaskId, TaskOutput, Typed,
+            Write, Written,
         },
         pane::preview::Subject,
     },
@@ -27,12 +30,22 @@ use crate::{
 impl App {
     pub(super) fn on_reply(&mut self, reply: Reply) {
         match reply {
+            Reply::Written(result, snapshot) if self.phase == Phase::Quitting => {
+                self.notice = None;
+                self.on_written(result, snapshot);
+                if let Some(notice) = self.notice.as_ref().filter(|notice| notice.is_error) {
+                    self.last_words.push(notice.text.clone());
+                }
+            }
             Reply::Written(result, snapshot) => self.on_written(result, snapshot),
             Reply::StoreChanged(snapshot) => self.on_outside_change(snapshot),
             Reply::Surroundings(surroundings) => self.take_surroundings(surroundings),
             Reply::Card(view, card) => self.on_card(view, card),
             Reply::Search(lookup, results) => self.search.set_results(lookup, results),
-            Reply::Page(recipe, page) => self.preview.set_page(&recipe, page),
+            Reply::Colours(document, colours) => self.preview.set_colours(&document, colours),
+            Reply::Matches(document, highlighter, matches) => {
+                self.preview.set_matches(&document, &highlighter, matches)
+            }
             Reply::Edit(target, opened) => self.on_edit_opened(target, opened),
             Reply::FindDelta(unavailable) => self.delta.set_unavailable(unavailable),
             Reply::Task(id, output) => self.on_task_ended(id, output),
@@ -51,8 +64,7 @@ impl App {
     /// Says whether the queue has changed.
     pub(super) fn take_snapshot(&mut self, snapshot: Snapshot) -> bool {
         self.unsent = snapshot.unsent;
-        self.delta
-            .set_status(snapshot.delta, snapshot.delta_warning);
+        self.delta.set_status(snapshot.delta);
         let Some(contents) = snapshot.contents else {
             return false;
         };
@@ -130,7 +142,7 @@ impl App {
             self.drafts.include_all_sessions();
         }
         let is_still_typing = is_keep(&pending.write) && self.dialog.is_some();
-        if !is_still_typing {
+        if !is_still_typing && !matches!(pending.write, Write::MarkSeen(..)) {
             self.requested_card = None;
         }
         let selected_from = self
@@ -147,6 +159,22 @@ impl App {
             Ok(Written::Report(report)) => self.say(report),
             Ok(Written::Decided(verdict, results)) => {
                 return self.on_decided(verdict, &results, selected_from);
+            }
+            Ok(Written::Noted {
+                draft,
+                note,
+                replaces,
+            }) => self.on_noted(draft, note, replaces),
+            Ok(Written::ChangedByHand(report)) => {
+                let undo = self.keys.key_of(Action::Review(ReviewAction::Undo));
+                self.say(format!("{report} · {undo} undoes it"));
+            }
+            Ok(Written::Retracted(undo)) => {
+                self.on_undone(&undo);
+                self.refuse(format!(
+                    "The paste was ignored, and its first key taken back: {}",
+                    present::undid(&undo)
+                ));
             }
             Ok(Written::Undone(undo)) => self.on_undone(&undo),
             Ok(Written::UndoNeedsAsking(undo)) => self.ask_before_undo(undo, pending.asked_at),
@@ -169,6 +197,30 @@ impl App {
 
     fn on_write_failed(&mut self, pending: PendingWrite, failure: Failure) {
         match &pending.write {
+            Write::SaveEdit(edit, text) if self.may_open_dialog(pending.asked_at) => {
+                self.on_edit_refused(edit.clone(), text, failure, pending.asked_at);
+            }
+            Write::SaveEdit(_, text)
+            | Write::KeepEdit(_, Typed { text, .. })
+            | Write::KeepText(_, Typed { text, .. }, _)
+                if self.dialog.is_none() || !is_keep(&pending.write) =>
+            {
+                self.last_words
+                    .push(format!("Not saved: what you typed\n{text}"));
+                self.refuse(format!(
+                    "Not saved: {failure}. Your text is printed when you quit."
+                ));
+            }
+            Write::Decide(verdict, _) => {
+                self.refuse(format!("The {} was not saved: {failure}", verdict.name()))
+            }
+            Write::Rewrite(..) => {
+                let key = self.keys.key_of(Action::Text(TextAction::EditBlock));
+                self.refuse(format!("Not saved: {failure}. Your text is kept, and {key} on the same part opens it again."));
+            }
+            Write::StartRevision(seen, _) if self.drafts.queue().position(seen.id).is_none() => {
+                self.refuse(format!("Not sent: {failure}"));
+            }
             Write::StartRevision(_, correction) if !correction.is_empty() => {
                 let key = self.keys.key_of(Action::Review(ReviewAction::Revise));
                 self.refuse(format!(

@@ -1,25 +1,34 @@
 //! Verdicts, undo and restoring, and where the selection goes after each.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{App, layout::Areas, notice::Until};
 use crate::{
     base::{id::Id, text},
     present::{self, card::Card},
     review::{Concern, Decided, Position, Record, Refusal, Seen, Undo, Verdict},
-    store::Draft,
+    store::{Draft, Progress},
     tui::{
         dialog::{
             Dialog,
             question::{About, OnYes},
         },
-        keys::{Action, Doubt, Keystroke, PaneId, PreviewAction, ReviewAction, ScreenAction},
+        keys::{
+            Action, Doubt, Keystroke, PAUSE_IN_PASTE, PaneId, PreviewAction, ReviewAction,
+            ScreenAction,
+        },
         message::{Request, Write},
     },
 };
 
-/// The latest verdict that a single key gave. That key may still turn out to be the first of a slow paste.
-pub struct LastVerdict {
+/// How long after its key a verdict can still turn out to be part of a paste.
+const RETRACTABLE_FOR: Duration = Duration::from_secs(1);
+
+/// A verdict that a single key gave. That key may still turn out to be part of a slow paste.
+pub struct RecentVerdict {
     draft: Id,
     key_at: Instant,
     is_saved: bool,
@@ -114,6 +123,7 @@ impl App {
                     draft.id
                 ));
             }
+            questions.extend(self.loose_ends(draft));
             if let Some(Concern::Ask(question)) = &card.assessment.concern {
                 questions.push(present::ask_consent(question));
                 seen = question.agreed();
@@ -124,7 +134,9 @@ impl App {
             return self.confirm(questions.join("\n"), write, About::Card);
         }
         self.write(write);
-        self.last_verdict = Some(LastVerdict {
+        self.recent_verdicts
+            .retain(|recent| recent.was_pasted || pressed_at < recent.key_at + RETRACTABLE_FOR);
+        self.recent_verdicts.push(RecentVerdict {
             draft: draft.id,
             key_at: pressed_at,
             is_saved: false,
@@ -162,6 +174,17 @@ impl App {
                 marked.hidden_by_filter
             ));
         }
+        let being_revised = marked
+            .drafts
+            .iter()
+            .filter(|seen| self.is_revising(seen.id))
+            .count();
+        if being_revised > 0 && verdict == Verdict::Accept {
+            question.push_str(&format!(
+                " That cancels {} under way.",
+                text::count(being_revised, "revision")
+            ));
+        }
         let sorts: Vec<String> = marked
             .counts
             .iter()
@@ -190,6 +213,7 @@ impl App {
             {
                 self.tasks.remove(task);
                 self.requests.push(Request::Cancel(task));
+                self.write(Write::EndRevision(one.draft.id, Progress::NotSent));
             }
         }
 
@@ -203,6 +227,12 @@ impl App {
         };
         match results.iter().find_map(|result| result.as_ref().err()) {
             None => self.say(summary),
+            Some(refusal @ Refusal::StaleRevision { .. }) if results.len() == 1 => {
+                self.refuse(format!(
+                    "{refusal}, so your {} did not count",
+                    verdict.name()
+                ));
+            }
             Some(refusal) if results.len() == 1 => self.refuse(refusal.to_string()),
             Some(refusal) => {
                 let left = results.len() - decided.len();
@@ -211,13 +241,11 @@ impl App {
         }
 
         let was_decided = |id: Id| decided.iter().any(|one| one.draft.id == id);
-        if let Some(last) = &mut self.last_verdict
-            && was_decided(last.draft)
-        {
-            last.is_saved = true;
-            if last.was_pasted {
-                return self.retract_last_verdict();
-            }
+        for recent in &mut self.recent_verdicts {
+            recent.is_saved |= was_decided(recent.draft);
+        }
+        if self.retract_pasted_verdicts() {
+            return;
         }
         if let Some(from) = selected_from
             && was_decided(from.id)
@@ -235,23 +263,25 @@ impl App {
         }
     }
 
-    /// A paste that trickles in shows itself only with its second key, when the first has already been obeyed.
+    /// A paste that trickles in shows itself only when its first keys have already been obeyed.
     pub(super) fn retract_if_pasted(&mut self, next: &Keystroke) {
-        let Some(last) = &mut self.last_verdict else {
+        let Some(Doubt::Pasted { since }) = next.doubt else {
             return;
         };
-        if next.doubt == Some(Doubt::Pasted { since: last.key_at }) {
-            last.was_pasted = true;
-            if last.is_saved {
-                self.retract_last_verdict();
-            }
+        for recent in &mut self.recent_verdicts {
+            recent.was_pasted |= since <= recent.key_at + PAUSE_IN_PASTE;
         }
+        self.retract_pasted_verdicts();
     }
 
-    fn retract_last_verdict(&mut self) {
-        if let Some(last) = self.last_verdict.take() {
-            self.write(Write::Undo(Some(last.draft)));
+    /// Undoes those that have been saved, the newest first, and says whether there were any.
+    fn retract_pasted_verdicts(&mut self) -> bool {
+        let is_due = |recent: &mut RecentVerdict| recent.was_pasted && recent.is_saved;
+        let due: Vec<RecentVerdict> = self.recent_verdicts.extract_if(.., is_due).collect();
+        for recent in due.iter().rev() {
+            self.write(Write::Retract(recent.draft));
         }
+        !due.is_empty()
     }
 
     /// Withdraws a question about marked drafts once one of them is no longer waiting for it.

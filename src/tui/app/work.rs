@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     base::{id::Id, text},
-    review::Edit,
+    review::{Edit, Seen},
     store::Unsent,
     tui::message::{EditTarget, Task, TaskId, Write},
 };
@@ -43,9 +43,11 @@ impl Writes {
 
     /// Whether a write that will change the screen is likely to be done in a moment.
     pub fn has_fresh_one(&self, now: Instant) -> bool {
-        self.0
-            .front()
-            .is_some_and(|oldest| !is_keep(&oldest.write) && now < oldest.asked_at + PATIENCE)
+        self.0.front().is_some_and(|oldest| {
+            !is_keep(&oldest.write)
+                && !matches!(oldest.write, Write::MarkSeen(..))
+                && now < oldest.asked_at + PATIENCE
+        })
     }
 
     pub fn is_keeping_text(&self) -> bool {
@@ -56,11 +58,20 @@ impl Writes {
     pub fn deciding(&self) -> Vec<Id> {
         let mut ids = Vec::new();
         for write in self.newest_first() {
-            if let Write::Decide(_, drafts) = write {
-                ids.extend(drafts.iter().map(|seen| seen.id));
+            match write {
+                Write::Decide(_, drafts) => ids.extend(drafts.iter().map(|seen| seen.id)),
+                Write::DeclineBecause(seen, _) => ids.push(seen.id),
+                _ => {}
             }
         }
         ids
+    }
+
+    /// How many notes are about to be added to this draft.
+    pub fn new_notes(&self, draft: Id) -> usize {
+        let is_new_note =
+            |write: &&Write| matches!(write, Write::PinNote(seen, _, _, None) if seen.id == draft);
+        self.newest_first().filter(is_new_note).count()
     }
 
     /// The drafts whose revision is about to start or to be saved.
@@ -77,9 +88,13 @@ impl Writes {
     }
 
     /// Typed text that has not reached the store yet, and so is newer than what the store has.
-    pub fn typed_text(&self, purpose: Unsent) -> Option<&str> {
+    /// It comes with the text that it was typed about.
+    pub fn typed_text(&self, purpose: Unsent) -> Option<(&str, Option<&str>)> {
         self.newest_first().find_map(|write| match write {
-            Write::KeepText(own, typed) if *own == purpose => Some(typed.text.as_str()),
+            Write::KeepText(own, typed, original) if *own == purpose => {
+                Some((typed.text.as_str(), original.as_deref()))
+            }
+            Write::PinNote(seen, ..) if purpose == Unsent::Note(seen.id) => Some(("", None)),
             _ => None,
         })
     }
@@ -112,8 +127,11 @@ impl Writes {
             return None;
         }
         let mut what = describe(&oldest.write);
-        if self.0.len() > 1 {
-            what.push_str(&format!(" and {} more", self.0.len() - 1));
+        let is_the_persons =
+            |pending: &&PendingWrite| !is_keep(&pending.write) && !is_bookkeeping(&pending.write);
+        let more = self.0.iter().skip(1).filter(is_the_persons).count();
+        if more > 0 {
+            what.push_str(&format!(" and {more} more"));
         }
         Some(format!(
             "Waiting to save {what} · {} s · the store is busy or locked",
@@ -127,7 +145,7 @@ impl Writes {
         for pending in &self.0 {
             let what = describe(&pending.write);
             match &pending.write {
-                Write::KeepText(_, typed) | Write::KeepEdit(_, typed) => {
+                Write::KeepText(_, typed, _) | Write::KeepEdit(_, typed) => {
                     lines.push(format!("Not saved: {what}\n{}", typed.text));
                 }
                 Write::SaveEdit(_, text) => lines.push(format!("Not saved: {what}\n{text}")),
@@ -142,6 +160,10 @@ pub fn is_keep(write: &Write) -> bool {
     matches!(write, Write::KeepText(..) | Write::KeepEdit(..))
 }
 
+fn is_bookkeeping(write: &Write) -> bool {
+    matches!(write, Write::StopAt(_) | Write::MarkSeen(..))
+}
+
 /// What a write saves, to follow the word "save".
 fn describe(write: &Write) -> String {
     match write {
@@ -153,7 +175,15 @@ fn describe(write: &Write) -> String {
                 text::count(drafts.len(), "draft")
             ),
         },
-        Write::Undo(_) | Write::UndoAgreed(_) => "the undo".to_owned(),
+        Write::DeclineBecause(seen, _) => format!("the decline of {}", seen.id),
+        Write::PinNote(Seen { id, .. }, ..)
+        | Write::ReopenNotes(Seen { id, .. })
+        | Write::RemoveNote(id, _) => format!("your notes on {id}"),
+        Write::Strike(seen, _) | Write::Rewrite(seen, ..) | Write::Revert(seen, ..) => {
+            format!("your change to {}", seen.id)
+        }
+        Write::MarkSeen(id, _) => format!("that you have read {id}"),
+        Write::Undo(_) | Write::UndoAgreed(_) | Write::Retract(_) => "the undo".to_owned(),
         Write::KeepText(..) | Write::KeepEdit(..) => "what you typed".to_owned(),
         Write::SaveEdit(..) | Write::DiscardEdit(_) => "your edit".to_owned(),
         Write::StartRevision(seen, _) => format!("your correction of {}", seen.id),
@@ -165,9 +195,10 @@ fn describe(write: &Write) -> String {
         Write::Tag(..) | Write::Delete(_) | Write::Bundle(..) | Write::SaveTranscript(_) => {
             "the change to the library".to_owned()
         }
-        Write::SetRecording(_) | Write::RetryDelta | Write::ChangeTopOfMind(_) => {
-            "the setting".to_owned()
-        }
+        Write::StartRecording(_)
+        | Write::StopRecording
+        | Write::RetryDelta
+        | Write::ChangeTopOfMind(_) => "the setting".to_owned(),
         Write::StopAt(_) => "your place in the queue".to_owned(),
     }
 }

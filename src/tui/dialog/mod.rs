@@ -2,6 +2,7 @@
 
 pub mod editor;
 pub mod menu;
+pub mod picker;
 pub mod prompt;
 pub mod question;
 
@@ -12,6 +13,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use self::{
     editor::{Editor, OpeningEditor},
     menu::Menu,
+    picker::Picker,
     prompt::Prompt,
     question::Question,
 };
@@ -27,7 +29,13 @@ const KEEP_DELAY: Duration = Duration::from_millis(700);
 pub enum Dialog {
     /// The query of the search pane, or the filter of the drafts pane, is being typed.
     Query(PaneId, TextField),
+    /// Words are being looked for in the preview, from this place on.
+    Find {
+        field: TextField,
+        from: usize,
+    },
     Prompt(Prompt),
+    Picker(Picker),
     OpeningEditor(OpeningEditor),
     Editor(Editor),
     Menu(Menu),
@@ -52,6 +60,12 @@ impl Dialog {
                 ("↑↓", "select"),
                 ("esc", "stop typing"),
             ],
+            Self::Find { .. } => vec![
+                ("enter", "done"),
+                ("↑↓", "previous and next"),
+                ("esc", "cancel"),
+            ],
+            Self::Picker(_) => vec![("enter", "choose"), ("↑↓", "select"), ("esc", "close")],
             Self::Prompt(prompt) => prompt.hints(),
             Self::OpeningEditor(_) => vec![("esc", "cancel")],
             Self::Editor(_) => vec![
@@ -70,7 +84,7 @@ impl Dialog {
     pub fn covers_preview(&self) -> bool {
         !matches!(
             self,
-            Self::Query(..) | Self::Prompt(_) | Self::OpeningEditor(_)
+            Self::Query(..) | Self::Find { .. } | Self::Prompt(_) | Self::OpeningEditor(_)
         )
     }
 

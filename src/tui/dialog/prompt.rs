@@ -8,7 +8,7 @@ use ratatui::{Frame, layout::Rect};
 use crate::tui::{
     command::Purpose,
     keys::{Doubt, Keystroke},
-    message::Write,
+    message::{Typed, Write},
     widget::{self, TextField},
 };
 
@@ -72,11 +72,33 @@ impl Prompt {
 
     pub fn keep(&mut self) -> Option<Write> {
         self.unkept_since.take()?;
-        Some(Write::KeepText(self.purpose.kept_as()?, self.field.typed()))
+        self.keep_as(self.field.typed())
+    }
+
+    /// The write that stores the finished text, so that it is not lost if sending is refused.
+    pub fn keep_finished(&self) -> Option<Write> {
+        self.keep_as(Typed {
+            text: self.finished_text(),
+            cursor: None,
+        })
+    }
+
+    fn keep_as(&self, typed: Typed) -> Option<Write> {
+        let original = self.purpose.original().map(str::to_owned);
+        Some(Write::KeepText(self.purpose.kept_as()?, typed, original))
+    }
+
+    /// The indent of a block is part of it.
+    fn finished_text(&self) -> String {
+        match self.purpose {
+            Purpose::BlockEdit(..) => self.field.text(),
+            _ => self.field.text().trim().to_owned(),
+        }
     }
 
     pub fn finish(self) -> (Purpose, String) {
-        (self.purpose, self.field.text().trim().to_owned())
+        let text = self.finished_text();
+        (self.purpose, text)
     }
 
     pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
@@ -85,7 +107,12 @@ impl Prompt {
         } else {
             "leave"
         };
-        vec![("enter", "send"), ("ctrl-j", "new line"), ("esc", leave)]
+        vec![
+            ("enter", self.purpose.verb()),
+            ("ctrl-j", "new line"),
+            ("pgup/pgdn", "scroll"),
+            ("esc", leave),
+        ]
     }
 
     pub fn draw(&self, frame: &mut Frame, area: Rect) {

@@ -8,9 +8,9 @@ mod watch;
 pub use self::{
     actions::{
         ACTIONS, ALIASES, Action, DeltaAction, DraftsAction, Entry, HitAction, PreviewAction,
-        RecordAction, ReviewAction, Risk, ScreenAction, TopOfMindAction,
+        RecordAction, ReviewAction, Risk, ScreenAction, TextAction, TopOfMindAction,
     },
     keymap::Keymap,
     scope::{PaneId, Situation},
-    watch::{Doubt, KeyWatch, Keystroke, TextEnd},
+    watch::{Doubt, KeyWatch, Keystroke, PASTE_GAP, PAUSE_IN_PASTE, TextEnd},
 };

@@ -1,6 +1,6 @@
 //! When an action can be used.
 
-/// The panes that can have the focus, from top to bottom.
+/// The panes that can have the focus, from top to bottom. A new one must go in [`PaneId::ALL`] too.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum PaneId {
     Drafts,
@@ -36,6 +36,8 @@ pub struct Situation {
     pub has_record: bool,
     /// What is previewed has more than one revision.
     pub has_revisions: bool,
+    /// The preview is of a draft that differs from an earlier state.
+    pub has_changes: bool,
     pub has_matches: bool,
     pub has_hit: bool,
     pub has_task: bool,
@@ -46,6 +48,9 @@ pub struct Situation {
 pub enum Scope {
     Always,
     Draft,
+    /// The selected draft is previewed, with a cursor.
+    Text,
+    Changes,
     Record,
     Revisions,
     Matches,
@@ -60,6 +65,8 @@ impl Scope {
         match self {
             Self::Always => true,
             Self::Draft => situation.has_draft,
+            Self::Text => situation.focus == PaneId::Drafts && situation.has_record,
+            Self::Changes => situation.focus == PaneId::Drafts && situation.has_changes,
             Self::Record => situation.has_record,
             Self::Revisions => situation.has_revisions,
             Self::Matches => situation.has_matches,
@@ -73,7 +80,11 @@ impl Scope {
     /// Where the help says that its actions work.
     pub fn place(self) -> Option<&'static str> {
         match self {
-            Self::Draft | Self::Revisions | Self::In(PaneId::Drafts) => Some("drafts"),
+            Self::Draft
+            | Self::Text
+            | Self::Changes
+            | Self::Revisions
+            | Self::In(PaneId::Drafts) => Some("drafts"),
             Self::Matches | Self::Hit | Self::In(PaneId::Search) => Some("search"),
             Self::In(PaneId::Delta) => Some("Delta"),
             Self::In(PaneId::TopOfMind) => Some("top of mind"),

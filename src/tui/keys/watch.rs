@@ -9,9 +9,12 @@ use std::time::{Duration, Instant};
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 /// No hand presses two keys this close together on purpose, and no keyboard repeats this fast.
-const PASTE_GAP: Duration = Duration::from_millis(15);
+pub const PASTE_GAP: Duration = Duration::from_millis(15);
 /// A long paste arrives in pieces, with up to this much between them.
-const PAUSE_IN_PASTE: Duration = Duration::from_millis(100);
+pub const PAUSE_IN_PASTE: Duration = Duration::from_millis(100);
+/// Nor does a hand keep up this pace for this many different keys, though a paste over a slow line may.
+const QUICK_GAP: Duration = Duration::from_millis(35);
+const LONGEST_QUICK_RUN: usize = 3;
 /// Every verdict waits this long for the rest of a paste, so it has to be short.
 const LOOK_AHEAD: Duration = Duration::from_millis(1);
 
@@ -25,6 +28,8 @@ const LATEST_FIRST_REPEAT: Duration = Duration::from_millis(800);
 
 /// Typing that runs on after Enter ends with a pause this long.
 const RUN_ON_PAUSE: Duration = Duration::from_millis(600);
+/// A person who has moved to a hit or a block since is no longer typing, and needs only this pause.
+const PAUSE_AFTER_MOVE: Duration = Duration::from_millis(300);
 
 /// Why a key may not have been meant.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,13 +42,15 @@ pub enum Doubt {
     RanOn(TextEnd),
 }
 
-/// How a text field was left with Enter.
+/// Why there is no text field for what is typed next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TextEnd {
-    /// The text was sent, though the person may have meant to start a new line.
+    /// Enter sent the text, though the person may have meant to start a new line.
     Sent,
-    /// A search or a filter was typed, and the person may well go straight on to what it found.
+    /// Enter ended a search, a filter or a note, and the person may well go straight on.
     Query,
+    /// The key that would have opened one was refused.
+    NeverOpened,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +71,16 @@ pub struct KeyWatch {
     /// The terminal has reported that the last key was let go. Only the enhanced keyboard protocol does that.
     was_released: bool,
     run_on: Option<TextEnd>,
+    /// The last key moved a selection or a cursor.
+    has_moved: bool,
+    quick_run: Option<QuickRun>,
+}
+
+/// Keys that came close behind one another, outside any text field.
+#[derive(Clone, Copy)]
+struct QuickRun {
+    since: Instant,
+    different_keys: usize,
 }
 
 impl KeyWatch {
@@ -78,15 +95,17 @@ impl KeyWatch {
             self.judge(&mut stroke, &last);
         }
         self.last = Some(stroke);
+        self.has_moved = false;
         self.was_released = false;
         Some(stroke)
     }
 
     fn judge(&mut self, stroke: &mut Keystroke, last: &Keystroke) {
         let gap = stroke.at.saturating_duration_since(last.at);
-        if gap >= RUN_ON_PAUSE || !stroke.is_text() {
+        if self.ends_run_on(stroke, gap) {
             self.run_on = None;
         }
+        let quick_run_start = self.extend_quick_run(stroke, last, gap);
         let is_still_down = is_same_key(last.key, stroke.key) && !self.was_released;
         let repeat_gap = match last.doubt {
             Some(Doubt::Held) => PAUSE_IN_REPEATS,
@@ -96,7 +115,7 @@ impl KeyWatch {
             _ if !stroke.is_text() => None,
             Some(Doubt::Pasted { since }) if gap < PAUSE_IN_PASTE => Some(since),
             _ if gap < PASTE_GAP => Some(last.at),
-            _ => None,
+            _ => quick_run_start,
         };
 
         if stroke.key.kind == KeyEventKind::Repeat {
@@ -114,13 +133,52 @@ impl KeyWatch {
         }
     }
 
-    /// Enter has just closed a text field, so what is typed next may have been meant for that field.
+    /// Keys that edit a text, such as Ctrl-W and the arrows, are part of the typing.
+    fn ends_run_on(&self, stroke: &Keystroke, gap: Duration) -> bool {
+        let key = stroke.key;
+        let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL;
+        if gap >= RUN_ON_PAUSE || key.code == KeyCode::Esc || is_ctrl_c {
+            return true;
+        }
+        let is_vertical_move = matches!(key.code, KeyCode::Up | KeyCode::Down);
+        self.run_on == Some(TextEnd::Query)
+            && (is_vertical_move || (self.has_moved && gap >= PAUSE_AFTER_MOVE))
+    }
+
+    /// Gives the start of the run, once it is too long to have been typed.
+    fn extend_quick_run(
+        &mut self,
+        stroke: &Keystroke,
+        last: &Keystroke,
+        gap: Duration,
+    ) -> Option<Instant> {
+        if gap >= QUICK_GAP || !stroke.is_text() {
+            self.quick_run = None;
+            return None;
+        }
+        let run = self.quick_run.get_or_insert(QuickRun {
+            since: last.at,
+            different_keys: 1,
+        });
+        if !is_same_key(last.key, stroke.key) {
+            run.different_keys += 1;
+        }
+        (run.different_keys > LONGEST_QUICK_RUN).then_some(run.since)
+    }
+
+    /// What is typed next may have been meant for a text field that is not there.
     pub fn expect_run_on(&mut self, end: TextEnd) {
         self.run_on = Some(end);
     }
 
-    pub fn end_run_on(&mut self) {
+    /// Typing that goes into a field is where it was meant to be, however fast it is.
+    pub fn note_open_field(&mut self) {
         self.run_on = None;
+        self.quick_run = None;
+    }
+
+    pub fn note_move(&mut self) {
+        self.has_moved = true;
     }
 
     /// When the latest key came.

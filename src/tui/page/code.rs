@@ -1,93 +1,99 @@
-//! Syntax colours for fenced code, in the terminal's palette.
+//! Syntax colours for fenced code, in the terminal's palette. They take a while, so a reader finds them.
 
 use std::{
+    collections::HashMap,
+    ops::Range,
     sync::LazyLock,
     time::{Duration, Instant},
 };
 
+use ratatui::style::Style;
 use syntect::{
     easy::ScopeRegionIterator,
-    parsing::{ParseState, Scope, ScopeStack, SyntaxSet},
+    parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet},
 };
 
-use super::{Detail, styled::Styled};
-use crate::tui::theme;
+use crate::{
+    document::{Document, Shape},
+    tui::theme,
+};
 
-/// After this long the rest of a page's code stays plain.
+/// After this long the rest of a piece of code stays plain.
 const PATIENCE: Duration = Duration::from_millis(250);
 const LONGEST_LINE: usize = 1000;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_newlines);
+static SCOPE_STYLES: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
+    let known = theme::SYNTAX.iter();
+    known
+        .filter_map(|(name, style)| Some((Scope::new(name).ok()?, *style)))
+        .collect()
+});
 
-pub struct Colourer {
-    /// None on a quick page.
-    deadline: Option<Instant>,
-    block: Option<(ParseState, ScopeStack)>,
-    /// A quick page met code that a full one would colour.
-    pub was_wanted: bool,
+/// For the block of each opening fence, the styled places of its code, in order.
+pub type Colours = HashMap<usize, Vec<(Range<usize>, Style)>>;
+
+pub fn colour(document: &Document, fences: &[usize]) -> Colours {
+    fences
+        .iter()
+        .map(|fence| (*fence, colour_one(document, *fence)))
+        .collect()
 }
 
-impl Colourer {
-    pub fn new(detail: Detail) -> Self {
-        Self {
-            deadline: (detail == Detail::Full).then(|| Instant::now() + PATIENCE),
-            block: None,
-            was_wanted: false,
-        }
-    }
-
-    pub fn start(&mut self, info: &str) {
-        let language = match info.split([' ', ',']).next().unwrap_or_default() {
-            "ts" | "tsx" | "typescript" | "jsx" => "js",
-            "shell" | "console" | "zsh" => "sh",
-            language => language,
-        };
-        self.was_wanted |= self.deadline.is_none() && !language.is_empty();
-        let syntax = self
-            .deadline
-            .filter(|_| !language.is_empty())
-            .and_then(|_| SYNTAXES.find_syntax_by_token(language));
-        self.block = syntax.map(|syntax| (ParseState::new(syntax), ScopeStack::new()));
-    }
-
-    pub fn push(&mut self, out: &mut Styled, code: &str) {
-        static SCOPES: LazyLock<Vec<Option<Scope>>> = LazyLock::new(|| {
-            theme::SYNTAX
-                .iter()
-                .map(|(name, _)| Scope::new(name).ok())
-                .collect()
-        });
-        let style_of = |scope: &Scope| {
-            SCOPES
-                .iter()
-                .position(|known| known.is_some_and(|known| known.is_prefix_of(*scope)))
-        };
-        for line in code
-            .split_inclusive('\n')
-            .map(|line| line.replace("\r\n", "\n"))
+fn colour_one(document: &Document, fence: usize) -> Vec<(Range<usize>, Style)> {
+    let mut colours = Vec::new();
+    let Some(syntax) = syntax_of(document.text_of(fence)) else {
+        return colours;
+    };
+    let deadline = Instant::now() + PATIENCE;
+    let mut parser = ParseState::new(syntax);
+    let mut scopes = ScopeStack::new();
+    for block in &document.blocks()[fence + 1..] {
+        if block.shape != (Shape::Code { fence })
+            || block.range.len() > LONGEST_LINE
+            || Instant::now() > deadline
         {
-            self.block
-                .take_if(|_| line.len() > LONGEST_LINE || self.deadline < Some(Instant::now()));
-            let Some((Ok(operations), stack)) = self
-                .block
-                .as_mut()
-                .map(|(state, stack)| (state.parse_line(&line, &SYNTAXES), stack))
-            else {
-                out.push(&line, theme::PLAIN);
-                continue;
-            };
-            for (piece, operation) in ScopeRegionIterator::new(&operations, &line) {
-                let _ = stack.apply(operation);
-                out.push(
-                    piece,
-                    stack
-                        .as_slice()
-                        .iter()
-                        .rev()
-                        .find_map(style_of)
-                        .map_or(theme::PLAIN, |index| theme::SYNTAX[index].1),
-                );
+            break;
+        }
+        let line = format!("{}\n", &document.text()[block.range.clone()]);
+        let Ok(operations) = parser.parse_line(&line, &SYNTAXES) else {
+            break;
+        };
+        let mut offset = block.range.start;
+        for (piece, operation) in ScopeRegionIterator::new(&operations, &line) {
+            // A scope that does not apply costs only a colour.
+            let _ = scopes.apply(operation);
+            if let Some(style) = style_of(&scopes)
+                && !piece.is_empty()
+            {
+                colours.push((offset..offset + piece.len(), style));
             }
+            offset += piece.len();
         }
     }
+    colours
+}
+
+fn syntax_of(fence: &str) -> Option<&'static SyntaxReference> {
+    let info = fence.rsplit(['`', '~']).next()?.trim();
+    let language = match info.split([' ', ',']).next()? {
+        "" => return None,
+        "ts" | "tsx" | "typescript" | "jsx" => "js",
+        "shell" | "console" | "zsh" => "sh",
+        language => language,
+    };
+    SYNTAXES.find_syntax_by_token(language)
+}
+
+/// The style of the innermost scope that has one.
+fn style_of(scopes: &ScopeStack) -> Option<Style> {
+    for scope in scopes.as_slice().iter().rev() {
+        if let Some((_, style)) = SCOPE_STYLES
+            .iter()
+            .find(|(known, _)| known.is_prefix_of(*scope))
+        {
+            return Some(*style);
+        }
+    }
+    None
 }

@@ -1,46 +1,52 @@
-//! Sets a card on a page of one width, once. Drawing then only copies the rows in view.
+//! Sets a card on a page.
+//!
+//! A page is a list of *entries*: blocks, changes, notes, folds and the card's own rows. Making that list is cheap. An
+//! entry is turned into rows only when it is looked at, so a page of megabytes costs no more than a short one.
+//!
+//! What is drawn is the source itself, with styles added and a few sure marks hidden. Each drawn character therefore
+//! knows its byte in the document, and selections, matches and notes are laid over the rows by those bytes.
 
-mod card;
-mod code;
-mod markdown;
+mod block;
+mod change;
+pub mod code;
+mod entries;
+mod paint;
 mod styled;
 mod table;
 pub mod wrap;
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
 
-use ratatui::text::{Line, Span};
-
-pub use self::card::typeset;
-use self::styled::Styled;
+use self::{
+    block::BlockSetter,
+    code::Colours,
+    paint::Painter,
+    styled::{Margin, Styled},
+    table::Widths,
+};
+pub use self::{
+    entries::Entry,
+    styled::{Row, Sign},
+};
 use super::theme;
-use crate::{base::id::Id, present::card::Card, search::Highlighter};
+use crate::{
+    base::text,
+    document::{Document, Fate, Pair, Shape, touches},
+    present::card::Card,
+    review::{Cause, Comparison, PlacedNote},
+};
 
-/// All that a page depends on.
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    pub card: Arc<Card>,
-    pub width: usize,
-    pub form: Form,
-    pub likely_duplicate: Option<(Id, String)>,
-    pub highlighter: Option<Highlighter>,
-    /// Where in the body the best match is.
-    pub opening: Option<usize>,
-}
+/// Prose is hard to read in longer lines than this.
+const READABLE_WIDTH: usize = 100;
+/// The rows of at most this many entries are kept.
+const MOST_CACHED: usize = 2000;
+/// The room for the sign of a change.
+const SIGN_WIDTH: usize = 2;
 
-impl PartialEq for Recipe {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.card, &other.card)
-            && (self.width, self.form, self.opening) == (other.width, other.form, other.opening)
-            && (&self.likely_duplicate, &self.highlighter)
-                == (&other.likely_duplicate, &other.highlighter)
-    }
-}
-
-/// How a card's texts are shown.
+/// How a card's text is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Form {
-    /// Changed text as a diff, and the rest rendered.
+    /// Rendered, with its changes marked.
     #[default]
     Changes,
     /// The result alone, rendered.
@@ -49,115 +55,281 @@ pub enum Form {
     Source,
 }
 
-/// A quick page is made between a key and its frame: the start of each text, with no syntax colours.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    Quick,
-    Full,
+/// All that a page's entries depend on beside its card.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub form: Form,
+    /// Long unchanged stretches are shown too.
+    pub is_unfolded: bool,
+    pub has_colour: bool,
+    pub notes: Vec<PlacedNote>,
+    pub extra_warning: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Page {
-    /// All the rows, each ended by a line break.
-    content: Styled,
-    /// For each row, where it ends and about where in the body it comes from.
-    rows: Vec<(u32, u32)>,
+    card: Arc<Card>,
+    options: Options,
+    entries: Vec<Entry>,
+    /// For each entry, where in the document it stands. They never decrease.
+    anchors: Vec<usize>,
     width: usize,
-    pub matches: Vec<Range<usize>>,
-    /// A full page would show more.
-    pub is_rough: bool,
-}
-
-/// What stands at the left of a block's first row, and of its other rows.
-#[derive(Clone, Default)]
-struct Margin {
-    first: Styled,
-    rest: Styled,
+    label_width: usize,
+    rows: HashMap<usize, Rc<[Row]>>,
+    table_widths: Widths,
+    colours: Colours,
 }
 
 impl Page {
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
-    /// Wraps the text beside its margin. `source` is where in the body it starts, or 0 outside the body.
-    fn write(&mut self, margin: &Margin, text: &Styled, source: usize) {
-        for (index, row) in text
-            .rows(self.width.saturating_sub(margin.rest.width()))
-            .enumerate()
-        {
-            self.content.append_all(if index == 0 {
-                &margin.first
-            } else {
-                &margin.rest
-            });
-            self.content.append(text, row.clone());
-            self.rows.push((
-                self.content.text.len() as u32,
-                if source > 0 { source + row.start } else { 0 } as u32,
-            ));
-            self.content.push_safe("\n", theme::PLAIN);
+    pub fn new(card: Arc<Card>, options: Options) -> Self {
+        let (entries, anchors) = entries::list(&card, &options);
+        Self {
+            label_width: card.label_width(),
+            card,
+            options,
+            entries,
+            anchors,
+            ..Self::default()
         }
     }
 
-    /// One empty row between blocks.
-    fn gap(&mut self) {
-        if self.len() > 0 && !self.content.text.ends_with("\n\n") {
-            self.write(&Margin::default(), &Styled::default(), 0);
+    pub fn card(&self) -> &Arc<Card> {
+        &self.card
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.card.comparison.new
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn anchor(&self, entry: usize) -> usize {
+        self.anchors.get(entry).copied().unwrap_or(0)
+    }
+
+    pub fn shows_changes(&self) -> bool {
+        self.options.form == Form::Changes && !self.card.comparison.changes.is_empty()
+    }
+
+    /// How many columns the signs of changes take.
+    pub fn sign_width(&self) -> usize {
+        if self.shows_changes() { SIGN_WIDTH } else { 0 }
+    }
+
+    /// With the signs of changes.
+    pub fn full_width(&self) -> usize {
+        self.width + self.sign_width()
+    }
+
+    /// Says whether the width has changed.
+    pub fn set_width(&mut self, width: usize) -> bool {
+        let width = width.saturating_sub(self.sign_width()).max(1);
+        if width == self.width {
+            return false;
+        }
+        self.width = width;
+        self.rows.clear();
+        self.table_widths = Widths::default();
+        true
+    }
+
+    /// Takes over the syntax colours of a page of the same document.
+    pub fn inherit_colours(&mut self, earlier: &mut Self) {
+        if self.document() == earlier.document() {
+            self.colours = std::mem::take(&mut earlier.colours);
         }
     }
 
-    fn span_of(&self, row: usize) -> Range<usize> {
-        row.checked_sub(1)
-            .map_or(0, |above| self.rows[above].0 as usize + 1)..self.rows[row].0 as usize
+    pub fn add_colours(&mut self, colours: Colours) {
+        self.colours.extend(colours);
+        self.rows.clear();
     }
 
-    pub fn row_of_match(&self, number: usize) -> Option<usize> {
-        let start = self.matches.get(number)?.start;
-        Some(
-            self.rows
-                .partition_point(|(end, _)| (*end as usize) < start),
-        )
-    }
-
-    /// The match that is nearest to this place in the body.
-    pub fn match_from(&self, offset: usize) -> usize {
-        let row = self
-            .rows
-            .iter()
-            .rposition(|(_, source)| (1..=offset + 1).contains(&(*source as usize)));
-        let start = row.map_or(0, |row| self.span_of(row).start);
-        self.matches
-            .partition_point(|found| found.start < start)
-            .min(self.matches.len().saturating_sub(1))
-    }
-
-    pub fn line(&self, row: usize, current_match: usize) -> Line<'_> {
-        let mut spans = Vec::new();
-        for (mut piece, style) in self.content.pieces(self.span_of(row)) {
-            while !piece.is_empty() {
-                let next = self
-                    .matches
-                    .partition_point(|found| found.end <= piece.start);
-                let (end, style) = match self.matches.get(next) {
-                    Some(found) if found.start > piece.start => (found.start, style),
-                    Some(found) => (
-                        found.end,
-                        if next == current_match {
-                            theme::CURRENT_MATCH
-                        } else {
-                            theme::MATCH
-                        },
-                    ),
-                    None => (piece.end, style),
-                };
-                spans.push(Span::styled(
-                    &self.content.text[piece.start..end.min(piece.end)],
-                    style,
-                ));
-                piece.start = end;
+    /// The opening fence of the code that this entry shows, if that code still lacks its colours.
+    pub fn fence_to_colour(&self, entry: usize) -> Option<usize> {
+        let block = self.entries[entry].block()?;
+        match self.document().blocks()[block].shape {
+            Shape::Code { fence }
+                if self.options.has_colour && !self.colours.contains_key(&fence) =>
+            {
+                Some(fence)
             }
+            _ => None,
         }
-        Line::from(spans)
     }
+
+    /// Whether the cursor can rest on an entry.
+    pub fn is_stop(&self, entry: usize) -> bool {
+        match self.entries[entry] {
+            Entry::Block(block) => !matches!(
+                self.document().blocks()[block].shape,
+                Shape::ClosingFence | Shape::TableRule { .. }
+            ),
+            Entry::Remark(change) => self.card.comparison.changes[change].pairs.is_empty(),
+            Entry::Changed(..) | Entry::Note(_) | Entry::Fold(_) => true,
+            Entry::Gap | Entry::Warning(_) | Entry::Heading(_) | Entry::Row { .. } => false,
+        }
+    }
+
+    /// The entry that shows this byte of the document, or the fold that hides it.
+    pub fn entry_at(&self, offset: usize) -> usize {
+        let after = self.anchors.partition_point(|anchor| *anchor <= offset);
+        let shows_text = |entry: &Entry| entry.block().is_some() || matches!(entry, Entry::Fold(_));
+        self.entries[..after]
+            .iter()
+            .rposition(shows_text)
+            .unwrap_or(0)
+    }
+
+    /// The place of the block that an entry shows, without its indent and its marks.
+    pub fn place_of(&self, entry: usize) -> Option<Range<usize>> {
+        let block = &self.document().blocks()[self.entries.get(entry)?.block()?];
+        match block.shape {
+            Shape::Step { .. } => Some(block.content..block.range.end),
+            _ => Some(block.range.clone()),
+        }
+    }
+
+    /// Every entry has at least one row.
+    pub fn rows(&mut self, entry: usize) -> Rc<[Row]> {
+        if let Some(rows) = self.rows.get(&entry) {
+            return Rc::clone(rows);
+        }
+        if self.rows.len() > MOST_CACHED {
+            self.rows.clear();
+        }
+        let mut rows = self.set(entry);
+        if rows.is_empty() {
+            rows.push(Row::default());
+        }
+        let rows: Rc<[Row]> = rows.into();
+        self.rows.insert(entry, Rc::clone(&rows));
+        rows
+    }
+
+    fn set(&mut self, entry: usize) -> Vec<Row> {
+        let comparison = &self.card.comparison;
+        let readable = self.width.min(READABLE_WIDTH);
+        let mut setter = BlockSetter {
+            width: self.width,
+            label_width: self.label_width,
+            is_source: self.options.form == Form::Source,
+            has_colour: self.options.has_colour,
+            colours: &self.colours,
+            table_widths: &mut self.table_widths,
+        };
+        match &self.entries[entry] {
+            Entry::Gap => Vec::new(),
+            Entry::Warning(warning) => Margin::hanging("! ", theme::WARNING)
+                .wrap(&Styled::of(warning, theme::WARNING), readable),
+            Entry::Heading(heading) => {
+                Margin::default().wrap(&Styled::of(heading, theme::HEADING), readable)
+            }
+            Entry::Row {
+                label,
+                line,
+                is_quote,
+            } => {
+                let style = if *is_quote {
+                    theme::ACCENT.italic()
+                } else {
+                    theme::PLAIN
+                };
+                setter.labelled(label, &Styled::of(line, style))
+            }
+            Entry::Block(block) => setter.set(&mut Painter::new(&comparison.new, *block)),
+            Entry::Changed(change, pair) => {
+                change::set(&mut setter, comparison, &comparison.changes[*change], *pair)
+            }
+            Entry::Remark(change) => {
+                let is_spacing = comparison.changes[*change].pairs.is_empty();
+                Margin::default().wrap(&remark(comparison.causes[*change], is_spacing), readable)
+            }
+            Entry::Fold(blocks) => {
+                let hidden = &comparison.new.blocks()[blocks.clone()];
+                let place = hidden[0].range.start..hidden[hidden.len() - 1].range.end;
+                let lines = memchr::memchr_iter(b'\n', &comparison.new.text().as_bytes()[place])
+                    .count()
+                    + 1;
+                let label = format!("⋯ {} ⋯", text::count(lines, "unchanged line"));
+                Margin::default().wrap(&Styled::of(&label, theme::FAINT), readable)
+            }
+            Entry::Note(note) => set_note(
+                &self.options.notes[*note],
+                comparison,
+                self.options.form,
+                readable,
+            ),
+        }
+    }
+}
+
+impl Entry {
+    /// The block of the new document that it shows.
+    pub fn block(&self) -> Option<usize> {
+        match *self {
+            Self::Block(block)
+            | Self::Changed(_, Pair::Added(block) | Pair::Edited { new: block, .. }) => Some(block),
+            _ => None,
+        }
+    }
+
+    pub fn change(&self) -> Option<usize> {
+        match *self {
+            Self::Changed(change, _) | Self::Remark(change) => Some(change),
+            _ => None,
+        }
+    }
+}
+
+fn remark(cause: Cause, is_spacing: bool) -> Styled {
+    let mut remark = match cause {
+        Cause::NotAskedFor => Styled::of("▾ not asked for ", theme::WARNING),
+        Cause::Person => Styled::of("▾ your change ", theme::FAINT),
+        Cause::Proposed => Styled::default(),
+    };
+    if is_spacing {
+        remark.push("(only the line breaks here changed)", theme::FAINT);
+    }
+    remark
+}
+
+fn set_note(placed: &PlacedNote, comparison: &Comparison, form: Form, width: usize) -> Vec<Row> {
+    let note = &placed.note;
+    let document = &comparison.new;
+    // A note needs no quote where its whole text, or what that was changed from, stands right above it.
+    let needs_quote = match placed.fate {
+        Fate::Unchanged => {
+            !document.is_whole_blocks(&placed.place) || document.blocks_of(&placed.place).len() > 1
+        }
+        Fate::Changed => {
+            form != Form::Changes
+                || !comparison
+                    .changes
+                    .iter()
+                    .any(|change| touches(&change.new, &placed.place))
+        }
+        Fate::Removed => true,
+    };
+    let mut words = Styled::default();
+    if needs_quote {
+        words.push(&format!("“{}” ", text::clip(&note.quote, 40)), theme::FAINT);
+    }
+    words.push(&note.comment, theme::NOTE);
+    let (state, style) = match (note.is_unsent(), placed.fate) {
+        (true, Fate::Unchanged) => ("", theme::FAINT),
+        (true, Fate::Changed) => (" · not sent; its text has changed", theme::FAINT),
+        (true, Fate::Removed) => (" · not sent; its text is gone", theme::FAINT),
+        (false, Fate::Unchanged) => (" · sent, but not changed", theme::WARNING),
+        (false, Fate::Changed) => (" ✓ changed", theme::GOOD),
+        (false, Fate::Removed) => (" ✓ removed", theme::GOOD),
+    };
+    words.push(state, style);
+    Margin::hanging("  ✎ ", theme::NOTE).wrap(&words, width)
 }

@@ -7,40 +7,48 @@ use unicode_width::UnicodeWidthStr;
 
 /// The rows of a line, broken at spaces where that is possible. Only the space at a break is left out.
 pub fn rows(line: &str, width: usize) -> impl Iterator<Item = Range<usize>> {
-    let mut start = Some(0);
-    std::iter::from_fn(move || {
-        let from = start.take()?;
-        let rest = &line[from..];
-        let fits = fitting(rest, width.max(1));
-        if fits == rest.len() {
-            return Some(from..line.len());
-        }
-        let space = if rest.as_bytes()[fits] == b' ' {
-            Some(fits)
-        } else {
-            rest[..fits].rfind(' ')
+    let mut rows = Vec::new();
+    let mut start = 0;
+    loop {
+        let rest = &line[start..];
+        let fits = fitting_bytes(rest, width.max(1));
+        let (length, skipped) = match space_to_break_at(rest, fits) {
+            Some(space) => (space, 1),
+            None => (fits, 0),
         };
-        // A space that carries a combining mark is a character like any other, and so is an indent.
-        let space = space.filter(|at| {
-            !rest[..*at].trim_start().is_empty() && rest[*at..].graphemes(true).next() == Some(" ")
-        });
-        let (end, next) = space.map_or((fits, fits), |at| (at, at + 1));
-        start = Some(from + next).filter(|next| *next < line.len());
-        Some(from..from + end)
-    })
+        rows.push(start..start + length);
+        start += length + skipped;
+        if start >= line.len() {
+            return rows.into_iter();
+        }
+    }
+}
+
+/// The last space that ends a row of at most `fits` bytes, if the text is longer than that.
+fn space_to_break_at(text: &str, fits: usize) -> Option<usize> {
+    let space = match text.as_bytes().get(fits)? {
+        b' ' => fits,
+        _ => text[..fits].rfind(' ')?,
+    };
+    // A space that carries a combining mark is a character like any other, and so is an indent.
+    let is_indent = text[..space].trim_start().is_empty();
+    let is_bare = text[space..].graphemes(true).next() == Some(" ");
+    (is_bare && !is_indent).then_some(space)
 }
 
 /// How many bytes fit in the width. One character always does.
-fn fitting(text: &str, width: usize) -> usize {
+fn fitting_bytes(text: &str, width: usize) -> usize {
     if text.as_bytes()[..text.len().min(width + 1)].is_ascii() {
         return text.len().min(width);
     }
     let mut used = 0;
-    let mut overflowing = text.grapheme_indices(true).skip_while(|(at, grapheme)| {
+    for (offset, grapheme) in text.grapheme_indices(true) {
         used += grapheme.width();
-        used <= width || *at == 0
-    });
-    overflowing.next().map_or(text.len(), |(at, _)| at)
+        if used > width && offset > 0 {
+            return offset;
+        }
+    }
+    text.len()
 }
 
 #[cfg(test)]

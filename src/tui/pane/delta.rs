@@ -7,7 +7,7 @@ use ratatui::text::Line;
 use super::{ListPane, View, simple_card};
 use crate::{
     delta::{
-        Status,
+        Consent, Status, Switched,
         read::{Listed, Transcript},
     },
     present::card::{Card, Row},
@@ -23,8 +23,6 @@ use crate::{
 #[derive(Default)]
 pub struct DeltaPane {
     status: Status,
-    /// What the person must be told before recording is first turned on.
-    warning: Option<String>,
     /// Why Delta cannot be used, once that is known.
     unavailable: Option<String>,
     /// Row 0 is the status, and these follow it.
@@ -39,9 +37,8 @@ struct ReadThread {
 }
 
 impl DeltaPane {
-    pub fn set_status(&mut self, status: Status, warning: Option<String>) {
+    pub fn set_status(&mut self, status: Status) {
         self.status = status;
-        self.warning = warning;
     }
 
     pub fn set_unavailable(&mut self, reason: Option<String>) {
@@ -83,14 +80,13 @@ impl DeltaPane {
     }
 
     fn toggle_recording(&self) -> Command {
-        let turns_on = !self.status.recording;
-        let write = Write::SetRecording(turns_on);
-        match &self.warning {
-            Some(warning) if turns_on => Command::Confirm(
-                format!("Record pi sessions and reviews to Delta? {warning}"),
-                write,
-            ),
-            _ => Command::Write(write),
+        if self.status.recording {
+            Command::Write(Write::StopRecording)
+        } else if self.status.needs_consent {
+            let question = Switched::NeedsConsent.to_string();
+            Command::Confirm(question, Write::StartRecording(Consent::Given))
+        } else {
+            Command::Write(Write::StartRecording(Consent::Ask))
         }
     }
 

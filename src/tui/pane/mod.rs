@@ -1,7 +1,7 @@
 //! The panes. Each keeps its state to itself, and none knows of another.
 //!
-//! To add a pane: write a file here that implements [`ListPane`], give it a [`PaneId`](super::keys::PaneId), and add it
-//! to `App` where the compiler then asks for it.
+//! To add a pane: write a file here that implements [`ListPane`], add it to the enum and to `ALL` of
+//! [`PaneId`](super::keys::PaneId) in `keys/scope.rs`, and add it to `App` where the compiler then asks for it.
 
 pub mod delta;
 pub mod drafts;
@@ -40,14 +40,8 @@ pub struct View {
 
 /// A card for something that is not in the store.
 fn simple_card(header: &str, title: &str, markdown: &str) -> Card {
-    let mut card = Card {
-        header: header.to_owned(),
-        parts: vec![Part::Title(title.into())],
-        ..Card::default()
-    };
-    if !markdown.is_empty() {
-        card.parts.push(Part::Markdown(markdown.into()));
-    }
+    let mut card = Card::of_markdown(header, title, markdown);
+    card.parts.push(Part::Body);
     card
 }
 

@@ -2,7 +2,7 @@
 
 use ratatui::text::{Line, Span};
 
-use super::{ListPane, View, simple_card};
+use super::{ListPane, View};
 use crate::{
     base::{origin, text},
     kind,
@@ -98,11 +98,11 @@ impl TopOfMindPane {
 
     pub fn card(&self, keys: &Keymap) -> Card {
         let settings = &self.settings;
-        let mut card = simple_card(
-            "Top of mind",
-            &format!("Top of mind is {}", settings.summary()),
-            "",
-        );
+        let title = format!("Top of mind is {}", settings.summary());
+        let mut card = match &settings.content {
+            Some(content) => Card::of_plain_text("Top of mind", &title, content),
+            None => Card::of_markdown("Top of mind", &title, ABOUT),
+        };
         for problem in &settings.problems {
             card.warn(problem.clone());
         }
@@ -111,20 +111,17 @@ impl TopOfMindPane {
             card.warn(format!("{key} approves it here"));
         }
         card.push_rows(Field::ALL.map(|field| Row::new(field.name(), settings.describe(field))));
-        match &settings.content {
-            Some(content) => {
-                let verb = if settings.is_enabled() {
-                    "is sent"
-                } else {
-                    "would be sent"
-                };
-                let tokens = text::count(text::rough_tokens(content), "token");
-                card.parts
-                    .push(Part::Heading(format!("What {verb} · ~{tokens}")));
-                card.parts.push(Part::Verbatim(content.as_str().into()));
-            }
-            None => card.parts.push(Part::Markdown(ABOUT.into())),
+        if let Some(content) = &settings.content {
+            let verb = if settings.is_enabled() {
+                "is sent"
+            } else {
+                "would be sent"
+            };
+            let tokens = text::count(text::rough_tokens(content), "token");
+            card.parts
+                .push(Part::Heading(format!("What {verb} · ~{tokens}")));
         }
+        card.parts.push(Part::Body);
         card
     }
 

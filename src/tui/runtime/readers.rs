@@ -22,7 +22,7 @@ use crate::{
     search::{Engine, Query, Results},
     tui::{
         message::{EditTarget, Failure, Lookup, OpenedEdit, Read, RecordView, Reply},
-        page::{self, Detail},
+        page::code,
     },
 };
 
@@ -49,9 +49,13 @@ impl Reader {
                 upkeep::start(&self.workspace.store);
                 Reply::Search(lookup, results)
             }
-            Read::Page(recipe) => {
-                let page = page::typeset(&recipe, Detail::Full);
-                Reply::Page(recipe, page)
+            Read::Colours(document, fences) => {
+                let colours = code::colour(&document, &fences);
+                Reply::Colours(document, colours)
+            }
+            Read::Matches(document, highlighter) => {
+                let matches = highlighter.ranges(document.text());
+                Reply::Matches(document, highlighter, matches)
             }
             Read::FindDelta => {
                 let unavailable = Delta::find(&self.workspace.config).err();
@@ -68,7 +72,12 @@ impl Reader {
             } else {
                 Record::load(store, view.id)?
             };
-            Ok(Arc::new(Card::of(&self.workspace, record, view.revision)?))
+            Ok(Arc::new(Card::compared(
+                &self.workspace,
+                record,
+                view.revision,
+                view.against,
+            )?))
         })
     }
 
@@ -127,7 +136,7 @@ impl Readers {
         let reader = match read {
             Read::Card(_) | Read::Edit(_) => &self.records,
             Read::Search(_) => &self.search,
-            Read::Page(_) => &self.pages,
+            Read::Colours(..) | Read::Matches(..) => &self.pages,
             Read::FindDelta => &self.delta,
         };
         let _ = reader.send(read);

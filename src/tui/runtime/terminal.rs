@@ -36,8 +36,8 @@ use signal_hook::consts::SIGTSTP;
 use super::widths::DoubtfulRows;
 use crate::{base::signals, search};
 
-/// Clicks and the wheel only. crossterm's own command would also report every movement.
-const ENABLE_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";
+/// Clicks, drags and the wheel only. crossterm's own command would also report every movement.
+const ENABLE_MOUSE: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
 
 /// These tell Shift-Enter from Enter, and a repeat from a press. A terminal that lacks the protocol ignores the
 /// request, so there is no need to ask first and wait for its answer.

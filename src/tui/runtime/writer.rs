@@ -23,7 +23,7 @@ use crate::{
     jobs,
     model::Model,
     present, redact,
-    review::{Edit, Undo, Workspace},
+    review::{Edit, Edited, Undo, Verdict, Workspace},
     store::{Unsent, Upkeep},
     top_of_mind::{self, TopOfMind, Trust},
     transfer,
@@ -80,7 +80,6 @@ impl Writer {
             let mut snapshot = Snapshot {
                 contents: None,
                 delta: delta::Status::load(store, None)?,
-                delta_warning: delta::untold_consent(store)?.map(str::to_owned),
                 unsent: store.unsent_texts()?,
             };
             let last_change = Some(store.last_change()?);
@@ -127,6 +126,51 @@ impl Writer {
             Write::Decide(verdict, drafts) => {
                 Written::Decided(verdict, workspace.decide(verdict, &drafts)?)
             }
+            Write::DeclineBecause(seen, reason) => Written::Decided(
+                Verdict::Decline,
+                workspace.decline_because(&[seen], &reason)?,
+            ),
+            Write::Retract(id) => {
+                let undo = workspace.plan_undo(Some(id))?;
+                workspace.undo(&undo)?;
+                Written::Retracted(undo)
+            }
+            Write::PinNote(seen, passage, comment, replaces) => Written::Noted {
+                draft: seen.id,
+                note: workspace.pin_note(&seen, &passage, &comment, replaces)?,
+                replaces,
+            },
+            Write::RemoveNote(draft, note) => {
+                workspace.remove_note(draft, &note)?;
+                Written::Report(
+                    "Removed the note. A new one on the same text starts with its words."
+                        .to_owned(),
+                )
+            }
+            Write::ReopenNotes(seen) => {
+                workspace.reopen_notes(&seen)?;
+                Written::Quietly
+            }
+            Write::Strike(seen, passage) => {
+                workspace.strike(&seen, &passage)?;
+                Written::ChangedByHand(format!("Struck “{}”", passage.excerpt()))
+            }
+            Write::Rewrite(seen, passage, text) if text == passage.quote => {
+                store.discard_unsent(Unsent::BlockEdit(seen.id))?;
+                Written::Report(Edited::Unchanged(seen.id).to_string())
+            }
+            Write::Rewrite(seen, passage, text) => {
+                workspace.rewrite(&seen, &passage, &text)?;
+                Written::ChangedByHand(format!("Edited “{}”", passage.excerpt()))
+            }
+            Write::Revert(seen, against, fingerprint) => {
+                workspace.revert(&seen, against, &[fingerprint])?;
+                Written::ChangedByHand("Took the change back".to_owned())
+            }
+            Write::MarkSeen(draft, revision) => {
+                workspace.mark_seen(draft, revision)?;
+                Written::Quietly
+            }
             Write::Undo(id) => self.undo_or_ask(id)?,
             Write::UndoAgreed(undo) => self.undo(undo)?,
             Write::Restore(seen, number) => {
@@ -136,7 +180,11 @@ impl Writer {
                     seen.id
                 ))
             }
-            Write::KeepText(purpose, typed) => {
+            Write::KeepText(purpose, typed, Some(original)) => {
+                store.keep_edit(purpose, &original, &safe_to_keep(typed))?;
+                Written::Quietly
+            }
+            Write::KeepText(purpose, typed, None) => {
                 store.keep_unsent(purpose, &safe_to_keep(typed))?;
                 Written::Quietly
             }
@@ -148,7 +196,7 @@ impl Writer {
                 edit.discard(store)?;
                 Written::Report("Your changes were discarded".to_owned())
             }
-            Write::SaveEdit(edit, text) => self.save_edit(edit, text),
+            Write::SaveEdit(edit, text) => self.save_edit(edit, text)?,
             Write::StartRevision(seen, correction) => {
                 Written::Revising(Box::new(workspace.start_revision(&seen, &correction)?))
             }
@@ -182,9 +230,15 @@ impl Writer {
             Write::SaveTranscript(transcript) => {
                 Written::Report(workspace.submit("add", transcript.to_source())?.to_string())
             }
-            Write::SetRecording(is_on) => {
-                let person = workspace.person("delta on|off")?;
-                Written::Report(delta::turn(store, person, None, is_on)?.to_string())
+            Write::StartRecording(consent) => {
+                let person = workspace.person("delta on")?;
+                let switched = delta::turn_on(store, person, delta::Scope::Default, consent)?;
+                Written::Report(switched.to_string())
+            }
+            Write::StopRecording => {
+                let person = workspace.person("delta off")?;
+                let switched = delta::turn_off(store, person, delta::Scope::Default)?;
+                Written::Report(switched.to_string())
             }
             Write::RetryDelta => {
                 store.want_upkeep(Upkeep::SendAllRecords);
@@ -216,13 +270,13 @@ impl Writer {
         Ok(Written::Undone(undo))
     }
 
-    fn save_edit(&self, mut edit: Edit, text: String) -> Written {
+    /// It is an error only if the text could not even be kept.
+    fn save_edit(&self, mut edit: Edit, text: String) -> Result<Written> {
         match edit.save(&self.workspace, &text) {
-            Ok(edited) => Written::Edited(edited),
+            Ok(edited) => Ok(Written::Edited(edited)),
             Err(error) => {
-                // If the store cannot take this either, the reply still hands the text back.
-                let _ = edit.keep(&self.workspace.store, &text);
-                Written::EditRefused(edit, text, present::explain(&error))
+                edit.keep(&self.workspace.store, &text)?;
+                Ok(Written::EditRefused(edit, text, present::explain(&error)))
             }
         }
     }

@@ -10,7 +10,7 @@ use super::{DraftsPane, Row};
 use crate::{
     base::{origin, text, time},
     kind::Op,
-    present::card::{self, Card, Part},
+    present::card::{self, Card},
     store::{DraftSummary, ReviewSession, Status},
     tui::{
         keys::{Action, Keymap, ReviewAction, ScreenAction},
@@ -156,7 +156,11 @@ impl DraftsPane {
             simple_card("Drafts", "No more drafts match the filter", "")
         } else if is_first_use {
             let about = "An agent proposes, and you decide. New drafts appear here as they come.";
-            simple_card("Welcome", "Nothing to review yet", about)
+            simple_card(
+                "Welcome",
+                "Nothing to review yet",
+                &format!("{about}\n\n{FIRST_STEPS}"),
+            )
         } else if pending == 0 {
             simple_card(
                 "Drafts",
@@ -196,9 +200,6 @@ impl DraftsPane {
             offer(Action::Screen(ScreenAction::Search), "search the library");
         }
         card.push_rows(steps);
-        if is_first_use {
-            card.parts.push(Part::Markdown(FIRST_STEPS.into()));
-        }
         card
     }
 }

@@ -1,0 +1,386 @@
+//! A draft against an earlier state of itself: its changes, who made them, and where its notes are now.
+
+use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
+
+use anyhow::Result;
+
+use super::{Seen, Workspace};
+use crate::{
+    base::id::Id,
+    document::{self, Change, Document, Fate, touches},
+    kind::{Fields, FieldsExt, Kind, Op},
+    store::{Author, Bodies, Draft, Item, Missing, Note, Revision},
+};
+
+/// A state of a draft.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum Version {
+    /// The item that it updates, as that is now.
+    Target,
+    Revision(u32),
+}
+
+/// A document, and what has changed in it since an earlier one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Comparison {
+    pub new: Arc<Document>,
+    /// The same as `new` where there is nothing to compare with.
+    pub old: Arc<Document>,
+    pub against: Option<Version>,
+    pub changes: Vec<Change>,
+    /// One for each change.
+    pub causes: Vec<Cause>,
+    /// The person has been shown all the changes that they did not make themselves.
+    pub is_seen: bool,
+    /// In the order of the text.
+    pub notes: Vec<PlacedNote>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// The model or the agent made it, and nothing says that it should not have.
+    Proposed,
+    /// It lies outside every note that was sent.
+    NotAskedFor,
+    Person,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlacedNote {
+    pub note: Note,
+    /// Where its text is in the new document.
+    pub place: Range<usize>,
+    pub fate: Fate,
+}
+
+impl Comparison {
+    /// A document by itself.
+    pub fn of(document: Document) -> Self {
+        let document = Arc::new(document);
+        Self {
+            old: Arc::clone(&document),
+            new: document,
+            is_seen: true,
+            ..Self::default()
+        }
+    }
+}
+
+impl PlacedNote {
+    /// It was sent, and the revision left its text as it was.
+    pub fn was_not_dealt_with(&self) -> bool {
+        !self.note.is_unsent() && self.fate == Fate::Unchanged
+    }
+}
+
+impl Workspace {
+    pub fn document_of(&self, kind: Kind, fields: &Fields) -> Result<Document> {
+        let parent = match fields.parent() {
+            Some(parent) => self.store.item(parent, Bodies::Without)?,
+            None => None,
+        };
+        Ok(Document::new(
+            kind,
+            fields,
+            parent.as_ref().map(|item| item.fields.title()),
+        ))
+    }
+
+    /// The draft's current revision, alone.
+    pub fn draft_document(&self, draft: &Draft) -> Result<Arc<Document>> {
+        Versions::of(self, draft)?.document(Version::Revision(draft.state.revision))
+    }
+
+    /// A pending draft's usual comparison.
+    pub fn changes_of(&self, id: Id) -> Result<Comparison> {
+        let draft = Seen::current(id).confirm(&self.store)?;
+        self.compare(&draft, draft.state.revision, None)
+    }
+
+    /// Compares one of a draft's revisions with `against`. By default that is far enough back to cover all that the
+    /// person has not seen, and for an update it is the target.
+    pub fn compare(
+        &self,
+        draft: &Draft,
+        revision: u32,
+        against: Option<Version>,
+    ) -> Result<Comparison> {
+        self.store
+            .read(|| Versions::of(self, draft)?.compare(revision, against))
+    }
+}
+
+/// The documents of one draft and the changes between them, each made once.
+struct Versions<'a> {
+    workspace: &'a Workspace,
+    draft: &'a Draft,
+    target: Option<Item>,
+    /// Without their text.
+    revisions: Vec<Revision>,
+    documents: HashMap<Version, Arc<Document>>,
+    changes: HashMap<(Version, Version), Rc<Vec<Change>>>,
+}
+
+impl<'a> Versions<'a> {
+    fn of(workspace: &'a Workspace, draft: &'a Draft) -> Result<Self> {
+        let target = match draft.operation.target {
+            Some(target) => workspace.store.item(target, Bodies::With)?,
+            None => None,
+        };
+        Ok(Self {
+            workspace,
+            draft,
+            target,
+            revisions: workspace.store.revisions(draft, Bodies::Without)?,
+            documents: HashMap::new(),
+            changes: HashMap::new(),
+        })
+    }
+
+    fn compare(&mut self, number: u32, against: Option<Version>) -> Result<Comparison> {
+        let shown = Version::Revision(number);
+        let lineage = self.lineage(number);
+        // The person's own revisions come last. All before them ends with one that the person was given to read.
+        let own = lineage
+            .iter()
+            .take_while(|revision| revision.author == Author::Person)
+            .count();
+        let given = &lineage[own.min(lineage.len().saturating_sub(1))..];
+        let seen = self.workspace.store.seen_revisions(self.draft.id)?;
+        let is_seen = |revision: &Revision| seen.contains(&revision.number);
+
+        let is_update = self.draft.operation.op == Op::Update && self.target.is_some();
+        let default = match given
+            .iter()
+            .skip(1)
+            .find(|revision| is_seen(revision))
+            .or(lineage.last())
+        {
+            _ if is_update => Some(Version::Target),
+            Some(baseline) if baseline.number != number => Some(Version::Revision(baseline.number)),
+            _ => None,
+        };
+        let against = against.or(default);
+        let new = self.document(shown)?;
+        let notes = self.workspace.store.notes(self.draft.id)?;
+        let mut comparison = Comparison {
+            old: Arc::clone(&new),
+            new,
+            against,
+            is_seen: lineage.iter().take(own + 1).any(is_seen),
+            notes: self.place_notes(&notes, shown, &lineage)?,
+            ..Comparison::default()
+        };
+        let Some(against) = against else {
+            return Ok(comparison);
+        };
+        comparison.old = self.document(against)?;
+        comparison.changes = self.changes(against, shown)?.to_vec();
+
+        let by_person = match given.first() {
+            Some(last_given) if own > 0 => {
+                self.changed_places(Version::Revision(last_given.number), shown)?
+            }
+            _ => Vec::new(),
+        };
+        let not_asked_for = self.places_not_asked_for(&notes, &lineage, against, shown)?;
+        for change in &comparison.changes {
+            let is_among =
+                |places: &[Range<usize>]| places.iter().any(|place| touches(place, &change.new));
+            comparison.causes.push(if is_among(&by_person) {
+                Cause::Person
+            } else if is_among(&not_asked_for) {
+                Cause::NotAskedFor
+            } else {
+                Cause::Proposed
+            });
+        }
+        Ok(comparison)
+    }
+
+    /// A revision and all that it was made from, newest first.
+    fn lineage(&self, number: u32) -> Vec<Revision> {
+        let mut lineage = Vec::new();
+        let mut wanted = Some(number);
+        for revision in self.revisions.iter().rev() {
+            if wanted == Some(revision.number) {
+                wanted = revision.previous;
+                lineage.push(revision.clone());
+            }
+        }
+        lineage
+    }
+
+    fn has(&self, number: u32) -> bool {
+        self.revisions
+            .iter()
+            .any(|revision| revision.number == number)
+    }
+
+    fn document(&mut self, version: Version) -> Result<Arc<Document>> {
+        if let Some(document) = self.documents.get(&version) {
+            return Ok(Arc::clone(document));
+        }
+        let document = Arc::new(self.make_document(version)?);
+        self.documents.insert(version, Arc::clone(&document));
+        Ok(document)
+    }
+
+    /// For an update or a delete it shows the whole item, as the draft would leave it or find it.
+    fn make_document(&self, version: Version) -> Result<Document> {
+        let draft = self.draft;
+        let kind = draft.operation.kind;
+        let earlier;
+        let input = match version {
+            Version::Target => &Fields::new(),
+            Version::Revision(number) if number == draft.state.revision => &draft.operation.input,
+            Version::Revision(number) => {
+                earlier = self.workspace.draft_at(draft, number)?;
+                &earlier.input
+            }
+        };
+        match (&self.target, draft.operation.op, version) {
+            (Some(target), ..) => self
+                .workspace
+                .document_of(kind, &target.fields.patched(input)),
+            (None, _, Version::Target) => Err(Missing::revision(draft.id, 0).into()),
+            (None, Op::Create, _) => self.workspace.document_of(kind, input),
+            (None, ..) => {
+                let mut fields = Fields::new();
+                fields.set_title(&draft.title);
+                self.workspace.document_of(kind, &fields.patched(input))
+            }
+        }
+    }
+
+    fn changes(&mut self, old: Version, new: Version) -> Result<Rc<Vec<Change>>> {
+        if let Some(changes) = self.changes.get(&(old, new)) {
+            return Ok(Rc::clone(changes));
+        }
+        let changes = Rc::new(document::changes(
+            &*self.document(old)?,
+            &*self.document(new)?,
+        ));
+        self.changes.insert((old, new), Rc::clone(&changes));
+        Ok(changes)
+    }
+
+    fn changed_places(&mut self, old: Version, new: Version) -> Result<Vec<Range<usize>>> {
+        Ok(self
+            .changes(old, new)?
+            .iter()
+            .map(|change| change.new.clone())
+            .collect())
+    }
+
+    /// The notes that are still of interest: all that are unsent or from the last correction, and older ones that were never dealt with.
+    fn place_notes(
+        &mut self,
+        notes: &[Note],
+        shown: Version,
+        lineage: &[Revision],
+    ) -> Result<Vec<PlacedNote>> {
+        let last_answer = lineage
+            .iter()
+            .find(|revision| revision.author != Author::Person);
+        let mut placed = Vec::new();
+        for note in notes.iter().filter(|note| !note.is_closed) {
+            let (place, fate) = self.place_of(note, shown)?;
+            let is_recent = note
+                .answered_by
+                .is_none_or(|number| last_answer.is_none_or(|last| number >= last.number));
+            if is_recent || fate == Fate::Unchanged {
+                placed.push(PlacedNote {
+                    note: note.clone(),
+                    place,
+                    fate,
+                });
+            }
+        }
+        placed.sort_by_key(|placed| placed.place.start);
+        Ok(placed)
+    }
+
+    fn place_of(&mut self, note: &Note, version: Version) -> Result<(Range<usize>, Fate)> {
+        let pinned_to = Version::Revision(note.revision);
+        let new = self.document(version)?;
+        if self.has(note.revision) {
+            let old = self.document(pinned_to)?;
+            if let Some(place) = place_of_quote(note, &old) {
+                return Ok(document::follow(
+                    &place,
+                    &old,
+                    &new,
+                    &self.changes(pinned_to, version)?,
+                ));
+            }
+        }
+        // Its own revision was erased, or is an update whose target has changed under it.
+        Ok(match &new.find_all(&note.quote)[..] {
+            [only] => (only.clone(), Fate::Unchanged),
+            _ => (0..0, Fate::Removed),
+        })
+    }
+
+    /// What the revisions since `against` changed outside the notes that they answered, as places in `shown`.
+    fn places_not_asked_for(
+        &mut self,
+        notes: &[Note],
+        lineage: &[Revision],
+        against: Version,
+        shown: Version,
+    ) -> Result<Vec<Range<usize>>> {
+        let mut places = Vec::new();
+        for revision in lineage
+            .iter()
+            .take_while(|revision| Version::Revision(revision.number) != against)
+        {
+            let answered: Vec<&Note> = notes
+                .iter()
+                .filter(|note| note.answered_by == Some(revision.number))
+                .collect();
+            let Some(previous) = revision
+                .previous
+                .filter(|previous| self.has(*previous) && !answered.is_empty())
+            else {
+                continue;
+            };
+            let before = Version::Revision(previous);
+            let after = Version::Revision(revision.number);
+            let asked_about = self.document(before)?;
+            let mut noted = Vec::new();
+            for note in answered {
+                noted.push(asked_about.blocks_of(&self.place_of(note, before)?.0));
+            }
+            let answer = self.document(after)?;
+            let new = self.document(shown)?;
+            let since = self.changes(after, shown)?;
+            for change in self.changes(before, after)?.iter() {
+                if !noted.iter().any(|blocks| is_within_note(change, blocks)) {
+                    places.push(document::map_place(&change.new, &answer, &new, &since));
+                }
+            }
+        }
+        Ok(places)
+    }
+}
+
+fn place_of_quote(note: &Note, document: &Document) -> Option<Range<usize>> {
+    if !note.quote.is_empty() && document.text().get(note.place.clone()) == Some(&note.quote) {
+        return Some(note.place.clone());
+    }
+    match &document.find_all(&note.quote)[..] {
+        [only] => Some(only.clone()),
+        _ => None,
+    }
+}
+
+/// Text that was added straight after the noted blocks answers the note too.
+fn is_within_note(change: &Change, noted: &Range<usize>) -> bool {
+    let own = &change.old_blocks;
+    if own.is_empty() {
+        noted.start < own.start && own.start <= noted.end
+    } else {
+        touches(own, noted)
+    }
+}
