@@ -112,15 +112,6 @@ impl Config {
             anyhow!("{} is not valid: {cause}", file.display())
         })
     }
-
-    /// The command line that an accepted job runs with.
-    pub fn job_command(&self) -> &str {
-        self.jobs
-            .command
-            .as_deref()
-            .or(self.model.command.as_deref())
-            .unwrap_or("pi -p")
-    }
 }
 
 /// toml's own error shows the whole line and quotes the value, and either may be a key.

@@ -231,8 +231,19 @@ fn check_top_of_mind(workspace: &Workspace) -> Result<String> {
 }
 
 fn check_jobs(workspace: &Workspace) -> Result<String> {
-    if let Some(neglect) = jobs::neglect(workspace, time::now())? {
-        bail!("{neglect}");
+    let now = time::now();
+    let mut problems = Vec::new();
+    for obstacle in jobs::obstacles_to_scheduled(workspace, now)? {
+        problems.push(obstacle.to_string());
     }
+    if let Some(neglect) = jobs::neglect(workspace, now)? {
+        problems.push(neglect.to_string());
+    }
+    for overview in jobs::list(&workspace.store)? {
+        if overview.state() == jobs::State::Held {
+            problems.push(overview.to_string().trim_start().to_owned());
+        }
+    }
+    ensure!(problems.is_empty(), problems.join("\n"));
     Ok("none overdue".to_owned())
 }

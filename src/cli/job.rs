@@ -1,5 +1,7 @@
 //! The `job` commands.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{id::Id, time},
-    jobs,
+    jobs::{self, Obstacle, State},
     kind::job::{self, KIND},
     review::Workspace,
     store::{Item, Run},
@@ -34,8 +36,15 @@ pub enum Command {
         #[arg(long, default_value_t = 20)]
         limit: u32,
     },
-    /// Print the crontab line that runs the jobs
-    Crontab,
+    /// Print the crontab line that runs the jobs, add it or take it out
+    Crontab {
+        /// Add it to your crontab, or bring it up to date
+        #[arg(long)]
+        install: bool,
+        /// Take it out of your crontab
+        #[arg(long, alias = "remove", conflicts_with = "install")]
+        uninstall: bool,
+    },
 }
 
 /// A job in `job list --json`.
@@ -45,6 +54,7 @@ struct Listed<'a> {
     #[serde(flatten)]
     item: &'a Item,
     when: String,
+    state: State,
     next_run_at: Option<Timestamp>,
     last_run: Option<&'a Run>,
     #[serde(skip)]
@@ -62,14 +72,60 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
             let runs = jobs::run_due(workspace, workspace.person("job run-due")?, time::now())?;
             report_runs(console, &runs)
         }
-        Command::Enable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::ENABLE, &ids),
+        Command::Enable(Ids { ids }) => {
+            quick_edit(workspace, console, KIND, &job::ENABLE, &ids)?;
+            warn_of_obstacles(workspace, console)
+        }
         Command::Disable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::DISABLE, &ids),
         Command::History { id, limit } => {
             workspace.store.existing_item(id)?;
             let runs = workspace.store.runs(id, limit as usize)?;
             console.list(&runs, "It has not run yet.", Run::to_string)
         }
-        Command::Crontab => console.report(&jobs::crontab_line(&workspace.config)),
+        Command::Crontab { install: true, .. } => install(workspace, console),
+        Command::Crontab {
+            uninstall: true, ..
+        } => {
+            let person = workspace.person("job crontab --uninstall")?;
+            console.report(&jobs::uninstall(&workspace.config, person)?.to_string())
+        }
+        Command::Crontab { .. } => print_line(workspace, console),
+    }
+}
+
+fn install(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    let person = workspace.person("job crontab --install")?;
+    console.report(&jobs::install(&workspace.config, person)?.to_string())?;
+    let folder = Path::new(&workspace.here.folder);
+    warn(
+        console,
+        jobs::obstacles(&workspace.config, folder, time::now()),
+    );
+    Ok(())
+}
+
+fn print_line(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    console.report(&jobs::crontab_line(&workspace.config))?;
+    let folder = Path::new(&workspace.here.folder);
+    warn(
+        console,
+        jobs::obstacles_with_line(&workspace.config, folder),
+    );
+    Ok(())
+}
+
+/// Says what would keep the jobs that are scheduled from running.
+pub fn warn_of_obstacles(workspace: &Workspace, console: &mut Console) -> Result<()> {
+    warn(
+        console,
+        jobs::obstacles_to_scheduled(workspace, time::now())?,
+    );
+    Ok(())
+}
+
+fn warn(console: &mut Console, obstacles: Vec<Obstacle>) {
+    for obstacle in obstacles {
+        console.note(format!("warning: {obstacle}"));
     }
 }
 
@@ -80,6 +136,7 @@ fn list(workspace: &Workspace, console: &mut Console) -> Result<()> {
         rows.push(Listed {
             item: &overview.item,
             when: overview.job.schedule_in_words(),
+            state: overview.state(),
             next_run_at: overview.next_run,
             last_run: overview.last_run.as_ref(),
             line: overview.to_string(),
@@ -89,7 +146,7 @@ fn list(workspace: &Workspace, console: &mut Console) -> Result<()> {
     if let Some(neglect) = jobs::neglect(workspace, time::now())? {
         console.note(neglect);
     }
-    Ok(())
+    warn_of_obstacles(workspace, console)
 }
 
 fn report_runs(console: &mut Console, runs: &[Run]) -> Result<()> {

@@ -5,10 +5,13 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::console::{Console, Stop};
+use super::{
+    console::{Console, Stop},
+    job,
+};
 use crate::{
     base::{id::Id, text},
-    kind::FieldsExt,
+    kind::{self, FieldsExt},
     present,
     review::{Consent, Decided, Refusal, Seen, Verdict, Workspace},
     store::Status,
@@ -46,6 +49,10 @@ pub fn accept(workspace: &Workspace, console: &mut Console, arguments: &Accept) 
             .into_iter()
             .map(|result| ask_for_consent(workspace, console, result))
             .collect::<Result<_>>()?;
+    }
+    let mut accepted = results.iter().flatten();
+    if accepted.any(|decided| decided.draft.operation.kind == kind::job::KIND) {
+        job::warn_of_obstacles(workspace, console)?;
     }
     console.report_each(&arguments.ids, &results)
 }

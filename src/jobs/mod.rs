@@ -1,11 +1,16 @@
 //! Accepted jobs: when each is due, running it, and the crontab line that has this done.
 
+mod command;
 mod crontab;
+mod environment;
+mod readiness;
 mod run;
 mod schedule;
 
 pub use self::{
-    crontab::crontab_line,
-    run::{JobRefusal, run_due, run_now},
-    schedule::{Neglect, Overview, list, neglect},
+    command::{TextOnlyCommand, command_line},
+    crontab::{CrontabChange, CrontabError, crontab_line, install, uninstall},
+    readiness::{Obstacle, obstacles, obstacles_to_scheduled, obstacles_with_line},
+    run::{JobRefusal, RunFailure, run_due, run_now},
+    schedule::{Neglect, Overview, State, list, neglect},
 };

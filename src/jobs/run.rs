@@ -1,26 +1,36 @@
 //! Running a job: once for each due time, within a time limit, with the result coming back as a draft.
+//!
+//! A run that fails is not repeated, since it may have done half of its work. One that could not start did none, so a
+//! one-off job keeps its turn. It is tried again when its setup has changed, and not every minute.
 
-use std::path::Path;
+use std::{fs, path::Path, process::ExitStatus, sync::LazyLock};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
+use regex::Regex;
 
-use super::schedule::{self, Overview};
+use super::{
+    command,
+    environment::Needs,
+    readiness::{self, Calls},
+    schedule::{self, Overview},
+};
 use crate::{
     base::{
-        caller::Person,
+        caller::{AGENT_VARIABLE, Person},
+        config::Config,
         id::Id,
         origin::{self, Origin},
-        process::{self, Cancel},
+        process::{self, Cancel, GaveUp},
         text, time,
     },
     kind::{
-        self, FieldsExt, Kind, Operation, job,
+        self, Kind, Operation, job,
         source::{self, Source},
     },
     redact,
     review::{Checked, Workspace, propose_in},
-    store::{Action, Bodies, Item, NewSession, Run, Store},
+    store::{Action, Bodies, NewSession, Run, Store},
 };
 
 const INSTRUCTIONS: &str = include_str!("../../assets/prompts/job.md");
@@ -29,6 +39,41 @@ const INSTRUCTIONS: &str = include_str!("../../assets/prompts/job.md");
 pub enum JobRefusal {
     NotAJob { id: Id, kind: Kind },
     AlreadyRunning(Id),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RunFailure {
+    FolderGone(String),
+    NoCommand,
+    CannotStart(String),
+    Exited {
+        status: ExitStatus,
+        complaint: String,
+    },
+    GaveUp(GaveUp),
+    PrintedNothing,
+    /// What it printed cannot be a draft, for this cause.
+    Unusable(String),
+    Interrupted,
+}
+
+impl RunFailure {
+    /// Whether the agent never got as far as the work.
+    pub fn is_before_start(&self) -> bool {
+        // No agent has an exit code for this.
+        static NOT_SIGNED_IN: LazyLock<Regex> = LazyLock::new(|| {
+            text::pattern(
+                r"(?i)api[ _-]?key|not (logged|signed) in|/login|401 unauthorized|no models? available",
+            )
+        });
+        match self {
+            Self::FolderGone(_) | Self::NoCommand | Self::CannotStart(_) => true,
+            Self::Exited { status, complaint } => {
+                process::could_not_start(*status) || NOT_SIGNED_IN.is_match(complaint)
+            }
+            Self::GaveUp(_) | Self::PrintedNothing | Self::Unusable(_) | Self::Interrupted => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +85,7 @@ enum Trigger {
 
 /// Runs each job that is due at `now`, and gives the runs.
 pub fn run_due(workspace: &Workspace, _: Person, now: Timestamp) -> Result<Vec<Run>> {
+    Calls::record(&workspace.config, now);
     let mut runs = Vec::new();
     for overview in schedule::list(&workspace.store)? {
         if overview.unfinished_run().is_some() || overview.due_by(now).is_some() {
@@ -49,7 +95,7 @@ pub fn run_due(workspace: &Workspace, _: Person, now: Timestamp) -> Result<Vec<R
     Ok(runs)
 }
 
-/// Runs a job at once, apart from its schedule.
+/// Runs a job at once, apart from its schedule. A job that is held has its owed run.
 pub fn run_now(workspace: &Workspace, _: Person, id: Id) -> Result<Run> {
     let kind = workspace.store.existing_item(id)?.kind;
     ensure!(kind == job::KIND, JobRefusal::NotAJob { id, kind });
@@ -69,42 +115,85 @@ fn run(workspace: &Workspace, id: Id, trigger: Trigger) -> Result<Option<Run>> {
         return Ok(None);
     };
     let overview = Overview::of(store, item)?;
-    let item = &overview.item;
     if let Some(lost) = overview.unfinished_run() {
-        finish(store, item, lost.number, Err(anyhow!("it was interrupted")))?;
+        finish(store, &overview, lost.number, Err(RunFailure::Interrupted))?;
     }
     let (due, started_at) = match trigger {
+        Trigger::ByHand if overview.failed_setup.is_some() => (overview.next_run, time::now()),
         Trigger::ByHand => (None, time::now()),
         Trigger::Schedule(now) => match overview.due_by(now) {
-            Some(due) => (Some(due), now),
-            None => return Ok(None),
+            Some(due) if !is_held_as_before(&workspace.config, &overview) => (Some(due), now),
+            _ => return Ok(None),
         },
     };
     // The run is on record before it starts, so a crash cannot make it happen twice.
     let number = store.write(Action::UNLOGGED, |tx| tx.start_run(id, due, started_at))?;
-    finish(store, item, number, execute(workspace, &overview))?;
+    let report = execute(&workspace.config, &overview);
+    if let Some(due) = due
+        && overview.job.once().is_some()
+        && report.as_ref().is_err_and(RunFailure::is_before_start)
+    {
+        let setup = setup_digest(&workspace.config, &overview);
+        store.write(Action::UNLOGGED, |tx| {
+            tx.give_back_turn(number)?;
+            tx.set_setting(&schedule::failed_setup_key(id, due), &setup)
+        })?;
+    }
+    finish(store, &overview, number, report)?;
     Ok(store.runs(id, 1)?.pop())
 }
 
-fn execute(workspace: &Workspace, overview: &Overview) -> Result<String> {
-    let config = &workspace.config;
+fn is_held_as_before(config: &Config, overview: &Overview) -> bool {
+    match &overview.failed_setup {
+        Some(failed) => *failed == setup_digest(config, overview),
+        None => false,
+    }
+}
+
+/// Changes when something changes that decides whether the job can start. No key goes into it.
+fn setup_digest(config: &Config, overview: &Overview) -> String {
     let folder = Path::new(&overview.item.origin.folder);
-    ensure!(
-        folder.is_dir(),
-        "its folder {} is gone",
-        origin::tilde(folder)
+    let env_file = fs::metadata(command::env_file(config));
+    let setup = (
+        overview.item.revision,
+        command::command_line(config),
+        readiness::command_obstacle(config, folder),
+        origin::variable("PATH"),
+        Needs::of(config),
+        env_file.and_then(|file| file.modified()).ok(),
     );
-    let input = format!("{INSTRUCTIONS}\n{}\n", overview.job.prompt);
-    let mut command = process::shell(config.job_command());
+    blake3::hash(format!("{setup:?}").as_bytes()).to_string()
+}
+
+fn execute(config: &Config, overview: &Overview) -> Result<String, RunFailure> {
+    let folder = &overview.item.origin.folder;
+    if !Path::new(folder).is_dir() {
+        return Err(RunFailure::FolderGone(folder.clone()));
+    }
+    let line = command::command_line(config).map_err(|_| RunFailure::NoCommand)?;
+    let mut command = command::shell(config, line);
     // Whatever the command is, what it runs is an agent's work and can only propose.
     command
         .current_dir(folder)
+        .env(AGENT_VARIABLE, "job")
         .env("PI_SESSION_ID", session_name(overview.item.id));
-    let limit = config.jobs.timeout();
-    let output = process::run(&mut command, input.into_bytes(), limit, &Cancel::default())?;
-    let report = output.into_stdout()?;
-    ensure!(!report.trim().is_empty(), "its command printed nothing");
-    Ok(report)
+    let input = format!("{INSTRUCTIONS}\n{}\n", overview.job.prompt).into_bytes();
+    let output = process::run_contained(
+        &mut command,
+        input,
+        config.jobs.timeout(),
+        &Cancel::default(),
+    )
+    .map_err(|error| RunFailure::CannotStart(format!("{error:#}")))?;
+    let status = output.status.map_err(RunFailure::GaveUp)?;
+    if !status.success() {
+        let complaint = output.complaint();
+        return Err(RunFailure::Exited { status, complaint });
+    }
+    if output.stdout.trim().is_empty() {
+        return Err(RunFailure::PrintedNothing);
+    }
+    Ok(output.stdout)
 }
 
 fn session_name(job: Id) -> String {
@@ -112,16 +201,32 @@ fn session_name(job: Id) -> String {
 }
 
 /// Closes the run and proposes its result, or the news of its failure, in one transaction.
-fn finish(store: &Store, item: &Item, number: i64, report: Result<String>) -> Result<()> {
-    let name = text::clip(item.fields.title(), 200);
-    let title = format!("{name}, {}", time::local(time::now()));
-    let (draft, failure) = match report.and_then(|report| source_draft(store, title, report)) {
+fn finish(
+    store: &Store,
+    overview: &Overview,
+    number: i64,
+    report: Result<String, RunFailure>,
+) -> Result<()> {
+    let item = &overview.item;
+    let name = text::clip(&overview.job.title, 200);
+    let result = report.and_then(|report| {
+        let title = format!("{name}, {}", time::local(time::now()));
+        source_draft(store, title, report)
+            .map_err(|error| RunFailure::Unusable(format!("{error:#}")))
+    });
+    let (draft, failure) = match result {
         Ok(draft) => (draft, None),
-        Err(error) => {
-            let failure = redact::text(&format!("{error:#}")).into_owned();
-            let title = format!("Job failed: {name}");
-            let news = format!("Job {} failed: {failure}", item.id);
-            (source_draft(store, title, news)?, Some(failure))
+        Err(failure) => {
+            let mut cause = redact::text(&failure.to_string()).into_owned();
+            if failure.is_before_start() {
+                cause.push_str(&format!(
+                    "; once that is mended, try `drafts-tui job run {}`",
+                    item.id.0
+                ));
+            }
+            let news = format!("Job {} failed: {cause}", item.id);
+            let draft = source_draft(store, format!("Job failed: {name}"), news)?;
+            (draft, Some(cause))
         }
     };
     let origin = Origin {

@@ -4,6 +4,7 @@ use std::fs::File;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::crontab_line;
 use crate::{
@@ -22,6 +23,20 @@ pub struct Overview {
     pub job: Job,
     pub next_run: Option<Timestamp>,
     pub last_run: Option<Run>,
+    /// For a one-off job that could not start, a digest of how it was set up then.
+    pub(super) failed_setup: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Scheduled,
+    Running,
+    /// Its one run could not start, and is still owed.
+    Held,
+    /// It has had all its runs.
+    Done,
+    Disabled,
 }
 
 /// Jobs are due, and nothing runs them.
@@ -42,12 +57,32 @@ pub fn list(store: &Store) -> Result<Vec<Overview>> {
 impl Overview {
     pub fn of(store: &Store, item: Item) -> Result<Self> {
         let job = Job::of(&item.fields)?;
+        let next_run = next_run(store, &item, &job)?;
+        let failed_setup = match next_run {
+            Some(due) => store.setting(&failed_setup_key(item.id, due))?,
+            None => None,
+        };
         Ok(Self {
-            next_run: next_run(store, &item, &job)?,
+            next_run,
+            failed_setup,
             last_run: store.runs(item.id, 1)?.pop(),
             item,
             job,
         })
+    }
+
+    pub fn state(&self) -> State {
+        if !self.job.enabled {
+            State::Disabled
+        } else if self.unfinished_run().is_some() {
+            State::Running
+        } else if self.next_run.is_none() {
+            State::Done
+        } else if self.failed_setup.is_some() {
+            State::Held
+        } else {
+            State::Scheduled
+        }
     }
 
     /// The scheduled time that a run at `now` would answer.
@@ -61,6 +96,10 @@ impl Overview {
             .as_ref()
             .filter(|run| run.finished_at.is_none())
     }
+}
+
+pub(super) fn failed_setup_key(job: Id, due: Timestamp) -> String {
+    format!("job.{}.failed-setup.{}", job.0, due.as_millisecond())
 }
 
 /// A time in the past means that the job is due. That one time stands for all the runs that it missed.
@@ -79,7 +118,8 @@ fn next_run(store: &Store, item: &Item, job: &Job) -> Result<Option<Timestamp>> 
     }
 }
 
-pub fn neglect(workspace: &Workspace, now: Timestamp) -> Result<Option<String>> {
+/// Reads only the store, so that the screen can ask often.
+pub fn neglect(workspace: &Workspace, now: Timestamp) -> Result<Option<Neglect>> {
     let store = &workspace.store;
     let mut late_jobs = 0;
     for overview in list(store)? {
@@ -88,6 +128,7 @@ pub fn neglect(workspace: &Workspace, now: Timestamp) -> Result<Option<String>> 
             return Ok(None);
         }
         if let Some(due) = overview.next_run
+            && overview.failed_setup.is_none()
             && now.as_second() - due.as_second() > GRACE_SECONDS
         {
             late_jobs += 1;
@@ -96,11 +137,10 @@ pub fn neglect(workspace: &Workspace, now: Timestamp) -> Result<Option<String>> 
     if late_jobs == 0 {
         return Ok(None);
     }
-    let neglect = Neglect {
+    Ok(Some(Neglect {
         late_jobs,
         crontab_line: crontab_line(&workspace.config),
-    };
-    Ok(Some(neglect.to_string()))
+    }))
 }
 
 /// A runner holds this lock for as long as the job runs, and loses it when it dies.

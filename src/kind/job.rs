@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Field, Fields, Kind, PreviewContext, QuickEdit, Sharing, Spec, fields, from_value, to_fields,
+    Field, Fields, FieldsExt, Kind, QuickEdit, Sharing, Spec, fields, from_value, to_fields,
 };
-use crate::base::{origin, time};
+use crate::base::time;
 
 /// How many of its next times a preview gives.
 const UPCOMING: u32 = 3;
@@ -46,8 +46,8 @@ pub(super) static SPEC: Spec = Spec {
     derive_fields: settle,
     reason_to_ask: doubt,
     explain,
-    mark: |fields| if is_enabled(fields) { "●" } else { "○" },
-    is_open: is_enabled,
+    mark,
+    is_open: |fields| is_enabled(fields) && !has_passed(fields),
     switch_off: |fields| {
         fields.insert("enabled".into(), false.into());
     },
@@ -98,7 +98,9 @@ impl Job {
     }
 
     fn zone(&self) -> Result<TimeZone> {
-        let name = self.time_zone.as_deref().unwrap_or("UTC");
+        let Some(name) = &self.time_zone else {
+            return Ok(TimeZone::system());
+        };
         TimeZone::get(name)
             .map_err(|_| anyhow!("timeZone: `{name}` is not a zone such as Europe/Berlin"))
     }
@@ -200,8 +202,14 @@ fn tidy(job: &mut Job) -> Result<()> {
     fields::tidy_optional(&mut job.time_zone);
     ensure!(!job.prompt.trim().is_empty(), "prompt: must not be empty");
     ensure!(job.max_runs != Some(0), "maxRuns: must be at least 1");
-    job.time_zone
-        .get_or_insert_with(|| TimeZone::system().iana_name().unwrap_or("UTC").to_owned());
+    if job.time_zone.is_none() {
+        job.time_zone = name_of_local_zone();
+    }
+    // cron may well see another zone than we do, so only a name keeps a schedule in local time.
+    ensure!(
+        job.time_zone.is_some() || job.schedule.is_none(),
+        "timeZone: your system's zone has no name; give one such as Europe/Berlin, here or in TZ"
+    );
     let zone = job.zone()?;
     match (job.cron()?, &job.run_at) {
         (Some(_), None) => ensure!(
@@ -216,10 +224,45 @@ fn tidy(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
+fn name_of_local_zone() -> Option<String> {
+    let zone = TimeZone::system();
+    if let Some(name) = zone.iana_name()
+        && TimeZone::get(name).is_ok()
+    {
+        return Some(name.to_owned());
+    }
+    let now = time::now();
+    let is_utc = zone.to_offset(now).is_zero() && zone.following(now).next().is_none();
+    is_utc.then(|| "UTC".to_owned())
+}
+
 fn is_enabled(fields: &Fields) -> bool {
     fields
         .get("enabled")
         .is_some_and(|enabled| *enabled == true)
+}
+
+/// The fields of a job for which being enabled no longer means anything.
+pub fn without_switch(fields: &Fields) -> Fields {
+    let mut rest = fields.clone();
+    rest.shift_remove("enabled");
+    rest
+}
+
+fn has_passed(fields: &Fields) -> bool {
+    let once = fields.text("runAt").parse::<Timestamp>();
+    once.is_ok_and(|once| once <= time::now())
+}
+
+/// Only its runs can tell what became of a one-off job whose time has passed.
+fn mark(fields: &Fields) -> &'static str {
+    if !is_enabled(fields) {
+        "○"
+    } else if has_passed(fields) {
+        ""
+    } else {
+        "●"
+    }
 }
 
 fn timing_changed(before: Option<&Fields>, after: &Fields) -> bool {
@@ -251,19 +294,9 @@ fn doubt(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<Str
     ))
 }
 
-fn explain(fields: &Fields, context: &PreviewContext) -> Vec<(&'static str, String)> {
-    let Ok(job) = Job::of(fields) else {
-        return Vec::new();
-    };
-    let mut times = Vec::new();
-    for time in job.upcoming(context.now) {
-        times.push(job.in_zone(time));
+fn explain(fields: &Fields) -> Vec<(&'static str, String)> {
+    match Job::of(fields) {
+        Ok(job) => vec![("when", job.schedule_in_words())],
+        Err(_) => Vec::new(),
     }
-    let command = context.config.job_command();
-    let folder = origin::tilde(&context.origin.folder);
-    vec![
-        ("when", job.schedule_in_words()),
-        ("next", times.join("\n")),
-        ("runs", format!("{command} in {folder}")),
-    ]
 }

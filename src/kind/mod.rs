@@ -24,7 +24,6 @@ pub use self::{
     },
     operation::{Op, Operation},
 };
-use crate::base::{config::Config, origin::Origin};
 
 static SPECS: [&Spec; 4] = [&source::SPEC, &todo::SPEC, &bookmark::SPEC, &job::SPEC];
 
@@ -66,20 +65,13 @@ pub struct Spec {
     /// A reason to ask before a change is accepted.
     pub reason_to_ask: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
     /// Rows for the preview that are worked out from the fields.
-    pub explain: fn(&Fields, &PreviewContext) -> Vec<(&'static str, String)>,
+    pub explain: fn(&Fields) -> Vec<(&'static str, String)>,
     /// A symbol for its state, in lists and trees.
     pub mark: fn(&Fields) -> &'static str,
     /// Still current, so the model hears of it without a search.
     pub is_open: fn(&Fields) -> bool,
     /// Keeps an imported item from doing anything by itself.
     pub switch_off: fn(&mut Fields),
-}
-
-/// What a preview may depend on beside the fields.
-pub struct PreviewContext<'a> {
-    pub now: Timestamp,
-    pub config: &'a Config,
-    pub origin: &'a Origin,
 }
 
 impl Spec {
@@ -103,7 +95,7 @@ impl Spec {
         derive_fields: |_, _, _| {},
         cascade: |_, _, _| None,
         reason_to_ask: |_, _, _| None,
-        explain: |_, _| Vec::new(),
+        explain: |_| Vec::new(),
         mark: |_| "",
         is_open: |_| false,
         switch_off: |_| {},

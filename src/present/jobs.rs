@@ -5,13 +5,112 @@ use std::{
     fmt::{Display, Formatter, Result},
 };
 
+use super::model::{exit_in_words, gave_up_in_words};
 use crate::{
-    base::{text, time},
-    jobs::{JobRefusal, Neglect, Overview},
+    base::{origin::tilde, text, time},
+    jobs::{
+        CrontabChange, CrontabError, JobRefusal, Neglect, Obstacle, Overview, RunFailure, State,
+    },
     store::Run,
 };
 
+const INSTALL: &str = "`drafts-tui job crontab --install`";
+const NO_COMMAND: &str = "a job needs tools, and the model's command has none; set jobs.command";
+
+impl Error for CrontabError {}
 impl Error for JobRefusal {}
+
+impl Display for CrontabChange {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        out.write_str(match self {
+            Self::Added => "Added the line to your crontab.",
+            Self::Updated => "Updated the line in your crontab.",
+            Self::AlreadyThere => "Your crontab has the line already.",
+            Self::Removed => "Took the line out of your crontab, so no job will run.",
+            Self::NotThere => "Your crontab has no line for these jobs.",
+        })
+    }
+}
+
+impl Display for CrontabError {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::NotInstalled => write!(
+                out,
+                "there is no crontab program; install cron, or have another scheduler call `drafts-tui job run-due` every minute"
+            ),
+            Self::Failed(complaint) => write!(out, "crontab failed ({complaint})"),
+        }
+    }
+}
+
+impl Display for Obstacle {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        if self.is_certain() {
+            write!(out, "nothing will run yet: ")?;
+        }
+        match self {
+            Self::NoCrontab(error) => error.fmt(out),
+            Self::NoLine => write!(
+                out,
+                "your crontab has no line for the jobs; add it with {INSTALL}"
+            ),
+            Self::ProgramMoved(program) => write!(
+                out,
+                "your crontab names {program}, which is gone; update it with {INSTALL}"
+            ),
+            Self::CronIsSilent(since) => write!(
+                out,
+                "cron has not called since {}; check that its daemon is running",
+                time::local(*since)
+            ),
+            Self::NoCommand => write!(out, "{NO_COMMAND}"),
+            Self::FolderGone(folder) => {
+                write!(out, "the job's folder {} is gone", tilde(folder))
+            }
+            Self::MissingProgram(program) => {
+                write!(
+                    out,
+                    "{program} was not found; install it, or set jobs.command"
+                )
+            }
+            Self::LineLacks(variables) => write!(
+                out,
+                "your crontab's line lacks this shell's {}; update it with {INSTALL}",
+                variables.join(", ")
+            ),
+            Self::MissingSecrets {
+                variables,
+                env_file,
+            } => write!(
+                out,
+                "cron will not have this shell's {}; in {}, write NAME=value for each that the job needs and `unset NAME` for the rest",
+                variables.join(", "),
+                tilde(env_file)
+            ),
+        }
+    }
+}
+
+impl Display for RunFailure {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        if self.is_before_start() {
+            write!(out, "it could not start: ")?;
+        }
+        match self {
+            Self::FolderGone(folder) => write!(out, "its folder {} is gone", tilde(folder)),
+            Self::NoCommand => write!(out, "{NO_COMMAND}"),
+            Self::CannotStart(cause) => write!(out, "{cause}"),
+            Self::Exited { status, complaint } => {
+                write!(out, "its command {}", exit_in_words(*status, complaint))
+            }
+            Self::GaveUp(gave_up) => write!(out, "its command {}", gave_up_in_words(*gave_up)),
+            Self::PrintedNothing => write!(out, "its command printed nothing"),
+            Self::Unusable(cause) => write!(out, "its result cannot be kept: {cause}"),
+            Self::Interrupted => write!(out, "it was interrupted"),
+        }
+    }
+}
 
 impl Display for JobRefusal {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
@@ -26,14 +125,21 @@ impl Display for JobRefusal {
 impl Display for Overview {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let item = &self.item;
-        let mark = (item.kind.mark)(&item.fields);
+        let mark = match self.state() {
+            State::Scheduled | State::Running => "●",
+            State::Held => "!",
+            State::Done => "✓",
+            State::Disabled => "○",
+        };
         let title = text::clip(&self.job.title, 60);
         let when = self.job.schedule_in_words();
         write!(out, "{:>5} {mark} {title} · {when} · ", item.id)?;
-        match self.next_run {
-            Some(next) => write!(out, "next {}", self.job.in_zone(next))?,
-            None if self.job.enabled => write!(out, "no next run")?,
-            None => write!(out, "disabled")?,
+        match (self.state(), self.next_run) {
+            (State::Disabled, _) => write!(out, "disabled")?,
+            (State::Running, _) => write!(out, "running")?,
+            (State::Held, _) => write!(out, "held until it can start")?,
+            (State::Scheduled, Some(next)) => write!(out, "next {}", self.job.in_zone(next))?,
+            (State::Done, _) | (State::Scheduled, None) => write!(out, "done")?,
         }
         if let Some(run) = &self.last_run
             && let Some(error) = &run.error
@@ -64,7 +170,7 @@ impl Display for Neglect {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         write!(
             out,
-            "{} due and not being run. Add this line, which `drafts-tui job crontab` prints, with crontab -e:\n{}",
+            "{} due and not being run. Check that cron is running, and that your crontab has this line, which {INSTALL} adds:\n{}",
             text::count(self.late_jobs, "job"),
             self.crontab_line
         )

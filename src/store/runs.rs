@@ -71,6 +71,12 @@ impl Tx<'_> {
         )
     }
 
+    /// Leaves the run on record, but as one that answered no scheduled time.
+    pub fn give_back_turn(&self, number: i64) -> Result<()> {
+        self.execute("UPDATE runs SET due_at = NULL WHERE id = ?", [number])?;
+        Ok(())
+    }
+
     pub fn finish_run(&self, number: i64, error: Option<&str>, draft: Option<Id>) -> Result<()> {
         let values = params![
             self.now.as_millisecond(),

@@ -14,6 +14,7 @@ use crate::{
     },
     document::Document,
     host::editor,
+    jobs::Neglect,
     kind::Kind,
     present::card::Card,
     review::{
@@ -249,7 +250,7 @@ pub struct Contents {
 pub struct Surroundings {
     pub top_of_mind: TopOfMind,
     /// A warning that jobs are due and not being run.
-    pub neglected_jobs: Option<String>,
+    pub neglected_jobs: Option<Neglect>,
     /// How to set up a model, if there is none.
     pub missing_model: Option<String>,
 }

@@ -14,7 +14,7 @@ use crate::{
     support::{Sandbox, eventually},
 };
 
-fn job(timing: Value) -> Value {
+pub fn job(timing: Value) -> Value {
     let mut input = json!({"title": "Report", "prompt": "$(touch pwned); sum up"});
     input
         .as_object_mut()
@@ -23,7 +23,7 @@ fn job(timing: Value) -> Value {
     json!({"kind": "job", "input": input})
 }
 
-fn home_with(command: &str, timing: Value) -> Sandbox {
+pub fn home_with(command: &str, timing: Value) -> Sandbox {
     let home = Sandbox::new();
     home.propose("", &[job(timing)]);
     home.write(
@@ -33,13 +33,16 @@ fn home_with(command: &str, timing: Value) -> Sandbox {
     home
 }
 
-fn past() -> Value {
+pub fn past() -> Value {
     json!({"runAt": "2020-01-01T09:00:00Z"})
 }
 
 /// The times at which the job runs when cron calls at each of these moments.
 fn runs_at(home: &Sandbox, moments: impl Iterator<Item = Timestamp>) -> Vec<String> {
-    let mut config = Config::default();
+    let mut config = Config {
+        data: home.data.clone(),
+        ..Config::default()
+    };
     config.jobs.command = Some("echo done".into());
     let workspace = Workspace {
         store: Store::open(&home.data).unwrap(),

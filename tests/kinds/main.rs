@@ -6,6 +6,7 @@
 mod support;
 
 mod jobs;
+mod scheduler;
 
 use serde_json::json;
 use support::{Sandbox, todo};

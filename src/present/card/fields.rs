@@ -1,9 +1,9 @@
 //! The rows of a card that say more than an item's own fields do.
 
-use super::Row;
+use super::{Row, job};
 use crate::{
-    base::{origin::Origin, time},
-    kind::{Fields, FieldsExt, Kind, PreviewContext},
+    base::origin::Origin,
+    kind::{self, Fields, FieldsExt, Kind},
     review::{Workspace, tree},
     store::Item,
 };
@@ -22,14 +22,12 @@ pub(super) fn explained(
     fields: &Fields,
     origin: &Origin,
 ) -> Vec<Row> {
-    let context = PreviewContext {
-        now: time::now(),
-        config: &workspace.config,
-        origin,
-    };
     let mut rows = Vec::new();
-    for (label, value) in (kind.explain)(fields, &context) {
+    for (label, value) in (kind.explain)(fields) {
         rows.push(Row::new(label, value));
+    }
+    if kind == kind::job::KIND {
+        rows.extend(job::rows(workspace, fields, origin));
     }
     rows
 }

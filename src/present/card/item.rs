@@ -1,8 +1,10 @@
 //! The card of an item in the library.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 
-use super::{Card, Part, Row, fields, made_by};
+use super::{Card, Part, Row, fields, job, made_by};
 use crate::{
     base::{origin, time},
     review::{Comparison, Workspace},
@@ -19,10 +21,17 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
         }
         None => current,
     };
+    let (shown, mut rows) = match job::when_done(workspace, current)? {
+        Some(done) if earlier.is_none() => (Cow::Owned(done.fields), done.rows),
+        _ => {
+            let rows = fields::explained(workspace, item.kind, &item.fields, &item.origin);
+            (Cow::Borrowed(&item.fields), rows)
+        }
+    };
     let mut card = Card {
         header: format!("{} · {}", item.id, item.kind),
         parts: vec![Part::Title],
-        comparison: Comparison::of(workspace.document_of(item.kind, &item.fields)?),
+        comparison: Comparison::of(workspace.document_of(item.kind, &shown)?),
         earlier,
         revisions: current.revision,
         ..Card::default()
@@ -32,7 +41,6 @@ pub(super) fn card(workspace: &Workspace, current: &Item, revision: Option<u32>)
             .push_str(&format!(" · revision {}", item.revision));
     }
 
-    let mut rows = fields::explained(workspace, item.kind, &item.fields, &item.origin);
     rows.push(fields::outline_row(
         "under it",
         &workspace.store.descendants(item.id)?,

@@ -3,6 +3,7 @@
 mod draft;
 mod fields;
 mod item;
+mod job;
 pub mod listing;
 mod plain;
 

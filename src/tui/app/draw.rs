@@ -117,7 +117,7 @@ impl App {
         match (&self.notice, &self.neglected_jobs) {
             (Some(notice), _) if notice.is_error => add("!", &notice.text, theme::WARNING),
             (Some(notice), _) => add(" ", &notice.text, theme::GOOD),
-            (None, Some(warning)) => add("!", warning, theme::WARNING),
+            (None, Some(warning)) => add("!", &warning.to_string(), theme::WARNING),
             (None, None) => {}
         }
         rows

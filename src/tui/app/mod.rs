@@ -49,6 +49,7 @@ use super::{
 };
 use crate::{
     base::{config::Config, id::Id, text},
+    jobs::Neglect,
     store::{Progress, UnsentText},
 };
 
@@ -116,7 +117,7 @@ pub struct App {
     unsent: Vec<UnsentText>,
     has_items: bool,
     can_import: bool,
-    neglected_jobs: Option<String>,
+    neglected_jobs: Option<Neglect>,
     missing_model: Option<String>,
     has_own_editor: bool,
     has_colour: bool,
