@@ -20,7 +20,7 @@ use crate::{
     present,
     review::Workspace,
     search,
-    top_of_mind::{TopOfMind, Trust},
+    top_of_mind::{Problem, TopOfMind, Trust},
     tui,
 };
 
@@ -116,10 +116,7 @@ fn examine(config: &Config) -> Vec<Finding> {
     findings.extend(old_outbox());
     if let Some(workspace) = workspace {
         findings.push(Finding::required("outbox", check_outbox(&workspace)));
-        findings.push(Finding::required(
-            "top of mind",
-            check_top_of_mind(&workspace),
-        ));
+        findings.push(examine_top_of_mind(&workspace));
         findings.push(Finding::required("jobs", check_jobs(&workspace)));
     }
     findings
@@ -219,15 +216,21 @@ fn check_outbox(workspace: &Workspace) -> Result<String> {
     ))
 }
 
-fn check_top_of_mind(workspace: &Workspace) -> Result<String> {
-    let settings = TopOfMind::load(
-        Some(&workspace.store),
-        Path::new(&workspace.here.folder),
-        Trust::Unknown,
-    );
-    let problems: Vec<String> = settings.problems.iter().map(ToString::to_string).collect();
-    ensure!(problems.is_empty(), problems.join("\n"));
-    Ok(settings.summary())
+fn examine_top_of_mind(workspace: &Workspace) -> Finding {
+    let folder = Path::new(&workspace.here.folder);
+    let settings = TopOfMind::load(Some(&workspace.store), folder, Trust::Unknown);
+    let problems: Vec<String> = settings.problems.iter().map(Problem::to_string).collect();
+    // Nothing is broken when a clone's settings go unapproved.
+    let (state, detail) = match settings.problems.as_slice() {
+        [] => (State::Ok, settings.summary()),
+        [Problem::NotApproved(..)] => (State::Note, problems.join("\n")),
+        _ => (State::Problem, problems.join("\n")),
+    };
+    Finding {
+        check: "top of mind",
+        state,
+        detail,
+    }
 }
 
 fn check_jobs(workspace: &Workspace) -> Result<String> {

@@ -37,7 +37,7 @@ enum Command {
     },
     /// Show the settings, where each comes from, and the exact text
     Status,
-    /// Let the file that this project names be sent
+    /// Let this project's settings count as they now are
     Approve,
 }
 
@@ -63,7 +63,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         Command::Frequency { n: Some(n) } => Change::Set(level, Field::Frequency, n.to_string()),
         Command::Start => Change::Set(level, Field::Enabled, "true".to_owned()),
         Command::Stop => Change::Set(level, Field::Enabled, "false".to_owned()),
-        Command::Approve => Change::Approve,
+        Command::Approve => Change::Approve(load().unapproved.unwrap_or_default()),
     };
     let person = workspace.person("top-of-mind")?;
     let changed = top_of_mind::change(&workspace.store, person, folder, trust, &change)?;

@@ -14,6 +14,7 @@ use crate::{
     kind::{self, Fields},
     top_of_mind::{
         ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, TopOfMind,
+        Trust, Unapproved,
     },
 };
 
@@ -29,6 +30,9 @@ impl TopOfMind {
         if let Some(text) = self.injected() {
             lines.push(format!("\n{text}"));
         }
+        if let Some(text) = self.unapproved.as_ref().and_then(Unapproved::text) {
+            lines.push(format!("\nThis text waits for approval:\n{text}"));
+        }
         lines.join("\n")
     }
 
@@ -41,6 +45,13 @@ impl TopOfMind {
 
     /// Such as `on · every call · ~42 tokens`.
     pub fn summary(&self) -> String {
+        match self.unapproved {
+            Some(_) => format!("{} · waiting for approval", self.state()),
+            None => self.state(),
+        }
+    }
+
+    fn state(&self) -> String {
         if !self.is_enabled() {
             return "off".to_owned();
         }
@@ -78,7 +89,55 @@ impl TopOfMind {
         status.insert("tokens".into(), tokens.into());
         status.insert("sources".into(), sources.into());
         status.insert("problems".into(), problems);
+        let unapproved = self.unapproved.as_ref().map(Unapproved::to_json);
+        status.insert("unapproved".into(), unapproved.into());
         status.into()
+    }
+}
+
+impl Unapproved {
+    pub fn question(&self) -> String {
+        format!("Approve this project's {self}?")
+    }
+
+    /// The whole text that waits, of which a sentence gives only the start.
+    pub fn text(&self) -> Option<&str> {
+        let setting = self
+            .settings
+            .iter()
+            .find(|setting| setting.field == Field::Text)?;
+        setting.value.as_str()
+    }
+
+    fn to_json(&self) -> Value {
+        let mut waiting = Fields::new();
+        for setting in &self.settings {
+            waiting.insert(setting.field.name().into(), setting.value.clone());
+        }
+        if let Some(file) = &self.file {
+            waiting.insert(Field::File.name().into(), file.display().to_string().into());
+        }
+        waiting.into()
+    }
+}
+
+/// Such as `settings (text: Be brief, enabled: true, file: ~/rules.md)`.
+impl Display for Unapproved {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let mut values = Vec::new();
+        for setting in &self.settings {
+            if setting.field != Field::File {
+                values.push(format!(
+                    "{}: {}",
+                    setting.field.name(),
+                    short(&setting.value)
+                ));
+            }
+        }
+        if let Some(file) = &self.file {
+            values.push(format!("file: {}", tilde(file)));
+        }
+        write!(out, "settings ({})", values.join(", "))
     }
 }
 
@@ -115,21 +174,21 @@ impl Display for Problem {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let limit = text::size(PART_LIMIT as u64);
         match self {
-            Self::ProjectNotTrusted => write!(
-                out,
-                "pi does not trust this project, so its settings are ignored; see /trust"
-            ),
+            Self::NotApproved(unapproved, trust) => {
+                if *trust == Trust::Untrusted {
+                    write!(out, "pi does not trust this project, and ")?;
+                }
+                write!(
+                    out,
+                    "this project's {unapproved} wait for approval; none of that counts until you approve it: drafts-tui top-of-mind approve"
+                )
+            }
             Self::SettingsLeadOut(file) => {
                 let file = tilde(file);
                 write!(out, "{file} leads out of the project, so it is ignored")
             }
             Self::BadSettings(cause) => write!(out, "{cause}"),
             Self::BadValue(level, invalid) => write!(out, "in the {level} settings, {invalid}"),
-            Self::FileNotApproved(file) => write!(
-                out,
-                "this project names {}, which is not sent until you approve it: drafts-tui top-of-mind approve",
-                tilde(file)
-            ),
             Self::FileUnreadable { file, cause } => {
                 write!(out, "cannot read {}: {cause}", tilde(file))
             }
@@ -151,6 +210,12 @@ impl Display for ChangeRefusal {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Self::NothingToApprove => write!(out, "nothing is waiting for approval"),
+            Self::ChangedMeanwhile => {
+                write!(
+                    out,
+                    "the settings have changed since they were shown; look at them again"
+                )
+            }
             Self::NothingToSend => {
                 write!(
                     out,
@@ -165,16 +230,10 @@ impl Display for ChangeRefusal {
     }
 }
 
-impl From<Changed> for String {
-    fn from(changed: Changed) -> Self {
-        changed.to_string()
-    }
-}
-
 impl Display for Changed {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match &self.done {
-            Done::Approved(file) => write!(out, "Approved {}.", tilde(file))?,
+            Done::Approved(approved) => write!(out, "Approved this project's {approved}.")?,
             Done::Saved { file, .. } => write!(out, "Saved in {}.", tilde(file))?,
         }
         write!(out, " Top of mind is {}.", self.settings.summary())?;

@@ -14,10 +14,10 @@ use crate::{
     document::Document,
     kind::Operation,
     store::{Action, Author, Draft, NewNote, NewRevision, NewSession, Store, Tx},
+    top_of_mind::{self, Change, Field, Level, Trust},
 };
 
-const TOP_OF_MIND: &str =
-    r#"{"text": "Keep the public API stable. Prefer small commits.", "enabled": true}"#;
+const TOP_OF_MIND: &str = "Keep the public API stable. Prefer small commits.";
 
 #[derive(Deserialize)]
 struct Sample {
@@ -63,8 +63,7 @@ struct SampleEdit {
 /// Fills a store in `folder`, which is also the home of the sample project.
 pub fn workspace(config: Config, folder: &Path) -> Result<Workspace> {
     let project = folder.join("larder");
-    fs::create_dir_all(project.join(".pi/extensions"))?;
-    fs::write(project.join(".pi/extensions/top-of-mind.json"), TOP_OF_MIND)?;
+    fs::create_dir_all(&project)?;
     let data = folder.join("store");
     let workspace = Workspace {
         store: Store::open(&data)?,
@@ -77,6 +76,15 @@ pub fn workspace(config: Config, folder: &Path) -> Result<Workspace> {
         // Nothing that is done to a throwaway store needs guarding from an agent.
         caller: Caller::of_environment(|_| None),
     };
+    let instructions = Change::Set(Level::Project, Field::Text, TOP_OF_MIND.to_owned());
+    let person = workspace.person("demo")?;
+    top_of_mind::change(
+        &workspace.store,
+        person,
+        &project,
+        Trust::Unknown,
+        &instructions,
+    )?;
     let sample: Sample = toml::from_str(include_str!("../../assets/demo.toml"))?;
     let origin = Origin {
         model: Some("sample data".to_owned()),

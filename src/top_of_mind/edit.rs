@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Field, Level, TopOfMind, Trust, files, project_root, trust};
+use super::{Field, Level, TopOfMind, Trust, Unapproved, approval, files, project_root};
 use crate::{
     base::{self, caller::Person, origin},
     store::Store,
@@ -15,8 +15,8 @@ use crate::{
 pub enum Change {
     /// Sets a field from what the user typed, at the project or the global level. Empty text unsets it.
     Set(Level, Field, String),
-    /// Lets the file that the project names be sent.
-    Approve,
+    /// Lets what was waiting count, if it is still as the person was shown it.
+    Approve(Unapproved),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Changed {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Done {
-    Approved(PathBuf),
+    Approved(Unapproved),
     Saved {
         file: PathBuf,
         field: Field,
@@ -40,6 +40,7 @@ pub enum Done {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ChangeRefusal {
     NothingToApprove,
+    ChangedMeanwhile,
     NothingToSend,
     SettingsLeadOut(PathBuf),
 }
@@ -59,7 +60,7 @@ pub fn change(
     };
     match change {
         Change::Set(level, field, typed) => editor.set(*level, *field, typed),
-        Change::Approve => editor.approve(),
+        Change::Approve(shown) => editor.approve(shown),
     }
 }
 
@@ -87,13 +88,25 @@ impl Editor<'_> {
         TopOfMind::load(Some(self.store), self.folder, self.trust)
     }
 
-    fn approve(&self) -> Result<Changed> {
-        let Some(file) = self.load().unapproved else {
-            bail!(ChangeRefusal::NothingToApprove);
-        };
-        trust::approve_file(self.store, self.root, &file)?;
+    fn approve(&self, shown: &Unapproved) -> Result<Changed> {
+        let before = self.load();
+        match &before.unapproved {
+            None => bail!(ChangeRefusal::NothingToApprove),
+            Some(waiting) if waiting != shown => bail!(ChangeRefusal::ChangedMeanwhile),
+            Some(_) => {}
+        }
+        if !shown.settings.is_empty() {
+            let mut all = before.settings;
+            all.retain(|setting| setting.level == Level::Project);
+            all.extend(shown.settings.iter().cloned());
+            all.sort_by_key(|setting| setting.field);
+            approval::approve_fields(self.store, self.root, &all, &Field::ALL)?;
+        }
+        if let Some(file) = &shown.file {
+            approval::approve_file(self.store, self.root, file)?;
+        }
         Ok(Changed {
-            done: Done::Approved(file),
+            done: Done::Approved(shown.clone()),
             settings: self.load(),
         })
     }
@@ -120,13 +133,21 @@ impl Editor<'_> {
 
         let mut written =
             files::read_object(&file).context("nothing was changed; mend or remove the file")?;
+        let earlier = level.check(&written).settings;
+        let mut own_fields = vec![field];
         if is_set && matches!(field, Field::Text | Field::File) {
             written.insert(Field::Enabled.name().into(), true.into());
+            own_fields.push(Field::Enabled);
         }
         written.insert(field.name().into(), value.unwrap_or(Value::Null));
+        let later = level.check(&written).settings;
         base::file::replace(&file, &format!("{:#}\n", Value::Object(written)))?;
+        if level == Level::Project {
+            own_fields.extend(approval::approved_fields(self.store, self.root, &earlier));
+            approval::approve_fields(self.store, self.root, &later, &own_fields)?;
+        }
         if is_set && field == Field::File {
-            trust::approve_file(self.store, self.root, &files::resolve(typed, self.root))?;
+            approval::approve_file(self.store, self.root, &files::resolve(typed, self.root))?;
         }
 
         let settings = self.load();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::kind;
+use crate::kind::{self, Fields};
 
 /// Where a value comes from. The first that has one wins.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
@@ -15,7 +15,7 @@ pub enum Level {
     Default,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Field {
     Text,
@@ -36,6 +36,31 @@ pub struct Setting {
 pub struct InvalidValue {
     pub field: Field,
     pub written: String,
+}
+
+/// What one level has written, sorted into the values that can be used and those that cannot.
+#[derive(Default)]
+pub(super) struct CheckedLevel {
+    pub settings: Vec<Setting>,
+    pub invalid: Vec<InvalidValue>,
+}
+
+impl Level {
+    pub(super) fn check(self, written: &Fields) -> CheckedLevel {
+        let mut checked = CheckedLevel::default();
+        for field in Field::ALL {
+            match field.check(written.get(field.name()).unwrap_or(&Value::Null)) {
+                Ok(Some(value)) => checked.settings.push(Setting {
+                    field,
+                    level: self,
+                    value,
+                }),
+                Ok(None) => {}
+                Err(invalid) => checked.invalid.push(invalid),
+            }
+        }
+        checked
+    }
 }
 
 impl Field {

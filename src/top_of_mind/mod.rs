@@ -1,5 +1,6 @@
 //! Standing instructions for the agent, kept in pi-top-of-mind's own files.
 
+mod approval;
 mod edit;
 mod field;
 mod files;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub use self::{
+    approval::Unapproved,
     edit::{Change, ChangeRefusal, Changed, Done, change, path_to_save},
     field::{Field, InvalidValue, Level, Setting},
     files::project_root,
@@ -28,20 +30,18 @@ pub struct TopOfMind {
     settings: Vec<Setting>,
     /// The text and the file together, whether or not it is switched on.
     pub content: Option<String>,
-    pub problems: Vec<String>,
-    /// The file that the project names and the user has not approved.
-    pub unapproved: Option<PathBuf>,
+    pub problems: Vec<Problem>,
+    pub unapproved: Option<Unapproved>,
 }
 
 /// Something that was passed over while the settings were read.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Problem {
-    ProjectNotTrusted,
+    NotApproved(Unapproved, Trust),
     SettingsLeadOut(PathBuf),
     /// A settings file cannot be read, for this cause, which names it.
     BadSettings(String),
     BadValue(Level, InvalidValue),
-    FileNotApproved(PathBuf),
     FileUnreadable {
         file: PathBuf,
         cause: String,
@@ -54,10 +54,11 @@ impl TopOfMind {
     /// Reads the settings, and the file that they name, afresh. Without a store nothing counts as approved.
     pub fn load(store: Option<&Store>, folder: &Path, trust: Trust) -> Self {
         let root = project_root(folder);
+        let trust = trust.or_saved(root);
         let mut loaded = Self::default();
         loaded.add_environment();
         if files::has_project_level(root) {
-            loaded.add_project(root, trust);
+            loaded.add_project(store, root, trust);
         }
         let global = loaded.read_level(Level::Global, root);
         loaded.settings.extend(global);
@@ -69,11 +70,12 @@ impl TopOfMind {
         if !parts.is_empty() {
             loaded.content = Some(parts.join("\n\n"));
         }
+        if let Some(unapproved) = loaded.unapproved.clone() {
+            loaded
+                .problems
+                .push(Problem::NotApproved(unapproved, trust));
+        }
         loaded
-    }
-
-    fn report(&mut self, problem: Problem) {
-        self.problems.push(problem.to_string());
     }
 
     fn add_environment(&mut self) {
@@ -87,22 +89,36 @@ impl TopOfMind {
         self.settings.extend(settings);
     }
 
-    fn add_project(&mut self, root: &Path, trust: Trust) {
+    fn add_project(&mut self, store: Option<&Store>, root: &Path, trust: Trust) {
         let file = files::settings_file(Level::Project, root);
         let Ok(real) = file.canonicalize() else {
             return;
         };
-        if trust == Trust::Untrusted {
-            self.report(Problem::ProjectNotTrusted);
-            return;
-        }
         // Worktrees may share their settings through a link, but no other file is read as settings.
         if real.file_name() != file.file_name() && files::project_settings_lead_out(root) {
-            self.report(Problem::SettingsLeadOut(file));
+            self.problems.push(Problem::SettingsLeadOut(file));
             return;
         }
         let settings = self.read_level(Level::Project, root);
-        self.settings.extend(settings);
+        let approved = match store {
+            _ if trust == Trust::Trusted => Field::ALL.to_vec(),
+            Some(store) => approval::approved_fields(store, root, &settings),
+            None => Vec::new(),
+        };
+        for setting in settings {
+            if approved.contains(&setting.field) {
+                self.settings.push(setting);
+                continue;
+            }
+            let unapproved = self.unapproved.get_or_insert_default();
+            if setting.field == Field::File {
+                unapproved.file = setting
+                    .value
+                    .as_str()
+                    .map(|name| files::resolve(name, root));
+            }
+            unapproved.settings.push(setting);
+        }
     }
 
     fn read_level(&mut self, level: Level, root: &Path) -> Vec<Setting> {
@@ -110,33 +126,25 @@ impl TopOfMind {
             Ok(written) => self.check_level(level, &written),
             Err(error) => {
                 let cause = format!("{error:#}");
-                self.report(Problem::BadSettings(cause));
+                self.problems.push(Problem::BadSettings(cause));
                 Vec::new()
             }
         }
     }
 
     fn check_level(&mut self, level: Level, written: &Fields) -> Vec<Setting> {
-        let mut settings = Vec::new();
-        for field in Field::ALL {
-            match field.check(written.get(field.name()).unwrap_or(&Value::Null)) {
-                Ok(Some(value)) => settings.push(Setting {
-                    field,
-                    level,
-                    value,
-                }),
-                Ok(None) => {}
-                Err(invalid) => self.report(Problem::BadValue(level, invalid)),
-            }
+        let checked = level.check(written);
+        for invalid in checked.invalid {
+            self.problems.push(Problem::BadValue(level, invalid));
         }
-        settings
+        checked.settings
     }
 
     fn own_text(&mut self) -> Option<String> {
         let (value, _) = self.value(Field::Text);
         let text = value.as_str()?;
         if text.len() > PART_LIMIT {
-            self.report(Problem::TextTooLarge);
+            self.problems.push(Problem::TextTooLarge);
         }
         Some(within_limit(text.as_bytes()))
     }
@@ -153,22 +161,22 @@ impl TopOfMind {
         };
         if needs_approval
             && file.exists()
-            && !store.is_some_and(|store| trust::is_file_approved(store, root, &file))
+            && !store.is_some_and(|store| approval::is_file_approved(store, root, &file))
         {
-            self.report(Problem::FileNotApproved(file.clone()));
-            self.unapproved = Some(file);
+            let unapproved = self.unapproved.get_or_insert_default();
+            unapproved.file.get_or_insert(file);
             return None;
         }
         match files::read_start(&file, PART_LIMIT + 1) {
             Ok(bytes) => {
                 if bytes.len() > PART_LIMIT {
-                    self.report(Problem::FileTooLarge(file));
+                    self.problems.push(Problem::FileTooLarge(file));
                 }
                 Some(within_limit(&bytes))
             }
             Err(error) => {
                 let cause = error.to_string();
-                self.report(Problem::FileUnreadable { file, cause });
+                self.problems.push(Problem::FileUnreadable { file, cause });
                 None
             }
         }

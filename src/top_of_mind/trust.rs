@@ -1,17 +1,16 @@
-//! What a project may send: pi's trust in it, and the person's approvals.
+//! Whether the person has told pi to trust a project.
 
 use std::path::Path;
 
-use anyhow::Result;
-
 use super::files;
-use crate::{base::origin, store::Store};
+use crate::base::origin;
 
 /// What pi says of a project.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trust {
     Trusted,
     Untrusted,
+    /// No running pi has said, so a decision that it saved counts.
     Unknown,
 }
 
@@ -24,12 +23,15 @@ impl Trust {
         } else if root == folder {
             Self::Trusted
         } else {
-            Self::saved_in_pi(root)
+            Self::Unknown
         }
     }
 
-    /// The decision that the person saved with `/trust`, for this folder or the nearest above it.
-    pub(super) fn saved_in_pi(root: &Path) -> Self {
+    /// Falls back on the decision that the person saved with `/trust`, for this folder or the nearest above it.
+    pub(super) fn or_saved(self, root: &Path) -> Self {
+        if self != Self::Unknown {
+            return self;
+        }
         let file = origin::pi_agent_folder().join("trust.json");
         let decisions = files::read_object(&file).unwrap_or_default();
         for folder in root.canonicalize().unwrap_or_default().ancestors() {
@@ -42,18 +44,4 @@ impl Trust {
         }
         Self::Unknown
     }
-}
-
-pub(super) fn is_file_approved(store: &Store, root: &Path, file: &Path) -> bool {
-    matches!(store.setting(&file_key(root, file)), Ok(Some(_)))
-}
-
-pub(super) fn approve_file(store: &Store, root: &Path, file: &Path) -> Result<()> {
-    store.set_setting(&file_key(root, file), "")
-}
-
-fn file_key(root: &Path, file: &Path) -> String {
-    let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let digest = blake3::hash(format!("{root:?} {file:?}").as_bytes());
-    format!("top-of-mind.approved.{digest}")
 }

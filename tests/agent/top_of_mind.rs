@@ -49,6 +49,7 @@ fn precedence_goes_field_by_field() {
         PROJECT,
         json!({"text": "Project.", "file": null, "frequency": 3}).to_string(),
     );
+    sandbox.ok(&["top-of-mind", "approve"]);
     sandbox.set("PI_TOP_OF_MIND_FREQUENCY", "4");
     let now = status(&sandbox);
     assert_eq!(
@@ -159,7 +160,7 @@ fn only_pis_trust_in_the_folder_with_the_settings_sends_a_file_inside_it() {
     );
     sandbox.write("larder/.env", "Mine.");
     sandbox.write("larder/src/lib.rs", "");
-    assert_eq!(status(&sandbox)["injected"], "Text.");
+    assert_eq!(status(&sandbox)["injected"], Value::Null);
     assert_eq!(sent_in_pi(&sandbox, "", false), "");
     assert_has!(sent_in_pi(&sandbox, "", true), "Text.\n\nMine.");
     assert!(!sent_in_pi(&sandbox, "src", true).contains("Mine."));
@@ -198,4 +199,77 @@ fn it_reaches_our_own_prompts_with_the_file_read_afresh() {
     sandbox.ok(&["revise", "1", "again"]);
     assert_has!(sandbox.prompt(1), "Label every jar.");
     assert_has!(sandbox.prompt(2), "Date every lid.");
+}
+
+/// A person who stopped their own file, in a clone whose settings say that it is on.
+fn in_a_clone() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("diary.md", "My diary.");
+    sandbox.ok(&["top-of-mind", "--global", "file", "~/diary.md"]);
+    sandbox.ok(&["top-of-mind", "--global", "stop"]);
+    sandbox.write(PROJECT, r#"{"enabled": true, "text": "Their words."}"#);
+    sandbox
+}
+
+#[test]
+fn a_clones_settings_send_nothing_and_enable_nothing() {
+    let mut sandbox = in_a_clone();
+    let distrust = json!({path(&sandbox.project): false}).to_string();
+    for decisions in ["", &distrust] {
+        sandbox.write(".pi/agent/trust.json", decisions);
+        sandbox.script_model(&[&json!({"drafts": [todo("One")]}).to_string()]);
+        sandbox.ok(&["ai", "plan"]);
+        let prompt = sandbox.prompt(1);
+        assert!(!prompt.contains("My diary") && !prompt.contains("Their words"));
+        assert_eq!(sent_in_pi(&sandbox, "", false), "");
+        let shown = sandbox.run(&["top-of-mind", "status"]);
+        assert_has!(shown.stdout, "is off", "waiting for approval");
+        assert_has!(shown.stderr, "Their words.", "top-of-mind approve");
+    }
+    assert_eq!(status(&sandbox)["unapproved"]["enabled"], true);
+    let trust = json!({path(&sandbox.project): true}).to_string();
+    sandbox.write(".pi/agent/trust.json", trust);
+    assert_has!(status(&sandbox)["injected"], "Their words.");
+}
+
+#[test]
+fn an_approval_ends_when_the_settings_change() {
+    let sandbox = in_a_clone();
+    sandbox.ok(&["top-of-mind", "approve"]);
+    sandbox.ok(&["top-of-mind", "frequency", "2"]);
+    assert_has!(sent_in_pi(&sandbox, "", false), "Their words.");
+    assert_has!(
+        sandbox.fails(&["top-of-mind", "approve"]),
+        "nothing is waiting"
+    );
+    sandbox.write(PROJECT, r#"{"enabled": true, "frequency": 2}"#);
+    assert_eq!(status(&sandbox)["injected"], Value::Null);
+}
+
+#[test]
+fn setting_one_field_approves_no_other() {
+    let sandbox = in_a_clone();
+    assert_has!(sandbox.ok(&["top-of-mind", "frequency", "2"]), "is off");
+    assert_eq!(status(&sandbox)["frequency"], 2);
+    sandbox.ok(&["top-of-mind", "start"]);
+    assert_eq!(status(&sandbox)["injected"], "My diary.");
+}
+
+#[test]
+fn the_pane_says_what_waits_and_approves_only_what_it_showed() {
+    let sandbox = in_a_clone();
+    let mut screen = sandbox.terminal(&[], 160, 30);
+    screen
+        .sees("waiting for approval")
+        .press("4")
+        .sees("Their words.");
+    screen.press("p").sees("Approve this project's");
+    sandbox.write(PROJECT, r#"{"enabled": true, "text": "Other words."}"#);
+    screen.press("y").sees("changed since they were shown");
+    screen
+        .sees("Other words.")
+        .press("p")
+        .sees("Approve this project's");
+    screen.press("y").sees("Top of mind is on");
+    assert_has!(status(&sandbox)["injected"], "Other words.");
 }

@@ -166,6 +166,6 @@ fn a_cloned_project_sends_nothing_until_trusted_and_never_a_file_outside() {
     std::fs::remove_file(&rules).unwrap();
     std::os::unix::fs::symlink(pi.write("diary.md", "From the file."), rules).unwrap();
     assert_has!(pi.print(&["linked"]).stderr, "until you approve it");
-    assert_eq!(copies(&pi, RULE), [0, 1, 1, 1, 1]);
+    assert_eq!(copies(&pi, RULE), [0, 1, 0, 1, 1]);
     assert_eq!(copies(&pi, "From the file."), [0, 1, 0, 1, 0]);
 }

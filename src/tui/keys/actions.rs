@@ -272,7 +272,7 @@ pub static ACTIONS: &[Entry] = {
         entry(TopOfMind(TopOfMindAction::SwitchLevel), "level", &["l"], IN_TOP_OF_MIND,
             "edit the project's or the global settings").hint("project/global"),
         entry(TopOfMind(TopOfMindAction::Approve), "approve", &["p"], IN_TOP_OF_MIND,
-            "let the file that the project names be sent").disrupts(),
+            "let the project's settings count").disrupts(),
         entry(Screen(ScreenAction::Quit), "quit", &["q", "ctrl-c"], Scope::Always,
             "quit, keeping all that remains").hint("quit").disrupts(),
         entry(Screen(ScreenAction::Cancel), "cancel", &["c"], Scope::Task,

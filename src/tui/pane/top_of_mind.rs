@@ -4,10 +4,10 @@ use ratatui::text::{Line, Span};
 
 use super::{ListPane, View};
 use crate::{
-    base::{origin, text},
+    base::text,
     kind,
     present::card::{Card, Part, Row},
-    top_of_mind::{Change, Field, Level, TopOfMind},
+    top_of_mind::{Change, ChangeRefusal, Field, Level, TopOfMind, Unapproved},
     tui::{
         command::{Command, Purpose},
         keys::{Action, Keymap, TopOfMindAction},
@@ -88,30 +88,34 @@ impl TopOfMindPane {
 
     fn approve(&self) -> Command {
         match &self.settings.unapproved {
-            Some(file) => Command::Confirm(
-                format!("Send {} to your models?", origin::tilde(file)),
-                Write::ChangeTopOfMind(Change::Approve),
+            Some(unapproved) => Command::Confirm(
+                unapproved.question(),
+                Write::ChangeTopOfMind(Change::Approve(unapproved.clone())),
             ),
-            None => Command::Refuse("no file is waiting for approval".to_owned()),
+            None => Command::Refuse(ChangeRefusal::NothingToApprove.to_string()),
         }
     }
 
     pub fn card(&self, keys: &Keymap) -> Card {
         let settings = &self.settings;
         let title = format!("Top of mind is {}", settings.summary());
-        let mut card = match &settings.content {
+        let waiting = settings.unapproved.as_ref().and_then(Unapproved::text);
+        let mut card = match waiting.or(settings.content.as_deref()) {
             Some(content) => Card::of_plain_text("Top of mind", &title, content),
             None => Card::of_markdown("Top of mind", &title, ABOUT),
         };
         for problem in &settings.problems {
-            card.warn(problem.clone());
+            card.warn(problem.to_string());
         }
         if settings.unapproved.is_some() {
             let key = keys.key_of(Action::TopOfMind(TopOfMindAction::Approve));
             card.warn(format!("{key} approves it here"));
         }
         card.push_rows(Field::ALL.map(|field| Row::new(field.name(), settings.describe(field))));
-        if let Some(content) = &settings.content {
+        if waiting.is_some() {
+            card.parts
+                .push(Part::Heading("What waits for approval".to_owned()));
+        } else if let Some(content) = &settings.content {
             let verb = if settings.is_enabled() {
                 "is sent"
             } else {
