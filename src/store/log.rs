@@ -4,9 +4,11 @@
 //! transaction make one *action*. Undo never removes anything: it writes the earlier row back as a new change, and
 //! marks both so that neither counts as being in the way of undoing something older.
 
+mod revert;
+
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{
     Params, Row, ToSql, params,
@@ -14,7 +16,7 @@ use rusqlite::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{DraftState, Item, Status, Store, Tx, item_row::ItemRow, rows};
+use super::{DraftState, Item, Store, Tx, item_row::ItemRow, rows};
 use crate::{
     base::{caller::Person, id::Id},
     redact,
@@ -377,59 +379,6 @@ impl Tx<'_> {
             VALUES (?, ?, ?, ?, ?, ?)";
         self.execute(sql, values)?;
         Ok(())
-    }
-
-    /// Appends the inverse of a change.
-    pub fn revert(&self, change: &Change) -> Result<()> {
-        self.set_subject(change.subject);
-        self.mark_undone(change)?;
-        if change.is_draft {
-            return self.revert_draft(change);
-        }
-        let current = self.item_row(change.record)?;
-        self.undo_write(
-            change.record,
-            change.earlier_row(current.as_ref())?.as_ref(),
-        )
-    }
-
-    pub(super) fn mark_undone(&self, change: &Change) -> Result<()> {
-        self.set_undo_state(change.seq, UndoState::Undone)
-    }
-
-    fn set_undo_state(&self, seq: i64, state: UndoState) -> Result<()> {
-        let sql = "UPDATE changes SET undo_state = ? WHERE seq = ?";
-        self.execute(sql, params![state, seq])?;
-        Ok(())
-    }
-
-    fn revert_draft(&self, change: &Change) -> Result<()> {
-        let id = change.record;
-        let current = self
-            .draft_state(id)?
-            .with_context(|| format!("draft {id} is missing"))?;
-        let earlier = match &change.before {
-            Some(before) => serde_json::from_str(before)?,
-            // The inverse of making a draft is declining it.
-            None => DraftState {
-                status: Status::Declined,
-                ..current
-            },
-        };
-        self.log_draft(id, Some(current))?;
-        self.set_undo_state(self.last_change()?, UndoState::IsAnUndo)?;
-        self.put_draft_state(id, earlier)
-    }
-
-    /// Writes or removes an item's row as part of an undo.
-    pub(super) fn undo_write(&self, id: Id, row: Option<&ItemRow>) -> Result<()> {
-        let before = match (self.item_row(id)?, row) {
-            (Some(current), Some(next)) => Some(current.without_long_lists(next)),
-            (current, _) => current,
-        };
-        self.log_item(id, before.as_ref())?;
-        self.set_undo_state(self.last_change()?, UndoState::IsAnUndo)?;
-        self.put_item_row(id, row)
     }
 }
 
