@@ -174,6 +174,15 @@ impl Store {
         })
     }
 
+    /// None if there is no such item.
+    pub fn is_capture(&self, id: Id) -> Result<Option<bool>> {
+        self.one(
+            "SELECT captured IS 1 FROM items WHERE id = ?",
+            [id],
+            |row| row.get(0),
+        )
+    }
+
     pub fn parent_of(&self, id: Id) -> Result<Option<Id>> {
         let sql = "SELECT parent FROM items WHERE id = ? AND parent IS NOT NULL";
         self.one(sql, [id], |row| row.get(0))

@@ -158,11 +158,13 @@ impl EarlierImports {
 
 /// A capture does not stand for what the person saves, since `prune` may remove it, or has.
 fn is_capture(store: &Store, id: Id) -> Result<bool> {
-    let latest = match store.item(id, Bodies::Without)? {
-        Some(item) => Some(item),
-        None => store.earlier_states(id)?.pop(),
-    };
-    Ok(latest.is_some_and(|item| item.captured))
+    match store.is_capture(id)? {
+        Some(is_capture) => Ok(is_capture),
+        None => Ok(store
+            .earlier_states(id)?
+            .pop()
+            .is_some_and(|item| item.captured)),
+    }
 }
 
 fn ids_by_title(store: &Store, last: Id) -> Result<HashMap<String, Vec<Id>>> {
