@@ -176,7 +176,9 @@ fn an_export_that_was_edited_updates_its_item_each_time() {
     sandbox.ok(&["todo", "add", "Buy jars"]);
     let notes = sandbox.home.join("notes");
     sandbox.ok(&["export", "--to", path(&notes)]);
+    edit(&notes.join("1-jam.md"), "it.\n", "it. \n\n");
     assert_eq!(sandbox.import_notes(), "Imported 0, 2 already here\n");
+    edit(&notes.join("1-jam.md"), "it. \n\n", "it.\n");
     edit(&notes.join("2-buy-jars.md"), "\"pending\"", "done");
     for (from, to) in [("Boil", "Stew"), ("Stew", "Boil"), ("Boil", "Simmer")] {
         edit(&notes.join("1-jam.md"), from, to);

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::{
     base::id::Id,
-    kind::{Field, Fields, FieldsExt, Role},
+    kind::{Field, Fields, FieldsExt, Role, source::content_hash},
     store::{
         Bodies, Content, FieldValue, FileState, Fingerprint, Item, NewItem, Replaced, Tx, ValueHash,
     },
@@ -89,11 +89,18 @@ fn compare_fields(
     differing.retain(|value| {
         !hashes(&ours).contains(&value.hash) && !hashes(&ours_redacted).contains(&value.hash)
     });
+    let body = item.kind.body;
+    let file = theirs.record.file.as_ref().map(|file| file.path.as_str());
+    // Editors add and remove line ends and trailing space by themselves.
+    if file.is_some()
+        && content_hash(item.fields.text(body)) == content_hash(theirs.content.fields().text(body))
+    {
+        differing.retain(|value| value.field.name != body);
+    }
     if differing.is_empty() {
         return Ok(Compared::Done(Outcome::Known));
     }
 
-    let file = theirs.record.file.as_ref().map(|file| file.path.as_str());
     let file_state = FileState {
         hashes: hashes(their_values),
         move_key: None,
