@@ -232,3 +232,19 @@ fn compact_erases_the_path_of_a_deleted_note() {
     assert_has!(sandbox.import_notes(), "1 left out");
     assert_eq!(crate::disk::traces(&sandbox.data, &["quokka"]), [""; 0]);
 }
+
+#[test]
+fn a_path_is_read_only_in_our_own_output() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes/jam.md", "Boil it.\n");
+    sandbox.import_notes();
+    assert_eq!(
+        Sandbox::new().import_lines(&[sandbox.json(&["show", "1"])])["imported"],
+        1
+    );
+    let foreign = json!({"title": "T", "content": "text", "path": "a.md"}).to_string();
+    assert_has!(
+        sandbox.run_with(&["import", "-"], foreign).fails(),
+        "unknown field `path`"
+    );
+}

@@ -47,7 +47,7 @@ struct Envelope {
     origin: Origin,
 }
 
-const ENVELOPE: [&str; 16] = [
+const ENVELOPE: [&str; 13] = [
     "kind",
     "uid",
     "parentUid",
@@ -55,9 +55,6 @@ const ENVELOPE: [&str; 16] = [
     "createdAt",
     "updatedAt",
     "captured",
-    "replaced",
-    "path",
-    "fileState",
     "revision",
     "project",
     "folder",
@@ -65,6 +62,9 @@ const ENVELOPE: [&str; 16] = [
     "sessionName",
     "model",
 ];
+
+/// Only our own output has these. In anything else they are unknown fields, and so not dropped in silence.
+const OWN_ENVELOPE: [&str; 3] = ["replaced", "path", "fileState"];
 
 /// `file` is the full path of the file that holds it, if one does.
 pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
@@ -132,7 +132,11 @@ pub fn is_deletion(record: &Fields) -> bool {
 impl Envelope {
     fn take_from(fields: &mut Fields) -> Result<Self> {
         let mut envelope = Fields::new();
-        for name in ENVELOPE {
+        let mut names = ENVELOPE.to_vec();
+        if fields.contains_key("uid") || fields.contains_key("revision") {
+            names.extend(OWN_ENVELOPE);
+        }
+        for name in names {
             if let Some(value) = fields.shift_remove(name)
                 && !value.is_null()
             {
