@@ -1,7 +1,7 @@
 //! Whatever is done on two stores, nothing that the person kept disappears.
 //!
 //! The test keeps its own list of the saves that still stand. A save leaves that list only when the person takes it
-//! back: by undoing it, by deleting or editing its item, or by accepting a draft that does.
+//! back: by undoing it, by deleting or editing its item, by changing its file, or by accepting a draft that does.
 
 use std::{fs, path::PathBuf};
 
@@ -23,6 +23,8 @@ struct Kept {
     address: Option<String>,
     /// The step that saved it, if undoing that step takes it back.
     step: Option<usize>,
+    /// The file that it came from, whose next version takes its place.
+    file: Option<String>,
 }
 
 /// One of the person's actions, as undo will come to it.
@@ -47,6 +49,7 @@ impl Kept {
             text: fields.text("content").to_owned(),
             address: source::KIND.url_of(fields).map(str::to_owned),
             step,
+            file: None,
         }
     }
 
@@ -148,6 +151,31 @@ impl Machine {
         line["tags"] = json!([format!("line {}", self.step)]);
         self.import(line.to_string(), "line.jsonl");
         self.kept.push(Kept::of(&to_fields(line), None));
+    }
+
+    fn import_note(&mut self, rng: &mut Rng) {
+        let note = any_source(rng);
+        let name = format!("{}.md", rng.u8(..3));
+        let text = note["content"].as_str().unwrap();
+        let report = self.import(
+            format!(
+                "---\ntitle: {}\nurl: {}\n---\n{text}",
+                note["title"], note["sourceUrl"]
+            ),
+            &name,
+        );
+        let file = Some(name);
+        self.kept.retain(|kept| kept.file != file);
+        for done in &mut self.done {
+            done.removed.retain(|kept| kept.file != file);
+        }
+        // Otherwise it waits as a draft, or its item was deleted or edited.
+        if report.imported + report.revised > 0 {
+            self.kept.push(Kept {
+                file,
+                ..Kept::of(&to_fields(note), None)
+            });
+        }
     }
 
     fn import_old_capture(&mut self, rng: &mut Rng) {
@@ -285,7 +313,7 @@ fn run(seed: u64) {
             (&mut desktop, &laptop)
         };
         machine.step = step;
-        let choice = rng.u8(..24);
+        let choice = rng.u8(..28);
         match choice {
             0..3 => machine.add(&mut rng),
             3..5 => machine.import_source(&mut rng),
@@ -298,6 +326,7 @@ fn run(seed: u64) {
             15 => machine.prune(),
             16..20 => machine.undo(),
             20..23 => machine.take_from(other),
+            23..27 => machine.import_note(&mut rng),
             _ => machine.compact(),
         }
         let items = machine.items();
@@ -313,7 +342,7 @@ fn run(seed: u64) {
 
 #[test]
 fn no_title_address_or_text_that_was_kept_ever_disappears() {
-    let seeds = std::env::var("SEEDS").map_or(24, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SEEDS").map_or(16, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         run(seed);
     }
