@@ -31,7 +31,8 @@ use self::{
     drafts::ReviewMode,
 };
 use crate::{
-    base::config::Config, host::upkeep, present::ErrorCode, review::Workspace, search, tui,
+    base::config::Config, host::upkeep, present::ErrorCode, review::Workspace, search,
+    store::Damage, tui,
 };
 
 const WRONG_USAGE: u8 = 2;
@@ -88,7 +89,7 @@ fn run_on_store(command: Command, console: &mut Console) -> Result<()> {
     })
 }
 
-/// Opens the user's store for `work`, and then starts the upkeep that it asked for, even if it failed.
+/// Opens the user's store for `work`, and then names the damage that it met and starts the upkeep that it asked for.
 fn with_workspace(
     console: &mut Console,
     work: impl FnOnce(&Workspace, &mut Console) -> Result<()>,
@@ -96,6 +97,10 @@ fn with_workspace(
     upkeep::allow();
     let workspace = Workspace::open(Config::load()?)?;
     let result = work(&workspace, console).and(console.flush());
+    let damaged = workspace.store.take_damaged();
+    if !damaged.is_empty() {
+        console.note(format!("warning: {}", Damage::Records(damaged)));
+    }
     upkeep::start(&workspace.store);
     result
 }

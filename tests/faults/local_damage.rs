@@ -65,7 +65,9 @@ fn the_rest_works_and_the_damaged_item_can_be_deleted() {
         sandbox.ok(&["stats"]);
         assert_eq!(sandbox.titles(&["search", "larder"]).len(), 3);
         for args in [&["reindex"][..], &["compact", "--yes"]] {
-            sandbox.ok(args);
+            let ran = sandbox.run(args);
+            assert_has!(ran.stderr, "#2 is damaged");
+            ran.ok();
         }
         assert_eq!(sandbox.titles(&["search", "larder"]).len(), 3);
         assert_eq!(sandbox.run(&["delete", "2"]).stderr, "");
@@ -109,6 +111,15 @@ fn an_older_backup_gives_its_text_to_a_damaged_item_and_leaves_the_newer_title()
         [&item["title"], &item["content"]],
         ["Newer", "larder note 0"]
     );
+}
+
+#[test]
+fn list_names_a_row_of_an_unknown_kind() {
+    let sandbox = Sandbox::with_notes(2);
+    execute(&sandbox, "UPDATE items SET kind = 'recipe' WHERE id = 2");
+    let listed = sandbox.run(&["list"]);
+    assert_has!(listed.stderr, "#2 is damaged");
+    assert_has!(listed.ok(), "note 0");
 }
 
 #[test]
