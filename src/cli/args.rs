@@ -1,18 +1,12 @@
 //! The commands and their flags, and so `--help` and the shell completions.
 
-use std::path::PathBuf;
-
 use clap::{Parser, Subcommand};
-use jiff::Timestamp;
 
 use super::{
     ai, bookmark, delta, drafts, job, library, pointing, query::QueryArgs, setup, todo,
     top_of_mind, transfer, verdict,
 };
-use crate::{
-    base::{id::Id, time},
-    kind::Kind,
-};
+use crate::{base::id::Id, kind::Kind};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -111,7 +105,7 @@ pub enum Command {
         #[arg(long)]
         resume: bool,
     },
-    /// Bring back an earlier revision of a draft
+    /// Bring back an earlier revision of a draft or an item
     Restore { id: Id, revision: u32 },
     /// Undo your latest action, or your latest on one id
     Undo { id: Option<Id> },
@@ -155,13 +149,7 @@ pub enum Command {
     #[command(
         after_help = "Examples:\n  drafts-tui import              Your pi data\n  drafts-tui import ~/notes"
     )]
-    Import {
-        /// Files or folders, or - for stdin. With none, your pi data
-        paths: Vec<PathBuf>,
-        /// Also bring back what you deleted
-        #[arg(long)]
-        restore_deleted: bool,
-    },
+    Import(transfer::Import),
     /// Write items as Markdown, or everything as a JSON Lines backup
     #[command(
         after_help = "Examples:\n  drafts-tui export --to backup.jsonl\n  drafts-tui export --to notes/\n  drafts-tui export 12"
@@ -178,14 +166,7 @@ pub enum Command {
     /// Erase deleted and declined text for good, and shrink the store
     Compact,
     /// Delete old captures that you have not touched, after showing them
-    Prune {
-        /// An age such as 30d, or a date
-        #[arg(long, value_name = "AGE", default_value = "90d", value_parser = time::parse_past)]
-        older_than: Timestamp,
-        /// Only show what would go
-        #[arg(long)]
-        dry_run: bool,
-    },
+    Prune(transfer::Prune),
     /// Build the search index again
     Reindex {
         /// Only catch up and merge

@@ -140,10 +140,7 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Search { query, limit } => {
             library::search(workspace, console, &query.parse()?, limit)
         }
-        Command::Import {
-            paths,
-            restore_deleted,
-        } => transfer::import(workspace, console, paths, restore_deleted),
+        Command::Import(arguments) => transfer::import(workspace, console, arguments),
         Command::Export(arguments) => transfer::export(workspace, console, &arguments),
         Command::Bundle { name, ids } => {
             let brief = crate::transfer::bundle(&workspace.store, &name, &ids)?;
@@ -151,10 +148,7 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         }
         Command::Stats => transfer::stats(workspace, console),
         Command::Compact => transfer::compact(workspace, console),
-        Command::Prune {
-            older_than,
-            dry_run,
-        } => transfer::prune(workspace, console, older_than, dry_run),
+        Command::Prune(arguments) => transfer::prune(workspace, console, &arguments),
         Command::Reindex { tidy: true } => search::tidy(&workspace.store),
         Command::Reindex { tidy: false } => search::rebuild(&workspace.store),
         Command::Capture { switch } => setup::capture(workspace, console, switch),

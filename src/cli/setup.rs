@@ -133,7 +133,11 @@ fn offer_import(workspace: &Workspace, console: &mut Console) -> Result<()> {
     ));
     let can_answer = !console.json && (console.yes || console.can_ask);
     if can_answer && console.read_yes("Import them now?")? {
-        return transfer::import(workspace, console, found, false);
+        let arguments = transfer::Import {
+            paths: found,
+            restore_deleted: false,
+        };
+        return transfer::import(workspace, console, arguments);
     }
     console.end_with("`drafts-tui import` brings them into the library.")
 }

@@ -25,6 +25,25 @@ use crate::{
 };
 
 #[derive(clap::Args)]
+pub struct Import {
+    /// Files or folders, or - for stdin. With none, your pi data
+    pub paths: Vec<PathBuf>,
+    /// Also bring back what you deleted
+    #[arg(long)]
+    pub restore_deleted: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Prune {
+    /// An age such as 30d, or a date
+    #[arg(long, value_name = "AGE", default_value = "90d", value_parser = time::parse_past)]
+    older_than: Timestamp,
+    /// Only show what would go
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(clap::Args)]
 pub struct Export {
     /// With none, everything
     pub ids: Vec<Id>,
@@ -39,27 +58,22 @@ pub struct Export {
     pub force: bool,
 }
 
-pub fn import(
-    workspace: &Workspace,
-    console: &mut Console,
-    paths: Vec<PathBuf>,
-    restore_deleted: bool,
-) -> Result<()> {
+pub fn import(workspace: &Workspace, console: &mut Console, arguments: Import) -> Result<()> {
     let importer = Importer {
         person: workspace.person("import")?,
         store: &workspace.store,
         config: &workspace.config,
         here: &workspace.here,
-        deleted_items: if restore_deleted {
+        deleted_items: if arguments.restore_deleted {
             DeletedItems::BringBack
         } else {
             DeletedItems::LeaveOut
         },
     };
-    let paths = if paths.is_empty() {
+    let paths = if arguments.paths.is_empty() {
         find_pi_data(console)?
     } else {
-        paths
+        arguments.paths
     };
     let spinner = spinner(console);
     let report = importer.run(&paths, |report| {
@@ -178,13 +192,9 @@ pub fn compact(workspace: &Workspace, console: &mut Console) -> Result<()> {
     Ok(())
 }
 
-pub fn prune(
-    workspace: &Workspace,
-    console: &mut Console,
-    older_than: Timestamp,
-    dry_run: bool,
-) -> Result<()> {
+pub fn prune(workspace: &Workspace, console: &mut Console, arguments: &Prune) -> Result<()> {
     workspace.person("prune")?;
+    let older_than = arguments.older_than;
     let old = with_short_bodies(
         &workspace.store,
         workspace.store.captures_before(older_than)?,
@@ -194,7 +204,7 @@ pub fn prune(
         time::local(older_than)
     );
     console.list(&old, &none, listing::item_line)?;
-    if old.is_empty() || dry_run {
+    if old.is_empty() || arguments.dry_run {
         return Ok(());
     }
     console.confirm(&format!("Delete {}?", text::count(old.len(), "capture")))?;
