@@ -56,7 +56,7 @@ impl ErrorCode {
             | Refusal::StalePassage(_) => Self::Stale,
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
             Refusal::Invalid(_)
-            | Refusal::Doubtful(_)
+            | Refusal::NeedsReview(_)
             | Refusal::NothingToEdit(_)
             | Refusal::QuoteNotUnique { .. }
             | Refusal::NoSuchChange { .. } => Self::Invalid,

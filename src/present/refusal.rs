@@ -114,7 +114,7 @@ impl Display for Refusal {
                 )
             }
             Self::Invalid(cause) => write!(out, "{cause}"),
-            Self::Doubtful(doubt) => write!(out, "nothing was changed: {doubt}"),
+            Self::NeedsReview(reason) => write!(out, "nothing was changed: {reason}"),
             Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
         }
     }
@@ -167,7 +167,7 @@ impl Display for Reason {
                     origin::tilde(project)
                 )
             }
-            Self::Doubt(doubt) => write!(out, "{doubt}"),
+            Self::OfKind(reason) => write!(out, "{reason}"),
         }
     }
 }

@@ -139,7 +139,7 @@ impl Checked {
     }
 
     /// The kind's own reason to ask first, if it has one.
-    pub(super) fn doubt(&self, now: Timestamp) -> Option<String> {
+    pub(super) fn reason_to_ask(&self, now: Timestamp) -> Option<String> {
         match &self.effect {
             Effect::Create => (self.kind.reason_to_ask)(None, &self.input, now),
             Effect::Update { target, updated } => {

@@ -35,7 +35,7 @@ pub enum Reason {
     /// The draft reaches out of the project that it was made in.
     OtherProject { item: Id, project: String },
     /// The kind's own reason.
-    Doubt(String),
+    OfKind(String),
 }
 
 impl Question {
@@ -61,7 +61,7 @@ pub(super) fn question(
         reasons.extend(new_follower(store, draft.base, target, updated)?);
     }
     reasons.extend(other_project(store, draft, checked)?);
-    reasons.extend(checked.doubt(now).map(Reason::Doubt));
+    reasons.extend(checked.reason_to_ask(now).map(Reason::OfKind));
     if reasons.is_empty() {
         return Ok(None);
     }

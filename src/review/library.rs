@@ -239,8 +239,8 @@ impl Workspace {
             Ok(checked) => checked,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        if let Some(doubt) = checked.doubt(tx.now) {
-            return Ok(Err(Refusal::Doubtful(doubt)));
+        if let Some(reason) = checked.reason_to_ask(tx.now) {
+            return Ok(Err(Refusal::NeedsReview(reason)));
         }
         let newest_before = tx.newest_id()?;
         let id = apply(tx, &checked, None, &self.here)?;

@@ -47,8 +47,8 @@ pub enum Refusal {
     },
     /// The input does not fit its kind or its target.
     Invalid(String),
-    /// A direct change has no review in which to ask about a doubt.
-    Doubtful(String),
+    /// The kind has a reason to ask, and a direct change has no review in which to do that.
+    NeedsReview(String),
     /// The draft is a delete, which has no fields.
     NothingToEdit(Id),
 }
