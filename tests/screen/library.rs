@@ -131,3 +131,16 @@ fn jobs_that_nobody_runs_bring_the_crontab_line() {
         .sees("1 job due and not being run")
         .sees("* * * * * ");
 }
+
+#[test]
+fn an_imported_note_shows_its_file_and_one_key_opens_it() {
+    let home = Sandbox::new();
+    let file = home.write(
+        "notes/jam.md",
+        "---\nurl: https://example.org/jam\n---\nBoil it.\n",
+    );
+    home.ok(&["import", path(&file)]);
+    let mut story = home.story(120, 24);
+    story.press("/boil").sees("notes/jam.md").press("\ro");
+    assert_eq!(story.requests.last(), Some(&Request::OpenNote(file)));
+}
