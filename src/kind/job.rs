@@ -43,8 +43,8 @@ pub(super) static SPEC: Spec = Spec {
     is_markdown: |_| false,
     schema: Job::json_schema,
     check: |fields| fields::check_as(fields, tidy),
-    derive_fields: settle,
-    reason_to_ask: doubt,
+    derive_fields: set_armed_at,
+    reason_to_ask,
     explain,
     mark,
     is_open: |fields| is_enabled(fields) && !has_passed(fields),
@@ -274,7 +274,7 @@ fn timing_changed(before: Option<&Fields>, after: &Fields) -> bool {
         .any(|name| before.get(*name) != after.get(*name))
 }
 
-fn settle(before: Option<&Fields>, job: &mut Fields, now: Timestamp) {
+fn set_armed_at(before: Option<&Fields>, job: &mut Fields, now: Timestamp) {
     let armed_at = match before.and_then(|before| before.get("armedAt")) {
         Some(earlier) if !timing_changed(before, job) => earlier.clone(),
         _ => json!(now),
@@ -282,7 +282,7 @@ fn settle(before: Option<&Fields>, job: &mut Fields, now: Timestamp) {
     job.insert("armedAt".into(), armed_at);
 }
 
-fn doubt(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<String> {
+fn reason_to_ask(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Option<String> {
     let job = Job::of(fields).ok()?;
     let once = job.once()?;
     if once > now || !job.enabled || !timing_changed(before, fields) {
