@@ -6,108 +6,155 @@ use super::{
     name::{self, Name, NameKind},
     random,
     scan::{WINDOW, line_after, line_before, run_end},
-    shape,
+    separator, shape,
     value::{Syntax, is_bare_secret, is_minified, is_quoted_secret},
+    weak,
 };
 
 pub fn is_secret_member(name: &str, value: &str) -> bool {
     match name::kind(name) {
         None | Some(NameKind::Key | NameKind::Parameter) => false,
-        Some(kind) => is_quoted_secret(kind, Syntax::Tight, value),
+        Some(kind) => {
+            let kind = weak::settle_kind(name, kind, Syntax::Tight, value);
+            is_quoted_secret(kind, Syntax::Tight, value)
+        }
     }
 }
 
 /// The value that is assigned to a name, if it is a secret.
 pub fn value_of(text: &str, name: &Name) -> Option<Range<usize>> {
-    let mut kind = name.kind;
-    let name = name.range.clone();
-    let before = &text[..name.start];
-    let previous = if before.ends_with("&amp;") {
-        Some(b'&')
-    } else {
-        before.bytes().last()
-    };
-    let Separator {
-        mut syntax,
-        value_start: mut start,
-    } = separator(text, &name, previous)?;
-    // `Service::api_key`, `arn:…:secret:name` and `NAME=secret:version` are paths.
-    if before.ends_with("::") && syntax == Syntax::Tight
-        || matches!(previous, Some(b':' | b'=')) && text[..start].ends_with(':')
-    {
+    let assignment = Assignment::read(text, name)?;
+    let is_variable = assignment.kind == NameKind::Key
+        && assignment.syntax == Syntax::Literal
+        && assignment.name().contains("_KEY");
+    let is_general = matches!(assignment.kind, NameKind::Key | NameKind::Parameter);
+    if is_general && !assignment.is_in_url() && !is_variable {
         return None;
     }
-    // In `MasterSecret => "…"` the name is a variant of an enum.
-    let is_variant = text[name.clone()].ends_with("Secret") && text[name.end..].starts_with(" =>");
-    if is_variant {
-        kind = NameKind::Ambiguous;
+    for quote in ["\\\"", "\"", "'", "`"] {
+        if text[assignment.start..].starts_with(quote) {
+            return assignment.quoted_secret(quote);
+        }
     }
-    let in_url = matches!(previous, Some(b'?' | b'&' | b'#')) && syntax == Syntax::Literal;
-    // `b"…"` and `r'…'` are strings too.
-    if matches!(
-        &text.as_bytes()[start..],
-        [b'b' | b'r' | b'u', b'"' | b'\'', ..]
-    ) {
-        start += 1;
+    assignment.bare_secret()
+}
+
+/// A name and the start of its value.
+struct Assignment<'a> {
+    text: &'a str,
+    name: Range<usize>,
+    kind: NameKind,
+    syntax: Syntax,
+    byte_before: Option<u8>,
+    start: usize,
+}
+
+impl<'a> Assignment<'a> {
+    fn read(text: &'a str, name: &Name) -> Option<Self> {
+        let separator = separator::after(text, &name.range)?;
+        let mut assignment = Self {
+            text,
+            name: name.range.clone(),
+            kind: name.kind,
+            syntax: separator.syntax,
+            byte_before: separator::byte_before(text, &name.range),
+            start: separator.value_start,
+        };
+        if assignment.is_path() {
+            return None;
+        }
+        // In `MasterSecret => "…"` the name is a variant of an enum.
+        if assignment.name().ends_with("Secret") && text[name.range.end..].starts_with(" =>") {
+            assignment.kind = NameKind::Ambiguous;
+        }
+        if assignment.ends_sentence() {
+            assignment.syntax = Syntax::Equals;
+        }
+        // `b"…"` and `r'…'` are strings too.
+        if let [b'b' | b'r' | b'u', b'"' | b'\'', ..] = &text.as_bytes()[assignment.start..] {
+            assignment.start += 1;
+        }
+        Some(assignment)
     }
-    // In `here is the secret: patience` the word ends a sentence.
-    let is_phrase = syntax == Syntax::Tight
-        && &text[name.clone()] == "secret"
-        && before
-            .strip_suffix(' ')
-            .is_some_and(|rest| rest.ends_with(char::is_alphabetic));
-    if is_phrase {
-        syntax = Syntax::Equals;
+
+    fn name(&self) -> &str {
+        &self.text[self.name.clone()]
     }
-    let closer = ["\\\"", "\"", "'", "`"]
-        .into_iter()
-        .find(|quote| text[start..].starts_with(quote));
-    let bare = |byte: u8| {
-        let ends_here =
-            (in_url && b"&#)]".contains(&byte)) || (previous == Some(b';') && byte == b';');
-        !byte.is_ascii_whitespace() && !b"\"'`<\\".contains(&byte) && !ends_here
-    };
-    // Most keywords stand in prose, before a short word.
-    if syntax == Syntax::Prose && closer.is_none() && run_end(text, start, 8, bare) < start + 8 {
-        return None;
+
+    /// True for `Service::api_key`, `arn:…:secret:name` and `NAME=secret:version`.
+    fn is_path(&self) -> bool {
+        let is_member = self.text[..self.name.start].ends_with("::");
+        let is_segment =
+            matches!(self.byte_before, Some(b':' | b'=')) && self.text[..self.start].ends_with(':');
+        (is_member && self.syntax == Syntax::Tight) || is_segment
     }
-    let is_variable =
-        kind == NameKind::Key && syntax == Syntax::Literal && text[name.clone()].contains("_KEY");
-    if matches!(kind, NameKind::Key | NameKind::Parameter) && !in_url && !is_variable {
-        return None;
+
+    /// True for `here is the secret: patience`.
+    fn ends_sentence(&self) -> bool {
+        self.syntax == Syntax::Tight
+            && self.name() == "secret"
+            && self.text[..self.name.start]
+                .strip_suffix(' ')
+                .is_some_and(|rest| rest.ends_with(char::is_alphabetic))
     }
-    if let Some(closer) = closer {
-        let value = quoted(text, start + closer.len(), closer)?;
-        return is_quoted_secret(kind, syntax, &text[value.clone()]).then_some(value);
+
+    fn is_in_url(&self) -> bool {
+        matches!(self.byte_before, Some(b'?' | b'&' | b'#')) && self.syntax == Syntax::Literal
     }
-    let line = line_after(text, start);
-    if syntax == Syntax::Tight && matches!(line.trim_end(), "|" | "|-" | ">" | ">-") {
-        return block_scalar(text, start + line.len());
+
+    fn is_value_byte(&self, byte: u8) -> bool {
+        match byte {
+            b'&' | b'#' | b')' | b']' => !self.is_in_url(),
+            b';' => self.byte_before != Some(b';') && self.name() != "Pwd",
+            b'"' | b'\'' | b'`' | b'<' | b'\\' => false,
+            _ => !byte.is_ascii_whitespace(),
+        }
     }
-    let value =
-        |limit: usize| trim_punctuation(&text[start..bare_end(text, start, limit, bare)], syntax);
-    let head = value(WINDOW);
-    // In a manual's `--password=FILE` the value is a placeholder.
-    let in_capitals = !head.contains(char::is_lowercase) && !head.contains(char::is_numeric);
-    if in_capitals && text[name.clone()].starts_with('-') && shape::is_words(head) {
-        return None;
+
+    fn quoted_secret(&self, quote: &str) -> Option<Range<usize>> {
+        let range = quoted(self.text, self.start + quote.len(), quote)?;
+        let value = &self.text[range.clone()];
+        let kind = weak::settle_kind(self.name(), self.kind, self.syntax, value);
+        is_quoted_secret(kind, self.syntax, value).then_some(range)
     }
-    // In `Field(default="…")` the value is still to come.
-    if head.ends_with(['=', '('])
-        && head.contains('(')
-        && line[head.len().min(line.len())..].starts_with(['"', '\''])
-    {
-        return None;
+
+    fn bare_value(&self, limit: usize) -> &str {
+        let end = bare_end(self.text, self.start, limit, |byte| {
+            self.is_value_byte(byte)
+        });
+        trim_punctuation(&self.text[self.start..end], self.syntax)
     }
-    let rest_of_line = line[head.len().min(line.len())..].trim();
-    if !is_bare_secret(kind, syntax, head, rest_of_line) {
-        return None;
+
+    fn bare_secret(&self) -> Option<Range<usize>> {
+        // Most keywords stand in prose, before a short word.
+        if self.syntax == Syntax::Prose
+            && run_end(self.text, self.start, 8, |byte| self.is_value_byte(byte)) < self.start + 8
+        {
+            return None;
+        }
+        let line = line_after(self.text, self.start);
+        if self.syntax == Syntax::Tight && matches!(line.trim_end(), "|" | "|-" | ">" | ">-") {
+            return block_scalar(self.text, self.start + line.len());
+        }
+        let head = self.bare_value(WINDOW);
+        let rest_of_line = &line[head.len().min(line.len())..];
+        // In `Field(default="…")` the value is still to come.
+        let opens_call = head.ends_with(['=', '('])
+            && head.contains('(')
+            && rest_of_line.starts_with(['"', '\'']);
+        if opens_call || (self.name().starts_with('-') && shape::is_metavariable(head)) {
+            return None;
+        }
+        let kind = weak::settle_kind(self.name(), self.kind, self.syntax, head);
+        if !is_bare_secret(kind, self.syntax, head, rest_of_line.trim()) {
+            return None;
+        }
+        let is_long_line = line_before(self.text, self.name.start).len() + line.len() >= WINDOW;
+        if is_long_line && is_minified(head) {
+            return None;
+        }
+        Some(self.start..self.start + self.bare_value(usize::MAX).len())
     }
-    let is_long_line = line_before(text, name.start).len() + line.len() >= WINDOW;
-    if is_long_line && is_minified(head) {
-        return None;
-    }
-    Some(start..start + value(usize::MAX).len())
 }
 
 /// The end of an unquoted value. A quote, `<` or `\` inside a word belongs to it, unless it starts a tag or an escape.
@@ -138,105 +185,6 @@ fn bare_end(text: &str, start: usize, limit: usize, bare: impl Fn(u8) -> bool) -
         }
         end = run_end(text, end + 1, limit - (end - start), &bare);
     }
-}
-
-/// What stands between a name and its value.
-struct Separator {
-    syntax: Syntax,
-    value_start: usize,
-}
-
-impl Separator {
-    fn new(syntax: Syntax, value_start: usize) -> Self {
-        Self {
-            syntax,
-            value_start,
-        }
-    }
-}
-
-fn separator(text: &str, name: &Range<usize>, previous: Option<u8>) -> Option<Separator> {
-    let skip = |at: usize, bytes: &[u8]| run_end(text, at, 40, |byte| bytes.contains(&byte));
-    let closed = skip(name.end, b"\\\"']*");
-    let at = skip(closed, b" \t");
-    let is_flag = text[name.clone()].starts_with("--");
-    // Kubernetes and its like write `name: DB_PASSWORD`, and then `value: …`.
-    let next = skip(closed, b", \t\r\n\\\"");
-    if next > name.end + 1
-        && text[next..].starts_with("value")
-        && !text[name.clone()].contains(char::is_lowercase)
-    {
-        let colon = skip(next + "value".len(), b"\\\"");
-        return text[colon..]
-            .starts_with(':')
-            .then(|| Separator::new(Syntax::Literal, skip(colon + 1, b" ")));
-    }
-    let (syntax, length) = match &text.as_bytes()[at..] {
-        [b'=', b'=' | b'~', ..] | [b':', b':', ..] => return None,
-        [b':', b'=', ..] | [b'=', b'>', ..] => (Syntax::Equals, 2),
-        [b'=', b' ' | b'\t', ..] if at == closed => return None,
-        [b'=', ..] if at == closed => {
-            let is_upper_case = !text[name.clone()].contains(char::is_lowercase);
-            let is_literal =
-                is_flag || is_upper_case || matches!(previous, Some(b'?' | b'&' | b'#' | b';'));
-            if is_literal {
-                (Syntax::Literal, 1)
-            } else {
-                (Syntax::Tight, 1)
-            }
-        }
-        [b'=', ..] => (Syntax::Equals, 1),
-        [b':', ..] => {
-            // In `KEY: &str = "…"` a type stands before the value.
-            let typed = run_end(text, at + 1, 32, |byte| {
-                byte.is_ascii_alphabetic() || b" &'[]|".contains(&byte)
-            });
-            if text[typed..].starts_with("= ") && text[..typed].ends_with(' ') {
-                return Some(Separator::new(Syntax::Equals, typed + 2));
-            }
-            return Some(Separator::new(
-                Syntax::Tight,
-                skip(skip(at + 1, b"*"), b" \t"),
-            ));
-        }
-        [b'>', ..] if previous == Some(b'<') => {
-            let end = run_end(text, at + 1, WINDOW, |byte| byte != b'<' && byte != b'\n');
-            return text[end..]
-                .starts_with("</")
-                .then_some(Separator::new(Syntax::Literal, at + 1));
-        }
-        [b'i', b's', b' ', ..] if at > closed => (Syntax::Prose, 3),
-        // `define('DB_PASSWORD', '…')`
-        [b',', b' ', b'"' | b'\'', ..] | [b',', b'"' | b'\'', ..] if closed > name.end => {
-            (Syntax::Prose, 1)
-        }
-        [b'-', ..] => return None,
-        _ if at == name.end + 1 && closed == name.end => (
-            if is_flag {
-                Syntax::Literal
-            } else {
-                Syntax::Prose
-            },
-            0,
-        ),
-        _ => return None,
-    };
-    // `--password prompts for one` is a manual's sentence.
-    let start = skip(at + length, b" \t");
-    let word = &text[start..run_end(text, start, 16, |byte| !byte.is_ascii_whitespace())];
-    let is_plain = length == 0
-        && word.len() < 16
-        && shape::is_words(word.trim_end_matches([',', ')', ';']))
-        && !word.contains(char::is_numeric);
-    let ends_command = matches!(
-        &text.as_bytes()[start + word.len()..],
-        [] | [b'\n' | b'\r', ..] | [b' ', b'-' | b'\\', ..]
-    );
-    let is_argument = is_flag
-        && ends_command
-        && word.len() >= 8
-        && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    (!is_plain || is_argument).then_some(Separator::new(syntax, start))
 }
 
 fn quoted(text: &str, start: usize, closer: &str) -> Option<Range<usize>> {

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use super::{
     random,
     scan::{WINDOW, is_unquoted, line_before, run_end, run_start},
-    shape,
+    shape, weak,
 };
 
 const KEYWORDS: [&str; 11] = [
@@ -140,9 +140,24 @@ fn bearer_or_basic(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
 
 /// The credential after a scheme, on a line that names the `Authorization` header.
 fn authorization(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
-    let secret = credential(text, scheme.end, 8)?;
+    let Some(secret) = credential(text, scheme.end, 8) else {
+        return weak_credential(text, scheme);
+    };
     let line = line_before(text, scheme.start).to_lowercase();
     line.contains("authorization").then_some(secret)
+}
+
+/// A credential that a person chose, which counts only in the header itself.
+fn weak_credential(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
+    let scheme_start = run_start(text, scheme.start, 1, |byte| byte.is_ascii_alphabetic());
+    let header = text[..scheme_start].trim_end_matches([' ', '"', '\'']);
+    let name = header.strip_suffix(':')?.trim_end_matches(['"', '\'']);
+    if !name.ends_with("uthorization") {
+        return None;
+    }
+    let word = &text[scheme.end..run_end(text, scheme.end, WINDOW, is_unquoted)];
+    let value = word.trim_end_matches(['.', ',', ';', ')']);
+    weak::is_token(value).then_some(scheme.end..scheme.end + value.len())
 }
 
 fn credential(text: &str, start: usize, min_length: usize) -> Option<Range<usize>> {
@@ -155,7 +170,7 @@ fn credential(text: &str, start: usize, min_length: usize) -> Option<Range<usize
     Some(start..start + whole.trim_end_matches('.').len())
 }
 
-/// All the cookies after `Cookie:`, `--cookie` or `-b`, if one of them is opaque.
+/// All the cookies after `Cookie:`, `--cookie` or `-b`, if one of them is a secret.
 fn cookies(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
     let start = run_end(text, keyword.end, 8, |byte| b":=,\"'\\ ".contains(&byte));
     if start == keyword.end {
@@ -171,10 +186,21 @@ fn cookies(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
     for cookie in text[start..end].split(';') {
         if let Some((name, value)) = cookie.split_once('=')
             && !name.trim().contains([' ', '('])
-            && (random::is_opaque(value, 16) || random::is_generated(value, 10))
+            && is_secret_cookie(name, value)
         {
             return Some(start..end);
         }
     }
     None
+}
+
+fn is_secret_cookie(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_login = name.ends_with("sid")
+        || ["sess", "auth", "token", "jwt"]
+            .iter()
+            .any(|part| name.contains(part));
+    random::is_opaque(value, 16)
+        || random::is_generated(value, 10)
+        || (is_login && weak::is_literal_token(value))
 }

@@ -70,17 +70,18 @@ pub fn is_clear_location(value: &str) -> bool {
 
 fn has_extension(value: &str) -> bool {
     const EXTENSIONS: &str = "pem key crt cer der pub p8 p12 pfx jks gpg asc enc env json yaml yml toml xml ini conf txt md \
-        html js ts css py rs go sh log csv zip gz png jpg svg pdf com org net io dev local";
+        html js mjs cjs ts css py rs go sh log csv zip gz png jpg svg pdf com org net io dev local";
     value
         .rsplit_once('.')
         .is_some_and(|(_, extension)| shape::is_listed(EXTENSIONS, extension))
 }
 
 /// True for a number, a time, a date, a range or a measurement.
-fn is_figure(value: &str) -> bool {
+pub fn is_figure(value: &str) -> bool {
     let figure = value.trim_end_matches(|character: char| character.is_ascii_alphabetic());
-    let has_short_unit =
-        value.len() - figure.len() <= 3 && figure.contains(['.', ',', ':', '-', '/']);
+    let has_short_unit = value.len() - figure.len() <= 3
+        && figure.contains(['.', ',', ':', '-', '/'])
+        && !has_letters_after_four_numbers(value);
     shape::is_number(value)
         || (has_short_unit
             && figure
@@ -100,8 +101,27 @@ pub fn is_version(value: &str) -> bool {
         .unwrap_or_default();
     let is_small_number = |part: &str| part.parse::<u16>().is_ok();
     !rest.contains(['!', '#', '$', '%', '&', '?'])
+        && !has_letters_after_four_numbers(value)
         && is_small_number(major)
         && (is_small_number(minor) || matches!(minor, "x" | "*"))
+}
+
+/// True for `1.2.3.4x`, which is neither a version, an address nor a measurement.
+fn has_letters_after_four_numbers(value: &str) -> bool {
+    let numbers = value.trim_end_matches(|character: char| character.is_ascii_alphabetic());
+    numbers.len() < value.len()
+        && numbers.split('.').count() >= 4
+        && numbers.split('.').all(|part| part.parse::<u32>().is_ok())
+}
+
+/// True for a version as a manifest gives it to a package such as `pbkdf2-password`. A date is none.
+pub fn is_dependency_version(value: &str) -> bool {
+    if value.starts_with(['^', '~', '>', '<', '=']) {
+        return is_version(value);
+    }
+    let is_part =
+        |part: &str| part == "0" || (!part.starts_with('0') && part.parse::<u8>().is_ok());
+    matches!(value.split('.').count(), 2 | 3) && value.split('.').all(is_part)
 }
 
 /// True for short pieces joined by punctuation, of which several are words, such as `gpt-4o-mini-2024-07-18`.
@@ -139,7 +159,7 @@ pub fn is_prefixed_id(value: &str) -> bool {
 }
 
 /// True for a checksum, a fingerprint or a public key that says what it is.
-fn is_digest(value: &str) -> bool {
+pub fn is_digest(value: &str) -> bool {
     const STARTS: &str = "sha1- sha256- sha384- sha512- sha1: sha256: sha512: SHA256: md5: MD5: h1: AAAAB3Nza AAAAC3Nza \
         AAAAE2Vj pk_live_ pk_test_";
     let is_address = value.len() == 42 && value.starts_with("0x");

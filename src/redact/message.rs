@@ -2,15 +2,18 @@
 
 use super::{random, shape, vocabulary};
 
-/// Words that messages about passwords are made of, and passphrases seldom.
-const COMMON_WORDS: &str = "a an the is are be must should not no too at least or and your please enter required invalid \
-    wrong incorrect correct short long weak strong missing empty blank match characters contain number minimum chars cannot can't stored sent set \
-    never only still now in used encrypted hashed optional expired changed reset";
+/// Words that say what is wrong with a password, or what is asked of one.
+const RULE_WORDS: &str = "required invalid wrong incorrect short long weak strong common missing empty blank match \
+    characters chars contain minimum maximum encrypted hashed optional expired";
+/// The words that messages put around those.
+const COMMON_WORDS: &str = "a an the this is are be must should does do not no too very at least most or and your please \
+    enter field number correct cannot can't stored sent set never only still now in used changed reset";
 /// Words by which a value names a secret instead of being one.
 const SECRET_WORDS: &str = "password passphrase passwd secret credential cred cert tls auth";
 
 pub fn starts_common_word(start: &str) -> bool {
-    COMMON_WORDS.split(' ').any(|word| word.starts_with(start))
+    let mut words = COMMON_WORDS.split(' ').chain(RULE_WORDS.split(' '));
+    words.any(|word| word.starts_with(start))
 }
 
 /// True for a value that speaks of a secret, such as `Enter your password` or `postgres-credentials`.
@@ -29,32 +32,36 @@ pub fn is_about_password(value: &str) -> bool {
     if names_secret(value) {
         return true;
     }
-    let is_other_script =
-        !value.contains(|character: char| character.is_ascii_alphanumeric()) && !value.is_ascii();
-    is_other_script
-        || vocabulary::is_translation(value.trim_end_matches([':', '?']))
-        || is_sentence(value)
-        || is_rule(value)
+    is_translated_label(value) || is_complaint(value) || is_rule(value)
 }
 
-fn is_sentence(value: &str) -> bool {
-    let words: Vec<&str> = value.split(' ').collect();
-    if words.len() < 2 {
-        return false;
+/// True for `Mot de passe` and `Passwort vergessen?`, but not for `Passwort1`.
+fn is_translated_label(value: &str) -> bool {
+    const INFLECTED: [&str; 4] = ["mots de passe", "credenzial", "credencial", "парол"];
+    let is_other_script = !value.contains(|character: char| character.is_ascii_alphanumeric());
+    if !value.contains(' ') && !is_other_script {
+        return vocabulary::is_translation(value.trim_end_matches([':', '?']));
     }
     let lower = value.to_lowercase();
-    let common = lower
-        .split(' ')
-        .filter(|word| *word != "correct" && shape::is_listed(COMMON_WORDS, word))
-        .count();
-    if common * 3 >= words.len() || vocabulary::has_translation(value) {
-        return true;
+    vocabulary::has_translation(value) || INFLECTED.iter().any(|word| lower.contains(word))
+}
+
+/// True for `Too short`. Being a sentence is not enough, because a passphrase such as `Let me in` is one too.
+fn is_complaint(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    let mut words = 0;
+    let mut rule_words = 0;
+    let mut common_words = 0;
+    for word in lower.split(' ') {
+        let word = word.trim_matches(['.', ',', '!', '(', ')']);
+        words += 1;
+        if shape::is_listed(RULE_WORDS, word) {
+            rule_words += 1;
+        } else if shape::is_listed(COMMON_WORDS, word) {
+            common_words += 1;
+        }
     }
-    let is_capitalised = value.starts_with(char::is_uppercase);
-    let is_short_label = words.len() <= 3
-        && !value.contains(char::is_numeric)
-        && !words[1].starts_with(char::is_uppercase);
-    is_capitalised && (is_short_label || value.ends_with(['.', '?']) || !value.is_ascii())
+    words >= 2 && rule_words > 0 && (rule_words + common_words) * 2 > words
 }
 
 /// True for `required|min:8`.

@@ -1,8 +1,8 @@
 //! Removes secrets from text.
 //!
 //! Some secrets show what they are (`providers`, `private_keys`) or have a fixed place (`http`, `commands`). The rest
-//! are known by a `name`. Any value that is plainly assigned to the name is judged (`assignment`, `value`). Elsewhere
-//! near the name (`nearby`, `same_line`, `table`), only a value that looks generated counts (`random`, `known`).
+//! are known by a `name`. Any value that is plainly assigned to the name is judged (`assignment`, `value`, `weak`).
+//! Elsewhere near the name (`nearby`, `same_line`, `table`), only a value that looks generated counts (`random`, `known`).
 
 mod assignment;
 mod colour;
@@ -18,11 +18,13 @@ mod providers;
 mod random;
 mod same_line;
 mod scan;
+mod separator;
 mod shape;
 mod table;
 mod typing;
 mod value;
 mod vocabulary;
+mod weak;
 
 use std::{borrow::Cow, ops::Range};
 

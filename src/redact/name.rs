@@ -51,6 +51,19 @@ const KEYWORDS: &[&str] = &[
     "login",
     "identified",
     "securestring",
+    "snmp-server community",
+    "snmp community",
+    "snmp_community",
+    "rocommunity",
+    "rwcommunity",
+    "recovery code",
+    "recovery_code",
+    "recovery-code",
+    "recoverycode",
+    "backup code",
+    "backup_code",
+    "backup-code",
+    "backupcode",
 ];
 /// True for a label such as `requestId`, `commit` or `nextPageToken`, whose value is no secret.
 pub fn labels_public_value(label: &str) -> bool {
@@ -232,7 +245,9 @@ fn kind_of_word(word: &str, owner: &str, is_variable: bool) -> Option<NameKind> 
                 NameKind::Password
             }
         }
-        "masterauth" => NameKind::Password,
+        "masterauth" | "rocommunity" | "rwcommunity" => NameKind::Password,
+        "community" if matches!(owner, "snmp" | "server") => NameKind::Password,
+        "code" | "codes" if matches!(owner, "recovery" | "backup") => NameKind::Password,
         _ if is_joined("pass", Role::Account) || is_joined("pw", Role::Account) => {
             NameKind::Password
         }

@@ -228,7 +228,10 @@ fn is_body(prefix: &str, body: &str, length: usize) -> bool {
     let blatant = ["xxxxxxxx", "XXXXXXXX", "your", "YOUR"]
         .iter()
         .any(|part| body.contains(part));
+    // `fw_he_ieee80211_mcs_to_rs_mcs` is a function.
+    let is_snake_case = !body.contains(char::is_uppercase) && body.matches('_').count() >= 4;
     body.len() >= length
+        && !is_snake_case
         && longest >= Some(7)
         && !shape::is_words(body)
         && !known::is_slug(body)

@@ -88,7 +88,7 @@ pub fn is_placeholder(value: &str) -> bool {
             rest.contains(*close) || (value.starts_with(open) && is_words(rest))
         })
     };
-    variable
+    (variable && !is_spelled_with_dollar(value))
         || TEMPLATES.iter().any(has_template)
         || (value.contains("%s") && is_words(&value.replace("%s", "")))
         || (value.contains('_')
@@ -101,6 +101,36 @@ pub fn is_placeholder(value: &str) -> bool {
         || STAND_INS.contains(&lower.as_str())
         || PLACEHOLDER_PARTS.iter().any(|part| lower.contains(part))
         || value.bytes().all(|byte| Some(byte) == value.bytes().next())
+}
+
+/// True for `$uperMan99`, whose `$` stands for a letter. A variable has no number, or is named for what it holds.
+pub fn is_spelled_with_dollar(value: &str) -> bool {
+    const VARIABLE_PARTS: &str = "pass pw secret token key cred auth param arg var val str";
+    let Some(name) = value.strip_prefix('$') else {
+        return false;
+    };
+    let lower = name.to_ascii_lowercase();
+    name.len() >= 6
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && name.contains(char::is_numeric)
+        && name.contains(char::is_lowercase)
+        && !VARIABLE_PARTS.split(' ').any(|part| lower.contains(part))
+}
+
+/// True for what a manual writes after an option, as in `--password=FILE`.
+pub fn is_metavariable(value: &str) -> bool {
+    const ENDINGS: &str = "FILE PATH DIR NAME ID ARG VAR VAL VALUE STR STRING TEXT PW PWD PASS PASSWD WORD PHRASE SECRET TOKEN KEY";
+    let word = value.trim_end_matches([']', ')', '.']);
+    !word.contains(char::is_lowercase)
+        && !word.contains(char::is_numeric)
+        && ENDINGS.split(' ').any(|ending| word.ends_with(ending))
+}
+
+/// True for `TokenSchema$1`. A bundler numbers the names that clash.
+pub fn is_bundled_name(value: &str) -> bool {
+    value.split_once('$').is_some_and(|(name, number)| {
+        matches!(number.as_bytes(), [b'1'..=b'9']) && words(name).len() >= 2 && is_words(name)
+    })
 }
 
 pub fn is_constant(name: &str) -> bool {

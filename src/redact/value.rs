@@ -1,6 +1,6 @@
 //! Whether the value under a secret's name is a secret, or code, prose or a placeholder.
 
-use super::{known, message, name::NameKind, random, shape};
+use super::{known, message, name::NameKind, random, shape, weak};
 
 /// How the value is joined to its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +43,7 @@ fn is_disguised_word(value: &str) -> bool {
     value.contains(char::is_numeric)
         && value.contains(char::is_lowercase)
         && !value.contains(['(', '[', '<', ':', '|', '/', '.', '\\'])
+        && !shape::is_bundled_name(value)
         && (random::evidence(value) >= 0 || !value.contains(['-', '_']))
         && random::is_opaque(value, 8)
 }
@@ -52,7 +53,8 @@ pub fn is_quoted_secret(kind: NameKind, syntax: Syntax, value: &str) -> bool {
     match kind {
         _ if syntax == Syntax::Prose => is_bare_secret(kind, syntax, value, ""),
         NameKind::Password => random::is_scrambled(value) || is_chosen_password(syntax, value),
-        NameKind::Token => random::is_opaque(value, 8) || is_made_up(),
+        NameKind::Token if syntax == Syntax::Literal && weak::is_literal_token(value) => true,
+        NameKind::Token => random::is_opaque(value, 8) || is_made_up() || weak::is_token(value),
         NameKind::Ambiguous => random::is_generated(value, 8) || is_weak_token(value),
         NameKind::Key | NameKind::Parameter => random::is_generated(value, 16),
     }
@@ -68,10 +70,11 @@ fn is_chosen_password(syntax: Syntax, value: &str) -> bool {
         }
         _ => message::is_about_password(value),
     };
+    let is_version = syntax != Syntax::Literal && known::is_dependency_version(value);
     value.len() >= 4
         && !is_code_between_strings
         && !is_message
-        && !known::is_version(value)
+        && !is_version
         && !known::is_clear_location(value)
         && !shape::is_placeholder(value)
 }
@@ -148,6 +151,10 @@ pub fn is_bare_secret(kind: NameKind, syntax: Syntax, value: &str, rest_of_line:
     {
         return true;
     }
+    let is_clear = matches!(kind, NameKind::Password | NameKind::Token);
+    if is_clear && syntax != Syntax::Prose && shape::is_spelled_with_dollar(value) {
+        return true;
+    }
     let may_be_code = syntax != Syntax::Literal || value.contains(['(', '[']);
     let is_expansion = value.starts_with(['$', '{', '[']) && !random::is_generated(value, 12);
     if (may_be_code && is_code(value, rest_of_line))
@@ -172,6 +179,8 @@ pub fn is_bare_secret(kind: NameKind, syntax: Syntax, value: &str, rest_of_line:
         // In prose only a generated value counts, and `nearby` finds that.
         _ if syntax == Syntax::Prose => false,
         NameKind::Token if is_operand => random::is_generated(value, min_length),
+        NameKind::Token if syntax == Syntax::Literal && weak::is_literal_token(value) => true,
+        NameKind::Token if is_setting && weak::is_token(value) => true,
         NameKind::Token => is_made_up || random::is_opaque(value, min_length),
         NameKind::Ambiguous => {
             random::is_generated(value, min_length)
@@ -188,7 +197,7 @@ fn ends_line(rest_of_line: &str) -> bool {
 
 fn is_bare_password(syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
     let has_digit = value.contains(|character: char| character.is_ascii_digit());
-    if known::is_version(value) {
+    if syntax != Syntax::Literal && known::is_dependency_version(value) {
         return false;
     }
     if syntax == Syntax::Prose {
@@ -198,6 +207,7 @@ fn is_bare_password(syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
         return has_digit
             && random::is_opaque(value, 8)
             && !is_compound
+            && !shape::is_number(value.trim_start_matches('('))
             && !value.contains(['/', ':']);
     }
     if syntax == Syntax::Literal {
@@ -212,7 +222,9 @@ fn is_bare_password(syntax: Syntax, value: &str, rest_of_line: &str) -> bool {
         return false;
     }
     if shape::is_number(value) {
-        return ends_line(rest_of_line) && value.bytes().all(|byte| byte.is_ascii_digit());
+        let is_date = value.split(['.', '-']).count() == 3;
+        return ends_line(rest_of_line)
+            && (is_date || value.bytes().all(|byte| byte.is_ascii_digit()));
     }
     if !shape::is_words(value) {
         return true;

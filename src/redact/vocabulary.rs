@@ -28,6 +28,13 @@ pub const TRANSLATIONS: &[&str] = &[
     "パスワード",
     "apiキー",
     "비밀번호",
+    "kata sandi",
+    "mật khẩu",
+    "κωδικός",
+    "סיסמה",
+    "كلمة المرور",
+    "पासवर्ड",
+    "รหัสผ่าน",
 ];
 
 /// What a word means in a name.
@@ -55,7 +62,7 @@ const ROLES: [(Role, &str); 8] = [
     (
         Role::Owner,
         "api access secret private auth encryption master account client app subscription service admin role \
-        shared preshared refresh bearer bot unseal",
+        shared preshared refresh bearer bot unseal recovery",
     ),
     (
         Role::Account,

@@ -2,6 +2,7 @@
 
 mod aim;
 mod typing;
+mod weak;
 
 use drafts_tui::redact::{self, MARKER};
 use fastrand::Rng;

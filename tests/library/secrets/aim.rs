@@ -81,6 +81,7 @@ fn at_most_one_secret_in_twenty_is_missed_whatever_its_shape() {
                 }
             }
         }
+        println!("{} of {tried} were missed", missed.len());
         assert!(missed.len() * 20 <= tried, "of {tried}: {missed:#?}");
     }
 }
