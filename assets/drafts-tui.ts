@@ -237,6 +237,19 @@ function withReminders(messages: ContextEvent["messages"], reminder: Reminder): 
   return woven;
 }
 
+/** pi's validation drops nulls, and a null is how an update empties a field. */
+function restoreNulls(validated: unknown, written: unknown): void {
+  if (!isObject(validated) || !isObject(written)) return;
+  for (const [name, value] of Object.entries(written)) {
+    if (value === null) validated[name] ??= null;
+    else restoreNulls(validated[name], value);
+  }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
 async function review(ctx: ExtensionContext): Promise<void> {
   if (ctx.mode !== "tui") return show(ctx, `Run \`${NAME}\` in a terminal to review.`, "info");
   await ctx.ui.custom<void>((tui, _theme, _keys, done) => {
@@ -258,6 +271,8 @@ export default function draftsTui(pi: ExtensionAPI): void {
   let captured: string[] | undefined;
   let prompt = "";
   let lastReminder: Reminder | undefined;
+  /** The arguments of the tool calls under way, as the model wrote them. */
+  const written = new Map<string, unknown>();
 
   async function runCommand(name: string, typed: string, ctx: ExtensionContext, confirmed = false): Promise<void> {
     const result = await bridge?.call<CommandResult>({ type: "command", name, typed, confirmed }, TIME_LIMIT.command);
@@ -274,7 +289,8 @@ export default function draftsTui(pi: ExtensionAPI): void {
     for (const { needsDelta, ...tool } of greeting.tools) {
       pi.registerTool({
         ...tool,
-        async execute(_id, input, signal) {
+        async execute(id, input, signal) {
+          restoreNulls(input, written.get(id));
           const timeLimit = needsDelta ? TIME_LIMIT.delta : TIME_LIMIT.tool;
           const text = await bridge?.call<string>(
             { type: "tool", name: tool.name, arguments: input, prompt },
@@ -322,6 +338,14 @@ export default function draftsTui(pi: ExtensionAPI): void {
     }
     if (!lastReminder?.placement.after.length) return undefined;
     return { messages: withReminders(messages, lastReminder) };
+  });
+
+  pi.on("tool_execution_start", ({ toolCallId, args }) => {
+    written.set(toolCallId, args);
+  });
+
+  pi.on("tool_execution_end", ({ toolCallId }) => {
+    written.delete(toolCallId);
   });
 
   pi.on("tool_result", (event) => {

@@ -28,7 +28,11 @@ pub enum Command {
     #[command(subcommand)]
     Pi(PiCommand),
     /// Serve the agent's tools over MCP on stdio
-    Mcp,
+    Mcp {
+        /// The folder that drafts belong to, in place of the client's own
+        #[arg(long, value_name = "DIR")]
+        project: Option<std::path::PathBuf>,
+    },
     /// Open the screen on sample data in a throwaway store
     Demo,
     /// Check the store, the model, pi and Delta, and say how to mend each
@@ -61,9 +65,9 @@ pub fn run(command: Command, console: &mut Console) -> Result<()> {
         Command::Demo => demo(console),
         Command::Doctor => doctor::run(console),
         Command::Completions { shell } => completions(console, shell),
-        Command::Mcp => {
+        Command::Mcp { project } => {
             upkeep::allow();
-            mcp::serve(Workspace::open(Config::load()?)?)
+            mcp::serve(Workspace::open(Config::load()?)?, project)
         }
         Command::Bridge => {
             upkeep::allow();

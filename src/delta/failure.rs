@@ -48,9 +48,9 @@ impl Failure {
 impl From<reply::Error> for Failure {
     fn from(error: reply::Error) -> Self {
         let remedy = match error.code.as_str() {
-            "authentication_required" | "wrong_account" => Remedy::SignIn,
+            "authentication_required" | "wrong_account" | "not_visible" => Remedy::SignIn,
             "reload_required" => Remedy::Reload,
-            "incompatible_app" => Remedy::Update,
+            "incompatible_app" | "invalid_invocation" | "invalid_record" => Remedy::Update,
             "organization_required" | "organization_not_member" => Remedy::JoinOrganization,
             _ if error.retryable => Remedy::Wait,
             _ => Remedy::NewThread,

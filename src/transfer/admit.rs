@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::incoming::{Capture, Incoming};
 use crate::{
     base::{id::Id, text},
-    kind::{FieldsExt, source},
-    store::{Content, Item, NewItem, Tx},
+    kind::{FieldsExt, Op, source},
+    store::{Author, Base, Content, Item, NewItem, NewRevision, NewSession, Tx},
 };
 
 /// What became of one entry.
@@ -34,9 +34,50 @@ pub struct Admitted {
 
 /// Admits it, and notes its fingerprints so that an import can be repeated.
 pub fn admit(tx: &Tx, incoming: &Incoming) -> Result<Outcome> {
-    let admitted = merge_or_insert(tx, incoming)?;
+    let admitted = match incoming.capture {
+        Capture::ModelText => propose(tx, incoming)?,
+        _ => merge_or_insert(tx, incoming)?,
+    };
     note_fingerprints(tx, incoming, admitted.id)?;
     Ok(admitted.outcome)
+}
+
+/// Makes it a pending draft, unless the library or the queue has it already.
+fn propose(tx: &Tx, incoming: &Incoming) -> Result<Admitted> {
+    let Incoming {
+        content, origin, ..
+    } = incoming;
+    let known = match tx.find_merge(incoming.as_newcomer())? {
+        Some(merge) => Some(merge.saved.id),
+        None => tx
+            .pending_twin(Op::Create, None, content, &origin.project)?
+            .map(|twin| twin.id),
+    };
+    if let Some(id) = known {
+        let outcome = Outcome::Known;
+        return Ok(Admitted { id, outcome });
+    }
+    let run = format!("indexed {}", origin.session.as_deref().unwrap_or_default());
+    let session = NewSession {
+        prompt: "written and indexed by the agent",
+        origin,
+        run: Some(&run),
+    };
+    let session = tx.open_session(session, incoming.created_at)?;
+    let first = NewRevision {
+        content,
+        heading: content.fields(),
+        base: Base::default(),
+        previous: None,
+        author: Author::Proposer,
+        correction: None,
+        model: None,
+        created_at: incoming.created_at,
+    };
+    let id = tx.new_id()?;
+    tx.insert_draft(id, session, Op::Create, None, &first)?;
+    let outcome = Outcome::Added;
+    Ok(Admitted { id, outcome })
 }
 
 pub fn note_fingerprints(tx: &Tx, incoming: &Incoming, id: Id) -> Result<()> {

@@ -32,6 +32,8 @@ pub enum Capture {
     No,
     /// A tool's result that stands alone.
     Result,
+    /// Text that the model wrote and handed to a tool. It waits for review.
+    ModelText,
     /// A page that was cut short.
     PartOfPage,
     WholePage,

@@ -94,8 +94,10 @@ fn context_mode_gives_output_and_the_indexed_material() {
     ));
     assert_eq!(
         sandbox.column(&["list"], "title"),
-        ["count jars", "log.txt", "a, b", "Manual", "notes.md"]
+        ["count jars", "log.txt", "a, b", "notes.md"]
     );
+    assert_eq!(sandbox.column(&["drafts"], "title"), ["Manual"]);
+    sandbox.ok(&["accept", "4"]);
     let contents = ["1", "2", "3", "4", "5"].map(|id| content(&sandbox, id));
     assert_eq!(
         contents,

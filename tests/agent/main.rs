@@ -7,6 +7,7 @@ mod support;
 
 mod bridge;
 mod capture;
+mod clients;
 mod guard;
 mod peer;
 mod sessions;

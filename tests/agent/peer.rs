@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Write},
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver},
     time::Duration,
 };
@@ -16,14 +16,19 @@ pub struct Peer {
     lines: Receiver<String>,
     sent: usize,
     pub scene: Value,
+    /// What it answers when the MCP server asks for its roots.
+    pub roots: Value,
     /// All that it said besides the answers waited for.
     pub asides: Vec<Value>,
 }
 
 impl Peer {
-    fn start(sandbox: &Sandbox, command: &str) -> Self {
-        let mut child = sandbox
-            .command(&[command])
+    pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
+        Self::of(sandbox, sandbox.command(args))
+    }
+
+    pub fn of(sandbox: &Sandbox, mut command: Command) -> Self {
+        let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -44,25 +49,30 @@ impl Peer {
             lines,
             sent: 0,
             scene,
+            roots: json!([]),
             asides: Vec::new(),
         }
     }
 
     pub fn bridge(sandbox: &Sandbox) -> Self {
-        let mut peer = Self::start(sandbox, "bridge");
+        let mut peer = Self::start(sandbox, &["bridge"]);
         peer.ask(json!({"type": "hello", "taken": []}));
         peer
     }
 
     pub fn mcp(sandbox: &Sandbox) -> Self {
-        let mut peer = Self::start(sandbox, "mcp");
-        let client = json!({"name": "tester", "version": "1"});
-        peer.rpc(
-            "initialize",
-            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}),
-        );
-        peer.write(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
+        let mut peer = Self::start(sandbox, &["mcp"]);
+        peer.greet(json!({}));
         peer
+    }
+
+    pub fn greet(&mut self, capabilities: Value) {
+        let client = json!({"name": "tester", "version": "1"});
+        self.rpc(
+            "initialize",
+            json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client}),
+        );
+        self.write(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
     }
 
     pub fn write(&mut self, line: &str) {
@@ -77,6 +87,12 @@ impl Peer {
                     .unwrap();
             if reply["id"] == id {
                 return reply;
+            }
+            if reply["method"] == "roots/list" {
+                let result = json!({"roots": self.roots});
+                self.write(
+                    &json!({"jsonrpc": "2.0", "id": reply["id"], "result": result}).to_string(),
+                );
             }
             self.asides.push(reply);
         }
@@ -126,6 +142,12 @@ impl Peer {
         } else {
             Ok(text)
         }
+    }
+
+    #[track_caller]
+    pub fn propose(&mut self, drafts: &[Value]) -> String {
+        self.tool("propose_drafts", json!({"drafts": drafts}))
+            .unwrap()
     }
 
     /// Closes its stdin, and waits for it to end well.

@@ -190,3 +190,17 @@ fn a_result_under_an_unknown_role_is_named() {
     write_session(&sandbox, "s0", &[], &line.to_string());
     assert_has!(sandbox.fails(&["import"]), "s0.jsonl line 2", "`role`");
 }
+
+#[test]
+fn text_that_the_model_indexed_waits_for_review_once() {
+    let sandbox = Sandbox::new();
+    let indexed = result("ctx_index", json!({"content": "My guess."}), "Indexed");
+    Peer::bridge(&sandbox).capture(indexed.clone());
+    write_session(&sandbox, "s0", &[indexed], "");
+    sandbox.ok(&["import"]);
+    assert_eq!(sandbox.column(&["drafts"], "title"), ["My guess."]);
+    sandbox.ok(&["decline", "1"]);
+    sandbox.ok(&["import"]);
+    assert_eq!(sandbox.json(&["drafts"]), json!([]));
+    assert_eq!(sandbox.json(&["list"]), json!([]));
+}

@@ -158,6 +158,22 @@ fn each_lasting_error_names_its_remedy() {
 }
 
 #[test]
+fn a_refusal_that_a_new_thread_would_not_mend_says_what_would() {
+    for (code, remedy) in [
+        ("invalid_invocation", "update Delta"),
+        ("invalid_record", "update Delta"),
+        ("not_visible", "delta auth login"),
+    ] {
+        let (sandbox, delta) = recording();
+        sandbox.pi("s1", &[user("one")]);
+        sandbox.flush();
+        delta.edit(|world| world.threads[0].refusal = Some(code.into()));
+        sandbox.pi("s1", &[user("two")]);
+        assert_has!(sandbox.last_error(), code, remedy);
+    }
+}
+
+#[test]
 fn a_thread_that_lost_records_goes_on_in_a_new_one() {
     let (sandbox, delta) = recording();
     sandbox.pi("s1", &[user("one")]);

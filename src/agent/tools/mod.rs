@@ -2,6 +2,7 @@
 
 mod delta;
 mod find;
+mod loose;
 mod page;
 mod schema;
 mod write;
@@ -145,10 +146,8 @@ impl Tool {
         }
     }
 
-    /// Models often write null for an argument that they mean to leave out.
-    pub fn call(&self, call: &mut Call, mut arguments: Map<String, Value>) -> Result<String> {
-        arguments.retain(|_, value| !value.is_null());
-        (self.run)(call, arguments.into())
+    pub fn call(&self, call: &mut Call, arguments: Map<String, Value>) -> Result<String> {
+        (self.run)(call, loose::as_meant(arguments, &(self.schema)()))
     }
 }
 

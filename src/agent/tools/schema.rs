@@ -3,7 +3,10 @@
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use crate::kind::{self, Kind};
+use crate::kind::{self, Kind, Role};
+
+/// How deep the schema spells children out. Deeper ones are accepted all the same.
+const CHILD_LEVELS: usize = 2;
 
 pub fn of<T: JsonSchema>() -> Value {
     let mut settings = SchemaSettings::draft07();
@@ -33,7 +36,7 @@ fn simplify(property: &mut Map<String, Value>) {
     }
 }
 
-/// The kinds' fields go in as words, because their full schemas would cost every request thousands of tokens.
+/// Which kind has which field is said in words, because a schema for each would cost every request thousands of tokens.
 pub fn of_proposal() -> Value {
     let kinds: Vec<Kind> = Kind::all().collect();
     let mut input =
@@ -51,7 +54,7 @@ pub fn of_proposal() -> Value {
             "kind": {"type": "string", "enum": kinds},
             "op": {"type": "string", "enum": ["create", "update", "delete"]},
             "target": {"type": "integer", "description": "The id of the item to update or delete."},
-            "input": {"type": "object", "description": input},
+            "input": of_input(&input),
         },
         "required": ["kind"],
     });
@@ -60,6 +63,37 @@ pub fn of_proposal() -> Value {
         "properties": {"drafts": {"type": "array", "items": operation}},
         "required": ["drafts"],
     })
+}
+
+/// Every kind's fields, by type alone. Some providers send `{}` for an object that declares no properties.
+fn of_input(description: &str) -> Value {
+    let mut properties = Map::new();
+    for kind in Kind::all() {
+        properties.extend(types_of_fields(kind, CHILD_LEVELS));
+    }
+    json!({"type": "object", "description": description, "properties": properties})
+}
+
+fn types_of_fields(kind: Kind, child_levels: usize) -> Map<String, Value> {
+    let schema = kind.input_schema();
+    let mut types = Map::new();
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        let own_type = property["type"].get(0).unwrap_or(&property["type"]);
+        let has_children = kind
+            .field(name)
+            .is_some_and(|field| field.role == Role::Children);
+        let shape = match own_type.as_str() {
+            _ if has_children && child_levels == 0 => continue,
+            _ if has_children => {
+                let child = types_of_fields(kind, child_levels - 1);
+                json!({"type": "array", "items": {"type": "object", "properties": child}})
+            }
+            Some("array") => json!({"type": "array", "items": {"type": "string"}}),
+            own_type => json!({"type": own_type.unwrap_or("string")}),
+        };
+        types.insert(name.clone(), shape);
+    }
+    types
 }
 
 /// Each as `name[]? (note)`, where `[]` marks a list and `?` an optional field.

@@ -63,6 +63,11 @@ pub(super) fn output(result: &ToolResult) -> Result<Vec<Found>> {
 /// What was handed to the tool. Its result is only a receipt.
 pub(super) fn material(result: &ToolResult, folder: &Path, session: Session) -> Result<Vec<Found>> {
     let input: IndexInput = result.input()?;
+    let capture = if input.content.is_some() {
+        Capture::ModelText
+    } else {
+        Capture::Result
+    };
     let content = match (input.content, &input.path) {
         (Some(content), _) => content,
         (None, Some(path)) => {
@@ -75,7 +80,8 @@ pub(super) fn material(result: &ToolResult, folder: &Path, session: Session) -> 
         (None, None) => bail!("input: missing field `content` or `path`"),
     };
     let name = input.source.or(input.path);
-    Ok(vec![found(result, name.as_ref(), content, input.language)])
+    let found = found(result, name.as_ref(), content, input.language);
+    Ok(vec![Found { capture, ..found }])
 }
 
 fn found(

@@ -1,0 +1,220 @@
+//! The tools as an MCP server on stdio.
+
+mod client;
+mod stdio;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    process,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, ensure};
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+        Tool, ToolAnnotations,
+    },
+    service::{NotificationContext, RequestContext, ServerInitializeError},
+};
+
+use super::tools::{self, Call, Run};
+use crate::{
+    base::{
+        caller::{Agent, Caller},
+        origin::Origin,
+        time,
+    },
+    delta::Delta,
+    host::upkeep,
+    present,
+    review::Workspace,
+    search::Engine,
+};
+
+/// MCP does not say where an agent's run ends, so a pause this long starts a new review session.
+const RUN_GAP: Duration = Duration::from_secs(10 * 60);
+
+struct Server {
+    state: Arc<Mutex<State>>,
+    has_delta: bool,
+    /// The folder that the person named for the drafts.
+    project: Option<PathBuf>,
+    /// Where this process was started, with the session of a client that names none.
+    own_origin: Origin,
+    /// The client's folder, once it has been asked.
+    client_folder: tokio::sync::Mutex<Option<PathBuf>>,
+}
+
+/// What lasts from one call to the next.
+struct State {
+    workspace: Workspace,
+    engine: Engine,
+    /// By the agent's session.
+    runs: HashMap<Option<String>, OpenRun>,
+}
+
+struct OpenRun {
+    run: Run,
+    last_call: Instant,
+}
+
+pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
+    if let Some(project) = &project {
+        ensure!(project.is_dir(), "{} is not a folder", project.display());
+    }
+    let mut own_origin = workspace.here.clone();
+    if own_origin.session.is_none() {
+        own_origin.session = Some(format!("mcp-{}-{}", time::now().as_second(), process::id()));
+    }
+    let server = Server {
+        has_delta: Delta::find_within(&workspace.config, Duration::from_secs(2)).is_ok(),
+        project,
+        own_origin,
+        client_folder: tokio::sync::Mutex::default(),
+        state: Arc::new(Mutex::new(State {
+            workspace,
+            engine: Engine::default(),
+            runs: HashMap::new(),
+        })),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
+    runtime.block_on(async {
+        match server.serve(stdio::Stdio::start()).await {
+            Ok(running) => {
+                running.waiting().await?;
+                Ok(())
+            }
+            // A client may leave before it greets.
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    })
+}
+
+impl State {
+    fn call(
+        &mut self,
+        agent: &Agent,
+        folder: &Path,
+        tool: &tools::Tool,
+        arguments: JsonObject,
+    ) -> CallToolResult {
+        // A tool call is the agent's, whoever started this process.
+        self.workspace.caller = Caller::Agent(agent.clone());
+        self.workspace.here = Origin::of_call(folder, &self.workspace.caller);
+        self.runs
+            .retain(|_, open| open.last_call.elapsed() <= RUN_GAP);
+        let open = self
+            .runs
+            .entry(agent.session.clone())
+            .or_insert_with(|| OpenRun::start(agent));
+        open.last_call = Instant::now();
+        let mut call = Call {
+            workspace: &self.workspace,
+            engine: &mut self.engine,
+            run: &open.run,
+        };
+        let reply = tool.call(&mut call, arguments);
+        upkeep::start(&self.workspace.store);
+        match reply {
+            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
+        }
+    }
+}
+
+impl OpenRun {
+    fn start(agent: &Agent) -> Self {
+        let session = agent.session.as_deref().unwrap_or_default();
+        Self {
+            run: Run {
+                id: format!("mcp {session} {}", time::now()),
+                prompt: format!("proposed by {} over MCP", agent.name),
+            },
+            last_call: Instant::now(),
+        }
+    }
+}
+
+impl Server {
+    async fn folder(&self, context: &RequestContext<RoleServer>) -> PathBuf {
+        if let Some(project) = &self.project {
+            return project.clone();
+        }
+        let mut known = self.client_folder.lock().await;
+        if let Some(folder) = &*known {
+            return folder.clone();
+        }
+        let folder = client::folder_of(context, Path::new(&self.own_origin.folder)).await;
+        known.insert(folder).clone()
+    }
+}
+
+fn describe(tool: &tools::Tool) -> Tool {
+    let schema = (tool.schema)().as_object().cloned().unwrap_or_default();
+    // Codex runs a tool that writes without asking only if it is neither destructive nor open to the world.
+    let annotations = ToolAnnotations::new()
+        .read_only(tool.read_only)
+        .destructive(false)
+        .open_world(tool.needs_delta);
+    Tool::new(tool.name, tool.description, schema).annotate(annotations)
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
+            .with_instructions(tools::INTRODUCTION)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = tools::offered(self.has_delta).map(describe).collect();
+        Ok(ListToolsResult::with_all_items(tools))
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        *self.client_folder.lock().await = None;
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::offered(self.has_delta).find(|tool| tool.name == request.name)
+        else {
+            let message = format!("there is no tool `{}`", request.name);
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let mut agent = client::agent_of(&context);
+        if agent.session.is_none() {
+            agent.session.clone_from(&self.own_origin.session);
+            agent.model = agent.model.or(self.own_origin.model.clone());
+        }
+        let folder = self.folder(&context).await;
+        let state = Arc::clone(&self.state);
+        let task = tokio::task::spawn_blocking(move || {
+            let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
+            let arguments = request.arguments.unwrap_or_default();
+            state.call(&agent, &folder, tool, arguments)
+        });
+        match task.await {
+            Ok(result) => Ok(result.into()),
+            Err(panic) => Err(ErrorData::internal_error(panic.to_string(), None)),
+        }
+    }
+}
