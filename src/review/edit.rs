@@ -19,8 +19,8 @@ pub struct Edit {
     pub kind: Kind,
     /// The text that the person started from.
     pub original: String,
-    /// The stored text that the person knows of: the original, or a newer one that a refusal told them about.
-    known: String,
+    /// The changes by others that a refusal has told the person about.
+    known_changes: Fields,
 }
 
 /// What saving an edit did.
@@ -56,7 +56,7 @@ impl Edit {
         Self {
             id,
             kind,
-            known: original.clone(),
+            known_changes: Fields::new(),
             original,
         }
     }
@@ -160,17 +160,16 @@ impl Edit {
     }
 
     fn ensure_not_stale(&mut self, id: Id, stored: String, own_changes: &Fields) -> Result<()> {
-        if stored == self.known {
+        if stored == self.original {
             return Ok(());
         }
         let other_changes = changes(
-            &form::read(self.kind, &self.known)?,
+            &form::read(self.kind, &self.original)?,
             &form::read(self.kind, &stored)?,
         );
-        self.known = stored;
-        for name in own_changes.keys() {
-            if other_changes.contains_key(name) {
-                let field = name.clone();
+        for (field, value) in other_changes {
+            if own_changes.contains_key(&field) && self.known_changes.get(&field) != Some(&value) {
+                self.known_changes.insert(field.clone(), value);
                 return Err(Refusal::StaleField { id, field }.into());
             }
         }

@@ -89,3 +89,33 @@ fn a_field_that_changed_during_the_edit_is_refused_as_stale() {
     );
     assert_eq!(home.json(&["show", "1"])["status"], "in_progress");
 }
+
+#[test]
+fn each_field_that_changed_meanwhile_is_named_before_it_is_replaced() {
+    use drafts_tui::{
+        base::{caller::Caller, config::Config, id::Id, origin::Origin},
+        review::{Edit, Workspace},
+        store::Store,
+    };
+    let mut home = Sandbox::new();
+    home.ok(&["todo", "add", "one"]);
+    let workspace = Workspace {
+        store: Store::open(&home.data).unwrap(),
+        config: Config::default(),
+        here: Origin::of_folder(&home.project),
+        caller: Caller::of_environment(|_| None),
+    };
+    let mut edit = Edit::open(&workspace.store, Id(1)).unwrap();
+    home.set("EDITOR", "sed -i -e s/one/theirs/ -e s/pending/cancelled/");
+    home.ok(&["edit", "1"]);
+
+    let mine = edit
+        .original
+        .replace("one", "mine")
+        .replace("pending", "done");
+    let mut refusal = || edit.save(&workspace, &mine).unwrap_err().to_string();
+    assert_has!(refusal(), "the title of #1");
+    assert_has!(refusal(), "the status of #1");
+    edit.save(&workspace, &mine).unwrap();
+    assert_eq!(home.json(&["show", "1"])["title"], "mine");
+}

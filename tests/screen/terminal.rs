@@ -286,3 +286,25 @@ fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
         .send("q\r")
         .sees("1 draft(s) remain");
 }
+
+#[test]
+fn an_editor_that_dies_in_raw_mode_does_not_leave_the_shell_in_it() {
+    let mut home = home_with(&["one"]);
+    let script = home.write("editor", "stty raw -echo; kill -KILL $$");
+    home.set("EDITOR", &format!("sh {}", script.display()));
+    let mut screen = home.terminal(&[], 100, 24);
+    screen.sees("1/1").press("e").sees("nothing was saved");
+    screen.press("q").exit_code();
+    assert!(eventually(|| screen.is_restored()));
+}
+
+#[test]
+fn text_that_is_offered_again_is_not_saved_by_an_editor_that_writes_nothing() {
+    let mut home = home_with(&["one"]);
+    home.set("EDITOR", "true");
+    let mut screen = home.terminal(&[], 100, 24);
+    screen.sees("1/1").press("E").sees("title: one").press("x");
+    screen.sees("onex").press("\x1b").sees("Not saved");
+    screen.press("e").sees("did not write the file");
+    assert_eq!(home.column(&["drafts"], "title"), ["one"]);
+}
