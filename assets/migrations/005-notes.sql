@@ -10,7 +10,7 @@ CREATE TABLE notes (
     comment TEXT NOT NULL,
     -- The revision that answered it, once it has been sent.
     answered_by INTEGER,
-    -- A sent note that was removed or sent again. It is kept because it tells what was asked for.
+    -- A note that was removed, edited or sent again. It is kept because it may tell what was asked for.
     is_closed INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX notes_by_draft ON notes (draft);

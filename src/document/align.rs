@@ -21,8 +21,8 @@ pub(super) fn align(
     new_blocks: Range<usize>,
 ) -> Vec<(usize, usize)> {
     let mut input = InternedInput::default();
-    input.update_before(old_blocks.clone().map(|index| old.text_of(index)));
-    input.update_after(new_blocks.clone().map(|index| new.text_of(index)));
+    input.update_before(old_blocks.clone().map(|index| old.unnumbered(index)));
+    input.update_after(new_blocks.clone().map(|index| new.unnumbered(index)));
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_no_heuristic(&input);
 
@@ -79,11 +79,11 @@ fn most_alike(
 ) -> Vec<(usize, usize)> {
     let old_words: Vec<_> = removed
         .clone()
-        .map(|index| words(old.text_of(index)))
+        .map(|index| words(old.unnumbered(index)))
         .collect();
     let new_words: Vec<_> = added
         .clone()
-        .map(|index| words(new.text_of(index)))
+        .map(|index| words(new.unnumbered(index)))
         .collect();
     let score = |row: usize, column: usize| {
         let old_shape = &old.blocks[removed.start + row].shape;

@@ -5,6 +5,7 @@
 //! without the others.
 
 use std::{
+    collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
     ops::Range,
 };
@@ -22,6 +23,8 @@ pub struct Change {
     pub new_blocks: Range<usize>,
     /// Its blocks, in the order in which they are read. There are none if only blank lines changed.
     pub pairs: Vec<Pair>,
+    /// If its text was only moved, the index of the change at the other end of the move.
+    pub other_end: Option<usize>,
     /// Tells it from other changes for as long as the old document stays the same.
     pub fingerprint: u64,
 }
@@ -50,10 +53,75 @@ pub fn changes(old: &Document, new: &Document) -> Vec<Change> {
     );
     for change in &mut finder.changes {
         let mut hasher = DefaultHasher::new();
-        (&change.old, &new.text[change.new.clone()]).hash(&mut hasher);
+        (
+            &change.old,
+            &old.text[change.old.clone()],
+            &new.text[change.new.clone()],
+        )
+            .hash(&mut hasher);
         change.fingerprint = hasher.finish();
     }
+    link_moves(&mut finder.changes, old, new);
     finder.changes
+}
+
+/// Links each removal with the one addition that has the same blocks.
+fn link_moves(changes: &mut [Change], old: &Document, new: &Document) {
+    #[derive(Default)]
+    struct Ends {
+        removals: Vec<usize>,
+        additions: Vec<usize>,
+    }
+    let mut by_text: HashMap<(Zone, Vec<&str>), Ends> = HashMap::new();
+    for (index, change) in changes.iter().enumerate() {
+        let removed: Vec<&str> = change
+            .removed_blocks()
+            .map(|block| old.unnumbered(block))
+            .collect();
+        let added: Vec<&str> = change
+            .added_blocks()
+            .map(|block| new.unnumbered(block))
+            .collect();
+        match (removed.is_empty(), added.is_empty()) {
+            (false, true) => by_text
+                .entry((change.zone, removed))
+                .or_default()
+                .removals
+                .push(index),
+            (true, false) => by_text
+                .entry((change.zone, added))
+                .or_default()
+                .additions
+                .push(index),
+            _ => {}
+        }
+    }
+    for ((zone, _), ends) in by_text {
+        if let ([removal], [addition], Zone::Body | Zone::Steps) =
+            (&ends.removals[..], &ends.additions[..], zone)
+        {
+            changes[*removal].other_end = Some(*addition);
+            changes[*addition].other_end = Some(*removal);
+        }
+    }
+}
+
+impl Change {
+    /// Indexes in the old document.
+    pub fn removed_blocks(&self) -> impl Iterator<Item = usize> {
+        self.pairs.iter().filter_map(|pair| match pair {
+            Pair::Removed(block) => Some(*block),
+            _ => None,
+        })
+    }
+
+    /// Indexes in the new document.
+    pub fn added_blocks(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.pairs.iter().filter_map(|pair| match pair {
+            Pair::Added(block) => Some(*block),
+            _ => None,
+        })
+    }
 }
 
 struct Finder<'a> {
@@ -92,6 +160,7 @@ impl Finder<'_> {
                 old_blocks: own_old,
                 new_blocks: own_new,
                 pairs: vec![pair],
+                other_end: None,
                 fingerprint: 0,
             });
         }
@@ -110,6 +179,7 @@ impl Finder<'_> {
             old_blocks: old_blocks.clone(),
             new_blocks: new_blocks.clone(),
             pairs: Vec::new(),
+            other_end: None,
             fingerprint: 0,
         };
         for (old, new) in align(self.old, old_blocks.clone(), self.new, new_blocks.clone()) {
@@ -190,15 +260,7 @@ impl Finder<'_> {
         let [Pair::Edited { old, new }] = change.pairs[..] else {
             return false;
         };
-        let is_number = |character: char| character.is_ascii_digit() || character == ' ';
-        self.new.blocks[new].shape == Shape::ListItem
-            && self
-                .old
-                .text_of(old)
-                .trim_start_matches(is_number)
-                .starts_with(['.', ')'])
-            && self.old.text_of(old).trim_start_matches(is_number)
-                == self.new.text_of(new).trim_start_matches(is_number)
+        self.old.is_renumbered(old, self.new, new)
     }
 }
 

@@ -31,6 +31,9 @@ pub fn follow(
     if new.text[mapped.clone()] == old.text[place.clone()] {
         return (mapped, Fate::Unchanged);
     }
+    if let Some(same) = renumbered(place, old, new, &mapped) {
+        return (same, Fate::Unchanged);
+    }
     if let Some(same) = moved(place, old, new).or_else(|| survived(place, old, new, &mapped)) {
         return (same, Fate::Unchanged);
     }
@@ -87,6 +90,12 @@ fn map_byte(offset: usize, old: &Document, new: &Document, changes: &[Change]) -
         return moved..moved + 1;
     }
     let own = old.block_at(offset);
+    if let Some(other_end) = change.other_end.map(|index| &changes[index]) {
+        let mut counterparts = change.removed_blocks().zip(other_end.added_blocks());
+        if let Some((_, moved)) = counterparts.find(|(removed, _)| *removed == own) {
+            return new.blocks[moved].range.clone();
+        }
+    }
     for pair in &change.pairs {
         if let Pair::Edited {
             old,
@@ -97,14 +106,33 @@ fn map_byte(offset: usize, old: &Document, new: &Document, changes: &[Change]) -
             return new.blocks[counterpart].range.clone();
         }
     }
-    let mut added = change.pairs.iter().filter_map(|pair| match pair {
-        Pair::Added(index) => Some(&new.blocks[*index].range),
-        _ => None,
-    });
+    let mut added = change.added_blocks().map(|block| &new.blocks[block].range);
     match added.next() {
         Some(first) => first.start..added.next_back().unwrap_or(first).end,
         None => change.new.start..change.new.start,
     }
+}
+
+/// The place in a list item that has only got another number.
+fn renumbered(
+    place: &Range<usize>,
+    old: &Document,
+    new: &Document,
+    mapped: &Range<usize>,
+) -> Option<Range<usize>> {
+    let (old_blocks, new_blocks) = (old.blocks_of(place), new.blocks_of(mapped));
+    if mapped.is_empty()
+        || old_blocks.len() > 1
+        || !old.is_renumbered(old_blocks.start, new, new_blocks.start)
+    {
+        return None;
+    }
+    let (before, after) = (&old.blocks[old_blocks.start], &new.blocks[new_blocks.start]);
+    if place.start < before.content || place.end > before.range.end {
+        return Some(after.range.clone());
+    }
+    let start = after.range.end - (before.range.end - place.start);
+    Some(start..start + place.len())
 }
 
 /// The place in a block that was moved: one whose lines stand once in that zone of each document.

@@ -96,7 +96,7 @@ pub enum Shape {
 }
 
 /// The parts of a document, in their order.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Zone {
     Title,
     Fields,
@@ -218,6 +218,31 @@ impl Document {
 
     pub fn text_of(&self, block: usize) -> &str {
         &self.text[self.blocks[block].range.clone()]
+    }
+
+    /// A block's text without its number in a list, which says nothing about which item it is.
+    fn unnumbered(&self, block: usize) -> &str {
+        let text = self.text_of(block);
+        let rest = text
+            .trim_start_matches(' ')
+            .trim_start_matches(|digit: char| digit.is_ascii_digit());
+        if self.blocks[block].shape == Shape::ListItem && rest.starts_with(['.', ')']) {
+            rest
+        } else {
+            text
+        }
+    }
+
+    /// Whether a block of this document and one of another are the same list item under different numbers.
+    pub fn is_renumbered(&self, block: usize, other: &Self, other_block: usize) -> bool {
+        let number = |document: &Self, block| {
+            let text = document.text_of(block);
+            text[..text.len() - document.unnumbered(block).len()]
+                .trim_start()
+                .to_owned()
+        };
+        self.unnumbered(block) == other.unnumbered(other_block)
+            && number(self, block) != number(other, other_block)
     }
 
     /// The indexes of a zone's blocks.

@@ -25,6 +25,7 @@ use crate::{
 
 /// How long the editor has to tidy up after we are told to end.
 const GRACE: Duration = Duration::from_secs(2);
+const SIGNAL_DELAY: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(5);
 /// The shell's exit code for a command that is not there.
 const NOT_FOUND: i32 = 127;
@@ -104,7 +105,11 @@ fn run(text: &str) -> Result<Ended> {
         .arg(&file)
         .spawn()
         .context("cannot start the editor")?;
-    let (status, signal) = wait(&mut child, &ending_signals)?;
+    let (status, mut signal) = wait(&mut child, &ending_signals)?;
+    // A hang-up reaches the editor and us together, and the editor can be gone before we have heard of it.
+    if signal.is_none() && status.is_some_and(|status| !status.success()) {
+        signal = ending_signals.recv_timeout(SIGNAL_DELAY).ok();
+    }
 
     // An editor that crashes leaves the terminal in its own modes.
     if let Ok(modes) = terminal_modes {

@@ -1,9 +1,12 @@
 //! A draft against an earlier state of itself: its changes, who made them, and where its notes are now.
 
+mod asked;
+
 use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
 
 use anyhow::Result;
 
+use self::asked::Asked;
 use super::{Seen, Workspace};
 use crate::{
     base::id::Id,
@@ -32,6 +35,10 @@ pub struct Comparison {
     pub causes: Vec<Cause>,
     /// The person has been shown all the changes that they did not make themselves.
     pub is_seen: bool,
+    /// The latest revision that the person did not make themselves.
+    pub last_given: u32,
+    /// How many of the person's own edits that revision undid, in places where this comparison shows no change.
+    pub hidden_reversals: usize,
     /// In the order of the text.
     pub notes: Vec<PlacedNote>,
 }
@@ -145,29 +152,21 @@ impl<'a> Versions<'a> {
             .iter()
             .take_while(|revision| revision.author == Author::Person)
             .count();
-        let given = &lineage[own.min(lineage.len().saturating_sub(1))..];
+        let (own, given) = lineage.split_at(own.min(lineage.len().saturating_sub(1)));
         let seen = self.workspace.store.seen_revisions(self.draft.id)?;
-        let is_seen = |revision: &Revision| seen.contains(&revision.number);
 
-        let is_update = self.draft.operation.op == Op::Update && self.target.is_some();
-        let default = match given
-            .iter()
-            .skip(1)
-            .find(|revision| is_seen(revision))
-            .or(lineage.last())
-        {
-            _ if is_update => Some(Version::Target),
-            Some(baseline) if baseline.number != number => Some(Version::Revision(baseline.number)),
-            _ => None,
-        };
-        let against = against.or(default);
+        let against = against.or_else(|| self.usual_baseline(number, given, &seen));
         let new = self.document(shown)?;
         let notes = self.workspace.store.notes(self.draft.id)?;
         let mut comparison = Comparison {
             old: Arc::clone(&new),
             new,
             against,
-            is_seen: lineage.iter().take(own + 1).any(is_seen),
+            is_seen: lineage
+                .iter()
+                .take(own.len() + 1)
+                .any(|revision| seen.contains(&revision.number)),
+            last_given: given.first().map_or(number, |revision| revision.number),
             notes: self.place_notes(&notes, shown, &lineage)?,
             ..Comparison::default()
         };
@@ -177,25 +176,59 @@ impl<'a> Versions<'a> {
         comparison.old = self.document(against)?;
         comparison.changes = self.changes(against, shown)?.to_vec();
 
-        let by_person = match given.first() {
-            Some(last_given) if own > 0 => {
-                self.changed_places(Version::Revision(last_given.number), shown)?
-            }
-            _ => Vec::new(),
+        let last_given = Version::Revision(comparison.last_given);
+        let is_against_own = own
+            .iter()
+            .any(|revision| Version::Revision(revision.number) == against);
+        let by_others = if is_against_own {
+            Vec::new()
+        } else {
+            self.changed_places(against, last_given, shown)?
         };
         let not_asked_for = self.places_not_asked_for(&notes, &lineage, against, shown)?;
         for change in &comparison.changes {
             let is_among =
                 |places: &[Range<usize>]| places.iter().any(|place| touches(place, &change.new));
-            comparison.causes.push(if is_among(&by_person) {
-                Cause::Person
-            } else if is_among(&not_asked_for) {
-                Cause::NotAskedFor
-            } else {
-                Cause::Proposed
-            });
+            comparison
+                .causes
+                .push(if !own.is_empty() && !is_among(&by_others) {
+                    Cause::Person
+                } else if is_among(&not_asked_for) {
+                    Cause::NotAskedFor
+                } else {
+                    Cause::Proposed
+                });
+        }
+        if let ([], [_, before, ..]) = (own, given)
+            && before.author == Author::Person
+        {
+            let is_shown = |place: &Range<usize>| {
+                comparison
+                    .changes
+                    .iter()
+                    .any(|change| touches(place, &change.new))
+            };
+            let latest = self.changed_places(Version::Revision(before.number), shown, shown)?;
+            comparison.hidden_reversals = latest.iter().filter(|place| !is_shown(place)).count();
         }
         Ok(comparison)
+    }
+
+    /// The target of an update, or else the newest revision before `given[0]` of which the person knows every word.
+    fn usual_baseline(&self, shown: u32, given: &[Revision], seen: &[u32]) -> Option<Version> {
+        if self.draft.operation.op == Op::Update && self.target.is_some() {
+            return Some(Version::Target);
+        }
+        let (original, later) = given.split_last()?;
+        let mut baseline = original.number;
+        for revision in later.iter().skip(1).rev() {
+            let is_own_edit_of_it =
+                revision.author == Author::Person && revision.previous == Some(baseline);
+            if is_own_edit_of_it || seen.contains(&revision.number) {
+                baseline = revision.number;
+            }
+        }
+        (baseline != shown).then_some(Version::Revision(baseline))
     }
 
     /// A revision and all that it was made from, newest first.
@@ -265,11 +298,29 @@ impl<'a> Versions<'a> {
         Ok(changes)
     }
 
-    fn changed_places(&mut self, old: Version, new: Version) -> Result<Vec<Range<usize>>> {
-        Ok(self
-            .changes(old, new)?
-            .iter()
-            .map(|change| change.new.clone())
+    /// What changed between `old` and `new`, as places in `shown`.
+    fn changed_places(
+        &mut self,
+        old: Version,
+        new: Version,
+        shown: Version,
+    ) -> Result<Vec<Range<usize>>> {
+        let changes = self.changes(old, new)?;
+        self.carry_forward(changes.iter(), new, shown)
+    }
+
+    /// The places of changes that led to `version`, as they are in `shown`.
+    fn carry_forward<'c>(
+        &mut self,
+        changes: impl Iterator<Item = &'c Change>,
+        version: Version,
+        shown: Version,
+    ) -> Result<Vec<Range<usize>>> {
+        let then = self.document(version)?;
+        let now = self.document(shown)?;
+        let since = self.changes(version, shown)?;
+        Ok(changes
+            .map(|change| document::map_place(&change.new, &then, &now, &since))
             .collect())
     }
 
@@ -350,16 +401,18 @@ impl<'a> Versions<'a> {
             let asked_about = self.document(before)?;
             let mut noted = Vec::new();
             for note in answered {
-                noted.push(asked_about.blocks_of(&self.place_of(note, before)?.0));
+                noted.push(self.place_of(note, before)?.0);
             }
+            let changes = self.changes(before, after)?;
             let answer = self.document(after)?;
-            let new = self.document(shown)?;
-            let since = self.changes(after, shown)?;
-            for change in self.changes(before, after)?.iter() {
-                if !noted.iter().any(|blocks| is_within_note(change, blocks)) {
-                    places.push(document::map_place(&change.new, &answer, &new, &since));
-                }
-            }
+            let asked = Asked {
+                old: &asked_about,
+                new: &answer,
+                changes: &changes,
+                noted,
+            };
+            let outside = changes.iter().filter(|change| !asked.covers(change));
+            places.extend(self.carry_forward(outside, after, shown)?);
         }
         Ok(places)
     }
@@ -372,15 +425,5 @@ fn place_of_quote(note: &Note, document: &Document) -> Option<Range<usize>> {
     match &document.find_all(&note.quote)[..] {
         [only] => Some(only.clone()),
         _ => None,
-    }
-}
-
-/// Text that was added straight after the noted blocks answers the note too.
-fn is_within_note(change: &Change, noted: &Range<usize>) -> bool {
-    let own = &change.old_blocks;
-    if own.is_empty() {
-        noted.start < own.start && own.start <= noted.end
-    } else {
-        touches(own, noted)
     }
 }

@@ -1,10 +1,13 @@
 //! Notes on parts of a draft, and the correction that they make together.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 
 use super::{Passage, PlacedNote, Refusal, Seen, Workspace};
 use crate::{
     base::{id::Id, text},
+    document::{Document, Fate},
     store::{Draft, NewNote, Note, NoteId, Status, Tx, Unsent},
 };
 
@@ -79,13 +82,14 @@ impl Workspace {
     pub fn reopen_notes(&self, seen: &Seen) -> Result<usize> {
         self.store.write(self.person_action("note")?, |tx| {
             let draft = seen.confirm(tx)?;
-            let mut notes = self.compare(&draft, draft.state.revision, None)?.notes;
+            let comparison = self.compare(&draft, draft.state.revision, None)?;
+            let mut notes = comparison.notes;
             notes.retain(PlacedNote::was_not_dealt_with);
             for placed in &notes {
                 let again = NewNote {
                     revision: draft.state.revision,
                     place: placed.place.clone(),
-                    quote: &placed.note.quote,
+                    quote: &comparison.new.text()[placed.place.clone()],
                     comment: &placed.note.comment,
                 };
                 tx.remove_note(draft.id, placed.note.id)?;
@@ -93,6 +97,22 @@ impl Workspace {
             }
             Ok(notes.len())
         })
+    }
+
+    /// Says of each unsent note where it is, if its quote alone would not.
+    pub(super) fn locate_notes(&self, draft: &mut Draft) -> Result<()> {
+        if unsent_notes(draft).is_empty() {
+            return Ok(());
+        }
+        let comparison = self.compare(draft, draft.state.revision, None)?;
+        for note in &mut draft.notes {
+            let placed = comparison
+                .notes
+                .iter()
+                .find(|placed| placed.note.id == note.id);
+            note.whereabouts = placed.and_then(|placed| whereabouts(placed, &comparison.new));
+        }
+        Ok(())
     }
 
     /// Records that the person has been shown all of this revision's changes.
@@ -125,22 +145,62 @@ pub fn correction_with_notes(typed: &str, notes: &[&Note]) -> String {
     let mut notes = notes.to_vec();
     notes.sort_by_key(|note| note.place.start);
     for note in notes {
-        let quote: Vec<String> = shortened(&note.quote)
-            .lines()
-            .map(|line| format!("> {line}"))
-            .collect();
-        paragraphs.push(format!("{}\n{}", quote.join("\n"), note.comment));
+        let mut paragraph = quoted(note);
+        if let Some(whereabouts) = &note.whereabouts {
+            paragraph.push_str(&format!("({whereabouts})\n"));
+        }
+        paragraphs.push(paragraph + &note.comment);
     }
     paragraphs.join("\n\n")
 }
 
 /// The typed part of a correction that [`correction_with_notes`] made from these notes.
 pub fn typed_part<'a>(correction: &'a str, notes: &[&Note]) -> &'a str {
-    let from_notes = correction_with_notes("", notes);
-    correction
-        .strip_suffix(&from_notes)
-        .unwrap_or(correction)
-        .trim_end()
+    let starts = notes
+        .iter()
+        .filter_map(|note| correction.find(&quoted(note)));
+    correction[..starts.min().unwrap_or(correction.len())].trim_end()
+}
+
+fn quoted(note: &Note) -> String {
+    shortened(&note.quote)
+        .lines()
+        .map(|line| format!("> {line}\n"))
+        .collect()
+}
+
+/// These words are for the model or the author, as part of the correction.
+fn whereabouts(placed: &PlacedNote, document: &Document) -> Option<String> {
+    let excerpt = |place: Range<usize>| text::clip(&document.text()[place], 100);
+    match placed.fate {
+        Fate::Removed => return Some("I have since removed this text".to_owned()),
+        Fate::Changed => {
+            return Some(format!(
+                "this now reads “{}”",
+                excerpt(placed.place.clone())
+            ));
+        }
+        Fate::Unchanged => {}
+    }
+    let quote = &document.text()[placed.place.clone()];
+    let places: Vec<usize> = document
+        .text()
+        .match_indices(quote)
+        .map(|(start, _)| start)
+        .collect();
+    if places.len() < 2 {
+        return None;
+    }
+    let number = places.partition_point(|start| *start < placed.place.start) + 1;
+    let mut words = format!("place {number} of {} with this text", places.len());
+    let own = document.block_at(placed.place.start);
+    if let Some(outer) = document.blocks()[..own]
+        .iter()
+        .rfind(|block| block.extent.end >= placed.place.end)
+    {
+        words.push_str(&format!(", under “{}”", excerpt(outer.range.clone())));
+    }
+    Some(words)
 }
 
 fn shortened(quote: &str) -> String {

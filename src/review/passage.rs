@@ -80,9 +80,16 @@ impl Workspace {
         self.store.write(self.person_action("revert")?, |tx| {
             let draft = seen.confirm(tx)?;
             let comparison = self.compare(&draft, draft.state.revision, Some(against))?;
-            let is_chosen = |change: &&Change| fingerprints.contains(&change.fingerprint);
+            // Taking back one end of a move would leave its text in both places, or in neither.
+            let is_named = |change: &Change| fingerprints.contains(&change.fingerprint);
+            let is_chosen = |change: &&Change| {
+                is_named(change)
+                    || change
+                        .other_end
+                        .is_some_and(|end| is_named(&comparison.changes[end]))
+            };
             let chosen: Vec<&Change> = comparison.changes.iter().filter(is_chosen).collect();
-            if chosen.len() < fingerprints.len() {
+            if chosen.iter().filter(|change| is_named(change)).count() < fingerprints.len() {
                 return Err(Refusal::StalePassage(draft.id).into());
             }
             let fields = document::revert(&comparison.old, &comparison.new, &chosen)?;

@@ -9,7 +9,7 @@ use super::{Checked, NoDrafts, Seen, Workspace, correction_with_notes, unsent_no
 use crate::{
     base::process::Cancel,
     delta::{self, ReviewEvent},
-    kind::Operation,
+    kind::{FieldsExt, Operation},
     model::{Model, Prompt},
     store::{self, Author, Draft, DraftState, NewRevision, Progress, Tx, Unsent},
 };
@@ -46,7 +46,8 @@ impl Workspace {
     pub fn start_revision(&self, seen: &Seen, typed: &str) -> Result<Revising> {
         let action = self.person_action("revise")?;
         self.store.write(action, |tx| {
-            let draft = seen.confirm(tx)?;
+            let mut draft = seen.confirm(tx)?;
+            self.locate_notes(&mut draft)?;
             let correction = correction_with_notes(typed, &unsent_notes(&draft));
             ensure!(
                 !correction.is_empty(),
@@ -82,8 +83,10 @@ impl Workspace {
                 problems: reply.problems
             });
         }
+        let mut operation = reply.valid.remove(0).into_operation();
+        keep_line_endings(&draft.operation, &mut operation);
         Ok(ModelRevision {
-            operation: reply.valid.remove(0).into_operation(),
+            operation,
             model: reply.model,
             shown_at,
         })
@@ -138,6 +141,22 @@ impl Workspace {
                 &format!("restored revision {number}"),
             )
         })
+    }
+}
+
+/// Models write LF whatever they were given, which would make every line of a CRLF text a change.
+fn keep_line_endings(original: &Operation, revised: &mut Operation) {
+    let body = original.kind.body;
+    let before = original.input.text(body);
+    let has_only_crlf =
+        before.contains("\r\n") && before.matches("\r\n").count() == before.matches('\n').count();
+    if has_only_crlf && revised.input.contains_key(body) {
+        let text = revised
+            .input
+            .text(body)
+            .replace("\r\n", "\n")
+            .replace('\n', "\r\n");
+        revised.input.insert(body.into(), text.into());
     }
 }
 

@@ -27,9 +27,12 @@ pub struct Note {
     pub place: Range<usize>,
     /// The revision that answered it. None while it waits to be sent, also after that revision has been undone.
     pub answered_by: Option<u32>,
-    /// It was sent, and then removed or sent again. It still tells what was asked for.
+    /// It was removed, edited or sent again.
     #[serde(skip)]
     pub is_closed: bool,
+    /// What a reader needs beside the quote to find its place. It is worked out for sending, and not stored.
+    #[serde(skip)]
+    pub whereabouts: Option<String>,
 }
 
 pub struct NewNote<'a> {
@@ -59,6 +62,7 @@ impl Store {
                 place: row.get(4)?..row.get(5)?,
                 answered_by: row.get(6)?,
                 is_closed: row.get(7)?,
+                whereabouts: None,
             })
         })?;
         if notes.iter().any(|note| note.answered_by.is_some()) {
@@ -108,17 +112,10 @@ impl Tx<'_> {
         Ok(NoteId(self.insert(sql, values)?))
     }
 
-    /// A note that was sent is only closed.
+    /// The note is only closed: if it has been sent, or is with the model now, it still tells what was asked for.
     pub fn remove_note(&self, draft: Id, note: NoteId) -> Result<()> {
-        let values = params![draft, note.0];
-        self.execute(
-            "DELETE FROM notes WHERE draft = ? AND id = ? AND answered_by IS NULL",
-            values,
-        )?;
-        self.execute(
-            "UPDATE notes SET is_closed = 1 WHERE draft = ? AND id = ?",
-            values,
-        )?;
+        let sql = "UPDATE notes SET is_closed = 1 WHERE draft = ? AND id = ?";
+        self.execute(sql, params![draft, note.0])?;
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! Notes, striking, and changes that can be taken back.
 
+mod changes;
+
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use serde_json::{Value, json};
 
@@ -9,7 +11,7 @@ use crate::{
 };
 
 /// Ten phases of twelve steps, in 150 lines.
-fn plan() -> String {
+pub fn plan() -> String {
     let mut plan = String::new();
     for phase in 1..=10 {
         plan.push_str(&format!("## Phase {phase}\n\n"));
@@ -28,7 +30,7 @@ fn reply(content: &str) -> String {
     json!({"drafts": [source("Migration", content)]}).to_string()
 }
 
-fn open(content: &str, replies: &[&str]) -> (Sandbox, Story) {
+pub fn open(content: &str, replies: &[&str]) -> (Sandbox, Story) {
     let mut home = Sandbox::new();
     home.propose("plan it", &[source("Migration", content)]);
     let replies: Vec<String> = replies.iter().map(|content| reply(content)).collect();
@@ -51,11 +53,11 @@ fn notes(home: &Sandbox) -> Vec<(String, String)> {
 }
 
 impl Story {
-    fn find(&mut self, text: &str) -> &mut Self {
+    pub fn find(&mut self, text: &str) -> &mut Self {
         self.press("gF").type_at(80, text).press("\r\x1b")
     }
 
-    fn note(&mut self, comment: &str) -> &mut Self {
+    pub fn note(&mut self, comment: &str) -> &mut Self {
         self.press("p").type_at(80, comment).press("\r")
     }
 
@@ -106,7 +108,7 @@ fn a_long_plan_is_reviewed_with_no_prose_about_where_things_are() {
         assert!(prompt.contains(sent), "{sent:?} is not in:\n{prompt}");
     }
     story
-        .sees("change 1/5")
+        .sees("change 1/4")
         .sees("too long ✓ changed")
         .sees("unchanged lines");
     story
@@ -115,8 +117,8 @@ fn a_long_plan_is_reviewed_with_no_prose_about_where_things_are() {
         .sees("that you have not seen")
         .press("n");
     story
-        .press("....")
-        .sees("change 5/5")
+        .press("...")
+        .sees("change 4/4")
         .sees("not asked for")
         .sees("9 days");
     story.press("X").lacks("not asked for").lacks("9 days");

@@ -109,3 +109,58 @@ fn a_query_is_whole_after_the_terminal_has_shrunk_and_grown() {
         .resize(100, 30)
         .sees("/ keepme");
 }
+
+#[test]
+fn any_jumble_of_marks_is_drawn_alone_and_as_a_change() {
+    const PIECES: [&str; 30] = [
+        "*",
+        "**",
+        "***",
+        "_",
+        "__",
+        "~",
+        "~~",
+        "`",
+        "``",
+        "[",
+        "](",
+        ")",
+        "![",
+        "<",
+        ">",
+        "&amp;",
+        "\\",
+        "|",
+        " ",
+        " ",
+        "é",
+        "日本",
+        "word",
+        "\n",
+        "\n\n",
+        "\n- ",
+        "\n> ",
+        "\n# ",
+        "\n|-|-|\n",
+        "\t",
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    let old: Vec<&str> = (0..12_000)
+        .map(|_| PIECES[random.usize(..PIECES.len())])
+        .collect();
+    let mut new = old.clone();
+    for _ in 0..400 {
+        new[random.usize(..old.len())] = PIECES[random.usize(..PIECES.len())];
+    }
+    let text = |pieces: &[&str]| format!("***Note* café**\n\n{}\n\nThe end.", pieces.concat());
+    let (home, _) = crate::pointing::open(&text(&old), &[&text(&new)]);
+    for _ in 0..2 {
+        let mut story = home.story(120, 300);
+        story.press("Zg").sees("café");
+        while story.text().contains("↓ ") {
+            story.press(" ");
+        }
+        story.sees("The end.");
+        home.run(&["revise", "1", "jumble it"]);
+    }
+}

@@ -17,7 +17,7 @@ use drafts_tui::{
         runtime::{self, readers::Reader, tasks, writer::Writer},
     },
 };
-use ratatui::{Terminal, backend::TestBackend};
+use ratatui::{Terminal, backend::TestBackend, buffer::Buffer};
 use unicode_width::UnicodeWidthStr;
 
 use crate::support::Sandbox;
@@ -38,6 +38,8 @@ pub struct Story {
     pub is_frozen: bool,
     pub workspace: Workspace,
     terminal: Terminal<TestBackend>,
+    /// The test backend leaves old letters behind wide ones, which no terminal does, so the frame itself is read.
+    frame: Buffer,
     writer: Writer,
     reader: Reader,
     writes: VecDeque<Write>,
@@ -98,6 +100,7 @@ impl Story {
             reads_are_slow: false,
             is_frozen: false,
             terminal: Terminal::new(TestBackend::new(columns, rows)).unwrap(),
+            frame: Buffer::default(),
             writer,
             reader: Reader::new(workspace.reopen().unwrap()),
             workspace,
@@ -219,7 +222,8 @@ impl Story {
             self.reply(reply);
         }
         if !self.is_frozen {
-            self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
+            let drawn = self.terminal.draw(|frame| self.app.draw(frame)).unwrap();
+            self.frame = drawn.buffer.clone();
             self.app.note_drawn(self.now);
         }
         self
@@ -237,7 +241,7 @@ impl Story {
     }
 
     pub fn text(&self) -> String {
-        let buffer = self.terminal.backend().buffer();
+        let buffer = &self.frame;
         let mut text = String::new();
         for y in 0..buffer.area.height {
             let mut x = 0;

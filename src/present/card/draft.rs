@@ -252,6 +252,14 @@ impl Builder<'_> {
         {
             card.warn("this revision is the same as the one before".to_owned());
         }
+        if let (reversals @ 1.., Some(previous)) =
+            (card.comparison.hidden_reversals, self.shown.previous)
+        {
+            let edits = text::count(reversals, "edit");
+            card.warn(format!(
+                "this undoes {edits} of yours; compare it with revision {previous} to see where"
+            ));
+        }
         card.warn_of_redactions(&self.shown.input);
         Ok(())
     }

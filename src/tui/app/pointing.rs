@@ -195,29 +195,29 @@ impl App {
     }
 
     /// What the person should hear of before this draft is accepted.
-    pub(super) fn loose_ends(&self, draft: &Draft) -> Option<String> {
-        let unsent = self.unsent_notes(draft.id);
-        let undrawn = self.preview.undrawn_changes(draft.id);
+    pub(super) fn loose_ends(&self, draft: Id) -> Option<String> {
+        let mut left = self.preview.loose_ends(draft);
+        left.unsent_notes += self.writes.new_notes(draft);
         let mut ends = Vec::new();
-        if unsent > 0 && !self.is_revising(draft.id) {
+        if left.unsent_notes > 0 && !self.is_revising(draft) {
             ends.push(format!(
                 "{} that you have not sent",
-                text::count(unsent, "note")
+                text::count(left.unsent_notes, "note")
             ));
         }
-        if undrawn > 0 {
+        if left.undrawn_changes > 0 {
             ends.push(format!(
                 "{} that you have not seen",
-                text::count(undrawn, "change")
+                text::count(left.undrawn_changes, "change")
             ));
         }
-        (!ends.is_empty()).then(|| {
-            format!(
-                "{} has {}. Accept it as it is?",
-                draft.id,
-                ends.join(" and ")
-            )
-        })
+        if left.undone_edits > 0 {
+            ends.push(format!(
+                "{} of yours undone",
+                text::count(left.undone_edits, "edit")
+            ));
+        }
+        (!ends.is_empty()).then(|| format!("{draft} has {}.", ends.join(" and ")))
     }
 
     /// Of the previewed draft, with those that are still being saved.

@@ -24,6 +24,8 @@ use crate::{
     },
 };
 
+/// The question about marked drafts has room for this many drafts' loose ends.
+const MOST_LOOSE_ENDS: usize = 5;
 /// How long after its key a verdict can still turn out to be part of a paste.
 const RETRACTABLE_FOR: Duration = Duration::from_secs(1);
 
@@ -123,7 +125,9 @@ impl App {
                     draft.id
                 ));
             }
-            questions.extend(self.loose_ends(draft));
+            if let Some(loose_ends) = self.loose_ends(draft.id) {
+                questions.push(format!("{loose_ends} Accept it as it is?"));
+            }
             if let Some(Concern::Ask(question)) = &card.assessment.concern {
                 questions.push(present::ask_consent(question));
                 seen = question.agreed();
@@ -191,6 +195,15 @@ impl App {
             .map(|(sort, count)| format!("{count} × {sort}"))
             .collect();
         question.push_str(&format!("\n{}", sorts.join(", ")));
+        if verdict == Verdict::Accept {
+            let loose_ends = marked
+                .drafts
+                .iter()
+                .filter_map(|seen| self.loose_ends(seen.id));
+            for line in loose_ends.take(MOST_LOOSE_ENDS) {
+                question.push_str(&format!("\n{line}"));
+            }
+        }
         self.confirm(
             question,
             Write::Decide(verdict, marked.drafts),

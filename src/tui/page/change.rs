@@ -6,9 +6,9 @@ use super::{
     styled::{Margin, Row, Sign, Styled},
 };
 use crate::{
-    document::{Change, Pair, Shape},
+    document::{Change, Fate, Pair, Shape, touches},
     present::diff::{self, Side},
-    review::Comparison,
+    review::{Cause, Comparison, PlacedNote},
     tui::theme,
 };
 
@@ -39,7 +39,7 @@ pub fn set(
             setter.set(&mut Painter::added(&comparison.new, block)),
         ),
         Pair::Edited { old, new } => match set_edit(setter, comparison, old, new) {
-            Some(rows) => signed(Sign::Edited, rows),
+            Some(rows) => rows,
             None => {
                 let mut rows = signed(
                     Sign::Removed,
@@ -53,6 +53,58 @@ pub fn set(
             }
         },
     }
+}
+
+/// What is said above a change, if anything.
+pub fn remark(comparison: &Comparison, index: usize) -> Option<Styled> {
+    let change = &comparison.changes[index];
+    let is_answer = |placed: &PlacedNote| {
+        !placed.note.is_unsent()
+            && placed.fate != Fate::Unchanged
+            && touches(&placed.place, &change.new)
+    };
+    let cause = match comparison.causes[index] {
+        Cause::NotAskedFor if comparison.notes.iter().any(is_answer) => {
+            Some(("partly not asked for", theme::WARNING))
+        }
+        Cause::NotAskedFor => Some(("not asked for", theme::WARNING)),
+        Cause::Person => Some(("your change", theme::FAINT)),
+        Cause::Proposed => None,
+    };
+    let sort = match (change.other_end, &change.pairs[..]) {
+        (Some(other_end), _) if change.removed_blocks().next().is_some() => {
+            Some(if other_end > index {
+                "moved down"
+            } else {
+                "moved up"
+            })
+        }
+        (Some(_), _) => Some("moved here"),
+        (None, []) => Some("only the line breaks here changed"),
+        (None, [Pair::Edited { old, new }]) => {
+            let old_words = comparison.old.text_of(*old).split_whitespace();
+            old_words
+                .eq(comparison.new.text_of(*new).split_whitespace())
+                .then_some("only white space changed")
+        }
+        (None, _) => None,
+    };
+    let mut remark = Styled::default();
+    for (words, style) in cause
+        .into_iter()
+        .chain(sort.map(|sort| (sort, theme::FAINT)))
+    {
+        remark.push(
+            if remark.text().is_empty() {
+                "▾ "
+            } else {
+                " · "
+            },
+            style,
+        );
+        remark.push(words, style);
+    }
+    (!remark.text().is_empty()).then_some(remark)
 }
 
 fn signed(sign: Sign, mut rows: Vec<Row>) -> Vec<Row> {
@@ -80,13 +132,13 @@ fn set_edit(
                 Margin::hanging("was ", theme::FAINT)
                     .wrap(&Styled::of(old_text, theme::REMOVED), setter.width),
             );
-            return Some(rows);
+            return Some(signed(Sign::Edited, rows));
         }
         (_, Shape::Field { .. }) if old_text.len().max(new_text.len()) <= SHORT_VALUE => {
             painter.insert(block.range.start, old_text, theme::REMOVED);
             painter.insert(block.range.start, " → ", theme::PLAIN);
             painter.mark_edit(block.range.clone(), theme::ADDED);
-            return Some(setter.set(&mut painter));
+            return Some(signed(Sign::Edited, setter.set(&mut painter)));
         }
         // The indent of a step is not drawn from its text, so a move cannot be marked in it.
         (
@@ -106,15 +158,38 @@ fn set_edit(
         .map(|(_, text)| text.len())
         .sum();
     let is_mostly_kept = kept * 2 >= old_text.len() && kept * 3 >= new_text.len();
-    // An edit of white space alone shows better in two whole blocks.
     let has_visible_edit = pieces
         .iter()
         .any(|(side, text)| *side != Side::Both && !text.trim().is_empty());
-    if !is_mostly_kept || !has_visible_edit {
+    if !is_mostly_kept || !has_visible_edit || has_edit_of_space(&pieces, &block.shape) {
         return None;
     }
     mark_edits(&mut painter, &pieces, setter.has_colour);
-    Some(setter.set(&mut painter))
+    let mut rows = setter.set(&mut painter);
+    // In a long paragraph the sign leads the eye to the row with the edit.
+    for row in rows.iter_mut().filter(|row| row.shows_edit()) {
+        row.sign = Some(Sign::Edited);
+    }
+    if rows.iter().all(|row| row.sign.is_none()) {
+        rows = signed(Sign::Edited, rows);
+    }
+    Some(rows)
+}
+
+/// Whether white space by itself came, went or changed. That cannot be marked within a line, and it can matter.
+/// In prose, one sort of white space in place of another is only a new wrapping.
+fn has_edit_of_space(pieces: &[(Side, &str)], shape: &Shape) -> bool {
+    let is_prose = matches!(
+        shape,
+        Shape::Paragraph | Shape::ListItem | Shape::TableRow { .. }
+    );
+    let is_space = |(_, text): &(Side, &str)| text.trim().is_empty();
+    pieces
+        .split(|(side, _)| *side == Side::Both)
+        .any(|edit| match edit {
+            [old, new] if is_space(old) && is_space(new) => !is_prose,
+            _ => edit.iter().any(is_space),
+        })
 }
 
 /// Without colour, brackets say what went and what came.
@@ -133,7 +208,7 @@ fn mark_edits(painter: &mut Painter, pieces: &[(Side, &str)], has_colour: bool) 
                 if has_colour {
                     painter.insert(offset, &words, theme::REMOVED);
                 } else {
-                    painter.insert(offset, &format!("[-{words}-]"), theme::PLAIN);
+                    painter.insert(offset, &format!("[-{words}-]"), theme::REMOVED);
                 }
             }
             Side::New => {

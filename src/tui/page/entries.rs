@@ -219,8 +219,7 @@ impl Lister<'_> {
     fn add_change(&mut self, index: usize) {
         let Comparison { old, new, .. } = self.comparison;
         let change = &self.comparison.changes[index];
-        let mut needs_remark =
-            self.comparison.causes[index] != Cause::Proposed || change.pairs.is_empty();
+        let mut needs_remark = super::change::remark(self.comparison, index).is_some();
         let mut last_was_removed = false;
         for pair in &change.pairs {
             let (anchor, end) = match *pair {

@@ -33,7 +33,7 @@ use crate::{
     base::text,
     document::{Document, Fate, Pair, Shape, touches},
     present::card::Card,
-    review::{Cause, Comparison, PlacedNote},
+    review::{Comparison, PlacedNote},
 };
 
 /// Prose is hard to read in longer lines than this.
@@ -248,8 +248,8 @@ impl Page {
                 change::set(&mut setter, comparison, &comparison.changes[*change], *pair)
             }
             Entry::Remark(change) => {
-                let is_spacing = comparison.changes[*change].pairs.is_empty();
-                Margin::default().wrap(&remark(comparison.causes[*change], is_spacing), readable)
+                let remark = change::remark(comparison, *change).unwrap_or_default();
+                Margin::default().wrap(&remark, readable)
             }
             Entry::Fold(blocks) => {
                 let hidden = &comparison.new.blocks()[blocks.clone()];
@@ -286,18 +286,6 @@ impl Entry {
             _ => None,
         }
     }
-}
-
-fn remark(cause: Cause, is_spacing: bool) -> Styled {
-    let mut remark = match cause {
-        Cause::NotAskedFor => Styled::of("▾ not asked for ", theme::WARNING),
-        Cause::Person => Styled::of("▾ your change ", theme::FAINT),
-        Cause::Proposed => Styled::default(),
-    };
-    if is_spacing {
-        remark.push("(only the line breaks here changed)", theme::FAINT);
-    }
-    remark
 }
 
 fn set_note(placed: &PlacedNote, comparison: &Comparison, form: Form, width: usize) -> Vec<Row> {

@@ -203,10 +203,10 @@ impl<'a> Painter<'a> {
 
     fn style_between_marks(&mut self, span: Range<usize>, style: Style) {
         let bytes = self.source(span.clone()).as_bytes();
-        let marks = bytes
-            .iter()
-            .take(bytes.len() / 2)
-            .take_while(|byte| **byte == bytes[0])
+        // The runs differ where one span opens or closes inside another, as in `***one* two**`.
+        let both_ends = bytes.iter().zip(bytes.iter().rev()).take(bytes.len() / 2);
+        let marks = both_ends
+            .take_while(|(start, end)| **start == bytes[0] && **end == bytes[0])
             .count();
         self.style(span.start..span.start + marks, theme::FAINT);
         self.style(span.start + marks..span.end - marks, style);

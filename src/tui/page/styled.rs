@@ -217,6 +217,13 @@ impl From<Styled> for Row {
 }
 
 impl Row {
+    pub fn shows_edit(&self) -> bool {
+        self.text
+            .runs
+            .iter()
+            .any(|run| run.style == theme::ADDED || run.style == theme::REMOVED)
+    }
+
     /// The bytes of the document from the first that it shows to the last.
     pub fn source(&self) -> Option<Range<usize>> {
         let sources = || self.text.runs.iter().filter_map(|run| run.source.as_ref());

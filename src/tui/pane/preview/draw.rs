@@ -110,6 +110,9 @@ impl PreviewPane {
                 reading.matches().len()
             ));
         }
+        if reading.matches().is_empty() && !self.sought.is_empty() {
+            parts.push("no match".to_owned());
+        }
         if page.shows_changes() {
             let total = page.card().comparison.changes.len();
             parts.push(match reading.entry().and_then(Entry::change) {

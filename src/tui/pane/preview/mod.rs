@@ -1,36 +1,30 @@
-//! The preview: which card it shows, whether the person has seen it, and how it is laid out.
+//! The preview: which card it shows, and whether the person has seen it.
 
 mod draw;
+mod layout;
 mod pointing;
 mod reading;
 mod undrawn;
 mod viewport;
 
-use std::{ops::Range, sync::Arc, time::Instant};
+use std::{collections::HashSet, ops::Range, sync::Arc, time::Instant};
 
-use ratatui::layout::Rect;
-
-pub use self::pointing::Pointed;
+pub use self::{layout::Surround, pointing::Pointed};
 use self::{
     reading::{Direction, Reading},
-    undrawn::Undrawn,
+    undrawn::{LooseEnds, Undrawn},
 };
 use crate::{
     base::id::Id,
-    document::Document,
     present::card::Card,
     review::{Cause, Version},
     search::Highlighter,
     tui::{
         keys::{PaneId, PreviewAction},
-        message::{Read, RecordView},
-        page::{Form, Options, Page, code::Colours},
-        widget,
+        message::RecordView,
+        page::{Entry, Form, Options},
     },
 };
-
-/// In a longer text the matches of a search are found by a reader, and not between a key and its frame.
-const LONGEST_SEARCHED_AT_ONCE: usize = 64 * 1024;
 
 /// What the preview is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,17 +32,6 @@ pub enum Subject {
     Record(RecordView),
     /// A card that the pane makes itself.
     Pane(PaneId),
-}
-
-/// What the rest of the screen adds to a card.
-#[derive(Default)]
-pub struct Surround {
-    pub likely_duplicate: Option<(Id, String)>,
-    pub highlighter: Option<Highlighter>,
-    /// Where in the body the best match is.
-    pub best_match: Option<usize>,
-    /// Something is being typed about the text under the cursor, so scrolling must leave the cursor there.
-    pub is_typing: bool,
 }
 
 /// How the person has asked to see one draft or item.
@@ -162,8 +145,18 @@ impl PreviewPane {
             self.undrawn
                 .expect(draft.id, draft.state.revision, &card.comparison);
         }
-        if brings_new_changes(&self.card, &card) {
+        // A revision that somebody else has made is first shown in the usual way.
+        let is_current = card.earlier.is_none() && self.card.earlier.is_none();
+        let is_newly_revised =
+            is_current && card.comparison.last_given != self.card.comparison.last_given;
+        if is_newly_revised {
+            self.chosen = None;
+        }
+        if is_newly_revised || brings_new_changes(&self.card, &card) {
             self.open_afresh();
+        }
+        if let Some(draft) = card.pending_draft() {
+            self.undrawn.count_notes(draft.id, &card.comparison.notes);
         }
         self.options.notes.clone_from(&card.comparison.notes);
         self.card = card;
@@ -181,14 +174,23 @@ impl PreviewPane {
             return;
         };
         let page = &self.reading.page;
-        for visible in self.reading.viewport.rows() {
-            let entry = visible.spot.entry;
-            if let Some(change) = page.entries()[entry].change()
-                && page.is_stop(entry)
-                && visible.ends_its_entry()
-            {
-                self.undrawn
-                    .note_drawn(draft.id, page.card().comparison.changes[change].fingerprint);
+        let changes = &page.card().comparison.changes;
+        for visible in self
+            .reading
+            .viewport
+            .rows()
+            .iter()
+            .filter(|visible| visible.ends_its_entry())
+        {
+            match page.entries()[visible.spot.entry] {
+                Entry::Changed(change, pair) => {
+                    self.undrawn
+                        .note_drawn(draft.id, &changes[change], Some(pair))
+                }
+                Entry::Remark(change) if changes[change].pairs.is_empty() => {
+                    self.undrawn.note_drawn(draft.id, &changes[change], None)
+                }
+                _ => {}
             }
         }
     }
@@ -201,9 +203,9 @@ impl PreviewPane {
         self.drawn_at.is_some_and(|drawn_at| drawn_at < moment)
     }
 
-    /// How many of the draft's changes have never been drawn.
-    pub fn undrawn_changes(&self, draft: Id) -> usize {
-        self.undrawn.count(draft)
+    /// As of when the draft was last previewed.
+    pub fn loose_ends(&self, draft: Id) -> LooseEnds {
+        self.undrawn.loose_ends(draft)
     }
 
     pub fn has_newly_seen(&self) -> bool {
@@ -237,131 +239,6 @@ impl PreviewPane {
     /// Goes back to the current revision and the usual comparison, and says whether it had left them.
     pub fn stop_browsing(&mut self) -> bool {
         self.chosen.take().is_some()
-    }
-
-    /// Fits the page to this area, and gives what a reader should find for it.
-    pub fn lay_out(&mut self, area: Rect, surround: Surround) -> Vec<Read> {
-        let mut reads = Vec::new();
-        if self.is_loading {
-            return reads;
-        }
-        let inner = widget::inside(area);
-        let was_cursor_in_view = self.reading.is_cursor_in_view();
-        let mut is_resized = self.reading.viewport.height != usize::from(inner.height);
-        self.reading.viewport.height = usize::from(inner.height);
-        self.shows_cursor = matches!(self.subject, Subject::Record(view) if view.as_draft)
-            && self.card.pending_draft().is_some();
-        self.options.extra_warning = surround.likely_duplicate.and_then(|(id, title)| {
-            let duplicate = self.card.assessment.likely_duplicate(id, &title)?;
-            Some(duplicate.to_string())
-        });
-
-        let has_new_card = !Arc::ptr_eq(self.reading.page.card(), &self.card);
-        let is_opened = std::mem::take(&mut self.opens_afresh);
-        if has_new_card || is_opened || *self.reading.page.options() != self.options {
-            self.turn_page(usize::from(inner.width), is_opened);
-        }
-        is_resized |= self.reading.page.set_width(usize::from(inner.width));
-        self.reading.viewport.fill(&mut self.reading.page);
-        if is_resized && was_cursor_in_view && self.shows_cursor && !is_opened {
-            self.reading.reveal_cursor();
-        }
-
-        if has_new_card
-            || is_opened
-            || surround.highlighter != self.highlighter
-            || surround.best_match != self.best_match
-        {
-            let goes_to_best = is_opened || !has_new_card;
-            self.highlighter = surround.highlighter;
-            self.best_match = surround.best_match;
-            reads.extend(self.find_matches(goes_to_best));
-        }
-        if !surround.is_typing {
-            self.reading.bring_cursor_into_view();
-        }
-        reads.extend(self.colours_to_find());
-        reads
-    }
-
-    fn turn_page(&mut self, width: usize, opens: bool) {
-        let mut page = Page::new(Arc::clone(&self.card), self.options.clone());
-        page.set_width(width);
-        self.fences_requested.clear();
-        if opens {
-            self.reading.open(page);
-        } else {
-            self.reading.carry_on(page);
-        }
-    }
-
-    fn find_matches(&mut self, goes_to_best: bool) -> Option<Read> {
-        let document = Arc::clone(&self.card.comparison.new);
-        let Some(highlighter) = &self.highlighter else {
-            self.reading
-                .set_matches(pointing::places_of(&self.sought, &document), None);
-            return None;
-        };
-        if document.text().len() > LONGEST_SEARCHED_AT_ONCE {
-            self.reading.set_matches(Vec::new(), None);
-            return Some(Read::Matches(document, highlighter.clone()));
-        }
-        let matches = highlighter.ranges(document.text());
-        self.take_matches(matches, goes_to_best);
-        None
-    }
-
-    /// Takes the matches that a reader has found, unless the preview has moved on.
-    pub fn set_matches(
-        &mut self,
-        document: &Arc<Document>,
-        highlighter: &Highlighter,
-        matches: Vec<Range<usize>>,
-    ) {
-        if self.is_of(document) && self.highlighter.as_ref() == Some(highlighter) {
-            self.take_matches(matches, true);
-        }
-    }
-
-    fn take_matches(&mut self, matches: Vec<Range<usize>>, goes_to_best: bool) {
-        let body = self.card.comparison.new.body().start;
-        let best = self
-            .best_match
-            .filter(|_| goes_to_best)
-            .map(|offset| body + offset);
-        if best.is_some() {
-            self.reading.go_to_top();
-        }
-        self.reading.set_matches(matches, best);
-    }
-
-    fn is_of(&self, document: &Arc<Document>) -> bool {
-        Arc::ptr_eq(document, &self.reading.page.card().comparison.new)
-    }
-
-    fn colours_to_find(&mut self) -> Option<Read> {
-        let page = &self.reading.page;
-        let mut fences: Vec<usize> = self
-            .reading
-            .viewport
-            .entries()
-            .filter_map(|entry| page.fence_to_colour(entry))
-            .collect();
-        fences.dedup();
-        if fences.is_empty() || fences == self.fences_requested {
-            return None;
-        }
-        self.fences_requested.clone_from(&fences);
-        Some(Read::Colours(
-            Arc::clone(&page.card().comparison.new),
-            fences,
-        ))
-    }
-
-    pub fn set_colours(&mut self, document: &Arc<Document>, colours: Colours) {
-        if self.is_of(document) {
-            self.reading.page.add_colours(colours);
-        }
     }
 
     /// Gives a notice where the action's effect might go unseen.
@@ -460,7 +337,7 @@ fn brings_new_changes(before: &Card, after: &Card) -> bool {
             .map(|(change, _)| change.fingerprint)
             .collect()
     };
-    let known: std::collections::HashSet<u64> = others(before).into_iter().collect();
+    let known: HashSet<u64> = others(before).into_iter().collect();
     others(after)
         .iter()
         .any(|fingerprint| !known.contains(fingerprint))

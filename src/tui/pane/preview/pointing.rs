@@ -87,6 +87,9 @@ impl PreviewPane {
                 },
             );
         }
+        if let Some(draft) = self.card.pending_draft() {
+            self.undrawn.count_notes(draft.id, notes);
+        }
     }
 
     pub fn clear_selection(&mut self) -> bool {
@@ -100,7 +103,8 @@ impl PreviewPane {
         }
         let was_seeking = !self.sought.is_empty();
         if was_seeking {
-            self.seek("", 0);
+            self.sought.clear();
+            self.reading.set_matches(Vec::new(), None);
         }
         was_seeking
     }
@@ -110,11 +114,14 @@ impl PreviewPane {
         self.reading.page.anchor(self.reading.cursor())
     }
 
-    /// Marks every place where `text` stands, and goes to the first from `offset` on.
+    /// Marks every place where `text` stands, and goes to the first from `offset` on. With none, it goes to `offset`.
     pub fn seek(&mut self, text: &str, offset: usize) {
         text.clone_into(&mut self.sought);
         let matches = places_of(text, self.reading.page.document());
-        if !matches.is_empty() {
+        if matches.is_empty() {
+            let entry = self.reading.page.entry_at(offset);
+            self.reading.jump_to(entry);
+        } else {
             self.unfold();
         }
         self.reading.set_matches(matches, Some(offset));
@@ -187,15 +194,17 @@ impl PreviewPane {
     }
 
     pub fn end_drag(&mut self) {
-        self.drag_start = None;
+        if self.drag_start.take().is_some() {
+            self.reading.finish_selection();
+        }
     }
 }
 
-/// Case counts only if the text has a capital letter.
+/// Case and wrapping do not count.
 pub(super) fn places_of(text: &str, document: &Document) -> Vec<Range<usize>> {
     let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
     let pattern = RegexBuilder::new(&words.join(r"\s+"))
-        .case_insensitive(!text.contains(char::is_uppercase))
+        .case_insensitive(true)
         .build();
     match pattern {
         Ok(pattern) if !words.is_empty() => pattern

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthChar;
+
 use super::viewport::{Spot, Viewport};
 use crate::tui::page::{Entry, Page};
 
@@ -112,6 +115,12 @@ impl Reading {
         }
     }
 
+    /// Keeps what is selected, but only until the cursor moves.
+    pub fn finish_selection(&mut self) {
+        self.word = self.selection();
+        self.anchor = None;
+    }
+
     /// Says whether there was one.
     pub fn clear_selection(&mut self) -> bool {
         let had_anchor = self.anchor.take().is_some();
@@ -201,7 +210,13 @@ impl Reading {
             .split_inclusive(char::is_whitespace)
         {
             let word = piece.trim_end();
-            if !word.is_empty() && word != "|" {
+            if word.contains(|letter: char| letter.is_alphabetic() && letter.width() == Some(2)) {
+                // Chinese and Japanese have no spaces between their words.
+                let parts = word.split_word_bound_indices();
+                words.extend(
+                    parts.map(|(offset, part)| start + offset..start + offset + part.len()),
+                );
+            } else if !word.is_empty() && word != "|" {
                 words.push(start..start + word.len());
             }
             start += piece.len();
@@ -261,8 +276,17 @@ impl Reading {
         self.word = None;
         self.cursor = stop;
         let last = Spot::bottom_of(stop, &mut self.page);
-        self.viewport
-            .jump(Spot::top_of(entry), last, &mut self.page);
+        // An edit may lie far down a long paragraph.
+        let first = match self
+            .page
+            .rows(stop)
+            .iter()
+            .position(|row| row.sign.is_some())
+        {
+            Some(row) if row > self.viewport.height / 2 => Spot { entry: stop, row },
+            _ => Spot::top_of(entry),
+        };
+        self.viewport.jump(first, last, &mut self.page);
     }
 
     pub fn reveal_cursor(&mut self) {
