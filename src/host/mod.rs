@@ -1,4 +1,5 @@
-//! What the front ends share in dealing with the machine: the person's editor, and upkeep in the background.
+//! What the front ends share in dealing with the machine: the editor, the clipboard, the terminal, and upkeep in the background.
 
+pub mod clipboard;
 pub mod editor;
 pub mod upkeep;

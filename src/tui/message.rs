@@ -13,7 +13,7 @@ use crate::{
         read::{Listed, Transcript},
     },
     document::Document,
-    host::editor,
+    host::{clipboard, editor},
     jobs::Neglect,
     kind::Kind,
     present::card::Card,
@@ -45,7 +45,8 @@ pub enum Request {
     Cancel(TaskId),
     /// Opens this text of an edit in the person's own editor.
     RunEditor(Edit, String),
-    Copy(String),
+    /// Copies a text, and has a few words that name it for the notice.
+    Copy(String, &'static str),
     OpenInBrowser(Url),
     OpenNote(PathBuf),
     Repaint,
@@ -176,6 +177,7 @@ pub enum Reply {
     /// Why Delta cannot be used, if it cannot.
     FindDelta(Option<String>),
     Task(TaskId, Result<TaskOutput, Failure>),
+    Copied(&'static str, clipboard::Copied),
     EditorEnded(Edit, editor::Ended),
     /// A read or a request to the terminal's host went wrong.
     Failed(Failure),

@@ -72,7 +72,7 @@ fn an_error_is_shown_and_retried_and_the_address_copied() {
     screen
         .sees("https://delta.example")
         .press("y")
-        .sees("Copied the share URL");
+        .sees("Asked the terminal to copy the share URL");
     // The address in base64, as OSC 52 carries it.
     assert_has!(
         screen.bytes(),

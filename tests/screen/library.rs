@@ -41,9 +41,9 @@ fn search_opens_at_the_match_and_steps_through_them() {
         .sees("│ second quokka")
         .press("N")
         .sees("│ first quokka");
-    story.press("y").sees("Copied");
+    story.press("y");
     assert!(
-        matches!(story.requests.last(), Some(Request::Copy(text)) if text.ends_with("second quokka"))
+        matches!(story.requests.last(), Some(Request::Copy(text, "the text")) if text.ends_with("second quokka"))
     );
     story.press("\x1b").lacks("match ");
 }

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod clipboard;
 mod library;
 mod locked;
 mod meant;

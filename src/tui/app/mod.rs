@@ -49,6 +49,7 @@ use super::{
 };
 use crate::{
     base::{config::Config, id::Id, text},
+    host::clipboard::Copied,
     jobs::Neglect,
     store::{Progress, UnsentText},
 };
@@ -418,12 +419,21 @@ impl App {
     }
 
     /// What is copied is what was on screen, so pasting it into a terminal is safe too.
-    fn copy(&mut self, text: Option<String>, what: &str) {
+    fn copy(&mut self, text: Option<String>, what: &'static str) {
         let Some(text) = text else {
             return self.refuse(format!("cannot copy {what}: there is none"));
         };
         self.requests
-            .push(Request::Copy(text::safe(&text).into_owned()));
-        self.say(format!("Copied {what}"));
+            .push(Request::Copy(text::safe(&text).into_owned(), what));
+    }
+
+    /// A terminal does not say whether it has obeyed, so only a program's word counts.
+    fn on_copied(&mut self, what: &str, copied: Copied) {
+        let asked = format!("Asked the terminal to copy {what}");
+        match copied {
+            Copied::Done => self.say(format!("Copied {what}")),
+            Copied::NoProgram => self.say(format!("{asked}; not every terminal will")),
+            Copied::Failed(failure) => self.refuse(format!("{asked}, but {failure}")),
+        }
     }
 }

@@ -50,6 +50,7 @@ impl App {
             Reply::FindDelta(unavailable) => self.delta.set_unavailable(unavailable),
             Reply::Task(id, output) => self.on_task_ended(id, output),
             Reply::EditorEnded(edit, ended) => self.on_editor_ended(edit, ended),
+            Reply::Copied(what, copied) => self.on_copied(what, copied),
             Reply::Failed(failure) => self.refuse(failure),
         }
     }

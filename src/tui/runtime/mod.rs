@@ -2,6 +2,7 @@
 //!
 //! The loop itself never touches the store, so nothing that another process does can hold it up.
 
+mod copier;
 mod input;
 pub mod readers;
 pub mod tasks;
@@ -21,7 +22,9 @@ use crossterm::event::Event;
 use signal_hook::consts::{SIGHUP, SIGTSTP};
 use url::Url;
 
-use self::{input::Input, readers::Readers, tasks::Tasks, terminal::Screen, writer::Writer};
+use self::{
+    copier::Copier, input::Input, readers::Readers, tasks::Tasks, terminal::Screen, writer::Writer,
+};
 use super::{
     app::{App, Setup, Start},
     message::{Message, Reply, Request, Write},
@@ -57,6 +60,7 @@ struct Runtime {
     writes: Sender<Write>,
     readers: Readers,
     tasks: Tasks,
+    copier: Copier,
     /// Since when the screen has been out of date.
     stale_since: Option<Instant>,
     /// When a signal or a closed terminal told us to end.
@@ -95,6 +99,7 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
         input: Input::start(sender.clone()),
         writes: writer::start(writer, sender.clone()),
         readers,
+        copier: Copier::start(sender.clone()),
         tasks: Tasks::new(workspace, sender),
         stale_since: None,
         ending_since: None,
@@ -102,6 +107,7 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
     };
     let outcome = runtime.run(&inbox);
     process::kill_children();
+    runtime.copier.finish();
     outcome?;
     Ok(runtime.app.farewell())
 }
@@ -208,7 +214,10 @@ impl Runtime {
             Request::Start(id, task) => self.tasks.start(id, task),
             Request::Cancel(id) => self.tasks.cancel(id),
             _ if !self.has_terminal => {}
-            Request::Copy(text) => self.screen.copy(&text)?,
+            Request::Copy(text, what) => {
+                self.screen.copy(&text)?;
+                self.copier.copy(text, what);
+            }
             Request::Repaint => self.screen.forget_contents()?,
             Request::OpenInBrowser(url) => {
                 if let Err(error) = open_in_browser(&url) {

@@ -4,7 +4,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
     sync::mpsc::Sender,
-    thread,
+    thread::{self, JoinHandle},
 };
 
 use anyhow::Result;
@@ -28,13 +28,16 @@ impl Replies {
 }
 
 /// Runs `work` on a new thread. If it panics, the loop is told, so that it can end in order.
-pub fn spawn(sender: Sender<Incoming>, work: impl FnOnce(&Replies) + Send + 'static) {
+pub fn spawn(
+    sender: Sender<Incoming>,
+    work: impl FnOnce(&Replies) + Send + 'static,
+) -> JoinHandle<()> {
     thread::spawn(move || {
         let replies = Replies(sender);
         if catch_unwind(AssertUnwindSafe(|| work(&replies))).is_err() {
             let _ = replies.0.send(Incoming::Panicked);
         }
-    });
+    })
 }
 
 /// All that a thread needs to open a workspace of its own. Opening it there keeps that work off the loop.
