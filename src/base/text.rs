@@ -11,7 +11,9 @@ use unicode_width::UnicodeWidthStr;
 
 pub use self::{
     json::{parse_json, parse_json_line, safe_json},
-    read::{Limit, LimitPassed, is_pipe, lines, name_of, open, read_exactly, read_file},
+    read::{
+        Limit, LimitPassed, is_pipe, lines, name_of, open, read_exactly, read_file, read_verbatim,
+    },
     records::{Place, Record, records},
     safe::{count_invisible, is_unsafe, safe},
 };

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use super::{
-    ai, bookmark, delta, drafts, job, library, pointing, query::QueryArgs, setup, todo,
+    ai, bookmark, delta, drafts, gate, job, library, pointing, query::QueryArgs, setup, todo,
     top_of_mind, transfer, verdict,
 };
 use crate::{base::id::Id, kind::Kind};
@@ -65,6 +65,11 @@ pub enum Command {
         #[arg(long, value_name = "S")]
         timeout: Option<f64>,
     },
+    /// Put any text up for review, and print what was approved
+    #[command(
+        after_help = "Exit status: 0 accepted, 3 declined, 4 sent back, 5 no verdict\n\nExamples:\n  git diff --cached | llm | drafts-tui gate | git commit -F -\n  drafts-tui gate PLAN.md --send-back"
+    )]
+    Gate(gate::Arguments),
     /// Apply drafts
     Accept(verdict::Accept),
     /// Remove drafts from the queue

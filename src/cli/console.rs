@@ -34,6 +34,9 @@ pub enum Stop {
     /// It failed, and has said why.
     #[error("failed")]
     Reported,
+    /// It has said how it ended, and that ending has an exit status of its own.
+    #[error("ended with status {0}")]
+    Exit(u8),
 }
 
 const BOLD_UNDERLINED: Emphasis = Emphasis {

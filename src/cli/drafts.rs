@@ -69,7 +69,14 @@ pub fn review(
         console.can_ask && console.is_terminal,
         "the screen needs a terminal; use `drafts-tui review --plain` or `drafts-tui drafts`"
     );
-    let farewell = tui::run(workspace, tui::Start { session, problems })?;
+    let farewell = tui::run(
+        workspace,
+        tui::Start {
+            session,
+            problems,
+            gate: None,
+        },
+    )?;
     console.say(farewell)
 }
 
@@ -170,6 +177,9 @@ pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) 
     let correction = text_argument(&arguments.text)?;
     let seen = Seen::current(arguments.id);
     let draft = ai::while_the_model_works(|cancel| workspace.revise(&seen, &correction, cancel))?;
+    if !draft.is_pending() {
+        return console.present(&draft, |console| console.say(present::sent_back(&draft)));
+    }
     print_changed(workspace, console, &draft)
 }
 

@@ -8,6 +8,7 @@ mod delta;
 mod doctor;
 mod drafts;
 mod edit;
+mod gate;
 mod history;
 mod job;
 mod library;
@@ -78,6 +79,7 @@ fn report_failure(error: &anyhow::Error, console: &mut Console) -> ExitCode {
         }
         Some(Stop::Unconfirmed(_)) => console.fail(error, ErrorCode::NeedsConfirmation),
         Some(Stop::Reported) => {}
+        Some(Stop::Exit(code)) => return ExitCode::from(*code),
         None => console.fail(error, ErrorCode::of(error)),
     }
     ExitCode::FAILURE
@@ -119,6 +121,7 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Propose(arguments) => drafts::propose(workspace, console, &arguments),
         Command::Drafts(arguments) => drafts::list(workspace, console, &arguments),
         Command::Wait { ids, timeout } => verdict::wait(workspace, console, &ids, timeout),
+        Command::Gate(arguments) => gate::run(workspace, console, &arguments),
         Command::Accept(arguments) => verdict::accept(workspace, console, &arguments),
         Command::Decline { ids, reason } => {
             verdict::decline(workspace, console, &ids, &reason.unwrap_or_default())

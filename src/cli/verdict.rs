@@ -88,18 +88,21 @@ pub fn ask_for_consent(
     Ok(result)
 }
 
+pub fn time_limit(timeout: Option<f64>) -> Result<Duration> {
+    match timeout.map(Duration::try_from_secs_f64) {
+        None => Ok(Duration::MAX),
+        Some(Ok(limit)) => Ok(limit),
+        Some(Err(_)) => bail!(Stop::Usage("--timeout takes seconds".to_owned())),
+    }
+}
+
 pub fn wait(
     workspace: &Workspace,
     console: &mut Console,
     ids: &[Id],
     timeout: Option<f64>,
 ) -> Result<()> {
-    let limit = match timeout.map(Duration::try_from_secs_f64) {
-        None => Duration::MAX,
-        Some(Ok(limit)) => limit,
-        Some(Err(_)) => bail!(Stop::Usage("--timeout takes seconds".to_owned())),
-    };
-    let all = workspace.wait(ids, limit)?;
+    let all = workspace.wait(ids, time_limit(timeout)?)?;
     // A closed pipe must not hide that a draft was declined.
     let printed = console.present(&all, |console| {
         for decided in &all {
@@ -118,7 +121,10 @@ pub fn wait(
             .count()
     };
     match (count(Status::Pending), count(Status::Declined)) {
-        (0, 0) => printed,
+        (0, 0) => match count(Status::Withdrawn) {
+            0 => printed,
+            withdrawn => bail!("{} withdrawn", text::count(withdrawn, "draft")),
+        },
         (0, declined) => bail!("{} declined", text::count(declined, "draft")),
         (pending, _) => bail!(
             "timed out with {} still pending",

@@ -46,6 +46,7 @@ fn verdict_message(draft: &Draft) -> String {
     let verdict = match draft.state.status {
         Status::Accepted => "Accepted",
         Status::Declined => "Declined",
+        Status::Withdrawn => "Sent back",
         Status::Pending => "Skipped",
     };
     let effect = match (draft.state.item_id, draft.operation.op) {

@@ -7,6 +7,7 @@ pub mod form;
 pub mod job;
 mod operation;
 pub mod source;
+pub mod text;
 pub mod todo;
 
 use std::{fmt, ops::Deref, str::FromStr};
@@ -25,6 +26,7 @@ pub use self::{
     operation::{Op, Operation},
 };
 
+/// The kinds that can be proposed and saved. [`text`] is not among them.
 static SPECS: [&Spec; 4] = [&source::SPEC, &todo::SPEC, &bookmark::SPEC, &job::SPEC];
 
 /// All that is particular to a kind. Start from [`Spec::PLAIN`] and set what differs.
@@ -108,6 +110,14 @@ pub struct Kind(&'static Spec);
 impl Kind {
     pub fn all() -> impl Iterator<Item = Self> {
         SPECS.into_iter().map(Self)
+    }
+
+    /// As parsing its name, and `text` too, which only a draft can be.
+    pub fn of_draft(name: &str) -> Result<Self, String> {
+        if name.eq_ignore_ascii_case(text::KIND.name) {
+            return Ok(text::KIND);
+        }
+        name.parse()
     }
 
     pub fn field(self, name: &str) -> Option<&'static Field> {

@@ -4,10 +4,10 @@ use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 use schemars::SchemaGenerator;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Value, json};
 
-use super::{Fields, FieldsExt, Kind, Role, from_value, to_fields};
+use super::{Fields, FieldsExt, Kind, Role, from_value, text, to_fields};
 use crate::base::id::Id;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
@@ -31,6 +31,7 @@ impl fmt::Display for Op {
     expecting = "an operation: an object with kind and input"
 )]
 pub struct Operation {
+    #[serde(deserialize_with = "kind_of_draft")]
     pub kind: Kind,
     #[serde(default)]
     pub op: Op,
@@ -39,6 +40,10 @@ pub struct Operation {
     /// All fields for a create, the changed ones for an update, none for a delete.
     #[serde(default)]
     pub input: Fields,
+}
+
+fn kind_of_draft<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kind, D::Error> {
+    Kind::of_draft(&String::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 
 /// An update that fits its target.
@@ -105,8 +110,23 @@ impl Operation {
         }
     }
 
-    /// Reads the envelope. The input is checked later, against the library.
-    pub fn parse(mut value: Value) -> Result<Self> {
+    /// Reads the envelope of a proposal. The input is checked later, against the library.
+    pub fn parse(value: Value) -> Result<Self> {
+        let operation = Self::parse_any_kind(value)?;
+        operation.ensure_can_be_proposed()?;
+        Ok(operation)
+    }
+
+    pub fn ensure_can_be_proposed(&self) -> Result<()> {
+        ensure!(
+            self.kind != text::KIND,
+            "kind: only `drafts-tui gate` makes a text; to keep one, propose a source"
+        );
+        Ok(())
+    }
+
+    /// For a model's reply, which may be the revision of a text.
+    pub fn parse_any_kind(mut value: Value) -> Result<Self> {
         if let Some(members) = value.as_object_mut() {
             members.retain(|_, value| !value.is_null());
         }

@@ -57,6 +57,7 @@ impl ErrorCode {
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
             Refusal::Invalid(_)
             | Refusal::NeedsReview(_)
+            | Refusal::Mask(_)
             | Refusal::NothingToEdit(_)
             | Refusal::QuoteNotUnique { .. }
             | Refusal::NoSuchChange { .. } => Self::Invalid,

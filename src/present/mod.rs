@@ -6,6 +6,7 @@ pub mod card;
 mod delta;
 pub mod diff;
 mod error;
+mod gate;
 mod import;
 mod jobs;
 mod model;
@@ -17,6 +18,7 @@ mod top_of_mind;
 pub use self::{
     delta::{NO_THREADS, SENDING_IN_BACKGROUND, delta_status},
     error::{ErrorCode, explain},
+    gate::sent_back,
     import::import_notes,
     review::{ask_consent, ask_to_undo, past_tense, undid},
     status::{capture_state, labelled_lines, pending_count},

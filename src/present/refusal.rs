@@ -30,6 +30,11 @@ impl Display for Missing {
             }
             MissingReason::Deleted => write!(out, "{id} was deleted"),
             MissingReason::Declined => write!(out, "{id} was declined"),
+            MissingReason::Withdrawn => write!(out, "{id} was withdrawn from the queue"),
+            MissingReason::NotKept => write!(
+                out,
+                "{id} was accepted at a gate, and not kept in the library"
+            ),
             MissingReason::IsPendingDraft => {
                 write!(out, "{id} is still a draft; it is not in the library")
             }
@@ -113,6 +118,7 @@ impl Display for Refusal {
                     Concern::Impossible(cause.clone())
                 )
             }
+            Self::Mask(refusal) => refusal.fmt(out),
             Self::Invalid(cause) => write!(out, "{cause}"),
             Self::NeedsReview(reason) => write!(out, "nothing was changed: {reason}"),
             Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
@@ -201,6 +207,10 @@ impl Display for Obstacle {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Self::UndoneAlready => write!(out, "it was undone already"),
+            Self::GateEnded(id) => write!(
+                out,
+                "the gate that was waiting for {id} then has ended, and its answer cannot be taken back"
+            ),
             Self::ChangedLater { id, by } => {
                 let action = &by.action;
                 write!(out, "{id} was changed later, by ")?;

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use crate::{
     base::{origin, text},
-    kind::Op,
+    kind::{self, Op},
     review::{
         Bookmarked, Decided, Duplicate, Edited, Likeness, Outcome, Question, Remaining, Submitted,
         Undo, UndoSubject, Verdict,
@@ -55,7 +55,11 @@ impl Display for Undo {
 impl Display for Decided {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let draft = &self.draft;
-        let verdict = self.verdict().map_or("Pending", past_tense);
+        let verdict = match self.verdict() {
+            Some(verdict) => past_tense(verdict),
+            None if draft.is_pending() => "Pending",
+            None => "Withdrawn",
+        };
         write!(
             out,
             "{verdict} {} {}",
@@ -70,6 +74,9 @@ impl Display for Decided {
         };
         match draft.operation.op {
             Op::Create if item == draft.id => Ok(()),
+            Op::Create if draft.operation.kind == kind::text::KIND => {
+                write!(out, " (kept as {item})")
+            }
             Op::Create => write!(out, " (already saved as {item})"),
             Op::Update => write!(out, " (updated {item})"),
             Op::Delete => write!(out, " (deleted {item})"),

@@ -10,6 +10,7 @@ mod commands;
 mod extent;
 mod http;
 mod known;
+mod mask;
 mod message;
 mod name;
 mod nearby;
@@ -30,6 +31,8 @@ use std::{borrow::Cow, ops::Range};
 
 use serde_json::Value;
 
+pub use self::mask::{Masked, Secrets, masks, masks_as_markers};
+
 pub const MARKER: &str = "[REDACTED]";
 /// A bound that keeps contrived text from taking quadratic time.
 const PASSES: usize = 5;
@@ -47,6 +50,13 @@ enum Reach {
 }
 
 fn find_within(text: &str, reach: Reach) -> Vec<Range<usize>> {
+    if mask::may_hold_masks(text) {
+        return mask::find_around_masks(text, |unmasked| find_in_coloured(unmasked, reach));
+    }
+    find_in_coloured(text, reach)
+}
+
+fn find_in_coloured(text: &str, reach: Reach) -> Vec<Range<usize>> {
     let Some(uncoloured) = colour::Uncoloured::of(text) else {
         return merge(find_in_plain(text, reach));
     };

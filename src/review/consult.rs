@@ -70,7 +70,7 @@ impl Workspace {
     }
 
     fn check_value(&self, value: Value, total: usize, demand: Demand) -> Result<Checked> {
-        let operation = Operation::parse(value)?;
+        let operation = Operation::parse_any_kind(value)?;
         demand(&operation, total)?;
         Checked::new(&self.store, operation)
     }

@@ -10,6 +10,7 @@ mod conflict;
 mod consult;
 pub mod demo;
 mod edit;
+mod gate;
 mod library;
 mod notes;
 mod passage;
@@ -30,6 +31,7 @@ pub use self::{
     compare::{Cause, Comparison, PlacedNote, Version},
     conflict::{Question, Reason},
     edit::{Edit, Edited},
+    gate::{ClosedGate, Ending, Gate, GateRequest, MaskRefusal},
     library::{Bookmarked, Outcome, Submitted, TagChange},
     notes::{correction_with_notes, typed_part, unsent_notes},
     passage::Passage,
@@ -63,12 +65,15 @@ impl Workspace {
     pub fn open(config: Config) -> Result<Self> {
         let caller = Caller::of_process();
         let folder = std::env::current_dir().unwrap_or_default();
-        Ok(Self {
+        let workspace = Self {
             store: Store::open(&config.data)?,
             here: Origin::of_call(&folder, &caller),
             config,
             caller,
-        })
+        };
+        // A store that cannot be written to can still be read.
+        let _ = workspace.close_abandoned_gates();
+        Ok(workspace)
     }
 
     /// The same workspace with a connection of its own, for another thread.

@@ -114,7 +114,7 @@ impl Workspace {
         let prompt = Prompt::for_request(&self.store, &self.config.model, &self.here, &asked_for)?;
         let demand = |operation: &Operation, _| match request.kind {
             Some(only) if operation.kind != only => bail!("kind: only {only} was asked for"),
-            _ => Ok(()),
+            _ => operation.ensure_can_be_proposed(),
         };
         let reply = self.consult(&model, &prompt, &self.here, cancel, &demand)?;
         if reply.valid.is_empty() {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Question;
+use super::{MaskRefusal, Question};
 use crate::{
     base::id::Id,
     store::{self, Missing, Status},
@@ -51,6 +51,7 @@ pub enum Refusal {
     NeedsReview(String),
     /// The draft is a delete, which has no fields.
     NothingToEdit(Id),
+    Mask(MaskRefusal),
 }
 
 impl Refusal {

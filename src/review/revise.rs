@@ -5,7 +5,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Checked, NoDrafts, Seen, Workspace, correction_with_notes, unsent_notes};
+use super::{
+    Checked, NoDrafts, Seen, Workspace, correction_with_notes, gate::fit_revision, unsent_notes,
+};
 use crate::{
     base::process::Cancel,
     delta::{self, ReviewEvent},
@@ -34,7 +36,11 @@ pub struct ModelRevision {
 
 impl Workspace {
     /// Has the model apply a correction. If that fails, the correction and the failure stay on the draft.
+    /// A gated text goes back to its caller instead, if that asked for it.
     pub fn revise(&self, seen: &Seen, correction: &str, cancel: &Cancel) -> Result<Draft> {
+        if let Some(sent_back) = self.send_back_if_asked(seen, correction)? {
+            return Ok(sent_back);
+        }
         let revising = self.start_revision(seen, correction)?;
         match self.ask_for_revision(&revising, cancel) {
             Ok(revision) => self.save_revision(&revising, &revision),
@@ -48,11 +54,7 @@ impl Workspace {
         self.store.write(action, |tx| {
             let mut draft = seen.confirm(tx)?;
             self.locate_notes(&mut draft)?;
-            let correction = correction_with_notes(typed, &unsent_notes(&draft));
-            ensure!(
-                !correction.is_empty(),
-                "say what should change, or pin a note first"
-            );
+            let correction = correction_for(&draft, typed)?;
             tx.keep_sending(Unsent::Correction(draft.id), typed)?;
             tx.set_correction_progress(draft.id, &Progress::WithModel)?;
             Ok(Revising {
@@ -75,7 +77,9 @@ impl Workspace {
                 total == 1,
                 "a revision holds exactly one draft, not {total}"
             );
-            ensure_same_subject(&draft.operation, revised)
+            ensure_same_subject(&draft.operation, revised)?;
+            fit_revision(&self.store, draft, revised.clone())?;
+            Ok(())
         };
         let mut reply = self.consult(&model, &prompt, &draft.origin, cancel, &demand)?;
         if reply.valid.is_empty() {
@@ -95,8 +99,8 @@ impl Workspace {
     pub fn save_revision(&self, revising: &Revising, revision: &ModelRevision) -> Result<Draft> {
         let saved = self.store.write(self.person_action("revise")?, |tx| {
             let draft = Seen::of(&revising.draft).confirm(tx)?;
-            let checked =
-                Checked::new(tx, revision.operation.clone())?.shown_at(tx, revision.shown_at)?;
+            let operation = fit_revision(tx, &draft, revision.operation.clone())?;
+            let checked = Checked::new(tx, operation)?.shown_at(tx, revision.shown_at)?;
             let content = checked.content()?;
             tx.set_correction_progress(draft.id, &Progress::NotSent)?;
             tx.forget_sent(Unsent::Correction(draft.id), &revising.typed)?;
@@ -160,6 +164,16 @@ fn keep_line_endings(original: &Operation, revised: &mut Operation) {
     }
 }
 
+/// What was typed, and then the draft's unsent notes. There must be one or the other.
+pub(super) fn correction_for(draft: &Draft, typed: &str) -> Result<String> {
+    let correction = correction_with_notes(typed, &unsent_notes(draft));
+    ensure!(
+        !correction.is_empty(),
+        "say what should change, or pin a note first"
+    );
+    Ok(correction)
+}
+
 fn ensure_same_subject(original: &Operation, revised: &Operation) -> Result<()> {
     if revised.kind == original.kind
         && revised.op == original.op
@@ -185,7 +199,7 @@ pub(super) fn advance_by_hand(
     operation: Operation,
     note: &str,
 ) -> Result<Draft> {
-    let checked = Checked::new(tx, operation)?;
+    let checked = Checked::new(tx, fit_revision(tx, draft, operation)?)?;
     let content = checked.content()?;
     let new = NewRevision {
         base: draft.base,

@@ -12,7 +12,7 @@ use super::Workspace;
 use crate::{
     base::id::Id,
     delta::{self, ReviewEvent},
-    store::{Event, Presence, Store, Tx},
+    store::{Actor, Event, Presence, Store, Tx},
 };
 
 /// An undo that has been worked out and not yet done.
@@ -49,10 +49,21 @@ pub enum UndoRefusal {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     UndoneAlready,
-    ChangedLater { id: Id, by: Event },
-    ChildAdded { child: Id, under: Id },
+    /// The program that waited for this text has taken its answer and gone.
+    GateEnded(Id),
+    ChangedLater {
+        id: Id,
+        by: Event,
+    },
+    ChildAdded {
+        child: Id,
+        under: Id,
+    },
     ParentDeleted(Id),
-    ParentMovedUnder { parent: Id, under: Id },
+    ParentMovedUnder {
+        parent: Id,
+        under: Id,
+    },
 }
 
 impl Workspace {
@@ -141,6 +152,9 @@ fn revert(tx: &Tx, undo: &Undo) -> Result<Option<Obstacle>> {
             tx.revert(change)?;
             continue;
         };
+        if by.actor != Actor::Person && tx.gate_terms(change.record)?.is_some() {
+            return Ok(Some(Obstacle::GateEnded(change.record)));
+        }
         if change.is_draft || !tx.revert_under_merges(change)? {
             let id = change.record;
             return Ok(Some(Obstacle::ChangedLater { id, by }));

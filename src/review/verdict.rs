@@ -8,10 +8,11 @@ use std::{
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::{Checked, Question, Refusal, Workspace, apply::apply, assess::recheck, conflict};
+use super::{Checked, Question, Refusal, Workspace, apply::apply, assess::recheck, conflict, gate};
 use crate::{
     base::id::Id,
     delta::{self, ReviewEvent},
+    kind::text,
     store::{Draft, Status, Store, Tx, Unsent},
 };
 
@@ -109,13 +110,13 @@ impl Consent {
 }
 
 impl Decided {
-    /// None for a draft that still waits for its first verdict.
+    /// None for a draft that still waits for its first verdict, or was withdrawn without one.
     pub fn verdict(&self) -> Option<Verdict> {
         match self.draft.state.status {
             Status::Accepted => Some(Verdict::Accept),
             Status::Declined => Some(Verdict::Decline),
             Status::Pending if self.draft.state.skipped => Some(Verdict::Skip),
-            Status::Pending => None,
+            Status::Pending | Status::Withdrawn => None,
         }
     }
 }
@@ -133,6 +134,7 @@ impl Serialize for Decided {
             Some(Verdict::Accept) => "accepted",
             Some(Verdict::Decline) => "declined",
             Some(Verdict::Skip) => "skipped",
+            None if self.draft.state.status == Status::Withdrawn => "withdrawn",
             None => "pending",
         };
         let draft = &self.draft;
@@ -193,6 +195,7 @@ impl Workspace {
         let started = Instant::now();
         while self.any_is_pending(ids)? && started.elapsed() < limit {
             thread::sleep(WAIT_INTERVAL);
+            self.close_abandoned_gates()?;
         }
         self.store.read(|| {
             let mut all = Vec::new();
@@ -233,9 +236,12 @@ fn decide(
                 Ok(checked) => checked,
                 Err(refusal) => return Ok(Err(refusal)),
             };
-            let item = apply(tx, &checked, Some(draft.id), &draft.origin)?;
+            draft.state.item_id = if checked.kind == text::KIND {
+                gate::keep_if_asked(tx, &draft)?
+            } else {
+                Some(apply(tx, &checked, Some(draft.id), &draft.origin)?)
+            };
             draft.state.status = Status::Accepted;
-            draft.state.item_id = Some(item);
         }
         Verdict::Decline => {
             draft.state.status = Status::Declined;

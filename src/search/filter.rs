@@ -66,7 +66,7 @@ impl Facet {
     pub fn parse_label(self, value: &str) -> Result<String> {
         match self {
             Self::Kind => {
-                let kind = value.parse().map_err(|error: String| anyhow!(error))?;
+                let kind = Kind::of_draft(value).map_err(|error| anyhow!(error))?;
                 Ok(kind_label(kind))
             }
             Self::Project if value.starts_with(['.', '~']) || value.contains('/') => {

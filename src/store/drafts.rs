@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Bodies, Content, Digest, Note, Store, content, rows};
 use crate::{
     base::{id::Id, origin::Origin},
-    kind::{Fields, Kind, Op, Operation},
+    kind::{Fields, Kind, Op, Operation, text},
     redact,
 };
 
@@ -20,6 +20,8 @@ pub enum Status {
     Pending,
     Accepted,
     Declined,
+    /// A gated text that was sent back, or that nobody waits for any longer.
+    Withdrawn,
 }
 
 /// Who wrote a revision.
@@ -166,9 +168,13 @@ impl Store {
             if input.is_damaged {
                 self.note_damage(id);
             }
+            let mut redacted = input.fields.values().map(redact::markers).sum();
+            if kind == text::KIND {
+                redacted += redact::masks(text::content(&input.fields)).count();
+            }
             Ok(Draft {
                 id,
-                redacted: input.fields.values().map(redact::markers).sum(),
+                redacted,
                 is_damaged: input.is_damaged,
                 operation: Operation {
                     kind,

@@ -24,6 +24,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../assets/migrations/003-recorded.sql")),
     M::up(include_str!("../../assets/migrations/004-library.sql")),
     M::up(include_str!("../../assets/migrations/005-notes.sql")),
+    M::up(include_str!("../../assets/migrations/006-gates.sql")),
 ];
 /// A writer asks for the lock every millisecond, for about a minute.
 const LOCK_ATTEMPTS: i32 = 55_000;

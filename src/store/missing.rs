@@ -16,6 +16,9 @@ pub enum MissingReason {
     NeverUsed,
     Deleted,
     Declined,
+    Withdrawn,
+    /// It was a gated text, and accepting it only handed it over.
+    NotKept,
     /// An item was expected.
     IsPendingDraft,
     /// A draft was expected.
@@ -74,6 +77,8 @@ impl Store {
             Some(state) => match (state.status, state.item_id) {
                 (Status::Pending, _) => MissingReason::IsPendingDraft,
                 (Status::Declined, _) => MissingReason::Declined,
+                (Status::Withdrawn, _) => MissingReason::Withdrawn,
+                (Status::Accepted, None) => MissingReason::NotKept,
                 (Status::Accepted, Some(item)) if item != id => MissingReason::AcceptedInto(item),
                 (Status::Accepted, _) => MissingReason::Deleted,
             },

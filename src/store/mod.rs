@@ -6,6 +6,7 @@ mod draft_writes;
 mod drafts;
 mod file;
 mod files;
+mod gates;
 mod identity;
 mod item_row;
 mod items;
@@ -44,6 +45,7 @@ pub use self::{
         Author, Base, Draft, DraftState, NewDraft, NewRevision, NewSession, Revision, Status,
     },
     files::{FileLink, FileState},
+    gates::{GateTerms, Waiting},
     identity::{Fingerprint, Presence},
     item_row::NewItem,
     items::{Bodies, Item},

@@ -43,7 +43,19 @@ macro_rules! stored_by_name {
     )*};
 }
 
-stored_by_name!(Kind, Op, Status, Author, Actor);
+stored_by_name!(Op, Status, Author, Actor);
+
+impl ToSql for Kind {
+    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
+        Ok(self.name.into())
+    }
+}
+
+impl FromSql for Kind {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Self::of_draft(value.as_str()?).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
 
 fn by_name<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
     T::deserialize(name.into_deserializer())

@@ -72,11 +72,14 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
     store.read(|| {
         let is_whole = ids.is_empty();
         let with_a_past = store.ids_with_a_past()?;
-        let drafts = if is_whole {
+        let mut drafts = if is_whole {
             store.pending_ids()?
         } else {
             Vec::new()
         };
+        // Nobody would wait for a gated text in the store that it is restored to.
+        let gated = store.open_gates()?;
+        drafts.retain(|id| !gated.contains(id));
         let mut drafts = drafts.into_iter().peekable();
         let mut written = 0;
         // Items and drafts go in the order of their ids, so that another store can give them the same order.

@@ -28,6 +28,8 @@ pub enum Command {
 pub enum Purpose {
     /// It goes with this many notes.
     Correction(Seen, usize),
+    /// The same, for the program that waits at a gate.
+    SendBack(Seen, usize),
     /// A note on a passage, perhaps in place of an earlier one.
     Note(Seen, Passage, Option<NoteId>),
     BlockEdit(Seen, Passage),
@@ -51,6 +53,14 @@ impl Purpose {
                 "Send {} on {}. Anything to add?",
                 text::count(*notes, "note"),
                 seen.id
+            ),
+            Self::SendBack(seen, 0) => {
+                format!("Send {} back to its caller: what should change?", seen.id)
+            }
+            Self::SendBack(seen, notes) => format!(
+                "Send {} back to its caller with {}. Anything to add?",
+                seen.id,
+                text::count(*notes, "note")
             ),
             Self::Note(_, passage, _) => format!("Note on “{}”", passage.excerpt()),
             Self::BlockEdit(seen, _) => format!("Edit this part of {}", seen.id),
@@ -103,7 +113,9 @@ impl Purpose {
     /// Where the text is kept until it is sent, if it is worth keeping.
     pub fn kept_as(&self) -> Option<Unsent> {
         match self {
-            Self::Correction(seen, _) => Some(Unsent::Correction(seen.id)),
+            Self::Correction(seen, _) | Self::SendBack(seen, _) => {
+                Some(Unsent::Correction(seen.id))
+            }
             Self::Note(seen, ..) => Some(Unsent::Note(seen.id)),
             Self::BlockEdit(seen, _) => Some(Unsent::BlockEdit(seen.id)),
             Self::Reason(seen) => Some(Unsent::Reason(seen.id)),

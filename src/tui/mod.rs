@@ -25,7 +25,7 @@ mod widget;
 use anyhow::Result;
 
 pub use self::{
-    app::Start,
+    app::{OwnGate, Start},
     runtime::{
         run,
         terminal::{discard_typeahead, restore as restore_terminal},

@@ -127,7 +127,7 @@ proptest! {
         for id in 1..=last_id {
             let draft = story.workspace.store.existing_draft(Id(id)).unwrap();
             let verdict = match draft.state.status {
-                Status::Pending => continue,
+                Status::Pending | Status::Withdrawn => continue,
                 Status::Accepted => Verdict::Accept,
                 Status::Declined => Verdict::Decline,
             };

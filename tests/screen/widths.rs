@@ -35,6 +35,7 @@ fn show_gives_symbols_for_hidden_text_and_keeps_emoji() {
     let ids = home.propose("", &[source("One", content)]);
     crate::assert_has!(
         home.ok(&["show", &ids[0]]),
-        "Fine 😀<U+E0158><U+E0159> a<U+200C><U+200D><U+E0041> 👩\u{200d}💻"
+        "Fine 😀<U+E0158><U+E0159> a<U+200C><U+200D><U+E0041> 👩\u{200d}💻",
+        "! this holds 5 invisible characters"
     );
 }

@@ -62,6 +62,17 @@ pub fn read_exactly(path: &Path, limit: usize) -> Result<String> {
     read(open(path)?, limit).with_context(|| format!("cannot read {}", name_of(path)))
 }
 
+/// Reads UTF-8 that must be given back byte for byte, so a byte-order mark stays too.
+pub fn read_verbatim(path: &Path, limit: usize) -> Result<String> {
+    let context = || format!("cannot read {}", name_of(path));
+    let bytes = read_bytes(open(path)?, limit).with_context(context)?;
+    String::from_utf8(bytes).or_else(|error| {
+        let readable = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', readable).count() + 1;
+        Err(anyhow!("line {line} is not UTF-8 text; save it as UTF-8")).with_context(context)
+    })
+}
+
 /// A lone CR ends a line only in a text that has no LF between its lines. Elsewhere it is part of a terminal's output.
 fn with_line_feeds(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
@@ -72,7 +83,7 @@ fn with_line_feeds(text: &str) -> String {
     }
 }
 
-fn read(source: impl Read, limit: usize) -> Result<String> {
+fn read_bytes(source: impl Read, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     ensure!(
@@ -80,6 +91,11 @@ fn read(source: impl Read, limit: usize) -> Result<String> {
         "it is too large: the limit is {}",
         size(limit as u64)
     );
+    Ok(bytes)
+}
+
+fn read(source: impl Read, limit: usize) -> Result<String> {
+    let bytes = read_bytes(source, limit)?;
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     if is_malformed {
         let readable = text.split('\u{fffd}').next().unwrap_or_default();

@@ -7,6 +7,7 @@ use crate::{
     base::{text, time},
     document::{Shape, Zone},
     kind::{FieldsExt, Op},
+    redact,
     review::{Comparison, Version, Workspace, followers, typed_part},
     store::{Author, Bodies, Draft, Item, Note, Progress, Revision},
 };
@@ -69,6 +70,7 @@ pub(super) fn card(
         shown,
         card,
     };
+    builder.add_gate()?;
     builder.add_cause()?;
     builder.add_operation()?;
     builder.add_history()?;
@@ -100,6 +102,25 @@ fn describe(revision: &Revision) -> String {
 }
 
 impl Builder<'_> {
+    fn add_gate(&mut self) -> Result<()> {
+        self.card.gate = self.workspace.store.gate_terms(self.draft.id)?;
+        let Some(terms) = self.card.gate else {
+            return Ok(());
+        };
+        self.card.push_rows([Row::new("gate", terms.to_string())]);
+        let body = self.shown.input.text(self.draft.operation.kind.body);
+        match redact::masks(body).count() {
+            0 => {}
+            1 => self
+                .card
+                .warn("1 secret is masked here, and the program gets it back".to_owned()),
+            many => self.card.warn(format!(
+                "{many} secrets are masked here, and the program gets them back"
+            )),
+        }
+        Ok(())
+    }
+
     /// Says what brought the revision about. Notes are left out, since they stand under their own text.
     fn add_cause(&mut self) -> Result<()> {
         let correction = self.shown.correction.as_deref().unwrap_or_default();

@@ -20,7 +20,7 @@ use crate::{
     redact,
     review::{Assessment, Comparison, Record, Version, Workspace},
     search::Engine,
-    store::Draft,
+    store::{Draft, GateTerms},
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +32,8 @@ pub struct Card {
     pub comparison: Comparison,
     pub record: Option<Record>,
     pub assessment: Assessment,
+    /// What the program that waits for this text has asked for.
+    pub gate: Option<GateTerms>,
     /// The earlier revision that is shown in place of the current one.
     pub earlier: Option<u32>,
     /// How many revisions there are to step through.
@@ -96,6 +98,7 @@ impl Card {
             Record::Item(item) => item::card(workspace, item, revision),
         })?;
         card.record = Some(record);
+        card.warn_of_invisible_characters();
         Ok(card)
     }
 
@@ -146,6 +149,7 @@ impl Card {
             && self.parts == other.parts
             && self.record == other.record
             && self.assessment == other.assessment
+            && self.gate == other.gate
             && self.revisions == other.revisions
             && self.comparison.notes == other.comparison.notes
             && self.comparison.old.text() == other.comparison.old.text()
@@ -158,6 +162,11 @@ impl Card {
             Some(Record::Draft(draft)) if draft.is_pending() => Some(draft),
             _ => None,
         }
+    }
+
+    /// Whether a correction goes to the program that waits for it, and so needs no model.
+    pub fn goes_back_to_caller(&self) -> bool {
+        self.gate.is_some_and(|terms| terms.sends_back)
     }
 
     /// The width of the column of labels.
@@ -207,6 +216,16 @@ impl Card {
     /// Whether any of it is shown against what it was.
     pub fn has_changes(&self) -> bool {
         !self.comparison.changes.is_empty()
+    }
+
+    fn warn_of_invisible_characters(&mut self) {
+        let invisible = text::count_invisible(self.comparison.new.text());
+        if invisible > 0 {
+            self.warn(format!(
+                "this holds {}, which can hide text; each is shown as <U+…>",
+                text::count(invisible, "invisible character")
+            ));
+        }
     }
 
     fn warn_of_redactions(&mut self, fields: &Fields) {

@@ -128,7 +128,9 @@ impl App {
     pub(super) fn send(&mut self, purpose: Purpose, text: String) {
         self.keyboard.expect_run_on(TextEnd::Sent);
         match purpose {
-            Purpose::Correction(seen, _) => self.write(Write::StartRevision(seen, text)),
+            Purpose::Correction(seen, _) | Purpose::SendBack(seen, _) => {
+                self.write(Write::StartRevision(seen, text))
+            }
             Purpose::Note(seen, passage, replaces) => {
                 // The next note is a few keys away, and none of those changes data.
                 self.keyboard.expect_run_on(TextEnd::Query);

@@ -33,7 +33,8 @@ impl App {
         self.draw_dialog(frame, &areas);
         // The last guard, for text that a widget drew as it was typed or pasted.
         for cell in &mut frame.buffer_mut().content {
-            if cell.symbol().contains(text::is_unsafe) {
+            let symbol = cell.symbol();
+            if symbol.contains(text::is_unsafe) || text::count_invisible(symbol) > 0 {
                 cell.set_char(char::REPLACEMENT_CHARACTER);
             }
             if !self.has_colour {

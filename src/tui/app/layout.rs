@@ -67,7 +67,9 @@ impl Areas {
             app.dialog,
             Some(Dialog::Prompt(_) | Dialog::Find { .. } | Dialog::Editor(_))
         );
-        if body.width < NARROW {
+        if app.own_gate.is_some() {
+            self.preview = body;
+        } else if body.width < NARROW {
             // The drafts start on their preview, and the other panes on their list. Zooming swaps the two.
             let starts_on_list = app.focus != PaneId::Drafts;
             let shows_list =

@@ -3,6 +3,7 @@
 mod dialogs;
 mod draw;
 mod editing;
+mod gate;
 mod hits;
 mod input;
 mod layout;
@@ -22,6 +23,7 @@ use std::{
 use anyhow::Result;
 use ratatui::layout::Rect;
 
+pub use self::gate::OwnGate;
 use self::{
     input::Keyboard,
     layout::Areas,
@@ -64,6 +66,7 @@ pub struct Start {
     pub session: Option<i64>,
     /// Shown with the first draft.
     pub problems: Vec<String>,
+    pub gate: Option<OwnGate>,
 }
 
 /// All that the app needs to know at the start.
@@ -92,6 +95,7 @@ pub struct App {
     now: Instant,
     started_at: Instant,
     phase: Phase,
+    own_gate: Option<OwnGate>,
 
     size: Rect,
     focus: PaneId,
@@ -132,6 +136,7 @@ impl App {
             now,
             started_at: now,
             phase: Phase::Running,
+            own_gate: setup.start.gate,
             size: Rect::default(),
             focus: PaneId::Drafts,
             is_zoomed: false,
@@ -178,6 +183,7 @@ impl App {
             Message::Tick => self.on_tick(),
             Message::Terminate => self.quit(),
         }
+        self.quit_if_gate_has_ended();
         self.bring_up_to_date();
         std::mem::take(&mut self.requests)
     }
@@ -191,6 +197,7 @@ impl App {
         [
             self.keyboard.wake_at(),
             self.keep_due_at(),
+            self.gate_deadline(),
             spinner,
             mark_seen,
         ]
@@ -219,7 +226,9 @@ impl App {
         let mut lines = self.tasks.cancelled_at_quit();
         lines.extend(self.last_words.iter().cloned());
         lines.extend(self.writes.describe_unsaved());
-        lines.push(self.drafts.queue().remaining(None).to_string());
+        if self.own_gate.is_none() {
+            lines.push(self.drafts.queue().remaining(None).to_string());
+        }
         lines.join("\n")
     }
 
@@ -256,7 +265,9 @@ impl App {
         for id in self.tasks.cancel_all() {
             self.requests.push(Request::Cancel(id));
         }
-        self.write(Write::StopAt(self.drafts.selected()));
+        if self.own_gate.is_none() {
+            self.write(Write::StopAt(self.drafts.selected()));
+        }
         self.phase = Phase::Quitting;
     }
 
@@ -374,6 +385,11 @@ impl App {
             has_matches: self.preview.has_matches(),
             has_hit: self.focus == PaneId::Search && self.search.hit().is_some(),
             has_task: !self.tasks.is_empty(),
+            has_panes: self.own_gate.is_none(),
+            has_secrets: self
+                .own_gate
+                .as_ref()
+                .is_some_and(|gate| !gate.secrets.is_empty()),
             can_import: self.can_import && self.tasks.is_empty(),
         }
     }

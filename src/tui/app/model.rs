@@ -37,8 +37,13 @@ impl App {
         let Some(draft) = self.open_draft(&card) else {
             return;
         };
-        if !self.refuse_while_revising(draft.id) {
-            let notes = self.unsent_notes(draft.id);
+        if self.refuse_while_revising(draft.id) {
+            return;
+        }
+        let notes = self.unsent_notes(draft.id);
+        if card.goes_back_to_caller() {
+            self.prompt_with_unsent(Purpose::SendBack(Seen::of(draft), notes), "", correction);
+        } else {
             self.prompt_for_model(Purpose::Correction(Seen::of(draft), notes), correction);
         }
     }

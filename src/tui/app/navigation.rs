@@ -36,6 +36,7 @@ impl App {
             ScreenAction::Back => self.back(),
             ScreenAction::Palette => self.open_menu(MenuKind::Palette, ""),
             ScreenAction::Help => self.open_menu(MenuKind::Help, ""),
+            ScreenAction::ShowSecrets => self.show_secrets(),
             ScreenAction::Repaint => self.requests.push(Request::Repaint),
             ScreenAction::Suspend => self.requests.push(Request::Suspend),
         }
@@ -56,7 +57,7 @@ impl App {
 
     /// Moves the selection, or moves in the preview where the person has zoomed in on it.
     fn move_by(&mut self, rows: isize) {
-        if self.is_zoomed && !Areas::of(self).shows_panes() {
+        if (self.is_zoomed || self.own_gate.is_some()) && !Areas::of(self).shows_panes() {
             self.preview.move_by(rows);
         } else {
             self.step_in(self.focus, Step::By(rows));

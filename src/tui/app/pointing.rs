@@ -40,7 +40,7 @@ impl App {
             TextAction::Strike => self.strike(draft),
             TextAction::EditBlock => self.edit_block(&card, draft),
             TextAction::Revert => self.revert(&card, draft),
-            TextAction::Resend => self.resend_notes(draft),
+            TextAction::Resend => self.resend_notes(&card, draft),
             TextAction::Compare => self.open_comparisons(&card, draft),
             TextAction::DeclineWithReason => {
                 self.prompt_with_unsent(Purpose::Reason(Seen::of(draft)), "", argument)
@@ -179,7 +179,7 @@ impl App {
         !self.refuse_while_revising(draft.id)
     }
 
-    fn resend_notes(&mut self, draft: &Draft) {
+    fn resend_notes(&mut self, card: &Card, draft: &Draft) {
         if !self
             .preview
             .notes()
@@ -188,7 +188,9 @@ impl App {
         {
             return self.refuse("No note was sent and left with its text unchanged");
         }
-        if !self.refuse_while_revising(draft.id) && !self.show_how_to_set_up_a_model() {
+        if !self.refuse_while_revising(draft.id)
+            && (card.goes_back_to_caller() || !self.show_how_to_set_up_a_model())
+        {
             self.write(Write::ReopenNotes(Seen::of(draft)));
             self.write(Write::StartRevision(Seen::of(draft), String::new()));
         }

@@ -313,7 +313,9 @@ impl App {
 
     fn undo(&mut self, argument: &str) {
         if argument.is_empty() {
-            return self.write(Write::Undo(None));
+            // A gate's screen shows nothing else, so it must not undo anything else.
+            let only = self.own_gate.as_ref().map(|gate| gate.draft);
+            return self.write(Write::Undo(only));
         }
         match argument.parse::<Id>() {
             Ok(id) => self.write(Write::Undo(Some(id))),

@@ -38,6 +38,11 @@ impl Picker {
         }
     }
 
+    /// How wide a line may be on a screen of this many columns.
+    pub fn text_width(columns: u16) -> usize {
+        usize::from(columns.min(WIDTH)).saturating_sub(4)
+    }
+
     /// Handles a key, and gives the choice if it makes one.
     pub fn on_key(&mut self, key: KeyEvent) -> Option<Pick> {
         let step = match key.code {

@@ -42,6 +42,10 @@ pub struct Situation {
     pub has_hit: bool,
     pub has_task: bool,
     pub can_import: bool,
+    /// False on the screen that `gate` opens, which shows one text alone.
+    pub has_panes: bool,
+    /// This process knows what the masks in the text stand for.
+    pub has_secrets: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +61,8 @@ pub enum Scope {
     Hit,
     Task,
     Import,
+    Panes,
+    Secrets,
     In(PaneId),
 }
 
@@ -72,8 +78,10 @@ impl Scope {
             Self::Matches => situation.has_matches,
             Self::Hit => situation.has_hit,
             Self::Task => situation.has_task,
-            Self::Import => situation.can_import,
-            Self::In(pane) => situation.focus == pane,
+            Self::Import => situation.has_panes && situation.can_import,
+            Self::Panes => situation.has_panes,
+            Self::Secrets => situation.has_secrets,
+            Self::In(pane) => situation.has_panes && situation.focus == pane,
         }
     }
 
@@ -88,7 +96,8 @@ impl Scope {
             Self::Matches | Self::Hit | Self::In(PaneId::Search) => Some("search"),
             Self::In(PaneId::Delta) => Some("Delta"),
             Self::In(PaneId::TopOfMind) => Some("top of mind"),
-            Self::Always | Self::Record | Self::Task | Self::Import => None,
+            Self::Secrets => Some("gate"),
+            Self::Always | Self::Panes | Self::Record | Self::Task | Self::Import => None,
         }
     }
 }

@@ -63,7 +63,10 @@ impl Writer {
 
     /// Gives a reply if another process has written since the last snapshot.
     pub fn look_for_changes(&mut self) -> Option<Reply> {
-        if self.workspace.store.outside_version().ok()? == self.outside_version {
+        // A process that was killed while it waited has written nothing to say so.
+        let has_closed_a_gate = self.workspace.close_abandoned_gates().unwrap_or(false);
+        let version = self.workspace.store.outside_version().ok()?;
+        if version == self.outside_version && !has_closed_a_gate {
             return None;
         }
         Some(match in_words(self.snapshot()) {
@@ -198,7 +201,12 @@ impl Writer {
             }
             Write::SaveEdit(edit, text) => self.save_edit(edit, text)?,
             Write::StartRevision(seen, correction) => {
-                Written::Revising(Box::new(workspace.start_revision(&seen, &correction)?))
+                match workspace.send_back_if_asked(&seen, &correction)? {
+                    Some(draft) => Written::Report(present::sent_back(&draft)),
+                    None => {
+                        Written::Revising(Box::new(workspace.start_revision(&seen, &correction)?))
+                    }
+                }
             }
             Write::SaveRevision(revising, revision) => {
                 let draft = workspace.save_revision(&revising, &revision)?;

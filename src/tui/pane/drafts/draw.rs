@@ -139,6 +139,7 @@ impl DraftsPane {
     fn mark_of(&self, draft: &DraftSummary, view: &View) -> (&'static str, Style) {
         match draft.state.status {
             Status::Accepted => ("✓", theme::GOOD),
+            Status::Withdrawn => ("↩", theme::FAINT),
             Status::Declined => ("✗", theme::BAD),
             Status::Pending if self.busy.contains(&draft.id) => (view.spinner, theme::ACCENT),
             Status::Pending if self.marked.contains_key(&draft.id) => ("●", theme::WARNING),

@@ -1,0 +1,126 @@
+//! The texts that programs wait for, and the locks by which a waiting process is known to be alive.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::ErrorKind,
+};
+
+use anyhow::{Context, Result};
+use rusqlite::params;
+
+use super::{Store, Tx};
+use crate::{base::id::Id, redact};
+
+/// What the waiting program has asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GateTerms {
+    /// An accepted text is also saved in the library.
+    pub keeps: bool,
+    /// A correction goes to the program, and not to the model.
+    pub sends_back: bool,
+}
+
+/// Shows that this process waits for a draft. The system lets go of it however the process ends.
+pub struct Waiting {
+    _lock: File,
+}
+
+fn lock_name(draft: Id) -> String {
+    format!("gate-{}.lock", draft.0)
+}
+
+impl Store {
+    /// None for a draft that has never been gated.
+    pub fn gate_terms(&self, draft: Id) -> Result<Option<GateTerms>> {
+        let sql = "SELECT keeps, sends_back FROM gates WHERE draft = ?";
+        self.one(sql, [draft], |row| {
+            Ok(GateTerms {
+                keeps: row.get(0)?,
+                sends_back: row.get(1)?,
+            })
+        })
+    }
+
+    /// What the person typed, if they sent the draft back.
+    pub fn gate_correction(&self, draft: Id) -> Result<Option<String>> {
+        let sql = "SELECT correction FROM gates WHERE draft = ? AND correction IS NOT NULL";
+        self.one(sql, [draft], |row| row.get(0))
+    }
+
+    pub fn open_gates(&self) -> Result<Vec<Id>> {
+        self.all("SELECT draft FROM gates WHERE is_open", [], |row| {
+            row.get(0)
+        })
+    }
+
+    /// The gates whose process ended without closing them.
+    pub fn abandoned_gates(&self) -> Result<Vec<Id>> {
+        let mut abandoned = Vec::new();
+        for draft in self.open_gates()? {
+            if !self.is_waited_for(draft)? {
+                abandoned.push(draft);
+            }
+        }
+        Ok(abandoned)
+    }
+
+    fn is_waited_for(&self, draft: Id) -> Result<bool> {
+        let file = match File::open(self.folder.join(lock_name(draft))) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
+            file => file?,
+        };
+        match file.try_lock_shared() {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    /// The latest draft that began as this text in this project, and that nobody waits for.
+    pub fn closed_gate(&self, masked_text: &str, project: &str) -> Result<Option<Id>> {
+        let sql = "SELECT draft FROM gates JOIN drafts d ON d.id = draft JOIN sessions s ON s.id = session_id
+            WHERE fingerprint = ? AND NOT is_open AND project = ? ORDER BY session_id DESC LIMIT 1";
+        let values = params![fingerprint(masked_text), redact::text(project)];
+        self.one(sql, values, |row| row.get(0))
+    }
+}
+
+fn fingerprint(masked_text: &str) -> [u8; 32] {
+    blake3::hash(masked_text.as_bytes()).into()
+}
+
+impl Tx<'_> {
+    pub fn open_gate(&self, draft: Id, masked_text: &str, terms: GateTerms) -> Result<Waiting> {
+        let lock = self.lock_file(&lock_name(draft))?;
+        lock.lock().context("cannot lock a file in the store")?;
+        self.execute(
+            "REPLACE INTO gates VALUES (?, ?, 1, ?, ?, NULL)",
+            params![
+                draft,
+                fingerprint(masked_text),
+                terms.keeps,
+                terms.sends_back
+            ],
+        )?;
+        Ok(Waiting { _lock: lock })
+    }
+
+    pub fn close_gate(&self, draft: Id) -> Result<()> {
+        self.execute("UPDATE gates SET is_open = 0 WHERE draft = ?", [draft])?;
+        // It is empty, so one that stays does no harm.
+        let _ = fs::remove_file(self.folder.join(lock_name(draft)));
+        Ok(())
+    }
+
+    pub fn set_gate_correction(&self, draft: Id, correction: &str) -> Result<()> {
+        let sql = "UPDATE gates SET correction = ? WHERE draft = ?";
+        self.execute(sql, params![redact::text(correction), draft])?;
+        Ok(())
+    }
+
+    pub fn move_to_session(&self, draft: Id, session: i64) -> Result<()> {
+        let sql = "UPDATE drafts SET session_id = ? WHERE id = ?";
+        self.execute(sql, params![session, draft])?;
+        Ok(())
+    }
+}
