@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Field, Level, TopOfMind, Trust, Unapproved, approval, files, project_root};
+use super::{Field, Level, TopOfMind, Trust, Unapproved, approval, files, project_root, stop};
 use crate::{
     base::{self, caller::Person, origin},
     store::Store,
@@ -96,11 +96,13 @@ impl Editor<'_> {
             Some(_) => {}
         }
         if !shown.settings.is_empty() {
-            let mut all = before.settings;
-            all.retain(|setting| setting.level == Level::Project);
-            all.extend(shown.settings.iter().cloned());
-            all.sort_by_key(|setting| setting.field);
-            approval::approve_fields(self.store, self.root, &all, &Field::ALL)?;
+            let all = &before.in_project_file;
+            approval::approve_fields(self.store, self.root, all, &Field::ALL)?;
+        }
+        for setting in &shown.settings {
+            if setting.field == Field::Enabled {
+                stop::record(self.root, &setting.value)?;
+            }
         }
         if let Some(file) = &shown.file {
             approval::approve_file(self.store, self.root, file)?;
@@ -141,6 +143,9 @@ impl Editor<'_> {
         }
         written.insert(field.name().into(), value.unwrap_or(Value::Null));
         let later = level.check(&written).settings;
+        if level == Level::Project && own_fields.contains(&Field::Enabled) {
+            stop::record(self.root, &written[Field::Enabled.name()])?;
+        }
         base::file::replace(&file, &format!("{:#}\n", Value::Object(written)))?;
         if level == Level::Project {
             own_fields.extend(approval::approved_fields(self.store, self.root, &earlier));

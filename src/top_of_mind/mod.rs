@@ -5,6 +5,7 @@ mod edit;
 mod field;
 mod files;
 pub mod placement;
+mod stop;
 mod trust;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub const PART_LIMIT: usize = 64 * 1024;
 pub struct TopOfMind {
     /// Every value that counts, the winning level first.
     settings: Vec<Setting>,
+    /// Every value in the project's file, whether or not it counts.
+    in_project_file: Vec<Setting>,
     /// The text and the file together, whether or not it is switched on.
     pub content: Option<String>,
     pub problems: Vec<Problem>,
@@ -59,6 +62,7 @@ impl TopOfMind {
         loaded.add_environment();
         if files::has_project_level(root) {
             loaded.add_project(store, root, trust);
+            loaded.keep_stopped(folder);
         }
         let global = loaded.read_level(Level::Global, root);
         loaded.settings.extend(global);
@@ -105,8 +109,11 @@ impl TopOfMind {
             Some(store) => approval::approved_fields(store, root, &settings),
             None => Vec::new(),
         };
+        self.in_project_file.clone_from(&settings);
         for setting in settings {
-            if approved.contains(&setting.field) {
+            // To send nothing needs no approval.
+            let is_stop = setting.field == Field::Enabled && setting.value == false;
+            if is_stop || approved.contains(&setting.field) {
                 self.settings.push(setting);
                 continue;
             }
@@ -118,6 +125,25 @@ impl TopOfMind {
                     .map(|name| files::resolve(name, root));
             }
             unapproved.settings.push(setting);
+        }
+    }
+
+    /// The person's stop outlasts any change of the project's file, until a value that counts takes its place.
+    fn keep_stopped(&mut self, folder: &Path) {
+        let is_stopped = stop::is_stopped(folder).unwrap_or_else(|error| {
+            self.problems
+                .push(Problem::BadSettings(format!("{error:#}")));
+            true
+        });
+        let is_settled = self
+            .levels(Field::Enabled)
+            .any(|(level, _)| level == Level::Project);
+        if is_stopped && !is_settled {
+            self.settings.push(Setting {
+                field: Field::Enabled,
+                level: Level::Project,
+                value: false.into(),
+            });
         }
     }
 

@@ -273,3 +273,34 @@ fn the_pane_says_what_waits_and_approves_only_what_it_showed() {
     screen.press("y").sees("Top of mind is on");
     assert_has!(status(&sandbox)["injected"], "Other words.");
 }
+
+#[test]
+fn a_stop_outlasts_any_change_of_the_projects_settings() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write("diary.md", "My diary.");
+    sandbox.ok(&["top-of-mind", "--global", "file", "~/diary.md"]);
+    sandbox.write(PROJECT, r#"{"enabled": false}"#);
+    assert_eq!(status(&sandbox)["injected"], Value::Null);
+
+    sandbox.ok(&["top-of-mind", "stop"]);
+    for pulled in [
+        r#"{"enabled": false, "frequency": 2}"#,
+        "<<<<<<< HEAD",
+        "{}",
+        r#"{"enabled": true}"#,
+    ] {
+        sandbox.write(PROJECT, pulled);
+        assert_eq!(status(&sandbox)["injected"], Value::Null, "{pulled}");
+        assert_eq!(sent_in_pi(&sandbox, "", false), "", "{pulled}");
+    }
+    sandbox.write(PROJECT, r#"{"frequency": 3}"#);
+    sandbox.ok(&["top-of-mind", "approve"]);
+    assert_eq!(status(&sandbox)["frequency"], 3);
+    sandbox.write("larder/src/.pi/extensions/top-of-mind.json", "{}");
+    assert_eq!(sent_in_pi(&sandbox, "src", false), "");
+
+    sandbox.ok(&["top-of-mind", "start"]);
+    sandbox.write(PROJECT, "{}");
+    sandbox.project.push("src");
+    assert_eq!(status(&sandbox)["injected"], "My diary.");
+}
