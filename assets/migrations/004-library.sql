@@ -20,6 +20,13 @@ CREATE INDEX drafts_by_target ON drafts (target) WHERE target IS NOT NULL;
 
 ALTER TABLE arrivals RENAME TO imported;
 
+-- A note with the text of a capture was merged into it, and left nothing but a fingerprint. So a capture with more
+-- fingerprints than its own captures account for may be the person's, and must be safe from `prune`.
+UPDATE items SET captured = 0, url = NULL WHERE captured AND id IN (
+    SELECT id FROM imported GROUP BY id HAVING count(*) > 1 + (
+        SELECT count(*) FROM changes JOIN actions ON actions.id = action
+        WHERE record = imported.id AND name = 'capture' AND before IS NOT NULL));
+
 -- How often a field of an item has given up a value, beyond what the change log still tells. `value` is a hash.
 CREATE TABLE replaced_values (
     item INTEGER NOT NULL,
@@ -38,7 +45,9 @@ CREATE TABLE files (
     hashes TEXT NOT NULL,
     digest INTEGER NOT NULL,
     -- A digest of what a move or a new name would not change. It is null for a file that `export` wrote.
-    move_key INTEGER
+    move_key INTEGER,
+    -- An import found no file there. The key is then random, so that a new file of that name is a new note.
+    is_gone INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX files_by_item ON files (item);
+CREATE INDEX files_by_item ON files (item, is_gone, move_key IS NULL);
 CREATE INDEX files_by_content ON files (move_key, digest);

@@ -4,8 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use crate::{
     base::{origin, text},
-    kind::Op,
-    transfer::{Cause, Difference, Remark, Replacement, Report},
+    transfer::{Cause, Difference, DifferenceReason, Remark, Replacement, Report},
 };
 
 const SHOWN_PROBLEMS: usize = 10;
@@ -61,17 +60,27 @@ impl Display for Difference {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let item = format!("{} {}", self.id, text::clip(&self.title, 60));
         let draft = self.draft_id;
-        if self.op == Op::Delete {
-            return write!(
+        match self.reason {
+            DifferenceReason::Changed => {
+                let fields = self.fields.join(", ");
+                write!(
+                    out,
+                    "{item} differs in its {fields}; draft {draft} would update it"
+                )
+            }
+            DifferenceReason::Deleted => write!(
                 out,
                 "{item} was deleted in the backup; draft {draft} would delete it here"
-            );
+            ),
+            DifferenceReason::Superseded => write!(
+                out,
+                "{item} is an earlier version of a file; draft {draft} would delete it"
+            ),
+            DifferenceReason::RevisedOnBoth => write!(
+                out,
+                "{item} was revised on both machines; draft {draft} is the backup's version"
+            ),
         }
-        let fields = self.fields.join(", ");
-        write!(
-            out,
-            "{item} differs in its {fields}; draft {draft} would update it"
-        )
     }
 }
 
@@ -97,6 +106,7 @@ impl Display for Cause {
             Self::UnreadableValue { key } => write!(out, "the value of `{key}` cannot be used"),
             Self::UnreadableLine { value } => write!(out, "the line `{value}` has no key"),
             Self::InvalidJson { line } => write!(out, "line {line} is not valid JSON"),
+            Self::SecondValue { key } => write!(out, "`{key}` gives a field a second value"),
             Self::UnclosedFrontMatter => write!(out, "the closing line is missing"),
             Self::OversizedFrontMatter => write!(out, "the block is too large to read"),
             Self::OtherKeys { keys } => {

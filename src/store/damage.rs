@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use rusqlite::{Params, Row};
 
-use super::{Bodies, Store, content};
+use super::{Bodies, Store, Tx, content};
 use crate::base::id::Id;
 
 /// What a check of the whole store found.
@@ -37,7 +37,7 @@ impl Store {
         Ok(())
     }
 
-    /// The rows that `read` can make sense of. The first column must be the record's id.
+    /// The rows that `read` can make sense of. The first column is the record's id, unless that is damaged too.
     pub(super) fn all_readable<T>(
         &self,
         sql: &str,
@@ -50,7 +50,11 @@ impl Store {
         while let Some(row) = rows.next()? {
             match read(row) {
                 Ok(value) => readable.push(value),
-                Err(_) => self.note_damage(row.get(0)?),
+                Err(_) => {
+                    if let Ok(id) = row.get(0) {
+                        self.note_damage(id);
+                    }
+                }
             }
         }
         Ok(readable)
@@ -70,6 +74,23 @@ impl Store {
         let sql = "SELECT data, size FROM texts WHERE id NOT IN (SELECT text FROM items WHERE text IS NOT NULL)";
         let are_whole = self.all(sql, [], |row| Ok(content::read_body(row, 1, 0).is_ok()))?;
         ensure!(!are_whole.contains(&false), Damage::EarlierText);
+        Ok(())
+    }
+}
+
+impl Tx<'_> {
+    /// Drops the damaged uids, counts and links to files. They hold none of the person's text.
+    pub fn drop_damaged_bookkeeping(&self) -> Result<()> {
+        let statements = [
+            "UPDATE ids SET uid = NULL WHERE typeof(uid) NOT IN ('text', 'null')",
+            "DELETE FROM replaced_values WHERE typeof(item) != 'integer' OR typeof(value) != 'integer'
+                OR times NOT BETWEEN 0 AND 0xffffffff OR typeof(times) != 'integer'",
+            "DELETE FROM files WHERE typeof(item) != 'integer' OR typeof(is_gone) != 'integer'
+                OR typeof(move_key) NOT IN ('integer', 'null')",
+        ];
+        for sql in statements {
+            self.execute(sql, [])?;
+        }
         Ok(())
     }
 }

@@ -10,12 +10,22 @@ use crate::{base::id::Id, redact};
 const LARGEST_ADOPTED_ID: i64 = 1 << 40;
 
 /// Names one imported, captured or recorded thing without holding any of its text.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct Fingerprint(blake3::Hash);
 
 impl Fingerprint {
     pub fn of(parts: &[&str]) -> Self {
         Self(blake3::hash(parts.join("\0").as_bytes()))
+    }
+
+    /// Stands for a note on a draft, even after the note is erased.
+    pub fn of_note(draft: Id, quote: &str, comment: &str) -> Self {
+        Self::of(&[
+            "note",
+            &draft.to_string(),
+            &redact::text(quote),
+            &redact::text(comment),
+        ])
     }
 
     pub(super) fn key(&self) -> &[u8] {
@@ -37,7 +47,7 @@ pub enum Presence {
 impl Store {
     /// The id that an import gave to this, whether or not that record still exists.
     pub fn imported_as(&self, fingerprint: Fingerprint) -> Result<Option<Id>> {
-        let sql = "SELECT id FROM imported WHERE key = ?";
+        let sql = "SELECT id FROM imported WHERE key = ? AND typeof(id) = 'integer'";
         self.one(sql, [fingerprint.key()], |row| row.get(0))
     }
 
@@ -70,8 +80,8 @@ impl Store {
 
     /// The name that a record keeps in every store that it is copied to.
     pub fn uid(&self, id: Id) -> Result<String> {
-        let stored = self.one("SELECT uid FROM ids WHERE id = ?", [id], |row| row.get(0))?;
-        match stored {
+        let sql = "SELECT id, uid FROM ids WHERE id = ?";
+        match self.all_readable(sql, [id], |row| row.get(1))?.pop() {
             Some(Some(uid)) => Ok(uid),
             // Version 0.1.0 named a record by its store and its number.
             _ => Ok(format!("{}-{}", self.identity()?, id.0)),
@@ -85,7 +95,7 @@ impl Store {
         }
         match uid.split_once('-') {
             Some((store, number)) if store == self.identity()? => {
-                let sql = "SELECT id FROM ids WHERE id = ? AND uid IS NULL";
+                let sql = "SELECT id FROM ids WHERE id = ? AND typeof(uid) != 'text'";
                 self.one(sql, [number], |row| row.get(0))
             }
             _ => Ok(None),

@@ -57,9 +57,9 @@ pub enum Bodies {
     Without,
 }
 
-/// An item's own note comes before a file that `export` wrote.
+/// An item's own note comes before a file that `export` wrote. An index has that order.
 const COLUMNS: &str = "items.id, kind, revision, captured, created_at, updated_at, project, folder, session, session_name, model,
-    (SELECT path FROM files WHERE item = items.id ORDER BY move_key IS NULL), fields";
+    (SELECT path FROM files WHERE item = items.id ORDER BY is_gone, move_key IS NULL), fields";
 /// How many items are in memory at once while all are visited.
 const PAGE: usize = 64;
 /// `UNION` ends the walk even if the rows were to form a loop.

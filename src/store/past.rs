@@ -46,6 +46,8 @@ pub struct Deletion {
     pub id: Id,
     /// More than 1 if it was brought back and deleted again.
     pub times: u32,
+    /// It was only ever deleted as an untouched capture, which says nothing of a copy that the person has kept.
+    pub was_capture: bool,
     /// Unknown after `compact`.
     pub created_at: Option<Timestamp>,
 }
@@ -53,6 +55,8 @@ pub struct Deletion {
 impl ValueHash {
     /// Being in the library counts as a value too, which a deletion replaces.
     pub const EXISTS: Self = Self(0);
+    /// The same for an untouched capture, whose deletions are counted apart.
+    pub const EXISTS_AS_CAPTURE: Self = Self(1);
 
     pub fn of(name: &str, value: &str) -> Self {
         Self(content::digest_of(&format!("{name}\0{value}")))
@@ -105,6 +109,11 @@ impl Replaced {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether the item has been deleted, and never as anything but an untouched capture.
+    pub fn was_deleted_as_capture(&self) -> bool {
+        self.times(ValueHash::EXISTS) == 0 && self.times(ValueHash::EXISTS_AS_CAPTURE) > 0
     }
 
     fn add(&mut self, value: ValueHash, times: u32) {
@@ -168,8 +177,8 @@ impl Store {
 
     pub fn replaced_values(&self, id: Id) -> Result<Replaced> {
         let mut replaced = self.replaced_in_log(id)?;
-        let sql = "SELECT value, times FROM replaced_values WHERE item = ?";
-        for (value, times) in self.all(sql, [id], |row| row.try_into())? {
+        let sql = "SELECT item, value, times FROM replaced_values WHERE item = ?";
+        for (value, times) in self.all_readable(sql, [id], |row| Ok((row.get(1)?, row.get(2)?)))? {
             replaced.add(value, times);
         }
         Ok(replaced)
@@ -180,7 +189,7 @@ impl Store {
         let mut states = Vec::new();
         for logged in self.logged_rows(id)? {
             match logged {
-                LoggedRow::Whole(row) => states.push(Some(self.values_of_row(&row)?)),
+                LoggedRow::Whole(row) => states.push(Some(*row)),
                 LoggedRow::Absent => states.push(None),
                 LoggedRow::Incomplete => {}
             }
@@ -188,16 +197,17 @@ impl Store {
         if states.iter().all(Option::is_none) {
             return Ok(replaced);
         }
-        states.push(match self.item_row(id)? {
-            Some(row) => Some(self.values_of_row(&row)?),
-            None => None,
-        });
+        states.push(self.item_row(id)?);
         for step in states.windows(2) {
             match step {
                 [Some(before), Some(after)] => {
-                    for hash in given_up(before, after) {
+                    for hash in given_up(&self.values_of_row(before)?, &self.values_of_row(after)?)
+                    {
                         replaced.add(hash, 1);
                     }
+                }
+                [Some(before), None] if before.captured => {
+                    replaced.add(ValueHash::EXISTS_AS_CAPTURE, 1)
                 }
                 [Some(_), None] => replaced.add(ValueHash::EXISTS, 1),
                 _ => {}
@@ -210,7 +220,10 @@ impl Store {
     pub fn ids_with_a_past(&self) -> Result<BTreeSet<Id>> {
         let sql = "SELECT record FROM changes WHERE before IS NOT NULL AND NOT is_draft
             UNION SELECT item FROM replaced_values";
-        Ok(self.all(sql, [], |row| row.get(0))?.into_iter().collect())
+        Ok(self
+            .all_readable(sql, [], |row| row.get(0))?
+            .into_iter()
+            .collect())
     }
 
     /// Every item that has been deleted, here or in a store that this one was restored from.
@@ -220,18 +233,25 @@ impl Store {
             UNION SELECT item FROM replaced_values WHERE item NOT IN (SELECT id FROM items)
             EXCEPT SELECT id FROM drafts WHERE status = 'pending'";
         let mut deletions = Vec::new();
-        for id in self.all(sql, [], |row| row.get(0))? {
+        for id in self.all_readable(sql, [], |row| row.get(0))? {
             let mut created_at = None;
             for logged in self.logged_rows(id)? {
                 if let LoggedRow::Whole(row) = logged {
                     created_at.get_or_insert(time::from_millis(row.created_at));
                 }
             }
-            // The `compact` of version 0.1.0 kept no counts.
-            let times = self.replaced_values(id)?.times(ValueHash::EXISTS).max(1);
+            let replaced = self.replaced_values(id)?;
+            let was_capture = replaced.was_deleted_as_capture();
+            let times = if was_capture {
+                replaced.times(ValueHash::EXISTS_AS_CAPTURE)
+            } else {
+                // The `compact` of version 0.1.0 kept no counts.
+                replaced.times(ValueHash::EXISTS).max(1)
+            };
             deletions.push(Deletion {
                 id,
                 times,
+                was_capture,
                 created_at,
             });
         }

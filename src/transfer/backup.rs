@@ -70,6 +70,9 @@ pub struct DeletionRecord {
     pub id: Id,
     /// How often.
     pub deleted: u32,
+    /// It was an untouched capture.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub captured: bool,
     pub created_at: Option<Timestamp>,
 }
 
@@ -153,6 +156,7 @@ impl DeletionRecord {
             uid: store.uid(deletion.id)?,
             id: deletion.id,
             deleted: deletion.times,
+            captured: deletion.was_capture,
             created_at: deletion.created_at,
         })
     }
@@ -172,7 +176,7 @@ pub fn item_record(store: &Store, item: &Item) -> Result<Fields> {
 /// Adds the note that the item follows, so that it goes on following it where it is restored.
 pub fn add_note_link(store: &Store, item: &Item, record: &mut Fields) -> Result<()> {
     if item.path.is_some()
-        && let Some(link) = store.note_links(item.id)?.into_iter().next()
+        && let Some(link) = store.find_note_link(item.id, |link| !link.is_gone)?
     {
         record.insert("path".into(), link.path.into());
         record.insert("fileState".into(), serde_json::to_value(link.state)?);

@@ -3,17 +3,22 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::{Difference, Report};
+use super::{Difference, DifferenceReason, Report};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{Field, Fields, FieldsExt, Op, Sharing},
-    store::{Author, Base, Content, Draft, DraftState, Item, NewRevision, NewSession, Tx},
+    store::{
+        Author, Base, Bodies, Content, Draft, DraftState, FieldValue, Item, NewRevision,
+        NewSession, Status, Tx,
+    },
 };
 
 /// Where the other version is.
 #[derive(Clone, Copy)]
 pub enum FoundBy {
     File,
+    /// A later version of the file, which another item follows.
+    LaterFile,
     Backup,
 }
 
@@ -22,6 +27,7 @@ impl FoundBy {
     fn prompt(self) -> &'static str {
         match self {
             Self::File => "imported files whose items were also edited here",
+            Self::LaterFile => "earlier versions of imported files",
             Self::Backup => "differences in an imported backup",
         }
     }
@@ -42,6 +48,40 @@ pub fn patch(other: &Content, fields: &[&'static Field]) -> Fields {
         }
     }
     patch
+}
+
+/// Where both sides have changed the tags or the addresses, the patch gets those of both.
+/// `unknown_there` are the values of the item that the other version has never had.
+pub fn keep_our_additions(
+    tx: &Tx,
+    item: &Item,
+    theirs: &Content,
+    unknown_there: &[FieldValue],
+    patch: &mut Fields,
+) -> Result<()> {
+    let kind = item.kind;
+    let Ok(united) = (kind.check)((kind.unite)(theirs.fields(), &item.fields)) else {
+        return Ok(());
+    };
+    let united = Content::new(kind, united)?;
+    let their_values = tx.values_of_content(theirs)?;
+    for both in tx.values_of_content(&united)? {
+        let name = both.field.name;
+        let Some(ours) = unknown_there.iter().find(|ours| ours.field.name == name) else {
+            continue;
+        };
+        if both.hash == ours.hash {
+            patch.shift_remove(name);
+        } else if patch.contains_key(name)
+            && !their_values.iter().any(|value| value.hash == both.hash)
+        {
+            patch.insert(
+                name.to_owned(),
+                united.fields().get(name).cloned().unwrap_or_default(),
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Gives the draft that now holds the patch. An item has at most one such draft pending, which takes later differences too.
@@ -73,26 +113,91 @@ pub fn propose_update(
         }
     }
     let draft_id = match earlier {
-        Some(draft) => add_to_draft(tx, item, &draft, &patch)?,
+        Some(draft) => revise(tx, item, &draft, draft.operation.input.patched(&patch))?,
         None => insert_draft(tx, item, Op::Update, patch, found_by)?,
     };
-    report
-        .differences
-        .push(difference(item, draft_id, Op::Update, labels));
+    report.differences.push(Difference {
+        fields: labels,
+        ..difference(item, draft_id, Op::Update, DifferenceReason::Changed)
+    });
     Ok(draft_id)
 }
 
-pub fn propose_delete(tx: &Tx, item: &Item, report: &mut Report) -> Result<Id> {
+pub fn propose_delete(tx: &Tx, item: &Item, found_by: FoundBy, report: &mut Report) -> Result<Id> {
     for draft in tx.pending_drafts_on(item.id)? {
         if draft.operation.op == Op::Delete {
             return Ok(draft.id);
         }
     }
-    let draft_id = insert_draft(tx, item, Op::Delete, Fields::new(), FoundBy::Backup)?;
+    let draft_id = insert_draft(tx, item, Op::Delete, Fields::new(), found_by)?;
+    let reason = match found_by {
+        FoundBy::LaterFile => DifferenceReason::Superseded,
+        FoundBy::File | FoundBy::Backup => DifferenceReason::Deleted,
+    };
     report
         .differences
-        .push(difference(item, draft_id, Op::Delete, Vec::new()));
+        .push(difference(item, draft_id, Op::Delete, reason));
     Ok(draft_id)
+}
+
+/// Takes the values that their source has taken back out of an item's pending differences.
+pub fn withdraw_values(tx: &Tx, id: Id, is_taken_back: impl Fn(&FieldValue) -> bool) -> Result<()> {
+    for draft in untouched_differences(tx, id, Op::Update)? {
+        let Some(item) = tx.item(id, Bodies::With)? else {
+            continue;
+        };
+        let mut input = draft.operation.input.clone();
+        let proposed = Content::new(item.kind, item.fields.patched(&input))?;
+        let values = tx.values_of_content(&proposed)?;
+        for value in &values {
+            if is_taken_back(value) {
+                input.shift_remove(value.field.name);
+            }
+        }
+        if !values
+            .iter()
+            .any(|value| input.contains_key(value.field.name))
+        {
+            withdraw(tx, &draft)?;
+        } else if input != draft.operation.input {
+            revise(tx, &item, &draft, input)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn withdraw_deletion(tx: &Tx, id: Id) -> Result<()> {
+    for draft in untouched_differences(tx, id, Op::Delete)? {
+        withdraw(tx, &draft)?;
+    }
+    Ok(())
+}
+
+/// The pending drafts that an import made on an item, and into which the person has put no work.
+fn untouched_differences(tx: &Tx, id: Id, op: Op) -> Result<Vec<Draft>> {
+    let mut drafts = Vec::new();
+    for draft in tx.pending_drafts_on(id)? {
+        let revisions = tx.revisions(&draft, Bodies::Without)?;
+        let is_untouched = draft.notes.is_empty()
+            && revisions
+                .iter()
+                .all(|revision| revision.author == Author::Proposer);
+        if draft.operation.op == op && is_untouched && tx.is_difference(draft.id)? {
+            drafts.push(draft);
+        }
+    }
+    Ok(drafts)
+}
+
+fn withdraw(tx: &Tx, draft: &Draft) -> Result<()> {
+    let status = Status::Declined;
+    tx.set_draft_state(
+        draft.id,
+        DraftState {
+            status,
+            ..draft.state
+        },
+    )
 }
 
 /// Whether accepting the draft would leave every compared field of the patch as the patch has it.
@@ -108,13 +213,14 @@ fn makes_change(draft: &Draft, item: &Item, patch: &Fields) -> bool {
     true
 }
 
-fn difference(item: &Item, draft_id: Id, op: Op, fields: Vec<&'static str>) -> Difference {
+fn difference(item: &Item, draft_id: Id, op: Op, reason: DifferenceReason) -> Difference {
     Difference {
         id: item.id,
         title: item.fields.title().to_owned(),
         draft_id,
         op,
-        fields,
+        fields: Vec::new(),
+        reason,
     }
 }
 
@@ -149,8 +255,7 @@ fn insert_draft(tx: &Tx, item: &Item, op: Op, input: Fields, found_by: FoundBy) 
     Ok(id)
 }
 
-fn add_to_draft(tx: &Tx, item: &Item, draft: &Draft, patch: &Fields) -> Result<Id> {
-    let input = draft.operation.input.patched(patch);
+fn revise(tx: &Tx, item: &Item, draft: &Draft, input: Fields) -> Result<Id> {
     let heading = item.fields.patched(&input);
     let content = Content::new(item.kind, input)?;
     let next = NewRevision {

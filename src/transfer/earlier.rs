@@ -3,20 +3,28 @@
 //! An entry is known by its fingerprints. Those of version 0.1.0 need more care: it merged sources with equal text
 //! whatever their titles, it redacted by other rules, and it kept no paths.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 
-use super::incoming::{Incoming, fingerprint_of};
+use super::{
+    Report,
+    difference::{self, FoundBy},
+    incoming::{Incoming, fingerprint_of},
+    read::first_release,
+};
 use crate::{
     base::id::Id,
     kind::FieldsExt,
     redact,
-    store::{Bodies, Content, Item, Store},
+    store::{Bodies, Content, Fingerprint, Item, NewItem, Store, Tx},
 };
 
 /// Beyond this, a title says nothing of which item an entry was.
 const MOST_WITH_ONE_TITLE: usize = 1000;
+
+/// Set in a store that has been given items of version 0.1.0 by a backup.
+const HAS_RESTORED: &str = "has_restored_early_items";
 
 pub struct EarlierImports {
     /// The last id of version 0.1.0.
@@ -24,6 +32,8 @@ pub struct EarlierImports {
     /// Its sources by title, read when they are first needed.
     ids_by_title: Option<HashMap<String, Vec<Id>>>,
     candidates: HashMap<String, Vec<Candidate>>,
+    /// By title, the notes that this import has found an early item for.
+    found_paths: BTreeMap<String, Vec<String>>,
 }
 
 /// An early source, as it first was.
@@ -44,6 +54,7 @@ impl EarlierImports {
             last_early_id: store.last_early_id()?,
             ids_by_title: None,
             candidates: HashMap::new(),
+            found_paths: BTreeMap::new(),
         })
     }
 
@@ -67,13 +78,43 @@ impl EarlierImports {
         note: &Incoming,
         path: &str,
     ) -> Result<Option<EarlyNote>> {
-        if self.last_early_id == Id(0) {
+        let has_restored = store.setting(HAS_RESTORED)?.is_some();
+        if self.last_early_id == Id(0) && !has_restored {
             return Ok(None);
         }
-        let reading = note.first_reading.as_deref().unwrap_or(note);
+        let first_reading = first_release::reading_of(note);
+        let reading = first_reading.as_ref().unwrap_or(note);
+        if let Some(early) = self.find_imported_note(store, reading, path)? {
+            let paths = self
+                .found_paths
+                .entry(reading.title().to_owned())
+                .or_default();
+            paths.push(path.to_owned());
+            return Ok(Some(early));
+        }
+        // A backup has no fingerprints. A note that is read as it was then is simply merged with its item.
+        if has_restored
+            && let Some(reading) = first_reading
+            && let Some(merge) = store.find_merge(reading.as_newcomer())?
+            && store.imported_as(restored(merge.saved.id))?.is_some()
+            && !store.follows_a_note(merge.saved.id)?
+        {
+            let id = merge.saved.id;
+            let content = reading.content;
+            return Ok(Some(EarlyNote { id, content }));
+        }
+        Ok(None)
+    }
+
+    fn find_imported_note(
+        &mut self,
+        store: &Store,
+        reading: &Incoming,
+        path: &str,
+    ) -> Result<Option<EarlyNote>> {
         let kind = reading.content.kind();
         if let Some(id) = self.find_by_fingerprint(store, reading)?
-            && store.note_links(id)?.is_empty()
+            && !store.follows_a_note(id)?
         {
             let content = Content::new(kind, reading.content.fields().clone())?;
             return Ok(Some(EarlyNote { id, content }));
@@ -83,12 +124,59 @@ impl EarlierImports {
             let id = candidate.item.id;
             let is_this_note = candidate.was_imported_from(store, path)?
                 || candidate.was_redacted_from(store, reading)?;
-            if is_this_note && store.note_links(id)?.is_empty() {
+            if is_this_note && !store.follows_a_note(id)? {
                 let content = Content::new(kind, candidate.item.fields.clone())?;
                 return Ok(Some(EarlyNote { id, content }));
             }
         }
         Ok(None)
+    }
+
+    /// Version 0.1.0 made an item of each version of a file. Those that no file follows are put up for deletion.
+    pub fn propose_superseded(&mut self, tx: &Tx, report: &mut Report) -> Result<()> {
+        for (title, paths) in std::mem::take(&mut self.found_paths) {
+            for id in self.ids_with_title(tx, &title)? {
+                if tx.follows_a_note(id)? {
+                    continue;
+                }
+                let (Some(item), Some(first)) =
+                    (tx.item(id, Bodies::Without)?, Candidate::load(tx, id)?)
+                else {
+                    continue;
+                };
+                for path in &paths {
+                    // A later revision may hold the person's own work.
+                    if item.revision == 1 && first.was_imported_from(tx, path)? {
+                        difference::propose_delete(tx, &item, FoundBy::LaterFile, report)?;
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies today's redaction to an early item, and says whether that found anything.
+    pub fn redact_again(&self, tx: &Tx, id: Id) -> Result<bool> {
+        if id > self.last_early_id {
+            return Ok(false);
+        }
+        let Some(item) = tx.item(id, Bodies::With)? else {
+            return Ok(false);
+        };
+        let content = Content::new(item.kind, item.fields.clone())?;
+        if *content.fields() == item.fields {
+            return Ok(false);
+        }
+        tx.replace_item(&NewItem {
+            id,
+            content: &content,
+            origin: &item.origin,
+            created_at: item.created_at,
+            updated_at: item.updated_at,
+            captured: item.captured,
+        })?;
+        Ok(true)
     }
 
     fn find_by_fingerprint(&self, store: &Store, entry: &Incoming) -> Result<Option<Id>> {
@@ -136,34 +224,50 @@ impl EarlierImports {
         if self.last_early_id == Id(0) {
             return Ok(&[]);
         }
-        let ids_by_title = match &mut self.ids_by_title {
-            Some(ids_by_title) => ids_by_title,
-            unread => unread.insert(ids_by_title(store, self.last_early_id)?),
-        };
-        if let Some((title, ids)) = ids_by_title.remove_entry(entry.title())
-            && ids.len() <= MOST_WITH_ONE_TITLE
-        {
+        if !self.candidates.contains_key(entry.title()) {
+            let ids = self.ids_with_title(store, entry.title())?;
+            if ids.is_empty() {
+                return Ok(&[]);
+            }
             let mut candidates = Vec::new();
             for id in ids {
                 candidates.extend(Candidate::load(store, id)?);
             }
-            self.candidates.insert(title, candidates);
+            self.candidates.insert(entry.title().to_owned(), candidates);
         }
         Ok(self
             .candidates
             .get(entry.title())
             .map_or(&[], Vec::as_slice))
     }
+
+    fn ids_with_title(&mut self, store: &Store, title: &str) -> Result<Vec<Id>> {
+        let ids_by_title = match &mut self.ids_by_title {
+            Some(ids_by_title) => ids_by_title,
+            unread => unread.insert(ids_by_title(store, self.last_early_id)?),
+        };
+        match ids_by_title.get(title) {
+            Some(ids) if ids.len() <= MOST_WITH_ONE_TITLE => Ok(ids.clone()),
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+fn restored(id: Id) -> Fingerprint {
+    Fingerprint::of(&["restored early item", &id.to_string()])
+}
+
+/// Notes that a backup has brought an item that version 0.1.0 made.
+pub fn note_restored(tx: &Tx, id: Id) -> Result<()> {
+    tx.set_setting(HAS_RESTORED, "true")?;
+    tx.note_imported(restored(id), id)
 }
 
 /// A capture does not stand for what the person saves, since `prune` may remove it, or has.
 fn is_capture(store: &Store, id: Id) -> Result<bool> {
     match store.is_capture(id)? {
         Some(is_capture) => Ok(is_capture),
-        None => Ok(store
-            .earlier_states(id)?
-            .pop()
-            .is_some_and(|item| item.captured)),
+        None => Ok(store.replaced_values(id)?.was_deleted_as_capture()),
     }
 }
 
@@ -171,7 +275,7 @@ fn ids_by_title(store: &Store, last: Id) -> Result<HashMap<String, Vec<Id>>> {
     let mut by_title: HashMap<String, Vec<Id>> = HashMap::new();
     for item in store.items_up_to(last)? {
         if item.kind.long_body {
-            let title = item.fields.title().to_owned();
+            let title = redact::text(item.fields.title()).into_owned();
             by_title.entry(title).or_default().push(item.id);
         }
     }

@@ -4,15 +4,10 @@
 //! something else has changed, and an item that says something else was edited here. If only the file changed, the
 //! item gets a new revision. If both did, what changed in the file comes as a draft.
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    path::Path,
-};
-
 use anyhow::Result;
 
 use super::{
-    Replacement, Report,
+    DeletedItems, Replacement, Report,
     admit::{self, Outcome},
     difference::{self, FoundBy},
     earlier::EarlierImports,
@@ -20,41 +15,31 @@ use super::{
 };
 use crate::{
     base::id::Id,
-    kind::{FieldsExt, Role},
+    kind::{Field, FieldsExt, Role},
     redact,
     store::{
         Bodies, FieldValue, FileLink, FileState, Item, NewItem, Presence, Store, Tx, ValueHash,
     },
 };
 
-#[derive(Default)]
-pub struct NoteFollower {
-    /// By move key, the links whose files are gone. Each list is made once, since many files may share a key.
-    vanished: HashMap<Option<ValueHash>, Vec<FileLink>>,
-}
-
 /// A note as it has just been read.
-pub struct NoteFile<'a> {
-    incoming: &'a Incoming,
-    path: &'a str,
+pub struct NoteFile {
+    pub incoming: Incoming,
+    pub path: String,
     facts: NoteFacts,
     values: Vec<FieldValue>,
-    state: FileState,
+    pub state: FileState,
 }
 
 /// The item that a note has, and what the note said when it was last imported.
-pub struct LastImport {
+struct LastImport {
     item: Id,
     hashes: Vec<ValueHash>,
     is_linked: bool,
 }
 
-impl<'a> NoteFile<'a> {
-    /// None for anything but a note that has a file.
-    pub fn of(store: &Store, incoming: &'a Incoming) -> Result<Option<Self>> {
-        let (Some(facts), Some(file)) = (incoming.note, &incoming.file) else {
-            return Ok(None);
-        };
+impl NoteFile {
+    pub fn new(store: &Store, incoming: Incoming, path: String, facts: NoteFacts) -> Result<Self> {
         let values = store.values_of_content(&incoming.content)?;
         let mut hashes = Vec::new();
         let mut kept_by_a_move = Vec::new();
@@ -70,29 +55,71 @@ impl<'a> NoteFile<'a> {
             kept_by_a_move.push(date);
         }
         let move_key = Some(ValueHash::of_all(&kept_by_a_move));
-        Ok(Some(Self {
+        Ok(Self {
             incoming,
-            path: &file.path,
+            path,
             facts,
             values,
             state: FileState { hashes, move_key },
-        }))
+        })
     }
 
     /// Brings it in as a note that has no item yet.
-    pub fn add(&self, tx: &Tx) -> Result<Outcome> {
-        let admitted = admit::merge_or_insert(tx, self.incoming)?;
-        tx.link_file(self.path, admitted.id, &self.state)?;
+    fn add(&self, tx: &Tx) -> Result<Outcome> {
+        let admitted = admit::merge_or_insert(tx, &self.incoming)?;
+        tx.link_file(&self.path, admitted.id, &self.state)?;
         Ok(admitted.outcome)
     }
 
-    pub fn follow(&self, tx: &Tx, last: &LastImport, report: &mut Report) -> Result<Outcome> {
+    /// `link` is the one that its path has, once moves are accounted for.
+    pub fn import(
+        &self,
+        tx: &Tx,
+        link: Option<FileLink>,
+        earlier: &mut EarlierImports,
+        deleted_items: DeletedItems,
+        report: &mut Report,
+    ) -> Result<Outcome> {
+        let mut was_redacted = false;
+        let last = if let Some(link) = link {
+            LastImport {
+                is_linked: true,
+                ..LastImport::of(link)
+            }
+        } else if let Some(original) =
+            tx.link_with_state(&self.state, &self.incoming.origin.project)?
+        {
+            LastImport::of(original)
+        } else if let Some(early) = earlier.find_note(tx, &self.incoming, &self.path)? {
+            was_redacted = earlier.redact_again(tx, early.id)?;
+            let values = tx.values_of_content(&early.content)?;
+            LastImport {
+                item: early.id,
+                hashes: values.iter().map(|value| value.hash).collect(),
+                is_linked: false,
+            }
+        } else {
+            return self.add(tx);
+        };
+        if deleted_items == DeletedItems::BringBack && tx.presence(last.item)? == Presence::Gone {
+            return self.add(tx);
+        }
+        match self.follow(tx, &last, report)? {
+            Outcome::Known if was_redacted => Ok(Outcome::Revised),
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn follow(&self, tx: &Tx, last: &LastImport, report: &mut Report) -> Result<Outcome> {
         let has_changed = last.hashes != self.state.hashes;
         if has_changed || !last.is_linked {
-            tx.link_file(self.path, last.item, &self.state)?;
+            tx.link_file(&self.path, last.item, &self.state)?;
         }
         match tx.presence(last.item)? {
             Presence::Item => {}
+            Presence::Gone if has_changed && self.shared_deleted_item(tx, last.item)? => {
+                return self.add(tx);
+            }
             Presence::Gone => return Ok(Outcome::Deleted),
             Presence::PendingDraft | Presence::Unused => return self.add(tx),
         }
@@ -116,10 +143,17 @@ impl<'a> NoteFile<'a> {
 
     /// Whether another file had the same note, and so keeps the item when this one changes.
     fn shares_item(&self, tx: &Tx, item: Id) -> Result<bool> {
-        let links = tx.note_links(item)?;
-        Ok(links
-            .iter()
-            .any(|link| link.path != self.path && !has_vanished(link)))
+        let own_key = FileLink::key_of(&self.path);
+        let other = tx.find_note_link(item, |link| link.key != own_key && !link.has_vanished())?;
+        Ok(other.is_some())
+    }
+
+    /// Whether the deleted item was another file's too. `compact` may have erased that file's path.
+    fn shared_deleted_item(&self, tx: &Tx, item: Id) -> Result<bool> {
+        let own_key = FileLink::key_of(&self.path);
+        Ok(tx
+            .find_note_link(item, |link| link.key != own_key)?
+            .is_some())
     }
 
     fn update(
@@ -130,31 +164,35 @@ impl<'a> NoteFile<'a> {
         report: &mut Report,
     ) -> Result<Outcome> {
         let item_values = tx.values_of_item(item.id)?;
-        let mut is_edited_here = tx.was_last_merged(item.id)?;
+        let mut edited_here = Vec::new();
         let mut changed_fields = Vec::new();
+        let mut agreeing_again = Vec::new();
         for (ours, theirs) in item_values.iter().zip(&self.values) {
-            is_edited_here |= !last.hashes.contains(&ours.hash);
-            // A note has no say in the further addresses that merges have given its item.
-            let is_in_note = self
-                .incoming
-                .content
-                .fields()
-                .contains_key(theirs.field.name);
-            if is_in_note && theirs.hash != ours.hash && !last.hashes.contains(&theirs.hash) {
+            if !last.hashes.contains(&ours.hash) {
+                edited_here.push(*ours);
+            }
+            if last.hashes.contains(&theirs.hash) {
+                continue;
+            }
+            if theirs.hash == ours.hash {
+                agreeing_again.push(theirs.field.name);
+            } else {
                 changed_fields.push(theirs.field);
             }
         }
-        if is_edited_here && !changed_fields.is_empty() {
-            let patch = difference::patch(&self.incoming.content, &changed_fields);
-            difference::propose_update(tx, item, patch, FoundBy::File, report)?;
-            return Ok(Outcome::Differs);
+        difference::withdraw_values(tx, item.id, |proposed| {
+            agreeing_again.contains(&proposed.field.name)
+        })?;
+        let is_edited_here = !edited_here.is_empty() || tx.was_last_merged(item.id)?;
+        if is_edited_here {
+            return self.propose(tx, item, &changed_fields, &edited_here, report);
         }
         let created_at = if self.facts.states_date {
             self.incoming.created_at
         } else {
             item.created_at
         };
-        if is_edited_here || (changed_fields.is_empty() && created_at == item.created_at) {
+        if changed_fields.is_empty() && created_at == item.created_at {
             return Ok(Outcome::Known);
         }
         tx.replace_item(&NewItem {
@@ -163,56 +201,27 @@ impl<'a> NoteFile<'a> {
             updated_at: tx.now,
             ..self.incoming.as_item(item.id)
         })?;
-        report.replaced.push(Replacement::of(item, self.path));
+        report.replaced.push(Replacement::of(item, &self.path));
         Ok(Outcome::Revised)
     }
-}
 
-impl NoteFollower {
-    pub fn last_import(
-        &mut self,
+    fn propose(
+        &self,
         tx: &Tx,
-        note: &NoteFile,
-        earlier: &mut EarlierImports,
-    ) -> Result<Option<LastImport>> {
-        if let Some(link) = tx.link_of_path(note.path)? {
-            return Ok(Some(LastImport {
-                is_linked: true,
-                ..LastImport::of(link)
-            }));
+        item: &Item,
+        changed_fields: &[&'static Field],
+        edited_here: &[FieldValue],
+        report: &mut Report,
+    ) -> Result<Outcome> {
+        let content = &self.incoming.content;
+        let mut patch = difference::patch(content, changed_fields);
+        difference::keep_our_additions(tx, item, content, edited_here, &mut patch)?;
+        patch.retain(|name, value| !value.is_null() || item.fields.contains_key(name));
+        if patch.is_empty() {
+            return Ok(Outcome::Known);
         }
-        if let Some(link) = self.take_vanished(tx, note)? {
-            tx.unlink_file(&link)?;
-            return Ok(Some(LastImport::of(link)));
-        }
-        if let Some(link) = original_of_copy(tx, note)? {
-            return Ok(Some(LastImport::of(link)));
-        }
-        let Some(early) = earlier.find_note(tx, note.incoming, note.path)? else {
-            return Ok(None);
-        };
-        let values = tx.values_of_content(&early.content)?;
-        Ok(Some(LastImport {
-            item: early.id,
-            hashes: values.iter().map(|value| value.hash).collect(),
-            is_linked: false,
-        }))
-    }
-
-    /// The link of the file that this one was before it was moved or renamed.
-    fn take_vanished(&mut self, store: &Store, note: &NoteFile) -> Result<Option<FileLink>> {
-        let links = match self.vanished.entry(note.state.move_key) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => {
-                let mut links = store.links_with_move_key(&note.state)?;
-                links.retain(has_vanished);
-                unknown.insert(links)
-            }
-        };
-        match links.iter().position(|link| link.state == note.state) {
-            Some(same_name) => Ok(Some(links.swap_remove(same_name))),
-            None => Ok(links.pop()),
-        }
+        difference::propose_update(tx, item, patch, FoundBy::File, report)?;
+        Ok(Outcome::Differs)
     }
 }
 
@@ -223,10 +232,6 @@ impl LastImport {
             hashes: link.state.hashes,
             is_linked: false,
         }
-    }
-
-    pub fn item(&self) -> Id {
-        self.item
     }
 }
 
@@ -239,19 +244,4 @@ impl Replacement {
             earlier_revision: earlier.revision,
         }
     }
-}
-
-/// The link of a file with exactly the same note, unless its item is another project's.
-fn original_of_copy(store: &Store, note: &NoteFile) -> Result<Option<FileLink>> {
-    for link in store.links_with_state(&note.state)? {
-        match store.item(link.item, Bodies::Without)? {
-            Some(item) if item.origin.project != note.incoming.origin.project => {}
-            _ => return Ok(Some(link)),
-        }
-    }
-    Ok(None)
-}
-
-fn has_vanished(link: &FileLink) -> bool {
-    !Path::new(&link.path).is_file()
 }

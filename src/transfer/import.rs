@@ -12,11 +12,12 @@ use serde::Deserialize;
 
 use super::{
     Report,
-    admit::Outcome,
+    admit::{self, Outcome},
     capture,
     earlier::EarlierImports,
-    follow::{NoteFile, NoteFollower},
+    follow::NoteFile,
     incoming::Incoming,
+    moves::{Moves, Placement},
     read::{EntryName, Reader, Task, entry::Entry},
     repeats::Repeats,
     restore::Restorer,
@@ -29,7 +30,7 @@ use crate::{
         text,
     },
     search,
-    store::{Action, Presence, Store, Tx},
+    store::{Action, FileLink, Presence, Store, Tx},
 };
 
 const BATCH_ENTRIES: usize = 1000;
@@ -56,12 +57,19 @@ struct Read {
     entries: Result<Vec<Entry>>,
 }
 
+/// A note that may have moved, or made way for one that has.
+struct WaitingNote {
+    name: EntryName,
+    note: NoteFile,
+}
+
 /// What one import keeps from batch to batch.
 struct Writer {
     deleted_items: DeletedItems,
     report: Report,
     earlier: EarlierImports,
-    notes: NoteFollower,
+    moves: Moves,
+    waiting: Vec<WaitingNote>,
     repeats: Repeats,
     restorer: Restorer,
 }
@@ -108,18 +116,19 @@ impl Importer<'_> {
             deleted_items: self.deleted_items,
             report: Report::default(),
             earlier: EarlierImports::new(self.store)?,
-            notes: NoteFollower::default(),
+            moves: Moves::default(),
+            waiting: Vec::new(),
             repeats: Repeats::default(),
             restorer: Restorer::default(),
         };
         self.store.expect_bulk_writes()?;
 
         let (sender, batches) = mpsc::sync_channel(1);
-        let paths = paths.to_vec();
+        let to_read = paths.to_vec();
         let here = self.here.clone();
         let config = self.config.clone();
         // Not joined on an error: it may be waiting on a pipe.
-        let reading = thread::spawn(move || read(&paths, &here, &config, &sender));
+        let reading = thread::spawn(move || read(&to_read, &here, &config, &sender));
         for batch in batches {
             self.store.write(action, |tx| writer.write(tx, batch))?;
             progress(&writer.report)?;
@@ -128,9 +137,24 @@ impl Importer<'_> {
             bail!("reading stopped early; what was read so far is imported");
         }
 
+        let waiting = std::mem::take(&mut writer.waiting);
+        if !waiting.is_empty() {
+            let notes: Vec<&NoteFile> = waiting.iter().map(|waiting| &waiting.note).collect();
+            self.store
+                .write(action, |tx| writer.moves.relink(tx, &notes))?;
+        }
+        for batch in waiting.chunks(BATCH_ENTRIES) {
+            self.store
+                .write(action, |tx| writer.write_waiting(tx, batch))?;
+            progress(&writer.report)?;
+        }
+
         let mut report = writer.report;
-        self.store
-            .write(action, |tx| writer.restorer.finish(tx, &mut report))?;
+        self.store.write(action, |tx| {
+            writer.moves.mark_missing(tx, paths)?;
+            writer.earlier.propose_superseded(tx, &mut report)?;
+            writer.restorer.finish(tx, &mut report)
+        })?;
         // The index is derived, so the next search can make up for a failure here.
         let _ = search::catch_up(self.store);
         Ok(report)
@@ -164,14 +188,22 @@ impl Writer {
             Entry::Item(item) if is_unwanted_capture(tx, &item)? => self.report.capture_off += 1,
             Entry::Item(item) => {
                 let redacted = item.content.redacted();
-                let outcome = self.write_item(tx, *item)?;
-                self.report.count(outcome);
-                if !matches!(outcome, Outcome::Known | Outcome::Deleted) {
-                    self.report.count_redactions(&name.file, redacted);
+                if let (None, Some(facts), Some(file)) = (&item.export, item.note, &item.file) {
+                    let path = file.path.clone();
+                    return self.write_note(tx, name, NoteFile::new(tx, *item, path, facts)?);
                 }
+                let outcome = self.write_item(tx, *item)?;
+                self.count(name, outcome, redacted);
             }
         }
         Ok(())
+    }
+
+    fn count(&mut self, name: &EntryName, outcome: Outcome, redacted: usize) {
+        self.report.count(outcome);
+        if !matches!(outcome, Outcome::Known | Outcome::Deleted) {
+            self.report.count_redactions(&name.file, redacted);
+        }
     }
 
     fn write_item(&mut self, tx: &Tx, item: Incoming) -> Result<Outcome> {
@@ -184,11 +216,14 @@ impl Writer {
                 &mut self.report,
             );
         }
-        if let Some(note) = NoteFile::of(tx, &item)? {
-            return self.write_note(tx, &note);
-        }
         if let Some(id) = self.earlier.find(tx, &item)? {
             match tx.presence(id)? {
+                Presence::Item
+                    if item.content.redacted() > 0 && self.earlier.redact_again(tx, id)? =>
+                {
+                    admit::note_fingerprints(tx, &item, id)?;
+                    return Ok(Outcome::Revised);
+                }
                 Presence::Item => return Ok(Outcome::Known),
                 Presence::Gone if self.deleted_items == DeletedItems::LeaveOut => {
                     return Ok(Outcome::Deleted);
@@ -199,16 +234,48 @@ impl Writer {
         self.repeats.admit(tx, item)
     }
 
-    fn write_note(&mut self, tx: &Tx, note: &NoteFile) -> Result<Outcome> {
-        let Some(last) = self.notes.last_import(tx, note, &mut self.earlier)? else {
-            return note.add(tx);
-        };
-        if self.deleted_items == DeletedItems::BringBack
-            && tx.presence(last.item())? == Presence::Gone
-        {
-            return note.add(tx);
+    fn write_note(&mut self, tx: &Tx, name: &EntryName, note: NoteFile) -> Result<()> {
+        match self.moves.place(tx, &note)? {
+            Placement::Settled(link) => self.import_note(tx, name, &note, link),
+            Placement::Waits => {
+                let name = name.clone();
+                self.waiting.push(WaitingNote { name, note });
+                Ok(())
+            }
         }
-        note.follow(tx, &last, &mut self.report)
+    }
+
+    fn write_waiting(&mut self, tx: &Tx, batch: &[WaitingNote]) -> Result<()> {
+        for WaitingNote { name, note } in batch {
+            let link = tx.link_of_path(&note.path)?;
+            if link.is_none()
+                && self.deleted_items == DeletedItems::LeaveOut
+                && self.moves.is_deleted_note(tx, note)?
+            {
+                self.report.count(Outcome::Deleted);
+            } else {
+                self.import_note(tx, name, note, link)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn import_note(
+        &mut self,
+        tx: &Tx,
+        name: &EntryName,
+        note: &NoteFile,
+        link: Option<FileLink>,
+    ) -> Result<()> {
+        let outcome = note.import(
+            tx,
+            link,
+            &mut self.earlier,
+            self.deleted_items,
+            &mut self.report,
+        )?;
+        self.count(name, outcome, note.incoming.content.redacted());
+        Ok(())
     }
 }
 

@@ -1,5 +1,7 @@
 //! An item on its way in, from an import or a capture.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -21,8 +23,8 @@ pub struct Incoming {
     pub file: Option<FoundIn>,
     /// Set for a Markdown file that is not one of our exports.
     pub note: Option<NoteFacts>,
-    /// What version 0.1.0 made of the same note, where that differs. Its fingerprints are hashes of this.
-    pub first_reading: Option<Box<Incoming>>,
+    /// Set for a note, which may have to be read again as version 0.1.0 read it.
+    pub written: Option<WrittenNote>,
     /// Set for a record from one of our own exports.
     pub export: Option<ExportFacts>,
 }
@@ -53,6 +55,12 @@ pub struct NoteFacts {
     pub states_date: bool,
 }
 
+pub struct WrittenNote {
+    pub text: String,
+    /// As it was named to the import.
+    pub path: PathBuf,
+}
+
 pub struct ExportFacts {
     pub uid: String,
     pub id: Option<Id>,
@@ -77,7 +85,7 @@ impl Incoming {
             capture: Capture::No,
             file: None,
             note: None,
-            first_reading: None,
+            written: None,
             export: None,
         })
     }

@@ -11,6 +11,7 @@ pub mod export;
 mod follow;
 mod import;
 mod incoming;
+mod moves;
 mod read;
 mod repeats;
 mod report;
@@ -26,9 +27,13 @@ pub use self::{
         is_note,
         remark::{Cause, Remark},
     },
-    report::{Difference, Redactions, Replacement, Report},
+    report::{Difference, DifferenceReason, Redactions, Replacement, Report},
 };
-use crate::{base::caller::Person, search, store::Store};
+use crate::{
+    base::caller::Person,
+    search,
+    store::{Action, Store},
+};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,6 +47,10 @@ pub struct Compacted {
 /// Erases deleted, declined and replaced text from every file, rebuilds the index and shrinks the store.
 pub fn compact(store: &Store, _: Person) -> Result<Compacted> {
     let bytes_before = store.disk_bytes();
+    store.write(Action::UNLOGGED, |tx| {
+        tx.drop_damaged_bookkeeping()?;
+        restore::remember_closed_notes(tx)
+    })?;
     let finished = store.compact()?;
     search::rebuild(store)?;
     Ok(Compacted {

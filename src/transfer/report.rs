@@ -56,6 +56,18 @@ pub struct Difference {
     pub op: Op,
     /// For an update, the labels of the fields.
     pub fields: Vec<&'static str>,
+    pub reason: DifferenceReason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DifferenceReason {
+    Changed,
+    Deleted,
+    /// The item is an earlier version of a file that another item follows.
+    Superseded,
+    /// The id is a pending draft's, which was revised on both machines. The new draft is the other machine's version.
+    RevisedOnBoth,
 }
 
 #[derive(Clone, Debug, Serialize)]

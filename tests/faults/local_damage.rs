@@ -143,3 +143,45 @@ fn a_damaged_draft_is_never_accepted_and_can_be_got_rid_of() {
     sandbox.ok(&["delete", "2"]);
     assert_eq!(sandbox.ok(&["export"]).lines().count(), 1);
 }
+
+#[test]
+fn the_only_item_is_named_when_it_is_damaged() {
+    let sandbox = Sandbox::with_notes(1);
+    execute(&sandbox, "UPDATE items SET kind = 'recipe'");
+    for args in [
+        &["list"][..],
+        &["search", "larder"],
+        &["stats"],
+        &["reindex"],
+        &["compact", "--yes"],
+    ] {
+        assert_has!(sandbox.run(args).stderr, "#1 is damaged");
+    }
+}
+
+#[test]
+fn a_damaged_uid_count_or_link_stops_neither_export_nor_import() {
+    let harms = [
+        "UPDATE files SET move_key = 'x' WHERE item = 1",
+        "INSERT INTO replaced_values VALUES (1, 'x', 1)",
+        "UPDATE ids SET uid = x'ff' WHERE id = 1",
+        "UPDATE files SET item = 'x' WHERE item = 1",
+        "INSERT INTO replaced_values VALUES ('x', 1, 1)",
+    ];
+    for (number, harm) in harms.into_iter().enumerate() {
+        let sandbox = Sandbox::new();
+        let notes = [sandbox.write("a.md", "one"), sandbox.write("b.md", "two")];
+        let import = ["import", path(&notes[0]), path(&notes[1])];
+        sandbox.ok(&import);
+        execute(&sandbox, harm);
+        let exported = sandbox.run(&["export"]);
+        assert_eq!(exported.stdout.lines().count(), 2, "{harm}");
+        // The last two have lost the id that would be named.
+        if number < 3 {
+            assert_has!(exported.fails(), "#1 is damaged");
+        }
+        assert_eq!(sandbox.ok(&import), "Imported 0, 2 already here\n");
+        sandbox.ok(&["compact", "--yes"]);
+        sandbox.ok(&["export"]);
+    }
+}

@@ -11,7 +11,7 @@ use crate::{
 
 impl Sandbox {
     #[track_caller]
-    fn import_notes(&self) -> String {
+    pub fn import_notes(&self) -> String {
         self.ok(&["import", path(&self.home.join("notes"))])
     }
 }
@@ -247,4 +247,60 @@ fn a_path_is_read_only_in_our_own_output() {
         sandbox.run_with(&["import", "-"], foreign).fails(),
         "unknown field `path`"
     );
+}
+
+#[test]
+fn a_files_update_keeps_the_persons_own_address_and_tags() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("notes/jam.md", "Boil it.\n");
+    sandbox.import_notes();
+    sandbox.update(
+        1,
+        json!({"tags": ["mine"], "sourceUrl": "https://mine.example"}),
+    );
+    fs::write(
+        &file,
+        "---\ntags: plum\nurl: https://file.example\n---\nBoil it.\n",
+    )
+    .unwrap();
+    sandbox.import_notes();
+    sandbox.ok(&["accept", "3"]);
+    let item = sandbox.json(&["show", "1"]);
+    assert_eq!(item["tags"], json!(["plum", "mine"]));
+    assert_has!(item.to_string(), "mine.example", "file.example");
+}
+
+#[test]
+fn an_edited_export_keeps_the_tags_that_were_added_here() {
+    let sandbox = Sandbox::new();
+    sandbox.add("Jam", "Boil it.");
+    let notes = sandbox.home.join("notes");
+    sandbox.ok(&["export", "--to", path(&notes)]);
+    sandbox.update(1, json!({"tags": ["mine"]}));
+    edit(&notes.join("1-jam.md"), "tags: []", "tags: plum");
+    sandbox.import_notes();
+    assert_eq!(
+        sandbox.column(&["drafts"], "input"),
+        [json!({"tags": ["plum", "mine"]})]
+    );
+}
+
+#[test]
+fn a_change_that_the_file_takes_back_leaves_review() {
+    let sandbox = Sandbox::new();
+    sandbox.add("Jam", "Boil it.\n");
+    let file = sandbox.write("notes/jam.md", "---\ntitle: Jam\n---\nBoil it.\n");
+    sandbox.import_notes();
+    edit(&file, "Boil", "Stew");
+    edit(&file, "Jam", "Jelly");
+    sandbox.import_notes();
+    edit(&file, "Stew", "Boil");
+    sandbox.import_notes();
+    assert_eq!(
+        sandbox.column(&["drafts"], "input"),
+        [json!({"title": "Jelly"})]
+    );
+    edit(&file, "Jelly", "Jam");
+    sandbox.import_notes();
+    assert_eq!(sandbox.json(&["drafts"]), json!([]));
 }

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod disagreeing;
 mod disk;
 mod early_imports;
 mod export;
@@ -12,6 +13,7 @@ mod following;
 mod import;
 mod leaks;
 mod merging;
+mod moving;
 mod nothing_lost;
 mod old_store;
 mod secrets;

@@ -11,7 +11,7 @@ use crate::{
 
 impl Sandbox {
     /// Another machine with a copy of the data folder, and the same project.
-    fn copy(&self) -> Self {
+    pub fn copy(&self) -> Self {
         let mut copy = Self::new();
         let copied = Command::new("cp")
             .arg("-a")
@@ -23,12 +23,12 @@ impl Sandbox {
     }
 
     #[track_caller]
-    fn take_from(&self, other: &Self) -> String {
+    pub fn take_from(&self, other: &Self) -> String {
         self.run_with(&["import", "-"], other.ok(&["export"])).ok()
     }
 
     #[track_caller]
-    fn decide_all(&self, verdict: &str) {
+    pub fn decide_all(&self, verdict: &str) {
         for id in self.column(&["drafts"], "id") {
             self.ok(&[verdict, &id.to_string()]);
         }
@@ -37,7 +37,7 @@ impl Sandbox {
 
 /// Neither has anything more to tell the other.
 #[track_caller]
-fn assert_at_rest(one: &Sandbox, other: &Sandbox) {
+pub fn assert_at_rest(one: &Sandbox, other: &Sandbox) {
     for (to, from) in [(one, other), (other, one), (one, other)] {
         let before = (to.json(&["list"]), to.json(&["drafts"]));
         to.take_from(from);
@@ -45,7 +45,7 @@ fn assert_at_rest(one: &Sandbox, other: &Sandbox) {
     }
 }
 
-fn with_jam() -> (Sandbox, Sandbox) {
+pub fn with_jam() -> (Sandbox, Sandbox) {
     let laptop = Sandbox::new();
     laptop.add("Jam", "Boil it.");
     let desktop = laptop.copy();

@@ -13,9 +13,25 @@ use super::note::without_outer_blank_lines;
 use crate::{
     base::time,
     kind::{self, Fields, source::Source},
+    transfer::incoming::Incoming,
 };
 
-pub fn read(exact: &str, path: &Path) -> Source {
+/// What version 0.1.0 made of a note, where that differs from today's reading.
+pub fn reading_of(note: &Incoming) -> Option<Incoming> {
+    let written = note.written.as_ref()?;
+    let kind = note.content.kind();
+    let fields = kind::to_fields(read(&written.text, &written.path));
+    if fields == *note.content.fields() {
+        return None;
+    }
+    let reading = Incoming::new(kind, fields, note.origin.clone(), note.created_at).ok()?;
+    if reading.content.fields() == note.content.fields() {
+        return None;
+    }
+    Some(reading.found_in(&note.file.as_ref()?.path))
+}
+
+fn read(exact: &str, path: &Path) -> Source {
     let whole = exact.replace("\r\n", "\n");
     let (mut front, body) = front_matter(&whole).unwrap_or((Fields::new(), &whole));
     let non_blank = |text: &str| Some(text.to_owned()).filter(|text| !text.trim().is_empty());

@@ -8,7 +8,6 @@ use serde_json::Value;
 use super::{
     FILE_LIMIT,
     entry::{self, Entry},
-    first_release,
     front_matter::{self, Fenced, yaml},
     full_name,
     note::Note,
@@ -19,7 +18,7 @@ use crate::{
     base::{origin::Origin, text},
     kind::{self, Fields, FieldsExt, Kind, source},
     redact,
-    transfer::incoming::Incoming,
+    transfer::incoming::{Incoming, WrittenNote},
 };
 
 pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
@@ -43,27 +42,21 @@ pub fn read(path: &Path, here: &Origin) -> Result<Vec<Entry>> {
 
     let note = Note::read(&whole, path);
     let fields = kind::to_fields(&note.source);
-    let first_fields = kind::to_fields(first_release::read(&exact, path));
-    let reads_differently = first_fields != fields;
-    let file = full_name(path);
-    let prepare = |fields: Fields| -> Result<Incoming> {
-        let origin = Origin {
-            project: here.project.clone(),
-            folder: here.folder.clone(),
-            ..Origin::default()
-        };
-        let incoming = Incoming::new(source::KIND, fields, origin, note.created_at)?;
-        match &file {
-            Some(file) => Ok(incoming.found_in(file)),
-            None => Ok(incoming),
-        }
+    let origin = Origin {
+        project: here.project.clone(),
+        folder: here.folder.clone(),
+        ..Origin::default()
     };
-    let mut incoming = prepare(fields)?;
+    let mut incoming = Incoming::new(source::KIND, fields, origin, note.created_at)?;
+    if let Some(file) = full_name(path) {
+        incoming = incoming.found_in(&file);
+    }
     incoming.updated_at = note.updated_at;
     incoming.note = Some(note.facts);
-    if reads_differently && let Ok(first_reading) = prepare(first_fields) {
-        incoming.first_reading = Some(Box::new(first_reading));
-    }
+    incoming.written = Some(WrittenNote {
+        text: exact,
+        path: path.to_owned(),
+    });
 
     let mut entries = vec![Entry::Item(Box::new(incoming))];
     for cause in note.remarks {
@@ -78,6 +71,9 @@ fn exported_record(whole: &str) -> Result<Option<Fields>> {
     let Some(Fenced { block, body }) = front_matter::fenced(whole) else {
         return Ok(None);
     };
+    if !block.contains("uid") {
+        return Ok(None);
+    }
     let entries = yaml::entries(block);
     let text_of = |key: &str| {
         let entry = entries.keyed.iter().find(|entry| entry.key == key)?;

@@ -1,7 +1,7 @@
 //! Finds the entries under a path. Readers only locate them; the costly work is a [`Task`], done in parallel.
 
 pub mod entry;
-mod first_release;
+pub mod first_release;
 mod front_matter;
 mod json;
 mod markdown;

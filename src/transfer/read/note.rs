@@ -93,6 +93,11 @@ struct Keyed {
     property: Property,
 }
 
+struct Taken<T> {
+    key: String,
+    value: T,
+}
+
 /// Why a field did not take a property that has one of its keys.
 enum Unused {
     /// It has no value, so nothing is lost with it.
@@ -109,13 +114,16 @@ impl Note {
         let mut reading = Reading::new(front_matter);
         let title = reading.take(TITLE_KEYS, title_of);
         let mut tags = Vec::new();
-        while let Some(more) = reading.take(TAG_KEYS, tags_of) {
-            tags.extend(more);
+        while let Some(more) = reading.take_next(TAG_KEYS, tags_of) {
+            tags.extend(more.value);
         }
         let source_type = reading.take(TYPE_KEYS, source_type_of);
-        let source_url = reading
-            .take(URL_KEYS, url_of)
-            .or_else(|| reading.take(LINK_KEYS, web_address_of));
+        let mut source_url = reading.take(URL_KEYS, url_of);
+        if source_url.is_some() {
+            reading.remark_on_further(LINK_KEYS, web_address_of);
+        } else {
+            source_url = reading.take(LINK_KEYS, web_address_of);
+        }
         let created = reading.take(CREATED_KEYS, date_of);
         let updated = reading.take(UPDATED_KEYS, date_of);
 
@@ -170,8 +178,26 @@ impl Reading {
         }
     }
 
-    /// The first value that `read` accepts under one of the keys.
+    /// The value of a field that has room for only one.
     fn take<T>(&mut self, keys: &[&str], read: fn(&Property) -> Result<T, Unused>) -> Option<T> {
+        let first = self.take_next(keys, read)?;
+        self.remark_on_further(keys, read);
+        Some(first.value)
+    }
+
+    fn remark_on_further<T>(&mut self, keys: &[&str], read: fn(&Property) -> Result<T, Unused>) {
+        while let Some(further) = self.take_next(keys, read) {
+            let key = excerpt(&further.key);
+            self.remarks.push(Cause::SecondValue { key });
+        }
+    }
+
+    /// The first value that `read` accepts under one of the keys.
+    fn take_next<T>(
+        &mut self,
+        keys: &[&str],
+        read: fn(&Property) -> Result<T, Unused>,
+    ) -> Option<Taken<T>> {
         for key in keys {
             let mut index = 0;
             while let Some(Keyed {
@@ -190,9 +216,9 @@ impl Reading {
                 }
                 // A title is taken whole, and other values leave their comment behind.
                 self.keeps_front_matter |= keys != TITLE_KEYS && has_comment(property);
-                self.unused.remove(index);
+                let key = self.unused.remove(index).property.key;
                 match outcome {
-                    Ok(value) => return Some(value),
+                    Ok(value) => return Some(Taken { key, value }),
                     Err(Unused::Unreadable(cause)) => self.remarks.push(cause),
                     Err(Unused::Blank | Unused::OtherMeaning) => {}
                 }

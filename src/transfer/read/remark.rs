@@ -33,6 +33,10 @@ pub enum Cause {
     InvalidJson {
         line: usize,
     },
+    /// The key is repeated, or another one has already set its field.
+    SecondValue {
+        key: String,
+    },
     UnclosedFrontMatter,
     OversizedFrontMatter,
     /// Keys that a source has no field for.
@@ -52,7 +56,10 @@ impl Cause {
 impl Remark {
     /// Most notes have keys of their own, so these remarks give way to the others.
     pub fn is_routine(&self) -> bool {
-        matches!(self.cause, Cause::OtherKeys { .. })
+        matches!(
+            self.cause,
+            Cause::OtherKeys { .. } | Cause::SecondValue { .. }
+        )
     }
 }
 

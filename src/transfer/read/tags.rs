@@ -2,6 +2,8 @@
 
 use super::front_matter::{Property, without_quotes};
 
+const SEPARATORS: [char; 4] = [',', ';', '，', '、'];
+
 /// The tags of a property, or None if its value is no text and no list of texts.
 pub fn of(property: &Property) -> Option<Vec<String>> {
     let mut tags = Vec::new();
@@ -12,6 +14,9 @@ pub fn of(property: &Property) -> Option<Vec<String>> {
             }
         }
         (None, Some(text)) if text.starts_with('{') => return None,
+        (None, Some(text)) if property.is_quoted && is_one_phrase(text) => {
+            add_item(&mut tags, text)
+        }
         (None, Some(text)) => {
             for item in split(without_comment(text)) {
                 add_item(&mut tags, item);
@@ -20,6 +25,10 @@ pub fn of(property: &Property) -> Option<Vec<String>> {
         (None, None) => return None,
     }
     Some(tags)
+}
+
+fn is_one_phrase(text: &str) -> bool {
+    !text.contains(SEPARATORS) && !text.starts_with('[') && !text.contains(" #")
 }
 
 /// The value up to a `#` that stands alone.
@@ -38,9 +47,8 @@ fn split(line: &str) -> Vec<&str> {
     if line.starts_with('[') {
         return line.split([',', '[', ']']).collect();
     }
-    let separators = [',', ';', '，', '、'];
-    if line.contains(separators) {
-        return line.split(separators).collect();
+    if line.contains(SEPARATORS) {
+        return line.split(SEPARATORS).collect();
     }
     if line.starts_with(['"', '\'']) {
         return line.split(['"', '\'']).collect();

@@ -68,6 +68,7 @@ pub fn compare(tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<C
     } else if !theirs.record.is_capture() {
         keep_from_prune(tx, id, theirs)?;
     }
+    withdraw_undone(tx, id, theirs.replaced, &their_values)?;
     learn(tx, id, theirs.replaced, &their_values)?;
     match compared {
         Compared::Done(Outcome::Known) if was_mended => Ok(Compared::Done(Outcome::Revised)),
@@ -131,12 +132,15 @@ fn compare_fields(
         }
     }
     let mut patch = difference::patch(theirs.content, &fields);
-    if file.is_none() {
-        let mut unknown_there = ours;
+    let mut unknown_there = ours;
+    if file.is_some() {
+        let exported = values_as_exported(tx, item, theirs)?;
+        unknown_there.retain(|value| !exported.contains(&value.hash));
+    } else {
         unknown_there
             .retain(|value| theirs.replaced.times(value.hash) <= replaced_here.times(value.hash));
-        keep_our_additions(tx, item, theirs, &unknown_there, &mut patch)?;
     }
+    difference::keep_our_additions(tx, item, theirs.content, &unknown_there, &mut patch)?;
     if !fields.iter().any(|field| patch.contains_key(field.name)) {
         return Ok(Compared::Done(Outcome::Known));
     }
@@ -156,35 +160,42 @@ fn compare_fields(
     }))
 }
 
-/// Where both stores have changed the tags or the addresses, the patch gets those of both.
-fn keep_our_additions(
-    tx: &Tx,
-    item: &Item,
-    theirs: Theirs,
-    unknown_there: &[FieldValue],
-    patch: &mut Fields,
-) -> Result<()> {
-    let kind = item.kind;
-    let Ok(united) = (kind.check)((kind.unite)(theirs.content.fields(), &item.fields)) else {
-        return Ok(());
-    };
-    let united = Content::new(kind, united)?;
-    let their_hashes = hashes(&tx.values_of_content(theirs.content)?);
-    for both in tx.values_of_content(&united)? {
-        let name = both.field.name;
-        let Some(ours) = unknown_there.iter().find(|ours| ours.field.name == name) else {
-            continue;
-        };
-        if both.hash == ours.hash {
-            patch.shift_remove(name);
-        } else if patch.contains_key(name) && !their_hashes.contains(&both.hash) {
-            patch.insert(
-                name.to_owned(),
-                united.fields().get(name).cloned().unwrap_or_default(),
-            );
+/// What the item held when its file was exported. After `compact` that may be unknown, and so empty.
+fn values_as_exported(tx: &Tx, item: &Item, theirs: Theirs) -> Result<Vec<ValueHash>> {
+    let mut states = tx.earlier_states(item.id)?;
+    states.push(item.clone());
+    for state in states {
+        if state.updated_at == theirs.record.updated_at {
+            return Ok(hashes(
+                &tx.values_of_content(&Content::new(state.kind, state.fields)?)?,
+            ));
         }
     }
-    Ok(())
+    Ok(Vec::new())
+}
+
+/// Withdraws the pending deletion and changes that the other store has taken back since they were offered.
+fn withdraw_undone(
+    tx: &Tx,
+    id: Id,
+    replaced_there: &Replaced,
+    their_values: &[FieldValue],
+) -> Result<()> {
+    if replaced_there.is_empty() {
+        return Ok(());
+    }
+    let replaced_here = tx.replaced_values(id)?;
+    let is_given_up = |hash| replaced_there.times(hash) > replaced_here.times(hash);
+    if is_given_up(ValueHash::EXISTS) || is_given_up(ValueHash::EXISTS_AS_CAPTURE) {
+        difference::withdraw_deletion(tx, id)?;
+    }
+    let ours = hashes(&tx.values_of_item(id)?);
+    difference::withdraw_values(tx, id, |proposed| {
+        let agree_again = their_values
+            .iter()
+            .any(|value| value.field.name == proposed.field.name && ours.contains(&value.hash));
+        agree_again && is_given_up(proposed.hash)
+    })
 }
 
 /// Gives an item the values that the person typed into its exported file. It gives false where that needs a review:

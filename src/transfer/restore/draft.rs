@@ -7,18 +7,15 @@ use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Op},
     store::{
-        Base, Bodies, Content, Draft, DraftState, Fingerprint, Item, NewDraft, NewNote,
-        NewRevision, NewSession, Presence, Revision, Status, Tx, Unsent,
+        Base, Bodies, Content, DraftState, Fingerprint, Item, NewDraft, NewNote, NewRevision,
+        NewSession, Presence, Revision, Status, Tx, Unsent,
     },
-    transfer::{
-        admit::Outcome,
-        backup::{self, DraftRecord},
-    },
+    transfer::backup::{self, DraftRecord, NoteRecord},
 };
 
 /// A draft's record, with what it refers to in this store.
 pub struct IncomingDraft<'a> {
-    record: &'a DraftRecord,
+    pub(super) record: &'a DraftRecord,
     pub target: Option<Id>,
     target_item: Option<Item>,
     /// One for each revision.
@@ -87,11 +84,11 @@ impl<'a> IncomingDraft<'a> {
         self.contents.iter().map(Content::redacted).sum()
     }
 
-    fn revisions(&self) -> impl Iterator<Item = (&Revision, &Content)> {
+    pub(super) fn revisions(&self) -> impl Iterator<Item = (&Revision, &Content)> {
         self.record.revisions.iter().zip(&self.contents)
     }
 
-    fn current(&self) -> Option<(&Revision, &Content)> {
+    pub(super) fn current(&self) -> Option<(&Revision, &Content)> {
         self.revisions()
             .find(|(revision, _)| revision.number == self.record.revision)
     }
@@ -156,16 +153,7 @@ impl<'a> IncomingDraft<'a> {
             tx.keep_unsent(Unsent::Correction(id), correction)?;
         }
         for note in &record.notes {
-            let new = NewNote {
-                revision: note.revision,
-                place: note.place.clone(),
-                quote: &note.quote,
-                comment: &note.comment,
-            };
-            let note_id = tx.insert_note(id, &new)?;
-            if let Some(revision) = note.answered_by {
-                tx.mark_answered(note_id, revision)?;
-            }
+            add_note(tx, id, note, |number| number)?;
         }
         let state = DraftState {
             status: Status::Pending,
@@ -176,38 +164,8 @@ impl<'a> IncomingDraft<'a> {
         tx.set_draft_state(id, state)
     }
 
-    /// For a draft that is pending here too. A newer revision becomes the current one, and this store's stays behind it.
-    pub fn update(&self, tx: &Tx, id: Id) -> Result<Outcome> {
-        let mut outcome = Outcome::Known;
-        for content in &self.contents {
-            if tx.mend_body(content)? {
-                outcome = Outcome::Revised;
-            }
-        }
-        let (Some(ours), Some((theirs, content))) = (tx.draft(id)?, self.current()) else {
-            return Ok(outcome);
-        };
-        if !ours.is_damaged && !is_newer(tx, &ours, theirs, content)? {
-            return Ok(outcome);
-        }
-        let heading = self.heading(content);
-        let next = NewRevision {
-            previous: Some(ours.state.revision),
-            ..new_revision(theirs, content, &heading, self.base(tx)?)
-        };
-        let revision = tx.add_revision(id, &next)?;
-        tx.set_draft_state(
-            id,
-            DraftState {
-                revision,
-                ..ours.state
-            },
-        )?;
-        Ok(Outcome::Revised)
-    }
-
     /// It is no conflict only if it was none there and the target here is the same.
-    fn base(&self, tx: &Tx) -> Result<Base> {
+    pub(super) fn base(&self, tx: &Tx) -> Result<Base> {
         let op = self.record.op;
         match &self.target_item {
             Some(item) if Some(backup::target_hash(tx, item, op)?) == self.record.target_state => {
@@ -220,7 +178,7 @@ impl<'a> IncomingDraft<'a> {
         }
     }
 
-    fn heading(&self, content: &Content) -> Fields {
+    pub(super) fn heading(&self, content: &Content) -> Fields {
         if let Some(item) = &self.target_item {
             return item.fields.patched(content.fields());
         }
@@ -230,18 +188,27 @@ impl<'a> IncomingDraft<'a> {
     }
 }
 
-fn is_newer(tx: &Tx, ours: &Draft, theirs: &Revision, content: &Content) -> Result<bool> {
-    for known in tx.revisions(ours, Bodies::With)? {
-        let is_at_least_as_new =
-            known.number == ours.state.revision && known.created_at >= theirs.created_at;
-        if is_at_least_as_new || known.input == *content.fields() {
-            return Ok(false);
-        }
+/// `number_here` gives the number that one of their revisions has in this store.
+pub(super) fn add_note(
+    tx: &Tx,
+    draft: Id,
+    note: &NoteRecord,
+    number_here: impl Fn(u32) -> u32,
+) -> Result<()> {
+    let new = NewNote {
+        revision: number_here(note.revision),
+        place: note.place.clone(),
+        quote: &note.quote,
+        comment: &note.comment,
+    };
+    let id = tx.insert_note(draft, &new)?;
+    if let Some(number) = note.answered_by {
+        tx.mark_answered(id, number_here(number))?;
     }
-    Ok(true)
+    Ok(())
 }
 
-fn new_revision<'a>(
+pub(super) fn new_revision<'a>(
     revision: &'a Revision,
     content: &'a Content,
     heading: &'a Fields,

@@ -12,13 +12,13 @@ use super::{
 use crate::{
     base::id::Id,
     kind::Role,
-    store::{Content, NewItem, Presence, Status, Tx, ValueHash},
+    store::{Content, NewItem, Presence, Replaced, Status, Tx, ValueHash},
     transfer::{
         DeletedItems, Report,
         admit::Outcome,
         difference::{self, FoundBy},
         earlier::EarlierImports,
-        incoming::{ExportFacts, Incoming},
+        incoming::Incoming,
     },
 };
 
@@ -52,23 +52,40 @@ pub fn left_out(
     tx: &Tx,
     id: Id,
     presence: Presence,
-    facts: &ExportFacts,
+    record: &Incoming,
     deleted_items: DeletedItems,
 ) -> Result<Option<Outcome>> {
     if matches!(presence, Presence::Item | Presence::Unused) {
         return Ok(None);
     }
-    let times_deleted = tx.replaced_values(id)?.times(ValueHash::EXISTS);
+    let facts = facts(record)?;
+    let replaced_here = tx.replaced_values(id)?;
+    let times_deleted = replaced_here.times(ValueHash::EXISTS);
     if presence == Presence::PendingDraft {
         let accept_was_undone = times_deleted > facts.replaced.times(ValueHash::EXISTS);
         return Ok(accept_was_undone.then_some(Outcome::Known));
     }
-    let accepted_as = tx.draft_state(id)?.and_then(|state| state.item_id);
+    let state = tx.draft_state(id)?;
+    let was_declined = state.is_some_and(|state| state.status == Status::Declined);
+    if !was_declined && outlives_deletion(record, &facts.replaced, &replaced_here) {
+        return Ok(None);
+    }
+    let accepted_as = state.and_then(|state| state.item_id);
     let was_only_merged = times_deleted == 0 && accepted_as.is_some_and(|item| item != id);
     if was_only_merged || deleted_items == DeletedItems::BringBack {
         return Ok(None);
     }
     Ok(Some(Outcome::Deleted))
+}
+
+/// Whether the other store has undone every deletion that this one knows of, or has kept what was only a capture here.
+fn outlives_deletion(record: &Incoming, there: &Replaced, here: &Replaced) -> bool {
+    if here.was_deleted_as_capture() {
+        let exists = ValueHash::EXISTS_AS_CAPTURE;
+        return !record.is_capture() || there.times(exists) >= here.times(exists);
+    }
+    let times_deleted = here.times(ValueHash::EXISTS);
+    times_deleted > 0 && there.times(ValueHash::EXISTS) >= times_deleted
 }
 
 pub fn insert(tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<()> {

@@ -6,6 +6,7 @@
 mod compare;
 mod draft;
 mod item;
+mod pending;
 mod uids;
 
 use std::{
@@ -15,6 +16,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
+pub use self::pending::remember_closed_notes;
 use self::{
     compare::{Compared, Theirs, Update},
     draft::IncomingDraft,
@@ -24,15 +26,15 @@ use super::{
     DeletedItems, Report,
     admit::Outcome,
     backup::{DeletionRecord, DraftRecord, RevisionRecord},
-    difference,
-    earlier::EarlierImports,
+    difference::{self, FoundBy},
+    earlier::{self, EarlierImports},
     incoming::{ExportFacts, Incoming},
     read::EntryName,
 };
 use crate::{
     base::id::Id,
     kind::FieldsExt,
-    store::{Bodies, Content, Presence, Replaced, Revision, Status, Tx, ValueHash},
+    store::{Bodies, Content, Fingerprint, Presence, Replaced, Revision, Status, Tx, ValueHash},
 };
 
 #[derive(Default)]
@@ -47,8 +49,9 @@ pub struct Restorer {
     /// By the uid of their draft.
     loose_revisions: HashMap<String, Vec<Revision>>,
     updates: Vec<Update>,
-    /// The items that were deleted there, with how often.
-    deletions: BTreeMap<Id, u32>,
+    /// The items that were deleted there, each with the fingerprint of that deletion.
+    deletions: BTreeMap<Id, Fingerprint>,
+    has_started: bool,
 }
 
 struct Child {
@@ -84,6 +87,10 @@ impl Restorer {
         earlier: &EarlierImports,
         report: &mut Report,
     ) -> Result<Outcome> {
+        if !self.has_started {
+            self.has_started = true;
+            tx.drop_damaged_bookkeeping()?;
+        }
         let facts = facts(&record)?;
         let lookup = item::look_up(tx, &record, earlier)?;
         let mut presence = Presence::Unused;
@@ -91,7 +98,7 @@ impl Restorer {
             self.uids.insert(&facts.uid, id);
             self.claimed.insert(id);
             presence = tx.presence(id)?;
-            if let Some(outcome) = item::left_out(tx, id, presence, facts, deleted_items)? {
+            if let Some(outcome) = item::left_out(tx, id, presence, &record, deleted_items)? {
                 return Ok(outcome);
             }
         }
@@ -144,6 +151,9 @@ impl Restorer {
     fn place(&mut self, tx: &Tx, id: Id, theirs: Theirs, report: &mut Report) -> Result<Outcome> {
         if tx.presence(id)? != Presence::Item {
             item::insert(tx, id, theirs, report)?;
+            if uids::is_numbered(&facts(theirs.record)?.uid) {
+                earlier::note_restored(tx, id)?;
+            }
             return Ok(Outcome::Added);
         }
         match compare::compare(tx, id, theirs, report)? {
@@ -187,16 +197,25 @@ impl Restorer {
         let created_at = record.created_at;
         let lookup = uids::look_up(tx, &record.uid, &Traits::Deletion { created_at })?;
         let id = self.id_for(tx, lookup, &record.uid, Some(record.id))?;
+        let exists = if record.captured {
+            ValueHash::EXISTS_AS_CAPTURE
+        } else {
+            ValueHash::EXISTS
+        };
         let mut counts = Replaced::default();
         match tx.presence(id)? {
             Presence::PendingDraft => return Ok(()),
             // This store can then tell a third one, and never takes the item from an older backup.
-            Presence::Gone | Presence::Unused => counts.set(ValueHash::EXISTS, record.deleted),
+            Presence::Gone | Presence::Unused => counts.set(exists, record.deleted),
+            Presence::Item if record.captured && tx.is_capture(id)? != Some(true) => {
+                return difference::withdraw_deletion(tx, id);
+            }
             Presence::Item => {
-                if tx.replaced_values(id)?.times(ValueHash::EXISTS) < record.deleted {
-                    self.deletions.insert(id, record.deleted);
+                if tx.replaced_values(id)?.times(exists) < record.deleted {
+                    self.deletions
+                        .insert(id, compare::offered(id, exists, record.deleted));
                 }
-                counts.set(ValueHash::EXISTS, record.deleted.saturating_sub(1));
+                counts.set(exists, record.deleted.saturating_sub(1));
             }
         }
         tx.learn_replaced(id, &counts)
@@ -273,7 +292,8 @@ impl Restorer {
             .target
             .is_some_and(|target| self.new_ids.contains(&target));
         let outcome = match tx.presence(id)? {
-            Presence::PendingDraft => incoming.update(tx, id)?,
+            Presence::PendingDraft => incoming.update(tx, id, report)?,
+            Presence::Unused if incoming.is_own_version(tx, &self.uids)? => Outcome::Known,
             Presence::Unused if has_new_target || !incoming.pass_over(tx, id)? => {
                 incoming.insert(tx, id)?;
                 Outcome::Added
@@ -288,18 +308,17 @@ impl Restorer {
     }
 
     fn propose_deletions(&self, tx: &Tx, report: &mut Report) -> Result<()> {
-        for (id, times) in &self.deletions {
+        for (id, &fingerprint) in &self.deletions {
             let goes_with_parent = tx
                 .parent_of(*id)?
                 .is_some_and(|parent| self.deletions.contains_key(&parent));
             // Two of their items may be one here, and they may have deleted only one.
             let lives_on_there = self.claimed.contains(id);
-            let fingerprint = compare::offered(*id, ValueHash::EXISTS, *times);
             if goes_with_parent || lives_on_there || tx.imported_as(fingerprint)?.is_some() {
                 continue;
             }
             if let Some(item) = tx.item(*id, Bodies::Without)? {
-                let draft = difference::propose_delete(tx, &item, report)?;
+                let draft = difference::propose_delete(tx, &item, FoundBy::Backup, report)?;
                 tx.note_imported(fingerprint, draft)?;
             }
         }

@@ -111,7 +111,7 @@ pub fn look_up(store: &Store, uid: &str, traits: &Traits) -> Result<Lookup> {
 }
 
 /// Sixteen hexadecimal digits for the store, and the record's number.
-fn is_numbered(uid: &str) -> bool {
+pub fn is_numbered(uid: &str) -> bool {
     match uid.split_once('-') {
         Some((store, number)) => store.len() == 16 && number.parse::<u64>().is_ok(),
         None => false,

@@ -142,6 +142,9 @@ fn tags_are_split_as_the_writer_meant() {
         ),
         ("[[red wine]] [[b]]", json!(["red wine", "b"])),
         ("a b # for now", json!(["a", "b"])),
+        ("\"machine learning\"", json!(["machine learning"])),
+        ("'a, b'", json!(["a", "b"])),
+        ("'#a #b'", json!(["a", "b"])),
         ("[]", json!([])),
         ("null", json!([])),
         ("", json!([])),
@@ -185,7 +188,19 @@ fn what_is_not_understood_stays_in_the_text_and_is_named() {
         ),
         (yaml("name: &name A\ntitle: *name"), "unreadable_value"),
         (yaml("title: A\nand a stray line"), "unreadable_line"),
-        (yaml("title: A\ntitle: B"), "other_keys"),
+        (yaml("title: A\ntitle: B"), "second_value"),
+        (
+            yaml("date: 2020-02-03\ncreated: 2020-02-04"),
+            "second_value",
+        ),
+        (
+            "{\"title\": \"A\", \"title\": \"B\"}\n".to_owned(),
+            "second_value",
+        ),
+        (
+            yaml("taxonomies:\n  tags: [a]\n  a stray line"),
+            "unreadable_line",
+        ),
         (
             yaml("published: true\nurl: /about/\nsource: a book"),
             "other_keys",

@@ -1,11 +1,49 @@
 //! JSON front matter, which Hugo writes with no fence.
 
-use serde_json::{Deserializer, Map, Value};
+use std::fmt;
+
+use serde::{
+    Deserialize,
+    de::{MapAccess, Visitor},
+};
+use serde_json::{Deserializer, Value};
 
 use super::{FrontMatter, Properties, Property, SIZE_LIMIT, nested_key};
 use crate::{base::text, transfer::read::remark::Cause};
 
-type Object = Map<String, Value>;
+/// Unlike a map, it keeps every value of a key that is repeated.
+struct Object(Vec<(String, Member)>);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Member {
+    Object(Object),
+    Other(Value),
+}
+
+struct ObjectVisitor;
+
+impl<'de> Deserialize<'de> for Object {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ObjectVisitor)
+    }
+}
+
+impl<'de> Visitor<'de> for ObjectVisitor {
+    type Value = Object;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Object, A::Error> {
+        let mut members = Vec::new();
+        while let Some(member) = map.next_entry()? {
+            members.push(member);
+        }
+        Ok(Object(members))
+    }
+}
 
 /// The object between two fences, where its braces may be left out.
 pub(super) fn fenced(block: &str) -> Option<Properties> {
@@ -46,17 +84,19 @@ fn properties_of(object: Object) -> Properties {
 }
 
 fn add_object(properties: &mut Properties, parent: &str, object: Object) {
-    for (key, value) in object {
+    for (key, member) in object.0 {
         let key = nested_key(parent, &key);
-        match value {
-            Value::Object(inner) => add_object(properties, &key, inner),
-            Value::Array(items) => properties.read.push(Property {
+        match member {
+            Member::Object(inner) => add_object(properties, &key, inner),
+            Member::Other(Value::Array(items)) => properties.read.push(Property {
                 key,
                 text: None,
                 list: items.into_iter().map(text_of).collect(),
+                is_quoted: false,
             }),
-            _ => properties.read.push(Property {
+            Member::Other(value) => properties.read.push(Property {
                 key,
+                is_quoted: value.is_string(),
                 text: text_of(value),
                 list: None,
             }),

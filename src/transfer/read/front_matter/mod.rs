@@ -16,6 +16,8 @@ pub struct Property {
     pub key: String,
     pub text: Option<String>,
     pub list: Option<Vec<String>>,
+    /// Its text was written in quotes.
+    pub is_quoted: bool,
 }
 
 #[derive(Default)]
@@ -44,6 +46,7 @@ impl Property {
             key,
             text: Some(text),
             list: None,
+            is_quoted: false,
         }
     }
 
@@ -52,6 +55,7 @@ impl Property {
             key,
             text: None,
             list: None,
+            is_quoted: false,
         }
     }
 

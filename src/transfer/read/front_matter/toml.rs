@@ -36,11 +36,13 @@ fn add_table(properties: &mut Properties, parent: &str, table: &DeTable, source:
                 key,
                 text: None,
                 list: items.iter().map(|item| text_of(item, source)).collect(),
+                is_quoted: false,
             }),
             _ => properties.read.push(Property {
                 key,
                 text: text_of(value, source),
                 list: None,
+                is_quoted: matches!(value.get_ref(), DeValue::String(_)),
             }),
         }
     }

@@ -66,7 +66,13 @@ pub(super) fn read(block: &str) -> Properties {
         if entry.uses_anchor(block) {
             properties.read.push(Property::unreadable(entry.key.into()));
         } else if entry.is_map() {
-            for inner in self::entries(&entry.value).keyed {
+            let map = self::entries(&entry.value);
+            if let Some(line) = map.stray.first() {
+                properties
+                    .problems
+                    .push(Cause::unreadable_line(line.trim()));
+            }
+            for inner in map.keyed {
                 let mut property = inner.property();
                 property.key = nested_key(entry.key, inner.key);
                 properties.read.push(property);
@@ -162,6 +168,7 @@ impl<'a> Entry<'a> {
                 key,
                 text: None,
                 list: dashed_list(&lines),
+                is_quoted: false,
             };
         }
         let value = self.value.trim();
@@ -171,13 +178,17 @@ impl<'a> Entry<'a> {
                 key,
                 list: parse(value),
                 text: Some(literal),
+                is_quoted: false,
             };
         }
         let is_text_block = value.starts_with(['|', '>']) && value.contains('\n');
         if (is_text_block || is_for_the_parser(value))
             && let Some(text) = parse::<String>(value)
         {
-            return Property::of_text(key, text);
+            return Property {
+                is_quoted: !is_text_block,
+                ..Property::of_text(key, text)
+            };
         }
         // `Episode # 12` may be a title, but a `#` that is set well apart begins a comment.
         let text = match literal.split_once("  # ") {
