@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::console::{Console, Stop, text_argument};
+use super::query::usage_error;
 use crate::{
     base::{id::Id, text},
     kind::{
@@ -13,7 +14,7 @@ use crate::{
     },
     present::card::{Card, listing},
     review::{Record, Workspace},
-    search::{Engine, Query},
+    search::{Engine, Query, WrongFilter},
     store::{Bodies, Item, Store},
 };
 
@@ -152,7 +153,10 @@ pub fn search(
     query: &Query,
     limit: usize,
 ) -> Result<()> {
-    let results = Engine::default().search(&workspace.store, query, &workspace.here, limit)?;
+    let results = match Engine::default().search(&workspace.store, query, &workspace.here, limit) {
+        Err(error) if error.is::<WrongFilter>() => return Err(usage_error(error)),
+        results => results?,
+    };
     for note in listing::search_notes(&results) {
         console.note(note);
     }

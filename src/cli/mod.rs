@@ -141,7 +141,7 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Show { id, revision } => library::show(workspace, console, id, revision),
         Command::Delete { ids } => console.report_each(&ids, &workspace.delete(&ids)?),
         Command::Search { query, limit } => {
-            library::search(workspace, console, &query.parse()?, limit)
+            library::search(workspace, console, &query.for_search()?, limit)
         }
         Command::Import(arguments) => transfer::import(workspace, console, arguments),
         Command::Export(arguments) => transfer::export(workspace, console, &arguments),

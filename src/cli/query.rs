@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result};
 
 use super::console::Stop;
 use crate::search::Query;
@@ -35,14 +35,16 @@ pub struct QueryArgs {
 
 impl QueryArgs {
     pub fn parse(&self) -> Result<Query> {
-        match self.to_query() {
-            Ok(query) => Ok(query),
-            Err(error) => bail!(Stop::Usage(format!("{error:#}"))),
-        }
+        let query = Query::parse(&self.words.join(" ")).map_err(usage_error)?;
+        self.add_flags(query)
     }
 
-    fn to_query(&self) -> Result<Query> {
-        let mut query = Query::parse(&self.words.join(" "))?;
+    /// See [`Query::for_search`].
+    pub fn for_search(&self) -> Result<Query> {
+        self.add_flags(Query::for_search(&self.words.join(" ")))
+    }
+
+    fn add_flags(&self, mut query: Query) -> Result<Query> {
         let filters = [
             ("kind", &self.kind),
             ("type", &self.source_type),
@@ -53,14 +55,18 @@ impl QueryArgs {
         ];
         for (name, values) in filters {
             for value in values {
-                query.add_filter(name, value)?;
+                query.add_filter(name, value).map_err(usage_error)?;
             }
         }
         Ok(query)
     }
 }
 
-/// In a query `-word` is an exclusion. A space before it keeps it from being read as flags.
+pub fn usage_error(error: Error) -> Error {
+    Stop::Usage(format!("{error:#}")).into()
+}
+
+/// In a query `-word` is an exclusion or a pasted option. A space before it keeps it from being read as flags.
 pub fn shield_exclusions(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_flag = |argument: &OsString| argument.to_string_lossy().starts_with('-');
     let Some(command) = (1..arguments.len()).find(|&index| !is_flag(&arguments[index])) else {
@@ -71,7 +77,11 @@ pub fn shield_exclusions(mut arguments: Vec<OsString>) -> Vec<OsString> {
     }
     for argument in &mut arguments[command..] {
         let word = argument.to_string_lossy();
-        if word.len() > 2 && word.starts_with('-') && !word.starts_with("--") {
+        let is_short = word.len() > 1 && word.starts_with('-') && !word.starts_with("--");
+        // No flag has a space in its name.
+        let name = word.split('=').next().unwrap_or_default();
+        let is_pasted = name.starts_with("--") && name.contains(char::is_whitespace);
+        if (is_short && word != "-h") || is_pasted {
             *argument = format!(" {word}").into();
         }
     }

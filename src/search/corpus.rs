@@ -5,7 +5,7 @@ use tantivy::{
     SegmentReader, TERMINATED, Term,
     columnar::Column,
     fieldnorm::FieldNormReader,
-    query::{EnableScoring, PhraseQuery, Query},
+    query::{EnableScoring, PhraseQuery, Query, TermQuery},
     schema::{Field, IndexRecordOption},
 };
 
@@ -93,8 +93,7 @@ impl Corpus {
     fn hide(&mut self, ids: &[Id]) -> Result<()> {
         let mut outdated = Vec::new();
         for id in ids {
-            let term = Term::from_field_i64(ID, id.0);
-            self.for_each_posting(&term, |document, _| outdated.push(document))?;
+            self.for_each_with_id(*id, |document| outdated.push(document))?;
         }
         for document in outdated {
             self.alive[document] = false;
@@ -158,6 +157,47 @@ impl Corpus {
         self.for_each_posting(&term, |document, _| visit(document))
     }
 
+    pub fn for_each_with_id(&self, id: Id, mut visit: impl FnMut(usize)) -> Result<()> {
+        let term = Term::from_field_i64(ID, id.0);
+        self.for_each_posting(&term, |document, _| visit(document))
+    }
+
+    pub fn has_any_label(&self, labels: &[String]) -> Result<bool> {
+        for label in labels {
+            let term = Term::from_field_text(LABEL, label);
+            if self.has_match(&TermQuery::new(term, IndexRecordOption::Basic))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn has_phrase(&self, words: &[String]) -> Result<bool> {
+        match words {
+            [] => Ok(false),
+            [word] => self.has_match(&TermQuery::new(text_term(word), IndexRecordOption::Basic)),
+            _ => {
+                let terms = words.iter().map(|word| text_term(word)).collect();
+                self.has_match(&PhraseQuery::new(terms))
+            }
+        }
+    }
+
+    /// Stops at the first live document that matches.
+    fn has_match(&self, query: &dyn Query) -> Result<bool> {
+        let weight = query.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
+        for segment in &self.segments {
+            let mut matches = weight.scorer(&segment.reader, 1.0)?;
+            while matches.doc() != TERMINATED {
+                if self.alive[segment.first_document + matches.doc() as usize] {
+                    return Ok(true);
+                }
+                matches.advance();
+            }
+        }
+        Ok(false)
+    }
+
     /// Visits each live document that has these words side by side.
     pub fn for_each_with_phrase(
         &self,
@@ -193,13 +233,7 @@ impl Corpus {
             (0, text_term(first)),
             (1, text_term(second)),
         ]);
-        let weight = phrase.weight(EnableScoring::disabled_from_schema(&SCHEMA))?;
-        for reader in self.readers() {
-            if weight.scorer(reader, 1.0)?.doc() != TERMINATED {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        self.has_match(&phrase)
     }
 
     /// How many documents have the word, deleted ones included.

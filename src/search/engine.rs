@@ -9,13 +9,14 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::{
-    Findable, Hit, Query, Results,
+    Findable, Hit, Note, Query, Results,
     corpus::Corpus,
     index::{
         self, Commit, Lock,
         upkeep::{catch_panic, request_merge},
     },
-    rank::{self, Mode, Ranking},
+    interpret::{Interpretation, interpret},
+    rank::{self, Mode},
 };
 use crate::{
     base::{id::Id, origin::Origin},
@@ -53,7 +54,8 @@ struct IndexState {
 }
 
 impl Engine {
-    /// Sees every save before it. `here` is the session and project that win close calls.
+    /// Sees every save before it. `here` is the session and project that win close calls. It fails with a
+    /// [`WrongFilter`](super::WrongFilter) that was plainly meant as a filter.
     pub fn search(
         &mut self,
         store: &Store,
@@ -61,7 +63,17 @@ impl Engine {
         here: &Origin,
         limit: usize,
     ) -> Result<Results> {
-        self.run(store, query, here, limit, Mode::Typed)
+        if query.is_plain() {
+            return self.run(store, query, here, limit, Mode::Typed);
+        }
+        let (query, mut note) = match self.with_corpus(store, |corpus| interpret(corpus, query))? {
+            Interpretation::Understood(query, note) => (query, *note),
+            Interpretation::Refused(wrong) => return Err(wrong.into()),
+        };
+        let mut results = self.run(store, &query, here, limit, Mode::Typed)?;
+        note.unknown_label = results.note.and_then(|ranked| ranked.unknown_label);
+        results.note = (note != Note::default()).then_some(note);
+        Ok(results)
     }
 
     /// What bears on a piece of prose, by score alone.
@@ -84,7 +96,7 @@ impl Engine {
         mode: Mode,
     ) -> Result<Results> {
         let ranking =
-            self.rank_with_repair(store, |corpus| rank::rank(corpus, query, here, limit, mode))?;
+            self.with_corpus(store, |corpus| rank::rank(corpus, query, here, limit, mode))?;
         let mut hits = Vec::with_capacity(ranking.top.len());
         store.read(|| {
             for scored in &ranking.top {
@@ -99,30 +111,34 @@ impl Engine {
             hits,
             total: ranking.total,
             highlighter: ranking.highlighter,
-            note: unknown_label.map(|label| format!("nothing has {label}")),
+            note: unknown_label.map(|label| Note {
+                unknown_label: Some(label),
+                ..Note::default()
+            }),
             likely_duplicate: None,
         })
     }
 
-    fn rank_with_repair(
+    /// Reads the corpus, and mends the index if that fails.
+    pub(super) fn with_corpus<T>(
         &mut self,
         store: &Store,
-        rank: impl Fn(&Corpus) -> Result<Ranking>,
-    ) -> Result<Ranking> {
+        read: impl Fn(&Corpus) -> Result<T>,
+    ) -> Result<T> {
         let mut attempt = |disk: DiskIndex| {
-            let ranking = catch_panic(|| rank(self.corpus(store, disk)?));
-            if ranking.is_err() {
+            let answer = catch_panic(|| read(self.corpus(store, disk)?));
+            if answer.is_err() {
                 self.cached = None;
             }
-            ranking
+            answer
         };
-        if let Ok(ranking) = attempt(DiskIndex::Use) {
-            return Ok(ranking);
+        if let Ok(answer) = attempt(DiskIndex::Use) {
+            return Ok(answer);
         }
         if discard_damaged_index(store)
-            && let Ok(ranking) = attempt(DiskIndex::Use)
+            && let Ok(answer) = attempt(DiskIndex::Use)
         {
-            return Ok(ranking);
+            return Ok(answer);
         }
         attempt(DiskIndex::Ignore)
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{
     highlight::{Highlighter, Match},
+    plain,
     sections::{self, Section},
 };
 use crate::base::text;
@@ -29,15 +30,19 @@ pub struct Excerpt {
     /// Where in the body the snippet's first match is.
     #[serde(skip)]
     pub offset: Option<usize>,
+    /// The match in the snippet that says most, which a narrow view must keep.
+    #[serde(skip)]
+    pub focus: Option<Range<usize>>,
 }
 
 impl Excerpt {
     pub(super) fn new(body: &str, highlighter: &Highlighter) -> Self {
         let matches = highlighter.find_matches(body, MATCH_LIMIT);
         let section = best_section(body, &matches, highlighter);
-        let offset = best_offset(&section.range, &matches, highlighter);
-        let offset_in_section = offset.map_or(0, |offset| offset - section.range.start);
-        let snippet = snippet(&body[section.range], offset_in_section);
+        let shown = part_to_show(body, &section, &matches, highlighter);
+        let offset = best_offset(&shown, &matches, highlighter);
+        let offset_in_shown = offset.map_or(0, |offset| offset - shown.start);
+        let snippet = snippet(&body[shown], offset_in_shown, highlighter);
         let ranges = highlighter.ranges(&snippet).into_iter();
         Self {
             section: match section.heading {
@@ -45,6 +50,7 @@ impl Excerpt {
                 heading => Some(heading.to_owned()),
             },
             highlights: ranges.map(|range| [range.start, range.end]).collect(),
+            focus: highlighter.rarest_range(&snippet),
             snippet,
             offset,
         }
@@ -88,6 +94,30 @@ fn best_section<'a>(body: &'a str, matches: &[Match], highlighter: &Highlighter)
     best
 }
 
+/// A hit names its section, so the snippet repeats the heading only for a match that the rest cannot equal.
+fn part_to_show(
+    body: &str,
+    section: &Section,
+    matches: &[Match],
+    highlighter: &Highlighter,
+) -> Range<usize> {
+    let whole = section.range.clone();
+    if section.heading.is_empty() {
+        return whole;
+    }
+    let Some(newline) = body[whole.clone()].find('\n') else {
+        return whole;
+    };
+    let heading = whole.start..whole.start + newline;
+    let rest = heading.end..whole.end;
+    let score_in = |range: &Range<usize>| highlighter.score(starting_in(matches, range));
+    if score_in(&heading) > score_in(&rest) {
+        whole
+    } else {
+        rest
+    }
+}
+
 /// The start of the first match in a section that begins the best snippet.
 fn best_offset(
     section: &Range<usize>,
@@ -114,8 +144,8 @@ fn starting_in<'a>(matches: &'a [Match], range: &Range<usize>) -> &'a [Match] {
     &matches[first..end]
 }
 
-/// The text around `offset` as one line, cut between words.
-fn snippet(text: &str, offset: usize) -> String {
+/// The text around `offset` as one plain line, cut between words.
+fn snippet(text: &str, offset: usize, highlighter: &Highlighter) -> String {
     let lead_start = text::head(text, offset.saturating_sub(LEAD_BYTES)).len();
     let lead = &text[lead_start..offset];
     let mut start = lead_start;
@@ -139,5 +169,6 @@ fn snippet(text: &str, offset: usize) -> String {
             shown = &shown[..space];
         }
     }
-    format!("{opening}{}{closing}", text::one_line(shown))
+    let plain = plain::without_marks(shown, highlighter);
+    format!("{opening}{}{closing}", text::one_line(&plain))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use super::findable::Findable;
+use super::{findable::Findable, query::Clause};
 use crate::{
     base::origin::{self, Origin},
     kind::{Field, FieldsExt, Kind, Role},
@@ -33,6 +33,8 @@ pub struct Filter {
     pub facet: Facet,
     pub labels: Vec<String>,
     pub polarity: Polarity,
+    /// The filter as it stood among the words of a query, where it may be text.
+    pub typed: Option<Clause>,
 }
 
 impl Filter {
@@ -41,6 +43,7 @@ impl Filter {
             facet: Facet::Unreviewed,
             labels: vec![UNREVIEWED.to_owned()],
             polarity: Polarity::Exclude,
+            typed: None,
         }
     }
 

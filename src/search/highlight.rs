@@ -7,6 +7,11 @@ use std::{
 
 use super::{prefilter::Prefilter, words::Words};
 
+/// A term that a text has more often than this does not make a passage worth a visit by itself.
+const FEW_MATCHES: usize = 20;
+/// A passage reaches this far on either side of a scarce term, within its line.
+const NEAR_BYTES: usize = 80;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Highlighter {
     patterns_by_last_word: HashMap<String, Vec<Pattern>>,
@@ -37,16 +42,8 @@ struct RecentWord {
 }
 
 impl Highlighter {
-    /// Adds a term that any one of these words stands for.
-    pub(super) fn add_words(&mut self, words: impl Iterator<Item = String>, idf: f32) {
-        for word in words {
-            self.add_pattern(&[word]);
-        }
-        self.idfs.push(idf);
-    }
-
     /// Adds a term that any one of these sequences of words stands for.
-    pub(super) fn add_sequence(&mut self, forms: &[Vec<String>], idf: f32) {
+    pub(super) fn add_term(&mut self, forms: &[Vec<String>], idf: f32) {
         for form in forms {
             self.add_pattern(form);
         }
@@ -74,14 +71,47 @@ impl Highlighter {
 
     /// The stretches to highlight, in order and apart.
     pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        for Match { range, .. } in self.find_matches(text, usize::MAX) {
-            match ranges.last_mut() {
-                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
-                _ => ranges.push(range),
+        merged_ranges(&self.find_matches(text, usize::MAX))
+    }
+
+    /// The same for the best passages only: those around a term that is scarce in this text.
+    pub fn best_ranges(&self, text: &str) -> Vec<Range<usize>> {
+        let matches = self.find_matches(text, usize::MAX);
+        let mut counts = vec![0; self.idfs.len()];
+        for found in &matches {
+            counts[found.term] += 1;
+        }
+        let lowest_count = matches.iter().map(|found| counts[found.term]).min();
+        let scarce = lowest_count.unwrap_or(0).max(FEW_MATCHES);
+
+        let mut best = Vec::new();
+        for line in
+            matches.chunk_by(|one, next| !text[one.range.start..next.range.start].contains('\n'))
+        {
+            let scarce_starts: Vec<usize> = line
+                .iter()
+                .filter(|found| counts[found.term] <= scarce)
+                .map(|found| found.range.start)
+                .collect();
+            for found in line {
+                let start = found.range.start;
+                let nearest = scarce_starts.partition_point(|other| other + NEAR_BYTES < start);
+                if scarce_starts
+                    .get(nearest)
+                    .is_some_and(|other| *other <= start + NEAR_BYTES)
+                {
+                    best.push(found);
+                }
             }
         }
-        ranges
+        merged_ranges(best)
+    }
+
+    /// The first match of the rarest term in a text.
+    pub(super) fn rarest_range(&self, text: &str) -> Option<Range<usize>> {
+        let matches = self.find_matches(text, usize::MAX).into_iter();
+        let rarest = matches.min_by(|a, b| self.idfs[b.term].total_cmp(&self.idfs[a.term]));
+        rarest.map(|found| found.range)
     }
 
     /// The matches in order of their starts. It stops looking once it has `limit`.
@@ -134,6 +164,17 @@ impl Highlighter {
         }
         score
     }
+}
+
+fn merged_ranges<'a>(matches: impl IntoIterator<Item = &'a Match>) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for Match { range, .. } in matches {
+        match ranges.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => ranges.push(range.clone()),
+        }
+    }
+    ranges
 }
 
 impl Pattern {

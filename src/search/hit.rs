@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Excerpt, Findable, Highlighter};
+use super::{Excerpt, Findable, Highlighter, Note};
 use crate::{
     base::id::Id,
     kind::{FieldsExt, Kind},
@@ -15,8 +15,8 @@ pub struct Results {
     /// How many there are without the limit.
     pub total: usize,
     pub highlighter: Highlighter,
-    /// Says which filter value nothing has.
-    pub note: Option<String>,
+    /// How the query was read, if there is anything to say of that.
+    pub note: Option<Note>,
     /// Its id and title.
     pub likely_duplicate: Option<(Id, String)>,
 }

@@ -1,7 +1,7 @@
 //! Search over items and pending drafts: one implementation for the screen, the command line and the agent.
 //!
-//! [`Engine`] opens the `index` as a `corpus`, has `rank` order the documents for a [`Query`], and gives each [`Hit`] an
-//! [`Excerpt`]. Text is cut into `words` in the same way at every step.
+//! [`Engine`] opens the `index` as a `corpus`, has `interpret` settle what a [`Query`] means and `rank` order the documents
+//! for it, and gives each [`Hit`] an [`Excerpt`]. Text is cut into `words` in the same way at every step.
 
 mod automata;
 mod corpus;
@@ -13,12 +13,16 @@ mod fold;
 mod highlight;
 mod hit;
 mod index;
+mod interpret;
+mod options;
 mod phrases;
+mod plain;
 mod prefilter;
 mod query;
 mod rank;
 mod related;
 mod sections;
+mod subject;
 mod variants;
 mod words;
 
@@ -30,6 +34,7 @@ pub use self::{
     highlight::Highlighter,
     hit::{Hit, Results},
     index::upkeep::{catch_up, panic_is_expected, rebuild, tidy, verify},
-    query::{Clause, Query},
+    interpret::Note,
+    query::{Clause, Query, WrongFilter},
     sections::sections,
 };

@@ -9,10 +9,12 @@ use super::{
     filter::{Facet, Filter, Polarity},
     words,
 };
-use crate::base::time;
+use crate::base::{id::Id, time};
 
 /// Words past this many are left out, which bounds the cost of a pasted page.
 const CLAUSE_LIMIT: usize = 64;
+/// The most clauses that a short query has.
+pub(super) const SHORT_QUERY: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
@@ -23,7 +25,21 @@ pub struct Query {
     pub before: Option<Timestamp>,
     /// The last word may be unfinished.
     pub open_ended: bool,
+    /// A search reads these as text, or fails with one of them.
+    pub(super) wrong_filters: Vec<WrongFilter>,
+    /// Only these can be hits.
+    pub(super) among: Option<Vec<Id>>,
 }
+
+/// A filter's name with a value that it cannot have, such as `kind:Deployment`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrongFilter {
+    pub clause: Clause,
+    /// Why the value was refused.
+    pub problem: String,
+}
+
+impl std::error::Error for WrongFilter {}
 
 /// One stretch of the query between spaces, or one quoted phrase.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +47,8 @@ pub struct Clause {
     pub typed: String,
     pub words: Vec<String>,
     pub quoted: bool,
+    /// The byte of the query at which it starts.
+    pub(super) position: usize,
 }
 
 /// What may stand before the colon of a filter.
@@ -44,23 +62,36 @@ enum FilterName {
 impl Query {
     /// Fails only on a filter with a wrong value.
     pub fn parse(text: &str) -> Result<Self> {
+        let mut query = Self::for_search(text);
+        match query.wrong_filters.pop() {
+            Some(wrong) => Err(wrong.into()),
+            None => Ok(query),
+        }
+    }
+
+    /// Leaves a filter with a wrong value to the search, which can tell whether it is pasted text.
+    pub fn for_search(text: &str) -> Self {
         let mut query = Self::default();
         let mut rest = text.trim_start();
         while !rest.is_empty() {
+            let position = text.len() - rest.len();
             let polarity = take_polarity(&mut rest);
             let filter_name = take_filter_name(&mut rest);
-            let clause = take_clause(&mut rest);
+            let clause = Clause {
+                position,
+                ..take_clause(&mut rest)
+            };
             query.open_ended = rest.is_empty()
                 && polarity == Polarity::Include
                 && filter_name.is_none()
                 && !clause.quoted;
             match filter_name {
-                Some(name) => query.push_filter(name, &clause.typed, polarity)?,
+                Some(name) => query.push_typed_filter(name, &clause, polarity),
                 None => query.push_clause(clause, polarity),
             }
             rest = rest.trim_start();
         }
-        Ok(query)
+        query
     }
 
     /// Prose to rank by, with nothing in it read as syntax.
@@ -75,7 +106,15 @@ impl Query {
 
     /// Adds `name:value`. Commas in the value mean "or".
     pub fn add_filter(&mut self, name: &str, value: &str) -> Result<()> {
-        self.push_filter(name, value, Polarity::Include)
+        self.push_filter(name, value, Polarity::Include, None)
+    }
+
+    /// Nothing in it could be read in two ways.
+    pub(super) fn is_plain(&self) -> bool {
+        self.excluded.is_empty()
+            && self.wrong_filters.is_empty()
+            && self.filters.iter().all(|filter| filter.typed.is_none())
+            && self.clauses.iter().all(|clause| !clause.quoted)
     }
 
     pub fn admits_time(&self, time: Timestamp) -> bool {
@@ -100,7 +139,27 @@ impl Query {
         }
     }
 
-    fn push_filter(&mut self, name: &str, value: &str, polarity: Polarity) -> Result<()> {
+    fn push_typed_filter(&mut self, name: &str, value: &Clause, polarity: Polarity) {
+        let clause = Clause {
+            position: value.position,
+            ..Clause::unquoted(&format!("{name}:{}", value.typed))
+        };
+        let typed = (polarity == Polarity::Include).then(|| clause.clone());
+        if let Err(error) = self.push_filter(name, &value.typed, polarity, typed)
+            && self.clauses.len() + self.wrong_filters.len() < CLAUSE_LIMIT
+        {
+            let problem = format!("{error:#}");
+            self.wrong_filters.push(WrongFilter { clause, problem });
+        }
+    }
+
+    fn push_filter(
+        &mut self,
+        name: &str,
+        value: &str,
+        polarity: Polarity,
+        typed: Option<Clause>,
+    ) -> Result<()> {
         use FilterName::{Before, Since};
         use Polarity::{Exclude, Include};
         let known =
@@ -110,13 +169,19 @@ impl Query {
             (Since, Include) | (Before, Exclude) => self.since = Some(parse_time()?),
             (Before, Include) | (Since, Exclude) => self.before = Some(parse_time()?),
             (FilterName::Facet(facet), _) => self
-                .push_facet_filter(facet, value, polarity)
+                .push_facet_filter(facet, value, polarity, typed)
                 .context(name.to_owned())?,
         }
         Ok(())
     }
 
-    fn push_facet_filter(&mut self, facet: Facet, values: &str, polarity: Polarity) -> Result<()> {
+    fn push_facet_filter(
+        &mut self,
+        facet: Facet,
+        values: &str,
+        polarity: Polarity,
+        typed: Option<Clause>,
+    ) -> Result<()> {
         let mut labels = Vec::new();
         for value in values.split(',').map(str::trim) {
             if !value.is_empty() {
@@ -131,6 +196,7 @@ impl Query {
             for earlier in &mut self.filters {
                 if earlier.facet == facet && earlier.polarity == polarity {
                     earlier.labels.extend(labels);
+                    earlier.typed = None;
                     return Ok(());
                 }
             }
@@ -139,6 +205,7 @@ impl Query {
             facet,
             labels,
             polarity,
+            typed,
         });
         Ok(())
     }
@@ -150,6 +217,7 @@ impl Clause {
             typed: typed.to_owned(),
             words: words::parts(typed),
             quoted: false,
+            position: 0,
         }
     }
 
@@ -176,10 +244,10 @@ impl FilterName {
     }
 }
 
-/// Takes the `-` of an exclusion. `--force` and a lone `-` are text.
+/// Takes the `-` of an exclusion. `--force`, `->next` and a lone `-` are text.
 fn take_polarity(rest: &mut &str) -> Polarity {
     if let Some(after) = rest.strip_prefix('-')
-        && after.starts_with(|next: char| next != '-' && !next.is_whitespace())
+        && after.starts_with(|next: char| next.is_alphanumeric() || ['"', '“', '_'].contains(&next))
     {
         *rest = after;
         return Polarity::Exclude;

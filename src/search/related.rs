@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Engine, Findable, Hit, Query, Results, filter::Filter, rank::Mode, words};
+use super::{Engine, Findable, Hit, Query, Results, filter::Filter, rank::Mode, subject, words};
 use crate::{
     base::{id::Id, text},
     kind::FieldsExt,
@@ -26,7 +26,7 @@ impl Engine {
             return Ok(Results::default());
         };
         let target = store.draft(id)?.and_then(|draft| draft.operation.target);
-        let query = query_about(&subject);
+        let mut query = query_about(&subject);
         // One hit may be the subject itself, or the item that it changes.
         let limit = RELATED_LIMIT + 1;
         let mut results = self.run(store, &query, &subject.origin, limit, Mode::Prose)?;
@@ -36,12 +36,24 @@ impl Engine {
         let best_score = hits.first().map_or(0.0, |hit| hit.score);
         hits.retain(|hit| hit.score >= best_score / 3.0);
         hits.truncate(RELATED_LIMIT);
-        results.total = hits.len();
         if target.is_none()
             && let Some(duplicate) = find_duplicate(store, &subject, hits)?
         {
             results.likely_duplicate = Some((duplicate.id, duplicate.title.clone()));
         }
+
+        let own: Vec<Id> = target.into_iter().chain([id]).collect();
+        let title = subject.fields.title();
+        if let Some(mut ids) =
+            self.with_corpus(store, |corpus| subject::items_on(corpus, title, &own))?
+        {
+            ids.extend(results.likely_duplicate.as_ref().map(|(id, _)| *id));
+            query.among = Some(ids);
+            results.hits = self
+                .run(store, &query, &subject.origin, RELATED_LIMIT, Mode::Prose)?
+                .hits;
+        }
+        results.total = results.hits.len();
         Ok(results)
     }
 }

@@ -13,9 +13,12 @@ use super::{
     automata::{EditDistance, Prefix, RootWithEnding},
     corpus::Corpus,
     index::schema::{TEXT, TITLE},
+    words,
 };
 
 const INFLECTION_WEIGHT: f32 = 0.8;
+const SPLIT_WEIGHT: f32 = 0.8;
+const LETTERS_TO_SPLIT: RangeInclusive<usize> = 4..=20;
 const COMPLETIONS: GuessRule = GuessRule {
     weight: 0.5,
     words: 8,
@@ -41,13 +44,15 @@ pub struct Variant {
     pub weight: f32,
     pub fit: Fit,
     pub scope: Scope,
+    /// The byte at which texts have it as two words, as `Wi-Fi` has `wifi`.
+    pub split_at: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fit {
     /// The word itself or an inflection of it.
     Exact,
-    /// A completion or a correction.
+    /// A completion, a correction or the word in two parts.
     Guess,
 }
 
@@ -64,6 +69,8 @@ pub enum Expansion {
     Inflections,
     /// Guess only if the word is rare or unknown.
     Typos,
+    /// A rare word may be written in two parts, as an unknown one always may.
+    Spellings,
     /// The word may be unfinished.
     Completions,
 }
@@ -88,6 +95,18 @@ impl Variant {
             weight,
             fit: Fit::Exact,
             scope: Scope::Everywhere,
+            split_at: None,
+        }
+    }
+
+    /// The words that stand side by side in a text that has it.
+    pub fn words(&self) -> Vec<String> {
+        match self.split_at {
+            Some(middle) => vec![
+                self.word[..middle].to_owned(),
+                self.word[middle..].to_owned(),
+            ],
+            None => vec![self.word.clone()],
         }
     }
 }
@@ -107,7 +126,8 @@ pub fn expand(corpus: &Corpus, word: &str, expansion: Expansion) -> Result<Vec<V
     }
 
     let letters = word.chars().count();
-    let looks_unfinished = documents == 0 && letters >= LETTERS_TO_COMPLETE_UNKNOWN;
+    let is_unknown = documents == 0;
+    let looks_unfinished = is_unknown && letters >= LETTERS_TO_COMPLETE_UNKNOWN;
     if expansion == Expansion::Completions || looks_unfinished {
         documents += add_completions(&mut variants, corpus, word)?;
     }
@@ -118,7 +138,51 @@ pub fn expand(corpus: &Corpus, word: &str, expansion: Expansion) -> Result<Vec<V
         let corrections = corrections(corpus, word, documents)?;
         add_guesses(&mut variants, corrections, &CORRECTIONS, Scope::Everywhere);
     }
+    let may_be_split = documents < SURELY_MEANT && (is_unknown || expansion != Expansion::Typos);
+    if may_be_split && LETTERS_TO_SPLIT.contains(&letters) {
+        add_splits(&mut variants, corpus, word)?;
+    }
     Ok(variants)
+}
+
+/// Adds each way in which some text has the word in two parts.
+fn add_splits(variants: &mut Vec<Variant>, corpus: &Corpus, word: &str) -> Result<()> {
+    for (middle, _) in word.char_indices().skip(1) {
+        let (first, second) = word.split_at(middle);
+        // `to do` and `a head` are side by side by chance.
+        let is_chance = ["a", "i", "the"].contains(&first)
+            || (words::is_stop_word(first) && words::is_stop_word(second));
+        if !is_chance
+            && corpus.document_frequency(first)? > 0
+            && corpus.has_phrase(&[first.to_owned(), second.to_owned()])?
+        {
+            variants.push(Variant {
+                fit: Fit::Guess,
+                split_at: Some(middle),
+                ..Variant::exact(word, SPLIT_WEIGHT)
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The words of `v1.0.21` without the `v`, or those of `1.0.21` with it.
+pub fn respelled_version(words: &[String]) -> Option<Vec<String>> {
+    let is_number = |word: &str| word.parse::<u32>().is_ok();
+    for (index, pair) in words.windows(2).enumerate() {
+        if !pair[1].starts_with(|first: char| first.is_ascii_digit()) {
+            continue;
+        }
+        let major = match pair[0].strip_prefix('v') {
+            Some(number) if is_number(number) => number.to_owned(),
+            None if is_number(&pair[0]) => format!("v{}", pair[0]),
+            _ => continue,
+        };
+        let mut respelled = words.to_vec();
+        respelled[index] = major;
+        return Some(respelled);
+    }
+    None
 }
 
 /// Gives the number of documents that the new variants are in.
@@ -161,6 +225,7 @@ fn add_guesses(
             weight: rule.weight,
             fit: Fit::Guess,
             scope,
+            split_at: None,
         });
     }
     documents

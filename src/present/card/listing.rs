@@ -12,7 +12,7 @@ use crate::{
     kind::FieldsExt,
     redact,
     review::Record,
-    search::{Hit, Results},
+    search::{Hit, Note, Results, WrongFilter},
     store::{Item, Stats},
     transfer::{
         Compacted,
@@ -64,6 +64,54 @@ pub fn card_with_commands(card: &Card) -> String {
         ));
     }
     shown
+}
+
+impl Display for WrongFilter {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(&self.problem)
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let short = |typed: &str| text::clip(typed, 60);
+        let mut parts = Vec::new();
+        if let Some(label) = &self.unknown_label {
+            parts.push(format!("nothing has {label}"));
+        }
+        if let Some(first) = self.options.first() {
+            let options = short(&self.options.join(" -"));
+            let first = short(first);
+            parts.push(format!(
+                "-{options} was read as text (-\"{first}\" leaves it out)"
+            ));
+        }
+        for phrase in &self.missing_phrases {
+            let phrase = short(phrase);
+            parts.push(format!(
+                "no text has \"{phrase}\", so its words were searched for"
+            ));
+        }
+        for phrase in &self.optional_phrases {
+            let phrase = short(phrase);
+            parts.push(format!(
+                "\"{phrase}\" is part of a sentence, so a hit need not have it"
+            ));
+        }
+        for wrong in &self.wrong_filters {
+            let typed = short(&wrong.clause.typed);
+            parts.push(format!(
+                "{typed} was read as text, since it is no filter ({wrong})"
+            ));
+        }
+        for filter in &self.unused_filters {
+            let typed = short(filter);
+            parts.push(format!(
+                "{typed} was read as text, since nothing passes it as a filter"
+            ));
+        }
+        f.write_str(&text::safe(&parts.join("; ")))
+    }
 }
 
 /// What is said about a search besides its hits.

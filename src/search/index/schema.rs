@@ -11,11 +11,11 @@ use tantivy::{
 
 use crate::{
     kind::{Fields, FieldsExt, Kind},
-    search::{filter, findable::Findable, words::Words},
+    search::{filter, findable::Findable, options, words::Words},
 };
 
 /// Raise it whenever the fields or the cutting of words change: an index of another format is rebuilt.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 
 // These are numbered in the order in which `SCHEMA` adds them.
 pub const ID: Field = Field::from_field_id(0);
@@ -24,7 +24,7 @@ const CREATED: Field = Field::from_field_id(1);
 pub const TEXT: Field = Field::from_field_id(2);
 /// The title and tags once more, for their weight.
 pub const TITLE: Field = Field::from_field_id(3);
-/// What filters test, such as `kind:todo`.
+/// What filters test, such as `kind:todo`, and the options of the commands in the text.
 pub const LABEL: Field = Field::from_field_id(4);
 
 pub const ID_COLUMN: &str = "id";
@@ -74,7 +74,12 @@ fn add_searchable_fields(document: &mut TantivyDocument, kind: Kind, fields: &Fi
 
 fn add_value(document: &mut TantivyDocument, kind: Kind, value: &Value) {
     match value {
-        Value::String(text) => document.add_text(TEXT, text),
+        Value::String(text) => {
+            document.add_text(TEXT, text);
+            for label in options::labels_in(text) {
+                document.add_text(LABEL, label);
+            }
+        }
         Value::Array(values) => {
             for value in values {
                 add_value(document, kind, value);

@@ -4,7 +4,8 @@
 //! and the more often a document has it for its length, the more it adds to that document's score. Words that stand side
 //! by side, as they do in the clause, are one more term. The current session and project then raise a score a little.
 //!
-//! A long query is ordered by score alone. Someone who types a short one expects every word, so its hits are ordered
+//! A long query may be pasted, so all its words side by side are a term too. It is ordered by score alone.
+//! Someone who types a short one expects every word, so its hits are ordered
 //! first by how many clauses they have, and how exactly, and only then by score.
 //!
 //! This runs on every keystroke. So it works a term at a time, on plain arrays with a place for each document.
@@ -20,13 +21,11 @@ use super::{
     filter::{self, Polarity},
     highlight::Highlighter,
     phrases,
-    query::{Clause, Query},
+    query::{Clause, Query, SHORT_QUERY},
     variants::{self, Expansion},
 };
 use crate::base::{id::Id, origin::Origin};
 
-/// The most clauses that a short query has.
-const SHORT_QUERY: usize = 3;
 /// Factors, so that they settle close calls and cannot bury a clearly better hit.
 const SESSION_BOOST: f32 = 1.12;
 const PROJECT_BOOST: f32 = 1.06;
@@ -69,6 +68,9 @@ pub fn rank(
     let mut scorer = Scorer::new(corpus);
     let unknown_label = apply_filters(corpus, query, &mut scorer.admitted)?;
     apply_exclusions(corpus, query, &mut scorer.admitted)?;
+    if let Some(ids) = &query.among {
+        admit_only(corpus, ids, &mut scorer.admitted)?;
+    }
     let order = score_clauses(&mut scorer, query, mode)?;
     if let Some(session) = &here.session {
         scorer.boost(&filter::session_label(session), SESSION_BOOST)?;
@@ -103,6 +105,15 @@ fn apply_filters(corpus: &Corpus, query: &Query, admitted: &mut [bool]) -> Resul
         }
     }
     Ok(unknown_label)
+}
+
+fn admit_only(corpus: &Corpus, ids: &[Id], admitted: &mut Vec<bool>) -> Result<()> {
+    let mut kept = vec![false; admitted.len()];
+    for id in ids {
+        corpus.for_each_with_id(*id, |document| kept[document] = admitted[document])?;
+    }
+    *admitted = kept;
+    Ok(())
 }
 
 fn apply_exclusions(corpus: &Corpus, query: &Query, admitted: &mut [bool]) -> Result<()> {
@@ -152,10 +163,14 @@ fn score_clauses(scorer: &mut Scorer, query: &Query, mode: Mode) -> Result<Order
         let expansion = match mode {
             Mode::Prose => Expansion::Inflections,
             Mode::Typed if is_being_typed && length == QueryLength::Short => Expansion::Completions,
+            Mode::Typed if length == QueryLength::Short => Expansion::Spellings,
             Mode::Typed => Expansion::Typos,
         };
         scorer.score_clause(clause, expansion, length)?;
         wanted += 1;
+    }
+    if mode == Mode::Typed && length == QueryLength::Long {
+        scorer.score_whole_query(&clauses)?;
     }
     Ok(match length {
         QueryLength::Short => Order::TierThenScore { wanted },

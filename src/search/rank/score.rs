@@ -99,6 +99,14 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
+    /// Raises the scores of the documents that hold the query word for word.
+    pub fn score_whole_query(&mut self, clauses: &[&Clause]) -> Result<()> {
+        let words = clauses.iter().flat_map(|clause| &clause.words);
+        let forms = [words.take(WORD_LIMIT).cloned().collect()];
+        self.add_sequence_scores(&forms, 1.0, Evidence::Nothing)?;
+        Ok(())
+    }
+
     pub fn score_clause(
         &mut self,
         clause: &Clause,
@@ -113,7 +121,8 @@ impl<'a> Scorer<'a> {
         let scored_words = self.score_words(clause, words, joined.as_deref(), expansion)?;
 
         if let Some(joined) = joined {
-            let forms = [words.to_vec(), vec![joined]];
+            let mut forms = vec![words.to_vec(), vec![joined]];
+            forms.extend(variants::respelled_version(words));
             self.score_sequence(&forms, SEQUENCE_WEIGHT, Evidence::WholeSequence)?;
         } else if clause.quoted {
             let forms = phrases::forms(self.corpus, &clause.typed)?;
@@ -186,9 +195,16 @@ impl<'a> Scorer<'a> {
         if let Some(joined) = joined {
             variants.push(Variant::exact(joined, JOINED_WEIGHT));
         }
+        if let Some(respelled) = variants::respelled_version(&clause.words) {
+            for (typed, other) in clause.words.iter().zip(&respelled) {
+                if typed == word && other != word {
+                    variants.push(Variant::exact(other, 1.0));
+                }
+            }
+        }
         let idf = self.score_term(&variants, Evidence::OneWord)?;
-        let words = variants.into_iter().map(|variant| variant.word);
-        self.highlighter.add_words(words, idf);
+        let forms: Vec<Vec<String>> = variants.iter().map(Variant::words).collect();
+        self.highlighter.add_term(&forms, idf);
         Ok(())
     }
 
@@ -226,6 +242,10 @@ impl<'a> Scorer<'a> {
         let corpus = self.corpus;
         let start = self.touched.len();
         for variant in variants.iter().filter(|variant| variant.fit == fit) {
+            if variant.split_at.is_some() {
+                self.add_frequencies_of_split(variant)?;
+                continue;
+            }
             self.add_frequencies_in(&corpus.title, variant)?;
             if variant.scope == Scope::Everywhere {
                 self.add_frequencies_in(&corpus.text, variant)?;
@@ -242,6 +262,17 @@ impl<'a> Scorer<'a> {
                 self.touched.push(document as u32);
             }
             *frequency += count as f32 * field.weight * variant.weight * field.norms[document];
+        })
+    }
+
+    /// The index does not count phrases, so a document that has one has it once.
+    fn add_frequencies_of_split(&mut self, variant: &Variant) -> Result<()> {
+        let corpus = self.corpus;
+        corpus.for_each_with_phrase(&variant.words(), |document| {
+            if self.frequencies[document] == 0.0 {
+                self.touched.push(document as u32);
+            }
+            self.frequencies[document] += variant.weight * corpus.text.norms[document];
         })
     }
 
@@ -264,6 +295,18 @@ impl<'a> Scorer<'a> {
         weight: f32,
         evidence: Evidence,
     ) -> Result<()> {
+        let idf = self.add_sequence_scores(forms, weight, evidence)?;
+        self.highlighter.add_term(forms, idf);
+        Ok(())
+    }
+
+    /// Gives the sequence's inverse document frequency.
+    fn add_sequence_scores(
+        &mut self,
+        forms: &[Vec<String>],
+        weight: f32,
+        evidence: Evidence,
+    ) -> Result<f32> {
         let corpus = self.corpus;
         let mut documents = Vec::new();
         for form in forms {
@@ -272,9 +315,8 @@ impl<'a> Scorer<'a> {
         documents.sort();
         documents.dedup();
         let idf = self.idf(documents.len());
-        self.highlighter.add_sequence(forms, idf);
         if documents.is_empty() {
-            return Ok(());
+            return Ok(idf);
         }
         // A sequence occurs once at least, and no more often than its scarcest word, which stands in for a count.
         let scarcest = self.lowest_frequencies(&forms[0], &documents)?;
@@ -285,7 +327,7 @@ impl<'a> Scorer<'a> {
             tally.current_clause.record(evidence, Fit::Exact);
             self.touched.push(document as u32);
         }
-        Ok(())
+        Ok(idf)
     }
 
     /// For each of the documents, the weighted frequency of the word that it has least of.

@@ -10,7 +10,7 @@ use crate::{
     base::{id::Id, text},
     kind::Kind,
     present::card::{Card, Row},
-    search::{Highlighter, Hit, Results},
+    search::{Excerpt, Highlighter, Hit, Results},
     tui::{
         message::{Failure, Lookup},
         theme,
@@ -22,6 +22,9 @@ use crate::{
 const FIRST_LIMIT: usize = 30;
 /// More are fetched when the selection is this close to the end.
 const READ_AHEAD: usize = 10;
+/// The most rows that a note takes from the hits.
+const NOTE_ROWS: usize = 4;
+const CUT_LEAD: &str = "  …";
 
 #[derive(Default)]
 pub struct SearchPane {
@@ -174,7 +177,7 @@ impl SearchPane {
     }
 
     fn why_empty(&self, width: usize) -> Vec<Line<'static>> {
-        if let Some(problem) = self.error.as_ref().or(self.results.note.as_ref()) {
+        if let Some(problem) = &self.error {
             return widget::paragraph(problem, width, theme::WARNING);
         }
         let remark = match self.answered {
@@ -184,6 +187,26 @@ impl SearchPane {
             Some(Lookup::Query { .. }) => "The library is empty.",
         };
         widget::paragraph(remark, width, theme::FAINT)
+    }
+
+    /// How the query was read. It stands above the hits, and leaves room for one.
+    fn note_rows(&self, view: &View) -> Vec<Line<'static>> {
+        let Some(note) = &self.results.note else {
+            return Vec::new();
+        };
+        let mut rows = widget::paragraph(&note.to_string(), view.width, theme::WARNING);
+        if !self.results.hits.is_empty() {
+            rows.truncate(
+                view.height
+                    .saturating_sub(rows_per_hit(view))
+                    .min(NOTE_ROWS),
+            );
+        }
+        rows
+    }
+
+    fn height_for_hits(&self, view: &View) -> usize {
+        view.height.saturating_sub(self.note_rows(view).len())
     }
 
     fn title_row(&self, hit: &Hit, is_selected: bool, width: usize) -> Line<'static> {
@@ -225,14 +248,15 @@ impl ListPane for SearchPane {
 
     fn rows(&self, view: &View) -> Vec<Line<'static>> {
         let hits = &self.results.hits;
+        let mut rows = self.note_rows(view);
         if hits.is_empty() {
-            return self.why_empty(view.width);
+            rows.extend(self.why_empty(view.width));
+            return rows;
         }
-        let mut rows = Vec::new();
-        for index in self
-            .cursor
-            .visible(hits.len(), view.height.div_ceil(rows_per_hit(view)))
-        {
+        for index in self.cursor.visible(
+            hits.len(),
+            self.height_for_hits(view).div_ceil(rows_per_hit(view)),
+        ) {
             let is_selected = view.is_focused && index == self.cursor.index;
             rows.push(self.title_row(&hits[index], is_selected, view.width));
             if view.is_focused {
@@ -251,14 +275,18 @@ impl ListPane for SearchPane {
     }
 
     fn click(&mut self, row: usize, view: &View) {
+        let Some(row) = row.checked_sub(self.note_rows(view).len()) else {
+            return;
+        };
         self.cursor
             .click(row / rows_per_hit(view), self.results.hits.len());
         self.step(Step::By(0));
     }
 
     fn scroll_into_view(&mut self, view: &View) {
+        let fitting = self.height_for_hits(view) / rows_per_hit(view);
         self.cursor
-            .scroll_into_view(self.results.hits.len(), view.height / rows_per_hit(view));
+            .scroll_into_view(self.results.hits.len(), fitting);
     }
 }
 
@@ -267,23 +295,46 @@ fn rows_per_hit(view: &View) -> usize {
     if view.is_focused { 2 } else { 1 }
 }
 
-/// The snippet, with its start cut where that would hide the first match.
+/// The snippet, with its start cut where that would hide the match that says most.
 fn snippet_row(hit: &Hit, width: usize) -> Line<'static> {
     if hit.excerpt.snippet.is_empty() {
         return Line::styled(format!("  {}", hit.nature()), theme::FAINT);
     }
-    let mut pieces = hit.excerpt.pieces();
-    let mut lead = "  ";
-    if let [(before_match, _), _, ..] = &mut pieces[..] {
-        while before_match.width() > width / 3 {
-            *before_match = before_match.split_once(' ').map_or("", |(_, rest)| rest);
-            lead = "  …";
-        }
-    }
+    let mut to_skip = first_shown_byte(&hit.excerpt, width);
+    let lead = if to_skip == 0 { "  " } else { CUT_LEAD };
     let mut spans = vec![Span::styled(lead, theme::FAINT)];
-    for (piece, is_match) in pieces {
+    for (piece, is_match) in hit.excerpt.pieces() {
+        let skipped = to_skip.min(piece.len());
+        to_skip -= skipped;
+        let piece = &piece[skipped..];
         let style = if is_match { theme::MATCH } else { theme::FAINT };
         spans.push(Span::styled(text::safe(piece).into_owned(), style));
     }
     Line::from(spans)
+}
+
+fn first_shown_byte(excerpt: &Excerpt, width: usize) -> usize {
+    let (Some(focus), Some(&[first_match, _])) = (&excerpt.focus, excerpt.highlights.first())
+    else {
+        return 0;
+    };
+    let snippet = &excerpt.snippet;
+    let mut start = 0;
+    while start < focus.start {
+        let has_long_lead = start < first_match && snippet[start..first_match].width() > width / 3;
+        let hides_focus = CUT_LEAD.width() + snippet[start..focus.end].width() > width;
+        if !has_long_lead && !hides_focus {
+            break;
+        }
+        let limit = if hides_focus {
+            focus.start
+        } else {
+            first_match
+        };
+        start = match snippet[start..limit].find(' ') {
+            Some(space) => start + space + 1,
+            None => limit,
+        };
+    }
+    start
 }

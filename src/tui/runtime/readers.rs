@@ -54,7 +54,7 @@ impl Reader {
                 Reply::Colours(document, colours)
             }
             Read::Matches(document, highlighter) => {
-                let matches = highlighter.ranges(document.text());
+                let matches = highlighter.best_ranges(document.text());
                 Reply::Matches(document, highlighter, matches)
             }
             Read::FindDelta => {
@@ -95,10 +95,12 @@ impl Reader {
         let store = &self.workspace.store;
         match lookup {
             Lookup::Related(id) => self.engine.related(store, *id),
-            Lookup::Query { text, limit } => {
-                self.engine
-                    .search(store, &Query::parse(text)?, &self.workspace.here, *limit)
-            }
+            Lookup::Query { text, limit } => self.engine.search(
+                store,
+                &Query::for_search(text),
+                &self.workspace.here,
+                *limit,
+            ),
         }
     }
 }

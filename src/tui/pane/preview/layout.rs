@@ -98,7 +98,7 @@ impl PreviewPane {
             self.reading.set_matches(Vec::new(), None);
             return Some(Read::Matches(document, highlighter.clone()));
         }
-        let matches = highlighter.ranges(document.text());
+        let matches = highlighter.best_ranges(document.text());
         self.take_matches(matches, goes_to_best);
         None
     }

@@ -1,0 +1,56 @@
+//! Finds the options of the commands in a text, so that `rm -rf` can be told from `queue -kafka`.
+//!
+//! The index has a label for each option, and one for each word that stands shortly before it on its line.
+
+use super::words;
+use crate::base::text;
+
+/// An option belongs to this many of the words before it.
+const COMMAND_WORDS: usize = 4;
+/// Bounds how much is read on either side of a dash.
+const REACH_BYTES: usize = 100;
+
+pub fn labels_in(text: &str) -> Vec<String> {
+    let mut labels = Vec::new();
+    for dash in memchr::memchr_iter(b'-', text.as_bytes()) {
+        let (before, after) = (&text[..dash], &text[dash + 1..]);
+        let starts_word = before.is_empty() || before.ends_with(may_precede_option);
+        if !starts_word || !after.starts_with(char::is_alphanumeric) {
+            continue;
+        }
+        let Some(option) = first_word(text::head(after, REACH_BYTES)) else {
+            continue;
+        };
+        let near = &before[text::head(before, dash.saturating_sub(REACH_BYTES)).len()..];
+        let line = near.rsplit('\n').next().unwrap_or(near);
+        for command in words::parts_by_word(line).iter().rev().take(COMMAND_WORDS) {
+            labels.push(label_after(&command.concat(), &option));
+        }
+        labels.push(label(&option));
+    }
+    labels
+}
+
+fn may_precede_option(character: char) -> bool {
+    character.is_whitespace() || "`'\"[(|".contains(character)
+}
+
+pub fn first_word(text: &str) -> Option<String> {
+    words::parts_by_word(text)
+        .first()
+        .map(|parts| parts.concat())
+}
+
+pub fn last_word(text: &str) -> Option<String> {
+    words::parts_by_word(text)
+        .last()
+        .map(|parts| parts.concat())
+}
+
+pub fn label(option: &str) -> String {
+    format!("option:{option}")
+}
+
+pub fn label_after(command: &str, option: &str) -> String {
+    format!("option:{command} {option}")
+}
