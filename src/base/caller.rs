@@ -5,6 +5,9 @@ use super::origin::variable;
 /// Set for a command that we start as a model, so that what it runs is an agent's work.
 pub const AGENT_VARIABLE: &str = "DRAFTS_TUI_AGENT";
 
+/// Set for a job's command, to the name of the job's session.
+pub const JOB_VARIABLE: &str = "DRAFTS_TUI_JOB";
+
 /// How one agent's shell can be told from a person's.
 struct Sign {
     agent: &'static str,
@@ -55,6 +58,11 @@ const SIGNS: &[Sign] = &[
         agent: "opencode",
         variable: "OPENCODE",
         session: None,
+    },
+    Sign {
+        agent: "a job",
+        variable: JOB_VARIABLE,
+        session: Some(JOB_VARIABLE),
     },
     Sign {
         agent: "the model",

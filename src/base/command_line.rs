@@ -6,22 +6,41 @@ use regex::Regex;
 
 use super::{origin, text};
 
-/// Programs that run the rest of their arguments as a command.
-const WRAPPERS: &[&str] = &[
-    "bunx", "command", "env", "exec", "nice", "nohup", "npx", "stdbuf", "time", "timeout",
+/// Programs that run the rest of their arguments as a command, each with its options that take a value.
+const WRAPPERS: &[(&str, &[&str])] = &[
+    ("bunx", &["-p", "--package"]),
+    ("command", &[]),
+    ("env", &["-C", "--chdir", "-P", "-u", "--unset"]),
+    ("exec", &["-a"]),
+    ("nice", &["-n", "--adjustment"]),
+    ("nohup", &[]),
+    ("npx", &["-p", "--package"]),
+    ("stdbuf", &["-e", "-i", "-o"]),
+    ("time", &["-f", "--format", "-o", "--output"]),
+    ("timeout", &["-k", "--kill-after", "-s", "--signal"]),
+];
+
+/// Words of the shell that a command follows.
+const KEYWORDS: &[&str] = &[
+    "!", "{", "do", "elif", "else", "if", "then", "until", "while",
 ];
 
 /// Words that the shell acts on itself, so no program need have that name.
 const BUILT_IN: &[&str] = &[
-    "!", ".", ":", "{", "case", "cd", "command", "eval", "exec", "exit", "export", "for", "if",
-    "read", "set", "source", "time", "trap", "ulimit", "umask", "unset", "until", "while",
+    ".", ":", "[", "[[", "}", "alias", "case", "cd", "command", "declare", "done", "echo", "esac",
+    "eval", "exec", "exit", "export", "false", "fi", "for", "function", "hash", "kill", "printf",
+    "pwd", "read", "readonly", "set", "shopt", "source", "test", "time", "trap", "true", "type",
+    "ulimit", "umask", "unset", "wait",
 ];
+
+const SHELLS: &[&str] = &["bash", "dash", "ksh", "sh", "zsh"];
 
 #[derive(Clone, Debug)]
 pub struct Word {
     /// Without its quotes.
     pub text: String,
-    /// The byte of the line at which it ends.
+    /// The bytes of the line at which it starts and ends.
+    pub start: usize,
     pub end: usize,
 }
 
@@ -30,6 +49,8 @@ pub struct Word {
 pub struct Invocation {
     pub program: Word,
     pub arguments: Vec<Word>,
+    /// The quotation mark that an added argument can have, which inside `sh -c '…'` is the other one.
+    pub free_quote: char,
 }
 
 impl Invocation {
@@ -37,6 +58,59 @@ impl Invocation {
     pub fn name(&self) -> &str {
         let name = origin::project_name(&self.program.text);
         name.split('@').next().unwrap_or(name)
+    }
+
+    /// The name to call it by: a shell's script, else the program.
+    pub fn label(&self) -> &str {
+        match self.arguments.first() {
+            Some(script) if self.is_shell() && !script.text.starts_with(['-', '<']) => {
+                origin::project_name(&script.text)
+            }
+            _ => self.name(),
+        }
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        BUILT_IN.contains(&self.program.text.as_str())
+    }
+
+    /// Whether this byte of the line lies in the program or its arguments.
+    pub fn covers(&self, byte: usize) -> bool {
+        let last = self.arguments.last().unwrap_or(&self.program);
+        (self.program.start..last.end).contains(&byte)
+    }
+
+    fn is_shell(&self) -> bool {
+        SHELLS.contains(&self.name())
+    }
+
+    /// What `sh -c '…'` runs, if that stands in the line just as the inner shell gets it.
+    fn inside_shell(&self, line: &str) -> Option<Vec<Self>> {
+        if !self.is_shell() {
+            return None;
+        }
+        let mut arguments = self.arguments.iter();
+        arguments.find(|word| {
+            word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains('c')
+        })?;
+        let script = arguments.next()?;
+        let written = &line[script.start..script.end];
+        let free_quote = if written == format!("'{}'", script.text) {
+            '"'
+        } else if written == format!("\"{}\"", script.text) {
+            '\''
+        } else {
+            return None;
+        };
+        let mut inner = Vec::new();
+        for mut words in simple_commands(&script.text) {
+            for word in &mut words {
+                word.start += script.start + 1;
+                word.end += script.start + 1;
+            }
+            inner.extend(invocation(words, free_quote));
+        }
+        Some(inner)
     }
 
     /// Whether one of these flags is given, alone or as `--flag=value`.
@@ -49,23 +123,61 @@ impl Invocation {
 }
 
 pub fn invocations(line: &str) -> Vec<Invocation> {
-    simple_commands(line)
-        .into_iter()
-        .filter_map(invocation)
-        .collect()
+    let mut all = Vec::new();
+    for words in simple_commands(line) {
+        if let Some(outer) = invocation(words, '\'') {
+            match outer.inside_shell(line) {
+                Some(inner) => all.extend(inner),
+                None => all.push(outer),
+            }
+        }
+    }
+    all
 }
 
-/// The program that the line starts with, if it is not in `path`. Where only the shell could tell, there is none.
+/// A program of the line's first pipeline that is not in `path`. Where only the shell could tell, there is none.
 pub fn missing_program(line: &str, path: &str, folder: &Path) -> Option<String> {
-    let words = simple_commands(line).into_iter().next()?;
-    let first = words.into_iter().find(|word| !is_assignment(word))?.text;
-    if BUILT_IN.contains(&first.as_str()) || first.contains(['$', '`']) || line.contains("PATH=") {
+    if line.contains("PATH=") || line.contains("()") {
         return None;
     }
-    match which::which_in(origin::expand_tilde(&first), Some(path), folder) {
-        Ok(_) => None,
-        Err(_) => Some(first),
+    let mut previous_end = None;
+    for words in simple_commands(line) {
+        // A later command may never run, or may find what an earlier one has set up.
+        if let Some(end) = previous_end
+            && line[end..words.first()?.start].trim() != "|"
+        {
+            break;
+        }
+        previous_end = Some(words.last()?.end);
+        for name in needed_programs(words) {
+            let is_plain = !name.contains(['$', '`', '<', '>', '#', '*', '?'])
+                && !BUILT_IN.contains(&name.as_str())
+                && !KEYWORDS.contains(&name.as_str());
+            if is_plain && which::which_in(origin::expand_tilde(&name), Some(path), folder).is_err()
+            {
+                return Some(name);
+            }
+        }
     }
+    None
+}
+
+/// The command's first program, and the one that this runs if it is a wrapper.
+fn needed_programs(words: Vec<Word>) -> Vec<String> {
+    let Some(first) = words.iter().find(|word| !is_assignment(word)) else {
+        return Vec::new();
+    };
+    let mut programs = vec![first.text.clone()];
+    let looks_elsewhere = words.iter().any(|word| {
+        let name = origin::project_name(&word.text);
+        matches!(name, "bunx" | "npx" | "command" | "-C" | "-P" | "-S")
+            || word.text.starts_with("--chdir")
+            || KEYWORDS.contains(&name)
+    });
+    if !looks_elsewhere && let Some(wrapped) = invocation(words, '\'') {
+        programs.push(wrapped.program.text);
+    }
+    programs
 }
 
 /// The names of the variables that the line expands.
@@ -79,7 +191,7 @@ pub fn variables(line: &str) -> Vec<String> {
 }
 
 /// The words of each command between `;`, `|`, `&&` and the like.
-fn simple_commands(line: &str) -> Vec<Vec<Word>> {
+pub fn simple_commands(line: &str) -> Vec<Vec<Word>> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         text::pattern(
             r#"(?s)(?<separator>[;&|()\n])|\\\n|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^ \t\n;&|()'"\\])+"#,
@@ -94,6 +206,7 @@ fn simple_commands(line: &str) -> Vec<Vec<Word>> {
         } else if token.as_str() != "\\\n" {
             words.push(Word {
                 text: shlex::Shlex::new(token.as_str()).collect(),
+                start: token.start(),
                 end: token.end(),
             });
         }
@@ -103,21 +216,23 @@ fn simple_commands(line: &str) -> Vec<Vec<Word>> {
     commands
 }
 
-fn invocation(words: Vec<Word>) -> Option<Invocation> {
+fn invocation(words: Vec<Word>, free_quote: char) -> Option<Invocation> {
     let mut words = words.into_iter();
+    let mut options_with_value: &[&str] = &[];
     while let Some(word) = words.next() {
-        let is_wrapper = WRAPPERS.contains(&origin::project_name(&word.text));
-        // Such as the `-n 5` of `nice`, or the `60` of `timeout`.
-        let is_option = word
-            .text
-            .starts_with(|first: char| first == '-' || first.is_ascii_digit());
-        if word.text == "-u" {
-            // It is followed by a name for `env` to unset.
+        let text = word.text.as_str();
+        let name = origin::project_name(text);
+        // Such as the `-y` of `npx`, or the `60` of `timeout`.
+        let is_option = text.starts_with(|first: char| first == '-' || first.is_ascii_digit());
+        if options_with_value.contains(&text) {
             words.next();
-        } else if !is_wrapper && !is_option && !is_assignment(&word) {
+        } else if let Some((_, options)) = WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name) {
+            options_with_value = options;
+        } else if !is_option && !is_assignment(&word) && !KEYWORDS.contains(&text) {
             return Some(Invocation {
                 program: word,
                 arguments: words.collect(),
+                free_quote,
             });
         }
     }

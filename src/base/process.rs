@@ -76,10 +76,20 @@ pub enum GaveUp {
     TooMuchOutput(usize),
 }
 
-pub struct Output {
+pub struct Output<Stdout = String> {
     pub status: Result<ExitStatus, GaveUp>,
-    pub stdout: String,
+    pub stdout: Stdout,
     pub stderr: String,
+}
+
+impl Output<Vec<u8>> {
+    pub fn into_text(self) -> Output {
+        Output {
+            status: self.status,
+            stdout: String::from_utf8_lossy(&self.stdout).into_owned(),
+            stderr: self.stderr,
+        }
+    }
 }
 
 impl Output {
@@ -130,6 +140,16 @@ pub fn run(
     limit: Duration,
     cancel: &Cancel,
 ) -> Result<Output> {
+    run_for_bytes(command, input, limit, cancel).map(Output::into_text)
+}
+
+/// As [`run`], for output that must stay exactly as it is.
+pub fn run_for_bytes(
+    command: &mut Command,
+    input: Vec<u8>,
+    limit: Duration,
+    cancel: &Cancel,
+) -> Result<Output<Vec<u8>>> {
     super::signals::watch();
     let mut running = Running::start(command.process_group(0), input, OUTPUT_LIMIT)?;
     let group = Pid::from_child(&running.child);
@@ -162,7 +182,7 @@ pub fn run_contained(
         let _ = running.child.kill();
     }
     drop(watchdog);
-    running.into_output(waited)
+    running.into_output(waited).map(Output::into_text)
 }
 
 /// Whether a process with this id exists.
@@ -255,13 +275,13 @@ impl Running {
         });
     }
 
-    fn into_output(mut self, waited: Result<(), GaveUp>) -> Result<Output> {
+    fn into_output(mut self, waited: Result<(), GaveUp>) -> Result<Output<Vec<u8>>> {
         let status = self.child.wait()?;
         self.wait_for_pipes();
         Ok(Output {
             status: waited.and(self.check_size()).and(Ok(status)),
-            stdout: self.stdout.text(),
-            stderr: self.stderr.text(),
+            stdout: self.stdout.take(),
+            stderr: String::from_utf8_lossy(&self.stderr.take()).into_owned(),
         })
     }
 }
@@ -292,8 +312,8 @@ impl Drain {
         Ok(())
     }
 
-    fn text(&self) -> String {
-        String::from_utf8_lossy(&lock(&self.bytes.0)).into_owned()
+    fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut lock(&self.bytes.0))
     }
 }
 

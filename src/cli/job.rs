@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{id::Id, time},
-    jobs::{self, Obstacle, State},
+    jobs::{self, CrontabChange, Obstacle, State},
     kind::job::{self, KIND},
     review::Workspace,
     store::{Item, Run},
@@ -87,7 +87,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
             uninstall: true, ..
         } => {
             let person = workspace.person("job crontab --uninstall")?;
-            console.report(&jobs::uninstall(&workspace.config, person)?.to_string())
+            report_change(console, jobs::uninstall(&workspace.config, person)?)
         }
         Command::Crontab { .. } => print_line(workspace, console),
     }
@@ -95,12 +95,22 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
 
 fn install(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let person = workspace.person("job crontab --install")?;
-    console.report(&jobs::install(&workspace.config, person)?.to_string())?;
+    report_change(console, jobs::install(&workspace.config, person)?)?;
     let folder = Path::new(&workspace.here.folder);
     warn(
         console,
         jobs::obstacles(&workspace.config, folder, time::now()),
     );
+    Ok(())
+}
+
+fn report_change(console: &mut Console, change: CrontabChange) -> Result<()> {
+    console.report(&change.to_string())?;
+    if jobs::has_own_runner() {
+        console.note(
+            "A line of your own calls `job run-due` and was left as it is, so it still runs jobs.",
+        );
+    }
     Ok(())
 }
 

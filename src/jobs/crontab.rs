@@ -3,7 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
     time::Duration,
 };
 
@@ -15,11 +15,16 @@ use super::{
 };
 use crate::base::{
     caller::Person,
+    command_line,
     config::Config,
     origin::{self, variable},
     process::{self, Cancel},
     text, time,
 };
+
+/// A card waits for this, so it is short.
+pub(super) const TIME_TO_LOOK: Duration = Duration::from_secs(2);
+const TIME_TO_CHANGE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CrontabChange {
@@ -78,20 +83,85 @@ fn quote(word: &str) -> String {
         .replace('%', "\\%")
 }
 
-/// Adds our line, or puts it in the place of an earlier one.
+/// An earlier line with our settings and program. Its schedule, other variables and redirection stay as they are written.
+fn updated_line(config: &Config, earlier: &str) -> Option<String> {
+    let words = command_line::simple_commands(earlier).into_iter().next()?;
+    let (schedule, command) = words.split_at_checked(schedule_length(&words.first()?.text))?;
+    let mut ours = variables_for_line(config);
+    let mut assignments = Vec::new();
+    let mut command = command.iter();
+    let program = loop {
+        let word = command.next()?;
+        let Some((name, value)) = assignment(&word.text) else {
+            break word;
+        };
+        let written = &earlier[word.start..word.end];
+        assignments.push(match ours.remove(&name) {
+            None => written.to_owned(),
+            Some(path) if name == "PATH" => updated_path(&path, &value, written),
+            Some(value) => format!("{name}={}", quote(&value)),
+        });
+    };
+    for (name, value) in ours {
+        let place = assignments.iter().position(|other| *other > name);
+        let place = place.unwrap_or(assignments.len());
+        assignments.insert(place, format!("{name}={}", quote(&value)));
+    }
+    Some(format!(
+        "{} {} {}{}",
+        &earlier[..schedule.last()?.end],
+        assignments.join(" "),
+        quote(&own_program().display().to_string()),
+        &earlier[program.end..]
+    ))
+}
+
+fn updated_path(ours: &str, earlier: &str, written: &str) -> String {
+    if !written.contains(['$', '~', '%']) {
+        return format!("PATH={}", quote(&environment::extended_path(ours, earlier)));
+    }
+    // Quoting it afresh would change what the shell makes of it.
+    let start = format!("PATH={}", quote(ours));
+    if written.starts_with(&start) {
+        return written.to_owned();
+    }
+    format!("{start}:{}", written.trim_start_matches("PATH="))
+}
+
+/// How many words a schedule has that starts with this one.
+fn schedule_length(first_word: &str) -> usize {
+    if first_word.starts_with('@') { 1 } else { 5 }
+}
+
+/// Whether a line that is the person's own, and that we leave alone, calls `job run-due`.
+pub fn has_own_runner() -> bool {
+    let Ok(crontab) = Crontab::read(TIME_TO_LOOK) else {
+        return false;
+    };
+    crontab.lines.iter().enumerate().any(|(index, line)| {
+        let line = String::from_utf8_lossy(line);
+        line.contains("job run-due")
+            && !line.trim_start().starts_with('#')
+            && Entry::parse(index, &line, &Variables::new()).is_none()
+    })
+}
+
+/// Adds our line, or brings an earlier one up to date.
 pub fn install(config: &Config, _: Person) -> Result<CrontabChange> {
-    let mut crontab = Crontab::read()?;
-    let line = format!("{}\n", crontab_line(config)).into_bytes();
+    let mut crontab = Crontab::read(TIME_TO_CHANGE)?;
+    let fresh = format!("{}\n", crontab_line(config));
     let change = match crontab.entries(config).first() {
-        Some(entry) if crontab.lines[entry.index] == line => {
-            return Ok(CrontabChange::AlreadyThere);
-        }
         Some(entry) => {
-            crontab.lines[entry.index] = line;
+            let earlier = String::from_utf8_lossy(&crontab.lines[entry.index]);
+            let line = updated_line(config, &earlier).unwrap_or(fresh);
+            if line == earlier {
+                return Ok(CrontabChange::AlreadyThere);
+            }
+            crontab.lines[entry.index] = line.into_bytes();
             CrontabChange::Updated
         }
         None => {
-            crontab.lines.push(line);
+            crontab.lines.push(fresh.into_bytes());
             CrontabChange::Added
         }
     };
@@ -101,7 +171,7 @@ pub fn install(config: &Config, _: Person) -> Result<CrontabChange> {
 }
 
 pub fn uninstall(config: &Config, _: Person) -> Result<CrontabChange> {
-    let mut crontab = Crontab::read()?;
+    let mut crontab = Crontab::read(TIME_TO_CHANGE)?;
     let entries = crontab.entries(config);
     if entries.is_empty() {
         return Ok(CrontabChange::NotThere);
@@ -115,18 +185,21 @@ pub fn uninstall(config: &Config, _: Person) -> Result<CrontabChange> {
 }
 
 impl Crontab {
-    pub fn read() -> Result<Self, CrontabError> {
-        let output = Command::new(crontab_program()?)
-            .arg("-l")
-            .env("LC_ALL", "C")
-            .stdin(Stdio::null())
-            .output()
-            .map_err(|error| CrontabError::Failed(error.to_string()))?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
+    pub fn read(limit: Duration) -> Result<Self, CrontabError> {
+        let mut command = Command::new(crontab_program()?);
+        command.arg("-l").env("LC_ALL", "C");
+        let output = process::run_for_bytes(&mut command, Vec::new(), limit, &Cancel::default())
+            .map_err(|error| CrontabError::Failed(format!("{error:#}")))?;
+        let status = output
+            .status
+            .map_err(|gave_up| CrontabError::Failed(gave_up.to_string()))?;
+        let complaint = output.stderr.trim();
         // To take any other failure for an empty crontab would have us overwrite the real one.
-        let has_none = complaint.contains("no crontab for") || complaint.contains("can't open");
-        if !output.status.success() && !has_none {
-            return Err(CrontabError::Failed(text::clip(&complaint, 300)));
+        let has_none = complaint.contains("no crontab for")
+            || (complaint.starts_with("crontab: can't open")
+                && complaint.ends_with("No such file or directory"));
+        if !status.success() && !has_none {
+            return Err(CrontabError::Failed(text::clip(complaint, 300)));
         }
         let mut table = output.stdout;
         if !table.is_empty() && !table.ends_with(b"\n") {
@@ -141,8 +214,12 @@ impl Crontab {
     fn write(&self) -> Result<()> {
         let mut command = Command::new(crontab_program()?);
         command.arg("-");
-        let limit = Duration::from_secs(60);
-        let output = process::run(&mut command, self.lines.concat(), limit, &Cancel::default())?;
+        let output = process::run(
+            &mut command,
+            self.lines.concat(),
+            TIME_TO_CHANGE,
+            &Cancel::default(),
+        )?;
         if !output.succeeded() {
             bail!(CrontabError::Failed(output.complaint()));
         }
@@ -182,12 +259,7 @@ fn assignment(text: &str) -> Option<(String, String)> {
 impl Entry {
     fn parse(index: usize, line: &str, set_above: &Variables) -> Option<Self> {
         let words = shlex::split(line)?;
-        let schedule_words = if words.first()?.starts_with('@') {
-            1
-        } else {
-            5
-        };
-        let mut command = words.get(schedule_words..)?;
+        let mut command = words.get(schedule_length(words.first()?)..)?;
         let mut variables = set_above.clone();
         while let Some((name, value)) = assignment(command.first()?) {
             variables.insert(name, value);

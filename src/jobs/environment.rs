@@ -73,7 +73,7 @@ impl Needs {
             if *name == "DRAFTS_TUI_HOME" {
                 // It may have been given as a relative path.
                 value = config.data.display().to_string();
-            } else if value.contains('\n') || api_keys::redact_with(&value, &[]) != value {
+            } else if may_hold_a_secret(name, &value) {
                 secrets.push((*name).to_owned());
                 continue;
             }
@@ -89,6 +89,24 @@ impl Needs {
         secrets.dedup();
         Self { settings, secrets }
     }
+}
+
+fn may_hold_a_secret(name: &str, value: &str) -> bool {
+    let is_address = name.ends_with("_URL")
+        || name.ends_with("_HOST")
+        || name.eq_ignore_ascii_case("https_proxy");
+    let has_private_address = value
+        .split_whitespace()
+        .any(|word| (is_address || word.contains("://")) && !is_plain_address(word));
+    has_private_address || value.contains('\n') || api_keys::redact_with(value, &[]) != value
+}
+
+/// A host with at most a usual path. A password or a token can stand anywhere else, and look like anything.
+fn is_plain_address(address: &str) -> bool {
+    const USUAL_SEGMENTS: &[&str] = &["", "anthropic", "api", "openai", "v1"];
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let mut segments = rest.split('/').skip(1);
+    !rest.contains(['@', '?', '#']) && segments.all(|segment| USUAL_SEGMENTS.contains(&segment))
 }
 
 /// The programs that the command runs, as they are found here, with the interpreters of those that are scripts.
@@ -139,4 +157,15 @@ pub fn search_path(config: &Config) -> String {
         }
     }
     folders.join(":")
+}
+
+/// Our `PATH`, and after it the other folders of an earlier one.
+pub fn extended_path(ours: &str, earlier: &str) -> String {
+    let mut path = ours.to_owned();
+    for folder in earlier.split(':') {
+        if !folder.is_empty() && !path.split(':').any(|known| known == folder) {
+            path.push_str(&format!(":{folder}"));
+        }
+    }
+    path
 }

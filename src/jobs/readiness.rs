@@ -15,11 +15,13 @@ use serde::{Deserialize, Serialize};
 use super::{
     CrontabError, command,
     crontab::{self, Crontab, Entry},
+    env_file,
     environment::{self, CRON_PATH, Needs, Variables},
     schedule,
 };
 use crate::{
     base::{command_line, config::Config, origin},
+    model::agents,
     review::Workspace,
 };
 
@@ -34,6 +36,9 @@ pub enum Obstacle {
     FolderGone(PathBuf),
     NoCommand,
     MissingProgram(String),
+    /// The command is Codex, and this folder lies in no Git repository.
+    NoRepository(PathBuf),
+    BadEnvFile(PathBuf),
     /// These variables of the line are missing or out of date.
     LineLacks(Vec<String>),
     MissingSecrets {
@@ -45,7 +50,10 @@ pub enum Obstacle {
 impl Obstacle {
     /// No job runs at all, where otherwise one might only fail.
     pub fn is_certain(&self) -> bool {
-        !matches!(self, Self::LineLacks(_) | Self::MissingSecrets { .. })
+        !matches!(
+            self,
+            Self::NoRepository(_) | Self::LineLacks(_) | Self::MissingSecrets { .. }
+        )
     }
 }
 
@@ -110,7 +118,7 @@ pub fn obstacles_to_scheduled(
 }
 
 fn find_entry(config: &Config) -> Result<Entry, Obstacle> {
-    let crontab = Crontab::read().map_err(Obstacle::NoCrontab)?;
+    let crontab = Crontab::read(crontab::TIME_TO_LOOK).map_err(Obstacle::NoCrontab)?;
     let first = crontab.entries(config).into_iter().next();
     first.ok_or(Obstacle::NoLine)
 }
@@ -122,11 +130,19 @@ pub(super) fn command_obstacle(config: &Config, folder: &Path) -> Option<Obstacl
     if !folder.is_dir() {
         return Some(Obstacle::FolderGone(folder.to_owned()));
     }
-    if command::env_file_mentions(config, "PATH") {
-        return None;
+    if env_file::is_malformed(config) {
+        return Some(Obstacle::BadEnvFile(env_file::path(config)));
     }
     let path = origin::variable("PATH").unwrap_or_default();
-    command_line::missing_program(line, &path, folder).map(Obstacle::MissingProgram)
+    if !env_file::mentions(config, "PATH")
+        && let Some(program) = command_line::missing_program(line, &path, folder)
+    {
+        return Some(Obstacle::MissingProgram(program));
+    }
+    if agents::needs_a_repository(line) && origin::worktree(folder).is_none() {
+        return Some(Obstacle::NoRepository(folder.to_owned()));
+    }
+    None
 }
 
 fn environment_obstacles(config: &Config, given: &Variables) -> Vec<Obstacle> {
@@ -140,9 +156,9 @@ fn environment_obstacles(config: &Config, given: &Variables) -> Vec<Obstacle> {
             lacking.push(name);
         }
     }
-    lacking.retain(|name| !command::env_file_mentions(config, name));
+    lacking.retain(|name| !env_file::mentions(config, name));
     let mut secrets = needs.secrets;
-    secrets.retain(|name| !given.contains_key(name) && !command::env_file_mentions(config, name));
+    secrets.retain(|name| !given.contains_key(name) && !env_file::mentions(config, name));
 
     let mut obstacles = Vec::new();
     if !lacking.is_empty() {
@@ -151,7 +167,7 @@ fn environment_obstacles(config: &Config, given: &Variables) -> Vec<Obstacle> {
     if !secrets.is_empty() {
         obstacles.push(Obstacle::MissingSecrets {
             variables: secrets,
-            env_file: command::env_file(config),
+            env_file: env_file::path(config),
         });
     }
     obstacles

@@ -3,25 +3,29 @@
 //! A run that fails is not repeated, since it may have done half of its work. One that could not start did none, so a
 //! one-off job keeps its turn. It is tried again when its setup has changed, and not every minute.
 
-use std::{fs, path::Path, process::ExitStatus, sync::LazyLock};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::ExitStatus,
+};
 
 use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
-use regex::Regex;
 
 use super::{
-    command,
+    command, env_file,
     environment::Needs,
+    execute::execute,
     readiness::{self, Calls},
     schedule::{self, Overview},
 };
 use crate::{
     base::{
-        caller::{AGENT_VARIABLE, Person},
+        caller::Person,
         config::Config,
         id::Id,
         origin::{self, Origin},
-        process::{self, Cancel, GaveUp},
+        process::GaveUp,
         text, time,
     },
     kind::{
@@ -33,8 +37,6 @@ use crate::{
     store::{Action, Bodies, NewSession, Run, Store},
 };
 
-const INSTRUCTIONS: &str = include_str!("../../assets/prompts/job.md");
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum JobRefusal {
     NotAJob { id: Id, kind: Kind },
@@ -45,6 +47,8 @@ pub enum JobRefusal {
 pub enum RunFailure {
     FolderGone(String),
     NoCommand,
+    BadEnvFile(PathBuf),
+    MissingProgram(String),
     CannotStart(String),
     Exited {
         status: ExitStatus,
@@ -60,18 +64,17 @@ pub enum RunFailure {
 impl RunFailure {
     /// Whether the agent never got as far as the work.
     pub fn is_before_start(&self) -> bool {
-        // No agent has an exit code for this.
-        static NOT_SIGNED_IN: LazyLock<Regex> = LazyLock::new(|| {
-            text::pattern(
-                r"(?i)api[ _-]?key|not (logged|signed) in|/login|401 unauthorized|no models? available",
-            )
-        });
         match self {
-            Self::FolderGone(_) | Self::NoCommand | Self::CannotStart(_) => true,
-            Self::Exited { status, complaint } => {
-                process::could_not_start(*status) || NOT_SIGNED_IN.is_match(complaint)
-            }
-            Self::GaveUp(_) | Self::PrintedNothing | Self::Unusable(_) | Self::Interrupted => false,
+            Self::FolderGone(_)
+            | Self::NoCommand
+            | Self::BadEnvFile(_)
+            | Self::MissingProgram(_)
+            | Self::CannotStart(_) => true,
+            Self::Exited { .. }
+            | Self::GaveUp(_)
+            | Self::PrintedNothing
+            | Self::Unusable(_)
+            | Self::Interrupted => false,
         }
     }
 }
@@ -153,7 +156,7 @@ fn is_held_as_before(config: &Config, overview: &Overview) -> bool {
 /// Changes when something changes that decides whether the job can start. No key goes into it.
 fn setup_digest(config: &Config, overview: &Overview) -> String {
     let folder = Path::new(&overview.item.origin.folder);
-    let env_file = fs::metadata(command::env_file(config));
+    let env_file = fs::metadata(env_file::path(config));
     let setup = (
         overview.item.revision,
         command::command_line(config),
@@ -165,38 +168,7 @@ fn setup_digest(config: &Config, overview: &Overview) -> String {
     blake3::hash(format!("{setup:?}").as_bytes()).to_string()
 }
 
-fn execute(config: &Config, overview: &Overview) -> Result<String, RunFailure> {
-    let folder = &overview.item.origin.folder;
-    if !Path::new(folder).is_dir() {
-        return Err(RunFailure::FolderGone(folder.clone()));
-    }
-    let line = command::command_line(config).map_err(|_| RunFailure::NoCommand)?;
-    let mut command = command::shell(config, line);
-    // Whatever the command is, what it runs is an agent's work and can only propose.
-    command
-        .current_dir(folder)
-        .env(AGENT_VARIABLE, "job")
-        .env("PI_SESSION_ID", session_name(overview.item.id));
-    let input = format!("{INSTRUCTIONS}\n{}\n", overview.job.prompt).into_bytes();
-    let output = process::run_contained(
-        &mut command,
-        input,
-        config.jobs.timeout(),
-        &Cancel::default(),
-    )
-    .map_err(|error| RunFailure::CannotStart(format!("{error:#}")))?;
-    let status = output.status.map_err(RunFailure::GaveUp)?;
-    if !status.success() {
-        let complaint = output.complaint();
-        return Err(RunFailure::Exited { status, complaint });
-    }
-    if output.stdout.trim().is_empty() {
-        return Err(RunFailure::PrintedNothing);
-    }
-    Ok(output.stdout)
-}
-
-fn session_name(job: Id) -> String {
+pub(super) fn session_name(job: Id) -> String {
     format!("job-{}", job.0)
 }
 

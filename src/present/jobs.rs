@@ -3,6 +3,7 @@
 use std::{
     error::Error,
     fmt::{Display, Formatter, Result},
+    path::Path,
 };
 
 use super::model::{exit_in_words, gave_up_in_words};
@@ -26,7 +27,7 @@ impl Display for CrontabChange {
             Self::Added => "Added the line to your crontab.",
             Self::Updated => "Updated the line in your crontab.",
             Self::AlreadyThere => "Your crontab has the line already.",
-            Self::Removed => "Took the line out of your crontab, so no job will run.",
+            Self::Removed => "Took the line out of your crontab.",
             Self::NotThere => "Your crontab has no line for these jobs.",
         })
     }
@@ -68,12 +69,13 @@ impl Display for Obstacle {
             Self::FolderGone(folder) => {
                 write!(out, "the job's folder {} is gone", tilde(folder))
             }
-            Self::MissingProgram(program) => {
-                write!(
-                    out,
-                    "{program} was not found; install it, or set jobs.command"
-                )
-            }
+            Self::MissingProgram(program) => write!(out, "{}", missing_program(program)),
+            Self::BadEnvFile(file) => write!(out, "{}", bad_env_file(file)),
+            Self::NoRepository(folder) => write!(
+                out,
+                "Codex refuses to work in {}, which is no Git repository; add --skip-git-repo-check to jobs.command",
+                tilde(folder)
+            ),
             Self::LineLacks(variables) => write!(
                 out,
                 "your crontab's line lacks this shell's {}; update it with {INSTALL}",
@@ -92,6 +94,15 @@ impl Display for Obstacle {
     }
 }
 
+fn missing_program(program: &str) -> String {
+    format!("{program} was not found; install it, or set jobs.command")
+}
+
+fn bad_env_file(file: &Path) -> String {
+    let file = tilde(file);
+    format!("the shell cannot read {file}; `sh {file}` shows why")
+}
+
 impl Display for RunFailure {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         if self.is_before_start() {
@@ -100,6 +111,8 @@ impl Display for RunFailure {
         match self {
             Self::FolderGone(folder) => write!(out, "its folder {} is gone", tilde(folder)),
             Self::NoCommand => write!(out, "{NO_COMMAND}"),
+            Self::MissingProgram(program) => write!(out, "{}", missing_program(program)),
+            Self::BadEnvFile(file) => write!(out, "{}", bad_env_file(file)),
             Self::CannotStart(cause) => write!(out, "{cause}"),
             Self::Exited { status, complaint } => {
                 write!(out, "its command {}", exit_in_words(*status, complaint))
@@ -125,9 +138,11 @@ impl Display for JobRefusal {
 impl Display for Overview {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let item = &self.item;
+        let error = self.last_run.as_ref().and_then(|run| run.error.as_ref());
         let mark = match self.state() {
             State::Scheduled | State::Running => "●",
             State::Held => "!",
+            State::Done if error.is_some() => "✗",
             State::Done => "✓",
             State::Disabled => "○",
         };
@@ -139,11 +154,10 @@ impl Display for Overview {
             (State::Running, _) => write!(out, "running")?,
             (State::Held, _) => write!(out, "held until it can start")?,
             (State::Scheduled, Some(next)) => write!(out, "next {}", self.job.in_zone(next))?,
+            (State::Done, _) if error.is_some() => write!(out, "failed")?,
             (State::Done, _) | (State::Scheduled, None) => write!(out, "done")?,
         }
-        if let Some(run) = &self.last_run
-            && let Some(error) = &run.error
-        {
+        if let Some(error) = error {
             write!(out, "\n        the last run failed: {error}")?;
         }
         Ok(())

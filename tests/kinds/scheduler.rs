@@ -1,13 +1,13 @@
 //! A job that is accepted will run, or says why not. The crontab is the fake one in `tests/support/bin`.
 
-use std::{fs, process::Command};
+use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use serde_json::{Value, json};
 
 use crate::{
     assert_has,
     jobs::{home_with, job, past},
-    support::{PATH, Sandbox, eventually, has_ended, path},
+    support::{PATH, PROGRAM, Sandbox, eventually, has_ended, path},
 };
 
 const NOTHING_YET: &str = "nothing will run yet";
@@ -272,4 +272,137 @@ fn a_zone_without_a_name_gives_local_time_or_a_refusal() {
     home.set("TZ", "UTC0");
     let ids = home.propose("", &[job(weekly())]);
     assert_eq!(home.json(&["show", &ids[0]])["input"]["timeZone"], "UTC");
+}
+
+#[test]
+fn a_crontab_that_cannot_be_opened_or_hangs_is_not_taken_for_an_empty_one() {
+    let mut home = home_with("echo done", weekly());
+    let install = ["job", "crontab", "--install"];
+    let fault = "crontab: can't open 'me': Permission denied";
+    home.write("crontab-fault", fault);
+    assert_has!(home.fails(&install), "Permission denied");
+
+    let program = home.write("bin/crontab", "#!/bin/sh\nexec sleep 600\n");
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o700)).unwrap();
+    let folder = path(program.parent().unwrap());
+    home.set("PATH", &format!("{folder}:{PATH}"));
+    assert_has!(home.ok(&["show", "1"]), "crontab failed (timed out");
+}
+
+#[test]
+fn a_job_that_may_have_worked_is_spent_and_one_that_never_began_is_held() {
+    for (script, expected) in [
+        (
+            "echo 'Rotated the API key; the push failed'; exit 1",
+            "done",
+        ),
+        ("echo Sent.; echo 'Not logged in' >&2; exit 1", "done"),
+        ("echo Sent.; no-such-program", "done"),
+        ("echo 'Not logged in · Please run /login'; exit 1", "held"),
+        (
+            r"printf 'No API key found for x.\n\nUse /login to log in. See:\n  /pi/providers.md\n' >&2; exit 1",
+            "held",
+        ),
+        (
+            "echo 'Not inside a trusted directory and --skip-git-repo-check was not specified.' >&2; exit 1",
+            "held",
+        ),
+    ] {
+        let home = accepted("sh ~/agent", past());
+        home.write("agent", script);
+        home.run(&["job", "run-due"]);
+        assert_eq!(state(&home), expected, "{script}");
+        let listed = home.ok(&["job", "list"]);
+        assert_eq!(listed.contains('✗'), expected == "done", "{listed}");
+    }
+}
+
+#[test]
+fn what_would_stop_the_command_is_said_beforehand() {
+    for command in ["nosuch | cat", "cat | nosuch", "timeout -s KILL 60 nosuch"] {
+        let home = accepted(command, past());
+        assert_has!(problem(&home).unwrap(), "nosuch was not found");
+        home.run(&["job", "run-due"]);
+        assert_eq!(state(&home), "held", "{command}");
+    }
+    let home = accepted("echo done", past());
+    home.write("data/jobs.env", "FOO=\"abc\n");
+    assert_has!(problem(&home).unwrap(), "cannot read", "jobs.env");
+    assert_has!(home.run(&["job", "run-due"]).stdout, "jobs.env");
+    assert_eq!(state(&home), "held");
+
+    let mut home = accepted("codex exec", past());
+    let agents = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/model/bin");
+    home.set("PATH", &format!("{agents}:{PATH}"));
+    assert!(!problem(&home).unwrap().contains("Codex"));
+    fs::remove_dir_all(home.project.join(".git")).unwrap();
+    assert_has!(problem(&home).unwrap(), "--skip-git-repo-check");
+}
+
+#[test]
+fn no_secret_reaches_the_line_or_a_result() {
+    let mut home = accepted("echo \"said $MY_PASS ${GONE-unset}\"; test -e ~/ok", past());
+    home.set("https_proxy", "bob:hunter22@proxy:3128");
+    home.set("ANTHROPIC_BASE_URL", "https://gate.example/hunter22/v1");
+    home.set("OPENAI_BASE_URL", "http://localhost:8080/v1");
+    let printed = home.run(&["job", "crontab"]);
+    assert!(!printed.stdout.contains("hunter22"));
+    assert_has!(printed.stdout, "localhost:8080/v1");
+    assert_has!(printed.stderr, "ANTHROPIC_BASE_URL", "https_proxy");
+
+    home.set("GONE", "here");
+    home.write("data/jobs.env", "MY_PASS=$(echo plainwords)\nunset GONE\n");
+    assert_has!(
+        home.run(&["job", "run-due"]).stdout,
+        "said [REDACTED] unset"
+    );
+    home.write("ok", "");
+    home.ok(&["job", "run", "1"]);
+    assert!(!home.ok(&["export"]).contains("plainwords"));
+}
+
+#[test]
+fn installing_again_keeps_what_the_person_put_on_the_line() {
+    let mut home = accepted("echo done", weekly());
+    let install = ["job", "crontab", "--install"];
+    home.set("CODEX_HOME", "/my/codex");
+    home.ok(&install);
+    home.unset("CODEX_HOME");
+    assert_has!(home.ok(&install), "already");
+    let ours = read(&home, "crontab");
+    for folder in ["/my/tools", "$HOME/bin"] {
+        let theirs = ours
+            .replace("* * * * * ", "*/5 8-18 * * * TAG=\"$(date +\\%F) x\" ")
+            .replace(" PATH=", &format!(" PATH={folder}:"))
+            .replace("run-due", "run-due >>~/log 2>&1 # mine");
+        home.write("crontab", theirs);
+        home.set("AWS_REGION", "north");
+        assert_has!(home.ok(&install), "Updated");
+        let table = read(&home, "crontab");
+        assert!(table.starts_with("*/5 8-18 * * * "), "{table}");
+        assert!(table.ends_with(" job run-due >>~/log 2>&1 # mine\n"));
+        assert_has!(
+            table,
+            "TAG=\"$(date +\\%F) x\"",
+            "/my/codex",
+            "north",
+            folder
+        );
+        assert_has!(home.ok(&install), "already");
+    }
+
+    home.write("crontab", "0 3 * * * backup && drafts-tui job run-due\n");
+    for flag in ["--install", "--uninstall"] {
+        assert_has!(
+            home.run(&["job", "crontab", flag]).stderr,
+            "line of your own"
+        );
+    }
+}
+
+#[test]
+fn a_refusal_in_a_job_names_the_job() {
+    let home = accepted(&format!("'{PROGRAM}' undo"), past());
+    let said = home.run(&["job", "run-due"]).stdout;
+    assert_has!(said, "DRAFTS_TUI_JOB is set", "can only propose");
 }
