@@ -1,6 +1,7 @@
 //! `ai`: asks the model for drafts, and then reviews them.
 
 use std::{
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -60,6 +61,9 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         bail!(Stop::Usage("say what you want drafted".to_owned()));
     }
     let asked = while_the_model_works(|cancel| workspace.ask(&request, cancel))?;
+    if !matches!(mode, Some(ReviewMode::Lines)) && has_unread_input() {
+        console.note("The model did not get the piped text; to send it, add `--file -`.");
+    }
     let mut problems = Vec::new();
     for rejected in &asked.rejected {
         let problem = format!("Left out as invalid: {rejected}");
@@ -84,6 +88,11 @@ pub fn while_the_model_works<T>(call: impl FnOnce(&Cancel) -> Result<T>) -> Resu
     let result = call(&Cancel::default());
     clock.finish_and_clear();
     result
+}
+
+fn has_unread_input() -> bool {
+    let stdin = io::stdin();
+    !stdin.is_terminal() && rustix::io::ioctl_fionread(&stdin).is_ok_and(|bytes| bytes > 0)
 }
 
 fn read_attachments(files: &[PathBuf]) -> Result<Vec<Attachment>> {

@@ -1,6 +1,13 @@
 //! The coding agents that we know, and the flags that make each a plain model which sees only its prompt.
 
-use crate::base::command_line::{self, Invocation};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::{
+    command_line::{self, Invocation},
+    text,
+};
 
 /// Arguments to add, unless the person has given one of the flags that settle the same thing.
 struct SafeFlag {
@@ -114,17 +121,59 @@ pub(super) fn with_safe_flags(line: &str) -> String {
         let Some(place) = agent.place_for_flags(invocation) else {
             continue;
         };
+        let quote = invocation.free_quote;
         let mut added = String::new();
         for flag in agent.safe_flags() {
             if !invocation.has_any(flag.unless) {
                 for argument in flag.arguments {
-                    added.push_str(&format!(" '{argument}'"));
+                    added.push_str(&format!(" {quote}{argument}{quote}"));
                 }
             }
         }
         safe.insert_str(place, &added);
     }
     safe
+}
+
+/// An agent that the line seems to start from a place where no flags can be added, as in `ssh host claude -p`.
+pub(super) fn out_of_reach(line: &str) -> Option<&str> {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r#"(?x) (?:^|[\s'"`/(;|&]) (?<agent>claude|claude-code|codex|pi|pi-coding-agent) (?:@\S*)? ['"\\]* \s
+            (?:[^;|&\n]*?\s)?? (?<flag>-p|--print|exec) (?:$|[^\w-])"#,
+        )
+    });
+    let mut known = command_line::invocations(line);
+    known.retain(is_known);
+    for found in START.captures_iter(line) {
+        let flag = found.name("flag")?.start();
+        if !known.iter().any(|invocation| invocation.covers(flag)) {
+            return Some(found.name("agent")?.as_str());
+        }
+    }
+    None
+}
+
+/// Whether it is a program that is known to talk to a model.
+pub(super) fn is_known(invocation: &Invocation) -> bool {
+    Agent::of(invocation).is_some() || TEXT_ONLY.contains(&invocation.name())
+}
+
+/// Whether the line runs Codex in a way that it refuses outside a Git repository.
+pub fn needs_a_repository(line: &str) -> bool {
+    const WAYS_AROUND: &[&str] = &[
+        "--skip-git-repo-check",
+        "--dangerously-bypass-approvals-and-sandbox",
+        "--yolo",
+        "--cd",
+        "-C",
+    ];
+    let invocations = command_line::invocations(line);
+    let changes_folder = invocations.iter().any(|found| found.name() == "cd");
+    !changes_folder
+        && invocations
+            .iter()
+            .any(|found| found.name() == "codex" && !found.has_any(WAYS_AROUND))
 }
 
 pub(super) fn safe_flags_of_pi() -> impl Iterator<Item = &'static str> {

@@ -1,11 +1,11 @@
 //! A program as the model. It runs as an agent in an empty folder, so that it gets the prompt and nothing else.
 
-use std::{env, fs::Permissions, os::unix::fs::PermissionsExt, process::Command};
+use std::{env, fs::Permissions, os::unix::fs::PermissionsExt, path::Path, process::Command};
 
-use super::{Failure, agents};
+use super::{Failure, agents, tokens};
 use crate::base::{
     caller::AGENT_VARIABLE,
-    command_line,
+    command_line::{self, Invocation},
     config::ModelConfig,
     origin::{self, Origin},
     process::{self, Cancel},
@@ -15,13 +15,17 @@ use crate::base::{
 const IDLE_VARIABLE: &str = "DRAFTS_TUI_IDLE";
 
 pub fn name(line: &str) -> String {
-    match command_line::invocations(line).first() {
-        Some(first) => first.name().to_owned(),
-        None => "the command".to_owned(),
-    }
+    let invocations = command_line::invocations(line);
+    let main = invocations
+        .iter()
+        .find(|found| agents::is_known(found))
+        .or_else(|| invocations.iter().find(|found| !found.is_built_in()))
+        .or(invocations.first());
+    main.map_or("the command", Invocation::label).to_owned()
 }
 
 pub fn check(line: &str, config: &ModelConfig) -> Result<(), Failure> {
+    of_line(line, config)?;
     let path = origin::variable("PATH").unwrap_or_default();
     let folder = if config.in_project {
         env::current_dir().unwrap_or_default()
@@ -34,13 +38,48 @@ pub fn check(line: &str, config: &ModelConfig) -> Result<(), Failure> {
     }
 }
 
-pub fn of_line(line: &str, config: &ModelConfig) -> Command {
+fn of_line(line: &str, config: &ModelConfig) -> Result<Command, Failure> {
     if config.safe_flags == Some(false) {
-        return process::shell(line);
+        return Ok(process::shell(line));
+    }
+    if let Some(agent) = agents::out_of_reach(line) {
+        return Err(Failure::AgentOutOfReach(agent.to_owned()));
     }
     let mut command = process::shell(&agents::with_safe_flags(line));
     command.envs(agents::SAFE_VARIABLES.iter().copied());
-    command
+    Ok(command)
+}
+
+/// Runs the person's line of shell, and gives what it printed.
+pub fn run_line(
+    line: &str,
+    input: String,
+    config: &ModelConfig,
+    origin: &Origin,
+    cancel: &Cancel,
+) -> Result<String, Failure> {
+    // `ollama run` drops the start of a long prompt, and does not say so.
+    let invocations = command_line::invocations(line);
+    let tokens = tokens::estimate(&input);
+    let context = config.context_tokens();
+    if tokens > context && invocations.iter().any(|found| found.name() == "ollama") {
+        return Err(Failure::PromptWouldBeCut { tokens, context });
+    }
+    match run(of_line(line, config)?, input, config, origin, cancel) {
+        Err(Failure::Exited { status, complaint })
+            if !config.in_project && names_a_file_in(line, Path::new(&origin.folder)) =>
+        {
+            Err(Failure::ExitedOutsideProject { status, complaint })
+        }
+        outcome => outcome,
+    }
+}
+
+fn names_a_file_in(line: &str, folder: &Path) -> bool {
+    command_line::simple_commands(line)
+        .iter()
+        .flatten()
+        .any(|word| Path::new(&word.text).is_relative() && folder.join(&word.text).is_file())
 }
 
 /// Gives what the command printed.

@@ -69,7 +69,7 @@ impl<'a> Endpoint<'a> {
         };
         let sent = format!("{}\n{user}", prompt.system);
         if let Some(read) = completion.prompt_tokens
-            && tokens::was_cut(&sent, read)
+            && tokens::was_cut(&sent, read, self.config.context_tokens())
         {
             let sent = tokens::estimate(&sent);
             return Err(Failure::PromptCut { read, sent });

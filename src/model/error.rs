@@ -24,6 +24,13 @@ pub enum Failure {
         status: ExitStatus,
         complaint: String,
     },
+    /// It failed, and names a file of the project, where it does not run.
+    ExitedOutsideProject {
+        status: ExitStatus,
+        complaint: String,
+    },
+    /// The command starts this agent in a place where its safe flags cannot be added.
+    AgentOutOfReach(String),
     BadAddress,
     /// The variable that should hold the key is not set. It has no name here if `key_env` looks like the key itself.
     MissingKey(Option<String>),
@@ -45,6 +52,11 @@ pub enum Failure {
     PromptCut {
         read: usize,
         sent: usize,
+    },
+    /// The prompt was not sent, since the command would cut it in silence.
+    PromptWouldBeCut {
+        tokens: usize,
+        context: usize,
     },
     ReplyCut,
     Refused(String),

@@ -3,14 +3,12 @@
 use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
-    sync::LazyLock,
 };
 
 use anyhow::Result;
-use regex::Regex;
 use serde_json::{Value, json};
 
-use super::tokens;
+use super::{mention, tokens};
 use crate::{
     base::{id::Id, origin::Origin, text},
     kind::{self, FieldsExt, Kind},
@@ -27,6 +25,8 @@ const FIELD_COLUMNS: usize = 400;
 pub struct Excerpt {
     /// The items that the person named. They are always sent.
     pub named: Vec<String>,
+    /// The items that search relates to the request, the best first.
+    pub related: Vec<String>,
     /// What is sent as far as there is room, from the first on.
     pub optional: Vec<String>,
     /// How many more there are, for which no prompt would have room.
@@ -53,7 +53,7 @@ pub fn excerpt(store: &Store, interest: &Interest, most_tokens: usize) -> Result
     }
     for item in related_items(store, interest)? {
         if seen.insert(item.id) {
-            excerpt.optional.push(summary(store, &item)?);
+            excerpt.related.push(summary(store, &item)?);
         }
     }
 
@@ -84,28 +84,17 @@ pub fn excerpt(store: &Store, interest: &Interest, most_tokens: usize) -> Result
     Ok(excerpt)
 }
 
-/// `#7` names an item of any project, and `todo 7` one of this project. `issue #7` and `repo#7` name none.
+/// Another project's item may be meant for another model, so it is sent only when there is no doubt.
 fn named_items(store: &Store, interest: &Interest) -> Result<Vec<Item>> {
-    static MENTION: LazyLock<Regex> = LazyLock::new(|| {
-        text::pattern(r"(?:(?<noun>\w+)[ \t]+|^|[^\w/&#])(?<hash>#)?(?<number>[0-9]+)\b")
-    });
-    const OTHER_SERIES: &[&str] = &[
-        "bug", "bugs", "issue", "issues", "mr", "pr", "prs", "pull", "request", "ticket", "tickets",
-    ];
     let mut items = Vec::new();
-    for mention in MENTION.captures_iter(interest.request) {
-        let noun = mention.name("noun").map_or("", |noun| noun.as_str());
-        let noun = noun.to_lowercase();
-        let Ok(id) = mention["number"].parse::<Id>() else {
+    for mention in mention::find(interest.request) {
+        let Some(item) = store.item(mention.id, Bodies::Without)? else {
             continue;
         };
-        let Some(item) = store.item(id, Bodies::Without)? else {
-            continue;
-        };
-        let is_named = if mention.name("hash").is_some() {
-            !OTHER_SERIES.contains(&noun.as_str())
+        let is_named = if item.origin.project == interest.origin.project {
+            mention.may_name(item.kind)
         } else {
-            noun == item.kind.name && item.origin.project == interest.origin.project
+            mention.surely_names(item.kind)
         };
         if is_named && interest.kinds.contains(&item.kind) {
             items.push(item);

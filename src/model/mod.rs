@@ -6,6 +6,7 @@ mod completion;
 mod endpoint;
 mod error;
 mod library;
+mod mention;
 mod network;
 mod pi;
 pub mod prompt;
@@ -108,9 +109,8 @@ impl Model {
         match &self.backend {
             Backend::Command { line } => {
                 let input = format!("{}\n\n{user}\n", prompt.system);
-                let command = command::of_line(line, config);
                 Ok(Answer {
-                    text: command::run(command, input, config, origin, cancel)?,
+                    text: command::run_line(line, input, config, origin, cancel)?,
                     model: self.name(),
                 })
             }

@@ -162,16 +162,24 @@ impl Prompt {
     pub(super) fn user_message(&self, context_tokens: usize) -> String {
         let mut library = self.library.named.concat();
         let mut left_out = self.library.left_out;
-        let mut room = self.room_for_library(context_tokens);
-        for line in &self.library.optional {
-            match room.checked_sub(tokens::estimate(line)) {
-                Some(rest) => {
-                    room = rest;
-                    library.push_str(line);
+        let room = self.room_for_library(context_tokens);
+        let mut add = |lines: &[String], mut room: usize| {
+            let mut used = 0;
+            for line in lines {
+                let size = tokens::estimate(line);
+                if size > room {
+                    left_out += 1;
+                    continue;
                 }
-                None => left_out += 1,
+                room -= size;
+                used += size;
+                library.push_str(line);
             }
-        }
+            used
+        };
+        // However much material there is, the items that the request is about have a little room.
+        let used = add(&self.library.related, room.max(context_tokens / 16));
+        add(&self.library.optional, room.saturating_sub(used));
         if left_out > 0 {
             library.push_str(&format!("({left_out} more are not shown.)\n"));
         }
@@ -185,10 +193,6 @@ impl Prompt {
         let mut theirs = tokens::estimate(&self.setting) + tokens::estimate(&self.task);
         for line in &self.library.named {
             theirs += tokens::estimate(line);
-        }
-        // A prompt that is too large anyway can only succeed with a larger model, which has room for the library too.
-        if ours + theirs > context_tokens.saturating_add(context_tokens / 4) {
-            return for_prompt.saturating_sub(ours);
         }
         for_prompt.saturating_sub(ours + theirs)
     }

@@ -4,23 +4,24 @@
 //! read from left to right, one JSON value or thinking tag at a time, so a tag inside a string is only text. JSON that is
 //! broken or cut off is never mined for its whole parts, since the rest would vanish unreported.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use jsonc_parser::{ParseOptions, errors::ParseError};
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::{base::text, kind::FieldsExt};
 
-/// How many values that never close are followed to the end of the reply, which keeps the search linear.
-const MOST_UNCLOSED: usize = 50;
+/// How often the end of a thought or of an unclosed value is looked for, which keeps the search linear.
+const MOST_LONG_SEARCHES: usize = 50;
 
 static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(
         r#"(?xi)
-        (?<thinking_starts> <(?:think|thinking|thought|reasoning|analysis|seed:think)> | \[THINK\] | ◁think▷ )
+        (?<thinking_starts> <(?:think|thinking|thought|reasoning|analysis|seed:think)> | \[THINK\] | ◁think▷ | (?m:^Thinking\.\.\.\r?$) )
         | (?<thinking_ends> </(?:think|thinking|thought|reasoning|analysis|seed:think)> | \[/THINK\] | ◁/think▷
-            | <\|channel\|>final | <channel\|> )
+            | <\|channel\|>final | <channel\|> | \.\.\.done\ thinking\. )
+        | (?<final_answer> final\ answer \** : )
         | (?:\[\s*)? \{ \s* (?: ["'] | /[/*] | (?:drafts|kind|op) \s* : )"#,
     )
 });
@@ -34,9 +35,14 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 static OUR_KEY: LazyLock<Regex> = LazyLock::new(|| text::pattern(r#"\b(?:drafts|kind)["']?\s*:"#));
 
+/// The end of a reply that was about to give one more operation.
+static LOOSE_END: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?:\{\s*\w*|[\[,])\s*$"));
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unreadable {
     CutOff,
+    /// Prose parts them, and may well take one back.
+    SeveralAnswers,
     InvalidJson(String),
     NoDrafts,
 }
@@ -44,10 +50,12 @@ pub enum Unreadable {
 /// What has been found since the model last stopped thinking.
 #[derive(Default)]
 struct Findings {
-    /// The operations of each `{"drafts": […]}`, if there was one.
-    enveloped: Option<Vec<Value>>,
-    /// Operations that stood alone or in a bare list.
-    loose: Vec<Value>,
+    operations: Vec<Value>,
+    /// There was a `{"drafts": […]}`, and not only operations that stood alone or in a bare list.
+    has_envelope: bool,
+    /// Words have come since the last operations.
+    is_after_prose: bool,
+    has_several_answers: bool,
     /// A fault that no later envelope has made good.
     fault: Option<Unreadable>,
 }
@@ -56,55 +64,96 @@ struct Findings {
 pub fn operations(reply: &str) -> Result<Vec<Value>, Unreadable> {
     let mut findings = Findings::default();
     let mut rest = reply;
-    let mut unclosed = 0;
+    let mut long_searches = 0;
     while let Some(landmark) = LANDMARK.captures(rest) {
-        let from_landmark = &rest[landmark.get_match().start()..];
+        let before = &rest[..landmark.get_match().start()];
+        let from_landmark = &rest[before.len()..];
         rest = &rest[landmark.get_match().end()..];
+        findings.is_after_prose |= before.replace("```json", "").contains(char::is_alphabetic);
         if landmark.name("thinking_starts").is_some() {
-            match after_thinking(rest) {
-                Some(answer) => rest = answer,
-                // Prose after the answer may speak of the tag.
-                None if findings.has_answer() => break,
+            match end_of_thinking(rest) {
+                Some(end) => rest = &rest[end.end..],
+                None if findings.has_answer() && is_within_a_sentence(before, rest) => {}
                 None => return Err(Unreadable::CutOff),
             }
-        } else if landmark.name("thinking_ends").is_some() {
-            // The chat template opened the thinking, so all up to here was part of it.
+        } else if landmark.name("thinking_ends").is_some()
+            || landmark.name("final_answer").is_some()
+        {
+            // The thinking had no opening tag, or the chat template held it, so all up to here was part of it.
             findings = Findings::default();
+            continue;
         } else if let Some(value) = Bracketed::at_start_of(from_landmark) {
             findings.add(&value);
             rest = &from_landmark[value.source.len()..];
+            continue;
         } else {
-            unclosed += 1;
-            if unclosed > MOST_UNCLOSED {
-                return Err(Unreadable::CutOff);
+            // All that follows lies inside the value, unless it was only a thought.
+            match end_of_thinking(from_landmark) {
+                Some(end) if !is_quoted(from_landmark, end.start) => {
+                    findings = Findings::default();
+                    rest = &from_landmark[end.end..];
+                }
+                _ => return Err(Unreadable::CutOff),
             }
-            findings.fault = Some(Unreadable::CutOff);
         }
+        long_searches += 1;
+        if long_searches > MOST_LONG_SEARCHES {
+            return Err(Unreadable::CutOff);
+        }
+    }
+    if !findings.has_envelope && LOOSE_END.is_match(rest) {
+        return Err(Unreadable::CutOff);
     }
     findings.into_operations()
 }
 
-fn after_thinking(thinking: &str) -> Option<&str> {
+fn end_of_thinking(thinking: &str) -> Option<Range<usize>> {
     let end = LANDMARK
         .captures_iter(thinking)
         .find_map(|landmark| landmark.name("thinking_ends"))?;
-    Some(&thinking[end.end()..])
+    Some(end.range())
+}
+
+/// Whether a tag between these two texts is only spoken of.
+fn is_within_a_sentence(before: &str, after: &str) -> bool {
+    let follows_a_word = before
+        .trim_end_matches([' ', '`'])
+        .ends_with(char::is_alphabetic);
+    follows_a_word && after.starts_with([' ', '`', '.', ','])
+}
+
+/// Whether a tag at this byte lies in a string. One on a line of its own does not.
+fn is_quoted(json: &str, byte: usize) -> bool {
+    !json[..byte].ends_with('\n')
+        && TOKEN
+            .find_iter(json)
+            .any(|token| token.start() < byte && byte < token.end())
 }
 
 /// Takes comments, trailing commas, single quotes and bare keys. It adds nothing that is missing.
 pub(super) fn parse_leniently(json: &str) -> Result<Value, ParseError> {
-    // The parser wants line breaks and tabs in strings to be escaped.
-    let escaped = TOKEN.replace_all(json, |token: &regex::Captures| {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"(?s)\\.|[\n\r\t]"));
+    // The parser wants line breaks and tabs in strings to be escaped, and an apostrophe not to be.
+    let escaped = TOKEN.replace_all(json, |token: &Captures| {
         let token = &token[0];
         if token.starts_with('/') {
             return token.to_owned();
         }
-        token
-            .replace('\n', "\\n")
-            .replace('\r', "\\r")
-            .replace('\t', "\\t")
+        let escaped = ESCAPE.replace_all(token, |found: &Captures| match &found[0] {
+            "\n" => r"\n".to_owned(),
+            "\r" => r"\r".to_owned(),
+            "\t" => r"\t".to_owned(),
+            r"\'" if token.starts_with('"') => "'".to_owned(),
+            other => other.to_owned(),
+        });
+        escaped.into_owned()
     });
-    jsonc_parser::parse_to_serde_value(&escaped, &ParseOptions::default())
+    let options = ParseOptions {
+        // These would read the `\d` of a pattern or a path as `d`.
+        allow_extended_string_escapes: false,
+        ..ParseOptions::default()
+    };
+    jsonc_parser::parse_to_serde_value(&escaped, &options)
 }
 
 /// The text from an opening bracket to the one that closes it.
@@ -117,16 +166,23 @@ struct Bracketed<'a> {
 impl<'a> Bracketed<'a> {
     fn at_start_of(text: &'a str) -> Option<Self> {
         let mut depth = 0;
-        let mut is_sketch = false;
+        let mut has_gap = false;
+        let mut has_stray_quote = false;
         for token in TOKEN.find_iter(text) {
             match token.as_str() {
                 "{" | "[" => depth += 1,
                 "}" | "]" => depth -= 1,
-                "..." | "…" | "<" => is_sketch = true,
+                "..." | "…" | "<" => has_gap = true,
+                string if string.starts_with('"') => {
+                    has_stray_quote |= text[token.end()..]
+                        .starts_with(|next: char| !next.is_whitespace() && !",:]}|".contains(next));
+                }
                 _ => {}
             }
             if depth == 0 {
                 let source = &text[..token.end()];
+                // After a quote that was not escaped, text only seems to lie outside its string.
+                let is_sketch = has_gap && !has_stray_quote;
                 return Some(Self { source, is_sketch });
             }
         }
@@ -136,7 +192,7 @@ impl<'a> Bracketed<'a> {
 
 impl Findings {
     fn has_answer(&self) -> bool {
-        self.enveloped.is_some() || !self.loose.is_empty()
+        self.has_envelope || !self.operations.is_empty()
     }
 
     fn add(&mut self, bracketed: &Bracketed) {
@@ -147,6 +203,7 @@ impl Findings {
             Ok(value) => self.add_value(value),
             Err(error) if OUR_KEY.is_match(bracketed.source) => {
                 self.fault = Some(Unreadable::InvalidJson(error.to_string()));
+                self.is_after_prose = false;
             }
             Err(_) => {}
         }
@@ -155,32 +212,51 @@ impl Findings {
     fn add_value(&mut self, mut value: Value) {
         if let Some(drafts) = value.get_mut("drafts") {
             let mut drafts = into_list(drafts.take());
-            // Of several, none is dropped: the person declines what the model thought better of.
-            let all = self.enveloped.get_or_insert_default();
-            drafts.retain(|draft| !all.contains(draft) && !is_placeholder(draft));
-            if !drafts.is_empty() {
+            drafts.retain(|draft| !is_placeholder(draft));
+            if !drafts.is_empty() && self.is_after_prose {
                 self.fault = None;
             }
-            all.append(&mut drafts);
+            self.has_envelope = true;
+            self.add_operations(drafts);
             return;
         }
         let mut values = into_list(value);
         if values.iter().any(|value| value.get("kind").is_some()) {
-            values.retain(|value| !is_placeholder(value));
-            self.loose.append(&mut values);
+            values.retain(|value| !is_placeholder(value) && !is_only_a_kind(value));
+            self.add_operations(values);
         }
     }
 
-    fn into_operations(self) -> Result<Vec<Value>, Unreadable> {
-        if let Some(fault) = self.fault {
-            return Err(fault);
+    fn add_operations(&mut self, mut later: Vec<Value>) {
+        let repeats_all = self.operations.iter().all(|one| later.contains(one));
+        later.retain(|one| !self.operations.contains(one));
+        if later.is_empty() {
+            return;
         }
-        match self.enveloped {
-            Some(drafts) => Ok(drafts),
-            None if self.loose.is_empty() => Err(Unreadable::NoDrafts),
-            None => Ok(self.loose),
+        if self.has_envelope && self.is_after_prose && !repeats_all {
+            self.has_several_answers = true;
+        }
+        self.operations.append(&mut later);
+        self.is_after_prose = false;
+    }
+
+    fn into_operations(self) -> Result<Vec<Value>, Unreadable> {
+        if self.has_several_answers {
+            return Err(Unreadable::SeveralAnswers);
+        }
+        match self.fault {
+            Some(fault) => Err(fault),
+            None if self.has_answer() => Ok(self.operations),
+            None => Err(Unreadable::NoDrafts),
         }
     }
+}
+
+/// Prose may speak of `{"kind": "todo"}`.
+fn is_only_a_kind(value: &Value) -> bool {
+    value
+        .as_object()
+        .is_some_and(|object| object.keys().all(|key| key == "kind" || key == "op"))
 }
 
 fn into_list(value: Value) -> Vec<Value> {

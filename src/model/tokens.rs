@@ -32,14 +32,14 @@ fn at_least(text: &str) -> usize {
 }
 
 /// Whether a server that says it read this many tokens of the prompt has dropped a part of it, as Ollama does.
-pub fn was_cut(prompt: &str, read: usize) -> bool {
+pub fn was_cut(prompt: &str, read: usize, context: usize) -> bool {
     if read < SMALLEST_CONTEXT {
         return false;
     }
     // A small cut shows only as a count that fills a context of a usual size to the brim.
     let fills_a_context = read >= 2048 && (read.is_power_of_two() || (read + 1).is_power_of_two());
     if fills_a_context {
-        estimate(prompt) > read + read / 10
+        read + 1 >= context || estimate(prompt) > read + read / 10
     } else {
         read < at_least(prompt) * 9 / 10
     }

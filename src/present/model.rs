@@ -61,7 +61,14 @@ fn what_happened(failure: &Failure) -> String {
             format!("cannot start, because {program} was not found")
         }
         Failure::CannotStart(cause) => format!("could not start{}", aside(cause)),
-        Failure::Exited { status, complaint } => exit_in_words(*status, complaint),
+        Failure::Exited { status, complaint }
+        | Failure::ExitedOutsideProject { status, complaint } => exit_in_words(*status, complaint),
+        Failure::AgentOutOfReach(agent) => {
+            format!("was not run, because it would start {agent} without its safe flags")
+        }
+        Failure::PromptWouldBeCut { tokens, context } => {
+            format!("would cut the prompt, which has about {tokens} tokens where {context} fit")
+        }
         Failure::BadAddress => "has no valid address".to_owned(),
         Failure::MissingKey(Some(variable)) => format!("needs a key, and {variable} is not set"),
         Failure::MissingKey(None) => {
@@ -96,7 +103,13 @@ fn next_step(failure: &Failure) -> Option<&'static str> {
         Failure::GaveUp(GaveUp::Cancelled) => return None,
         Failure::GaveUp(GaveUp::TimedOut(_)) => "try again, or raise model.timeout_seconds",
         Failure::GaveUp(GaveUp::TooMuchOutput(_)) => "check that it prints one reply and ends",
-        Failure::MissingProgram(_) => WHERE_IT_RUNS,
+        Failure::MissingProgram(_) | Failure::ExitedOutsideProject { .. } => WHERE_IT_RUNS,
+        Failure::AgentOutOfReach(_) => {
+            "start the agent directly in model.command, or give it the flags yourself and set model.safe_flags = false"
+        }
+        Failure::PromptWouldBeCut { .. } => {
+            "pick less material, or raise both OLLAMA_CONTEXT_LENGTH and model.context_tokens"
+        }
         Failure::Exited { status, .. } if process::could_not_start(*status) => WHERE_IT_RUNS,
         Failure::CannotStart(_) | Failure::Exited { .. } => "check that it works in a terminal",
         Failure::BadAddress => "write model.url like http://localhost:11434/v1",
@@ -153,6 +166,7 @@ impl Display for Unreadable {
         match self {
             Self::CutOff => write!(out, "the reply was cut off before its JSON ended"),
             Self::InvalidJson(cause) => write!(out, "the reply is not valid JSON: {cause}"),
+            Self::SeveralAnswers => write!(out, "the reply holds several different answers"),
             Self::NoDrafts => write!(out, "the reply holds no JSON object with \"drafts\""),
         }
     }

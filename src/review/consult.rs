@@ -94,19 +94,14 @@ impl CheckedReply {
     fn take_repair(&mut self, mut repair: Self) {
         let expected = self.len();
         let resends_everything = repair.len() >= expected && repair.valid.len() >= self.valid.len();
-        if resends_everything {
-            self.valid = repair.valid;
-            self.problems = repair.problems;
-            return;
+        for later in &repair.valid {
+            let same = self.valid.iter().position(|one| is_same_draft(one, later));
+            if let Some(index) = same {
+                self.valid.remove(index);
+            }
         }
-        self.valid.retain(|earlier| {
-            !repair
-                .valid
-                .iter()
-                .any(|later| is_same_draft(earlier, later))
-        });
         self.valid.append(&mut repair.valid);
-        if self.valid.len() >= expected {
+        if resends_everything || self.valid.len() >= expected {
             self.problems.clear();
         }
         self.problems

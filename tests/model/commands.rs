@@ -52,6 +52,13 @@ fn known_agents_get_their_safe_flags_however_the_line_is_written() {
         ("claude -p", claude, "[-p]"),
         (&by_path, claude, "[--print][--model][haiku]"),
         ("A='b c' nice -n 1 claude -p 2>&1 | cat", claude, "[-p]"),
+        ("timeout --signal TERM 60 claude -p", claude, "[-p]"),
+        ("timeout -s KILL 60 codex exec", "[exec][--ephemeral]", "]"),
+        ("env -C / A=/my/claude claude -p", claude, "[-p]"),
+        ("{ claude -p; }", claude, "[-p]"),
+        ("if true; then claude -p; fi", claude, "[-p]"),
+        ("sh -c \"claude -p\"", claude, "[-p]"),
+        ("nice sh -ec 'cd / && claude -p'", claude, "[-p]"),
         ("true && env A=1 claude -p", claude, "[-p]"),
         (
             "claude -p --tools Read",
@@ -181,4 +188,39 @@ fn the_command_line_shows_how_long_the_model_has_taken() {
         fs::remove_file(hold).unwrap();
         terminal.sees(title);
     }
+}
+
+#[test]
+fn an_agent_that_cannot_be_given_its_flags_is_not_run() {
+    for command in [
+        "xargs claude -p",
+        "echo \"$(pi --model m -p)\"",
+        "sh -c \"sh -c 'codex exec'\"",
+        "eval 'claude --print'",
+    ] {
+        let home = home_with(command, "");
+        assert_has!(home.fails(&["ai", "plan"]), "model.safe_flags = false");
+        assert_eq!(noted(&home, "arguments"), "", "{command}");
+    }
+}
+
+#[test]
+fn messages_name_the_script_its_folder_and_unread_input() {
+    let home = home_with("sh model.sh", "");
+    home.write("larder/model.sh", "cat ~/reply");
+    let error = home.fails(&["ai", "plan"]);
+    assert_has!(error, "model.sh failed", "model.in_project");
+
+    let home = home_with("claude -p", "");
+    assert_has!(home.run_with(&["ai", "x"], "text").stderr, "--file -");
+    assert!(!home.run(&["ai", "x"]).stderr.contains("--file"));
+}
+
+#[test]
+fn ollama_is_not_sent_a_prompt_that_it_would_cut() {
+    let home = home_with("~/ollama run qwen3", "");
+    std::os::unix::fs::symlink(format!("{AGENTS}/claude"), home.home.join("ollama")).unwrap();
+    let large = home.run_with(&["ai", "--file", "-", "x"], "The gate. ".repeat(2000));
+    assert_has!(large.fails(), "would cut", "model.context_tokens");
+    home.ok(&["ai", "x"]);
 }

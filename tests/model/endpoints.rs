@@ -109,6 +109,7 @@ fn a_prompt_that_the_server_cut_is_an_error_with_the_remedy() {
         (400, too_long),
         having_read(5700),
         having_read(0),
+        having_read(4096),
     ]);
     let home = server.home();
     let material = "The gate by the north field squeaks when it rains. ".repeat(420);
@@ -119,6 +120,7 @@ fn a_prompt_that_the_server_cut_is_an_error_with_the_remedy() {
     assert_eq!(home.json(&["drafts"]), json!([]));
     ask().ok();
     ask().ok();
+    assert_has!(home.fails(&["ai", "plan"]), "OLLAMA_CONTEXT_LENGTH");
 }
 
 #[test]

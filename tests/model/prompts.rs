@@ -79,6 +79,13 @@ fn another_projects_item_is_sent_only_when_it_is_named() {
         "read https://example.org/#1",
         "add a todo 1 hour before, in colour #1a1a1a",
         "private larder",
+        "split issues #7 and #1",
+        "see issue: #1",
+        "GitHub #1",
+        "close #1 on GitHub",
+        "commit fixes #1",
+        "our #1 priority",
+        "#1 priority: the gate",
     ] {
         let prompt = prompt_of(&mut home, &["ai", request]);
         assert!(!prompt.contains("Private to"), "{request}");
@@ -86,7 +93,7 @@ fn another_projects_item_is_sent_only_when_it_is_named() {
     let ids = home.propose("", &[todo("An agent points at #1")]);
     let prompt = prompt_of(&mut home, &["revise", &ids[0], "shorter"]);
     assert!(!prompt.contains("Private to"));
-    for request in ["finish #1.", "#1 is done", "merge (#12,#1)"] {
+    for request in ["finish #1.", "#1 is done", "merge (#12,#1)", "see todo #1"] {
         assert_has!(prompt_of(&mut home, &["ai", request]), "Private to");
     }
 }
@@ -132,4 +139,15 @@ fn files_and_piped_text_are_given_as_material_and_redacted() {
     assert_eq!(home.run(&["ai", "--file", "-", "-"]).code, 2);
     let huge = home.run_with(&["ai", "--file", "-", "x"], "a ".repeat(600_000));
     assert_has!(huge.fails(), "too large");
+}
+
+#[test]
+fn material_of_any_size_leaves_room_for_the_matching_item_and_no_filler() {
+    let mut home = home_with_200_todos();
+    for kilobytes in [6, 9, 14, 40] {
+        home.write("larder/f", "Lift it and clean. \n".repeat(50 * kilobytes));
+        let prompt = prompt_of(&mut home, &["ai", "--file", "f", "the kettle"]);
+        assert_has!(prompt, "Descale the kettle");
+        assert_eq!(prompt.matches("Sort shelf").count(), 0, "{kilobytes}");
+    }
 }

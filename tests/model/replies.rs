@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{
     assert_has, reply,
     server::{Server, completion},
-    support::Sandbox,
+    support::{Sandbox, todo},
 };
 
 /// The titles that a reply leads to in a single call.
@@ -21,6 +21,8 @@ fn only_the_answer_counts() {
     for text in [
         include_str!("replies/think.txt").to_owned(),
         format!("<think>{idea} No.</think>{answer}"),
+        format!("Thinking...\n{idea}\n...done thinking.\n\n{answer}"),
+        format!("First idea: {idea} No, too costly. Final answer: {answer}"),
         format!("[THINK]{idea} No.[/THINK]{answer}"),
         format!("Well.\n<reasoning>{idea}</reasoning>\n```json\n{answer}\n```"),
         format!("<Thinking>{idea}</Thinking><think>{{\"kind\": \"to</think>{answer}"),
@@ -117,4 +119,43 @@ fn thinking_that_never_ends_is_no_answer() {
     let text = format!("<think>Perhaps {}, or", reply("Replace the gate"));
     home.script_model(&[&text, &text]);
     assert_has!(home.fails(&["ai", "plan"]), "cut off");
+}
+
+#[test]
+fn a_doubtful_reply_is_repaired_and_no_part_of_it_is_used() {
+    let bad = reply("Replace the gate");
+    let loose = todo("Replace the gate");
+    let example = bad.replace('"', "'");
+    let mut home = Sandbox::new();
+    for text in [
+        format!(r#"{{"drafts":[{loose},{{"input":{{"content":"Reply like {example} and th"#),
+        format!(r#"{{"drafts":[{{"input":{{"content":"After </think> say {example} and th"#),
+        format!("{loose}\n{{\n"),
+        format!("{bad}<think>wait, that is wrong"),
+        format!("Thinking...\n{bad}"),
+        format!("{bad} No, rather: {}", reply("Paint the gate")),
+        format!(r#"{loose} {{"kind":"todo","input":{{"title":"Use "Vec<T>" here"}}}}"#),
+        bad.replace("the gate", r"\d+\.txt in src\main.rs"),
+        bad.replace("the gate", "a \\\n b"),
+    ] {
+        home.script_model(&[&text, &reply("Oil the gate")]);
+        let titles = home.column(&["ai", "plan"], "title");
+        assert_eq!(titles, ["Oil the gate"], "{text}");
+    }
+}
+
+#[test]
+fn drafts_that_follow_an_envelope_are_kept() {
+    let text = format!("{}\n{}\n{}", reply("One"), todo("Two"), reply("Three"));
+    assert_eq!(titles(&text), ["One", "Two", "Three"]);
+    assert_eq!(titles(&reply("Jo's").replace('\'', r"\'")), ["Jo's"]);
+}
+
+#[test]
+fn a_valid_draft_outlasts_a_repair_that_leaves_it_out() {
+    let mut home = Sandbox::new();
+    let first = json!({"drafts": [todo("A"), {"kind": "todo", "input": {}}]});
+    let repair = json!({"drafts": [todo("B"), todo("C")]});
+    home.script_model(&[&first.to_string(), &repair.to_string()]);
+    assert_eq!(home.column(&["ai", "plan"], "title"), ["A", "B", "C"]);
 }
