@@ -143,8 +143,15 @@ pub(super) fn out_of_reach(line: &str) -> Option<&str> {
             (?:[^;|&\n]*?\s)?? (?<flag>-p|--print|exec) (?:$|[^\w-])"#,
         )
     });
+    static UNQUOTED: LazyLock<Regex> =
+        LazyLock::new(|| text::pattern(r"sh\s+-\w*c\s+(?:\S*/)?(?<agent>claude|pi)(?:$|[\s;|&])"));
     let mut known = command_line::invocations(line);
     known.retain(is_known);
+    if known.is_empty()
+        && let Some(found) = UNQUOTED.captures(line)
+    {
+        return Some(found.name("agent")?.as_str());
+    }
     for found in START.captures_iter(line) {
         let flag = found.name("flag")?.start();
         if !known.iter().any(|invocation| invocation.covers(flag)) {

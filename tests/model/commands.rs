@@ -194,6 +194,7 @@ fn the_command_line_shows_how_long_the_model_has_taken() {
 fn an_agent_that_cannot_be_given_its_flags_is_not_run() {
     for command in [
         "xargs claude -p",
+        "sh -c claude",
         "echo \"$(pi --model m -p)\"",
         "sh -c \"sh -c 'codex exec'\"",
         "eval 'claude --print'",
