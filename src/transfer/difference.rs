@@ -190,7 +190,7 @@ fn untouched_differences(tx: &Tx, id: Id, op: Op) -> Result<Vec<Draft>> {
 }
 
 fn withdraw(tx: &Tx, draft: &Draft) -> Result<()> {
-    let status = Status::Declined;
+    let status = Status::Withdrawn;
     tx.set_draft_state(
         draft.id,
         DraftState {

@@ -302,5 +302,6 @@ fn a_change_that_the_file_takes_back_leaves_review() {
     );
     edit(&file, "Jelly", "Jam");
     sandbox.import_notes();
+    assert_has!(sandbox.fails(&["show", "2"]), "withdrawn");
     assert_eq!(sandbox.json(&["drafts"]), json!([]));
 }
