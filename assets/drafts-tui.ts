@@ -8,6 +8,7 @@ import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolDefinition } fro
 const PROGRAM: string = "drafts-tui";
 const NAME = "drafts-tui";
 const PLACEMENT_ENTRY = "drafts-tui-top-of-mind";
+const NEWS_MESSAGE = "draft-verdicts";
 /** A child that gives no sign of life for this many milliseconds counts as hung. */
 const WAIT = Number(process.env.DRAFTS_TUI_WAIT_MS) || 2000;
 /** How long pi waits for a living child to do its work. */
@@ -20,6 +21,8 @@ type Request = { type: string } & Record<string, unknown>;
 type Reply = { id?: string; result?: unknown; error?: string; notice?: string; status?: string };
 type Placement = { digest: string; after: number[] };
 type Reminder = { placement: Placement; text: string };
+type Bulletin = { text: string; receipt: unknown };
+type NewsMessage = { customType: string; content: string; display: boolean };
 type CommandResult = { text?: string; question?: string; review?: boolean };
 type Greeting = {
   tools: (Omit<ToolDefinition, "execute"> & { needsDelta: boolean })[];
@@ -76,7 +79,7 @@ class Bridge {
     this.lose(child);
   }
 
-  /** Asks what the child answers without touching the store, so silence means that it hangs. */
+  /** Asks what the child answers without waiting for the store, so silence means that it hangs. */
   async poll<T>(request: Request): Promise<T | undefined> {
     this.restart();
     const child = this.child;
@@ -283,6 +286,14 @@ export default function draftsTui(pi: ExtensionAPI): void {
     if (await ctx.ui.confirm(NAME, result.question)) await runCommand(name, typed, ctx, true);
   }
 
+  /** What the person has decided, as a message that pi saves in its session. The caller must hand it to pi. */
+  async function takeNews(): Promise<NewsMessage | undefined> {
+    const bulletin = await bridge?.poll<Bulletin | null>({ type: "news" });
+    if (!bulletin) return undefined;
+    bridge?.forward({ type: "told", receipt: bulletin.receipt });
+    return { customType: NEWS_MESSAGE, content: bulletin.text, display: true };
+  }
+
   function register(greeting: Greeting): void {
     if (captured) return;
     captured = greeting.captured;
@@ -317,11 +328,20 @@ export default function draftsTui(pi: ExtensionAPI): void {
     await bridge.start();
   });
 
-  pi.on("before_agent_start", (event) => {
+  pi.on("before_agent_start", async (event) => {
     prompt = "prompt" in event ? event.prompt : "";
-    if (!bridge) return;
+    if (!bridge) return undefined;
     bridge.run = randomUUID();
     process.env.DRAFTS_TUI_RUN = bridge.run;
+    const message = await takeNews();
+    return message && { message };
+  });
+
+  // News joins only a call that comes anyway. After the last answer it waits for the next prompt.
+  pi.on("turn_end", async ({ outcome, toolResults, context, entries }) => {
+    const callFollows = outcome === "completed" && (toolResults.length > 0 || context.pendingMessages.length > 0);
+    const message = callFollows ? await takeNews() : undefined;
+    return message && { entries: [...entries, { type: "custom_message", ...message }] };
   });
 
   pi.on("context", async ({ messages }, ctx) => {

@@ -3,6 +3,7 @@
 pub mod bridge;
 pub mod install;
 pub mod mcp;
+mod news;
 mod old_extensions;
 mod slash;
 mod tools;

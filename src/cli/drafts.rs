@@ -15,7 +15,7 @@ use crate::{
     base::{id::Id, origin, text, time},
     kind::{Kind, Op, Operation},
     present::{self, card::Card},
-    review::{Checked, Queue, Record, Seen, Workspace},
+    review::{Checked, Queue, Recipient, Record, Seen, Workspace},
     store::{Draft, DraftSummary, Presence, ReviewSession},
     tui,
 };
@@ -51,6 +51,15 @@ pub struct Revise {
     id: Id,
     /// What should change beyond your notes, or - for stdin
     text: Vec<String>,
+    /// Who gets it. By default the model, or the author if that is waiting or there is no model
+    #[arg(long, value_name = "RECIPIENT")]
+    to: Option<To>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum To {
+    Model,
+    Author,
 }
 
 /// Reviews everything, or only one session. `problems` are shown first.
@@ -176,10 +185,18 @@ fn print_by_session(
 pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) -> Result<()> {
     let correction = text_argument(&arguments.text)?;
     let seen = Seen::current(arguments.id);
-    let draft = ai::while_the_model_works(|cancel| workspace.revise(&seen, &correction, cancel))?;
-    if !draft.is_pending() {
-        return console.present(&draft, |console| console.say(present::sent_back(&draft)));
+    let recipient = match arguments.to {
+        Some(To::Model) => Recipient::Model,
+        Some(To::Author) => Recipient::Author,
+        None => workspace.usual_recipient(seen.id)?,
+    };
+    if recipient == Recipient::Author {
+        let draft = workspace.send_back(&seen, &correction)?;
+        return console.present(&draft, |console| {
+            console.say(present::sent_to_author(&draft))
+        });
     }
+    let draft = ai::while_the_model_works(|cancel| workspace.revise(&seen, &correction, cancel))?;
     print_changed(workspace, console, &draft)
 }
 

@@ -9,7 +9,7 @@ use crate::{
     base::id::Id,
     host::upkeep,
     present,
-    review::{Position, Queue, Record, Seen, Verdict, Workspace, unsent_notes},
+    review::{Position, Queue, Recipient, Record, Seen, Verdict, Workspace, unsent_notes},
     store::Draft,
     tui,
 };
@@ -129,6 +129,13 @@ impl Review<'_> {
             ("q" | "quit", "") => Ok(Next::Quit),
             ("r" | "revise", "") if unsent_notes(draft).is_empty() => {
                 bail!("write the correction after it: r <text>")
+            }
+            ("r" | "revise", correction)
+                if self.workspace.usual_recipient(draft.id)? == Recipient::Author =>
+            {
+                let sent = self.workspace.send_back(&Seen::of(draft), correction)?;
+                self.console.say(present::sent_to_author(&sent))?;
+                Ok(Next::Show(draft.id))
             }
             ("r" | "revise", correction) => {
                 ai::while_the_model_works(|cancel| {

@@ -115,6 +115,14 @@ pub fn wait(
         }
         Ok(())
     });
+    for Decided { draft } in &all {
+        if draft.is_pending() && workspace.is_sent_back_to_caller(draft.id)? {
+            if let Some(news) = present::news_for_agent(&workspace.take_news()?) {
+                console.note(news);
+            }
+            bail!("{} was sent back to you", draft.id);
+        }
+    }
     let count = |status| {
         all.iter()
             .filter(|one| one.draft.state.status == status)

@@ -52,10 +52,13 @@ impl ErrorCode {
             Refusal::Missing(_) => Self::Missing,
             Refusal::AlreadyDecided { .. } => Self::AlreadyDecided,
             Refusal::StaleRevision { .. }
+            | Refusal::EditedByPerson { .. }
             | Refusal::StaleField { .. }
             | Refusal::StalePassage(_) => Self::Stale,
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
+            Refusal::NotTheAuthor(_) => Self::NotAllowed,
             Refusal::Invalid(_)
+            | Refusal::NoAuthor(_)
             | Refusal::NeedsReview(_)
             | Refusal::Mask(_)
             | Refusal::NothingToEdit(_)

@@ -10,6 +10,7 @@ mod gate;
 mod import;
 mod jobs;
 mod model;
+mod news;
 mod refusal;
 mod review;
 mod status;
@@ -20,6 +21,7 @@ pub use self::{
     error::{ErrorCode, explain},
     gate::sent_back,
     import::import_notes,
+    news::{news_for_agent, sent_to_author},
     review::{ask_consent, ask_to_undo, past_tense, undid},
     status::{capture_state, labelled_lines, pending_count},
 };

@@ -121,6 +121,19 @@ impl Display for Refusal {
             Self::Mask(refusal) => refusal.fmt(out),
             Self::Invalid(cause) => write!(out, "{cause}"),
             Self::NeedsReview(reason) => write!(out, "nothing was changed: {reason}"),
+            Self::NoAuthor(id) => write!(
+                out,
+                "{id} cannot be sent back: no agent session proposed it. Send the correction to the model"
+            ),
+            Self::NotTheAuthor(id) => write!(
+                out,
+                "{id} was not proposed in this session, and an agent can revise only its own drafts"
+            ),
+            Self::EditedByPerson { id, current } => write!(
+                out,
+                "{id} was not revised, because the user has changed it. Read it with read_draft, keep their \
+                 changes, and call again with revision {current}"
+            ),
             Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
         }
     }

@@ -76,7 +76,7 @@ impl Comparison {
 impl PlacedNote {
     /// It was sent, and the revision left its text as it was.
     pub fn was_not_dealt_with(&self) -> bool {
-        !self.note.is_unsent() && self.fate == Fate::Unchanged
+        self.note.answered_by.is_some() && self.fate == Fate::Unchanged
     }
 }
 

@@ -195,7 +195,7 @@ impl Workspace {
 
     /// Gives a correction and the unsent notes to the program that waits for the draft, if that asked for them.
     /// Otherwise it does nothing, and they are for the model.
-    pub fn send_back_if_asked(&self, seen: &Seen, typed: &str) -> Result<Option<Draft>> {
+    pub(super) fn send_back_if_asked(&self, seen: &Seen, typed: &str) -> Result<Option<Draft>> {
         let terms = self.store.gate_terms(seen.id)?;
         if !terms.is_some_and(|terms| terms.sends_back) {
             return Ok(None);

@@ -8,10 +8,12 @@ mod check;
 mod compare;
 mod conflict;
 mod consult;
+mod declined;
 pub mod demo;
 mod edit;
 mod gate;
 mod library;
+mod news;
 mod notes;
 mod passage;
 mod propose;
@@ -19,6 +21,7 @@ mod queue;
 mod record;
 mod refusal;
 mod revise;
+mod send_back;
 mod undo;
 mod verdict;
 
@@ -30,9 +33,11 @@ pub use self::{
     check::Checked,
     compare::{Cause, Comparison, PlacedNote, Version},
     conflict::{Question, Reason},
+    declined::DeclinedBefore,
     edit::{Edit, Edited},
     gate::{ClosedGate, Ending, Gate, GateRequest, MaskRefusal},
     library::{Bookmarked, Outcome, Submitted, TagChange},
+    news::{Edits, News, Receipt, Replacement, Report},
     notes::{correction_with_notes, typed_part, unsent_notes},
     passage::Passage,
     propose::{Asked, DraftRequest, NoDrafts, Proposal, propose_in},
@@ -40,6 +45,7 @@ pub use self::{
     record::{Record, tree},
     refusal::Refusal,
     revise::{ModelRevision, Revising},
+    send_back::{ReachableAuthor, Recipient, correction_of},
     undo::{Obstacle, Undo, UndoRefusal, UndoSubject},
     verdict::{Consent, Decided, Seen, Verdict},
 };

@@ -88,7 +88,9 @@ impl Workspace {
         // Redacting and compressing come before the lock is taken.
         let contents = contents_of(operations)?;
         self.store.write(action, |tx| {
-            insert_drafts(tx, session, operations, &contents)
+            let drafts = insert_drafts(tx, session, operations, &contents)?;
+            self.note_author(tx, &drafts)?;
+            Ok(drafts)
         })
     }
 

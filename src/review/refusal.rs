@@ -52,6 +52,15 @@ pub enum Refusal {
     /// The draft is a delete, which has no fields.
     NothingToEdit(Id),
     Mask(MaskRefusal),
+    /// No agent session or waiting program would hear a correction of this draft.
+    NoAuthor(Id),
+    /// An agent tried to revise a draft that its session did not propose.
+    NotTheAuthor(Id),
+    /// An agent's revision would replace one that it has not read.
+    EditedByPerson {
+        id: Id,
+        current: u32,
+    },
 }
 
 impl Refusal {

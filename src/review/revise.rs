@@ -6,7 +6,10 @@
 use anyhow::{Result, bail, ensure};
 
 use super::{
-    Checked, NoDrafts, Seen, Workspace, correction_with_notes, gate::fit_revision, unsent_notes,
+    Checked, NoDrafts, Seen, Workspace, correction_with_notes,
+    gate::fit_revision,
+    send_back::{answer_send_backs, correction_for_model},
+    unsent_notes,
 };
 use crate::{
     base::process::Cancel,
@@ -36,11 +39,7 @@ pub struct ModelRevision {
 
 impl Workspace {
     /// Has the model apply a correction. If that fails, the correction and the failure stay on the draft.
-    /// A gated text goes back to its caller instead, if that asked for it.
     pub fn revise(&self, seen: &Seen, correction: &str, cancel: &Cancel) -> Result<Draft> {
-        if let Some(sent_back) = self.send_back_if_asked(seen, correction)? {
-            return Ok(sent_back);
-        }
         let revising = self.start_revision(seen, correction)?;
         match self.ask_for_revision(&revising, cancel) {
             Ok(revision) => self.save_revision(&revising, &revision),
@@ -54,7 +53,7 @@ impl Workspace {
         self.store.write(action, |tx| {
             let mut draft = seen.confirm(tx)?;
             self.locate_notes(&mut draft)?;
-            let correction = correction_for(&draft, typed)?;
+            let correction = correction_for_model(&draft, typed)?;
             tx.keep_sending(Unsent::Correction(draft.id), typed)?;
             tx.set_correction_progress(draft.id, &Progress::WithModel)?;
             Ok(Revising {
@@ -113,6 +112,8 @@ impl Workspace {
             for note in unsent_notes(&revising.draft) {
                 tx.mark_answered(note.id, number)?;
             }
+            let sent = &revising.draft.send_backs;
+            answer_send_backs(tx, &draft, number, |id| sent.iter().any(|one| one.id == id))?;
             tx.existing_draft(draft.id)
         });
         saved.map_err(|error| self.note_failure(revising, error))

@@ -186,6 +186,7 @@ impl Workspace {
     }
 
     /// Waits until none of the drafts is pending, or until the time is up, and gives them as they stand.
+    /// An agent also stops waiting when one is sent back to it, since the person now waits for the agent.
     pub fn wait(&self, ids: &[Id], limit: Duration) -> Result<Vec<Decided>> {
         for id in ids {
             if self.store.draft_state(*id)?.is_none() {
@@ -193,7 +194,7 @@ impl Workspace {
             }
         }
         let started = Instant::now();
-        while self.any_is_pending(ids)? && started.elapsed() < limit {
+        while self.must_wait_for(ids)? && started.elapsed() < limit {
             thread::sleep(WAIT_INTERVAL);
             self.close_abandoned_gates()?;
         }
@@ -207,14 +208,18 @@ impl Workspace {
         })
     }
 
-    fn any_is_pending(&self, ids: &[Id]) -> Result<bool> {
+    fn must_wait_for(&self, ids: &[Id]) -> Result<bool> {
+        let mut any_is_pending = false;
         for id in ids {
             let state = self.store.draft_state(*id)?;
             if state.is_some_and(|state| state.status == Status::Pending) {
-                return Ok(true);
+                if self.is_sent_back_to_caller(*id)? {
+                    return Ok(false);
+                }
+                any_is_pending = true;
             }
         }
-        Ok(false)
+        Ok(any_is_pending)
     }
 }
 

@@ -36,5 +36,6 @@ pub use self::{
     index::upkeep::{catch_up, panic_is_expected, rebuild, tidy, verify},
     interpret::Note,
     query::{Clause, Query, WrongFilter},
+    related::{bodies_are_alike, titles_are_alike},
     sections::sections,
 };

@@ -85,17 +85,25 @@ fn find_duplicate<'a>(
 }
 
 fn are_alike(one: &Findable, other: &Findable) -> bool {
-    jaccard_similarity(&title_words(one), &title_words(other)) >= DUPLICATE_SIMILARITY
-        || jaccard_similarity(&body_triples(one), &body_triples(other)) >= DUPLICATE_SIMILARITY
+    titles_are_alike(one.fields.title(), other.fields.title())
+        || bodies_are_alike(one.body(), other.body())
 }
 
-fn title_words(found: &Findable) -> HashSet<String> {
-    let words = words::parts(found.fields.title()).into_iter();
+pub fn titles_are_alike(one: &str, other: &str) -> bool {
+    jaccard_similarity(&title_words(one), &title_words(other)) >= DUPLICATE_SIMILARITY
+}
+
+pub fn bodies_are_alike(one: &str, other: &str) -> bool {
+    jaccard_similarity(&body_triples(one), &body_triples(other)) >= DUPLICATE_SIMILARITY
+}
+
+fn title_words(title: &str) -> HashSet<String> {
+    let words = words::parts(title).into_iter();
     words.filter(|word| !words::is_stop_word(word)).collect()
 }
 
-fn body_triples(found: &Findable) -> HashSet<String> {
-    let words = words::parts(text::head(found.body(), COMPARED_BYTES));
+fn body_triples(body: &str) -> HashSet<String> {
+    let words = words::parts(text::head(body, COMPARED_BYTES));
     words.windows(3).map(|triple| triple.join(" ")).collect()
 }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Bodies, Content, Digest, Note, Store, content, rows};
+use super::{Bodies, Content, Digest, Note, SendBack, Store, content, rows};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{Fields, Kind, Op, Operation, text},
@@ -81,6 +81,9 @@ pub struct Draft {
     pub base: Base,
     /// The person's notes, without the closed ones.
     pub notes: Vec<Note>,
+    /// The corrections that its author has been sent and has not answered. Only a pending draft has any.
+    #[serde(rename = "sentBack", skip_serializing_if = "Vec::is_empty")]
+    pub send_backs: Vec<SendBack>,
     /// Why it was declined, if it was and the person said.
     #[serde(skip)]
     pub reason: Option<String>,
@@ -111,7 +114,7 @@ pub struct Revision {
     /// The revision that this one was made from.
     pub previous: Option<u32>,
     pub author: Author,
-    /// What the person told the model, or a note on what they did by hand.
+    /// What the person told the model or the author, or a note on what they did by hand.
     pub correction: Option<String>,
     pub model: Option<String>,
     pub created_at: Timestamp,
@@ -193,12 +196,16 @@ impl Store {
                 title: row.get(12)?,
                 origin: rows::origin(row, 13)?,
                 notes: Vec::new(),
+                send_backs: Vec::new(),
                 reason: None,
             })
         })?;
         for draft in &mut drafts {
             draft.notes = self.notes(draft.id)?;
             draft.notes.retain(|note| !note.is_closed);
+            if draft.is_pending() {
+                draft.send_backs = self.open_send_backs(draft.id)?;
+            }
             if draft.state.status == Status::Declined {
                 draft.reason = self.reason(draft.id)?;
             }
@@ -295,7 +302,7 @@ impl Store {
                 continue;
             }
             wanted = revision.previous;
-            if revision.author == Author::Model
+            if revision.author != Author::Person
                 && let Some(correction) = revision.correction
             {
                 corrections.push(correction);

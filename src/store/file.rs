@@ -25,9 +25,12 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../assets/migrations/004-library.sql")),
     M::up(include_str!("../../assets/migrations/005-notes.sql")),
     M::up(include_str!("../../assets/migrations/006-gates.sql")),
+    M::up(include_str!("../../assets/migrations/007-authors.sql")),
 ];
 /// A writer asks for the lock every millisecond, for about a minute.
 const LOCK_ATTEMPTS: i32 = 55_000;
+/// Long enough for another process to finish an ordinary write.
+const SHORT_WAIT: Duration = Duration::from_millis(50);
 
 pub fn connect(folder: &Path) -> Result<Connection> {
     let path = folder.join(FILE_NAME);
@@ -67,6 +70,18 @@ pub fn connect(folder: &Path) -> Result<Connection> {
         Err(error) if is_read_only(&error) => migrated_copy(&connection),
         Err(error) => Err(error),
     }
+}
+
+/// None if there is no store yet, or if it would first have to be upgraded.
+pub fn connect_without_waiting(folder: &Path) -> Result<Option<Connection>> {
+    let path = folder.join(FILE_NAME);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(SHORT_WAIT)?;
+    let version: usize = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    Ok((version == MIGRATIONS.len()).then_some(connection))
 }
 
 fn migrate(connection: &mut Connection) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The SQLite store, and the only SQL. Text is redacted on its way in, and every write to an item or a draft is logged.
 
+mod authors;
 mod content;
 mod damage;
 mod draft_writes;
@@ -39,6 +40,7 @@ use rusqlite::{
 };
 
 pub use self::{
+    authors::{DeclinedSummary, ReviewState, SendBack, SendBackId, Untold},
     content::{Content, Digest},
     damage::Damage,
     drafts::{
@@ -84,19 +86,27 @@ pub struct Tx<'a> {
 impl Store {
     /// Opens the store in `folder`, making it if there is none.
     pub fn open(folder: &Path) -> Result<Self> {
-        Self::connect(folder)
-            .with_context(|| format!("cannot open the store {}", folder.join(FILE_NAME).display()))
+        let connection = file::connect(folder).with_context(|| cannot_open(folder))?;
+        Ok(Self::with_connection(connection, folder))
     }
 
-    fn connect(folder: &Path) -> Result<Self> {
-        let connection = file::connect(folder)?;
+    /// For work that an agent's turn waits for. It gives up on a lock at once, and never makes or upgrades a store.
+    pub fn open_without_waiting(folder: &Path) -> Result<Option<Self>> {
+        match file::connect_without_waiting(folder) {
+            Ok(connection) => Ok(connection.map(|ready| Self::with_connection(ready, folder))),
+            Err(error) if is_busy(&error) => Ok(None),
+            Err(error) => Err(error.context(cannot_open(folder))),
+        }
+    }
+
+    fn with_connection(connection: Connection, folder: &Path) -> Self {
         connection.set_prepared_statement_cache_capacity(128);
-        Ok(Self {
+        Self {
             connection,
             folder: folder.to_owned(),
             wanted_upkeep: RefCell::default(),
             damaged: RefCell::default(),
-        })
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -218,6 +228,10 @@ impl Deref for Tx<'_> {
     fn deref(&self) -> &Store {
         self.store
     }
+}
+
+fn cannot_open(folder: &Path) -> String {
+    format!("cannot open the store {}", folder.join(FILE_NAME).display())
 }
 
 fn has_code(error: &anyhow::Error, wanted: &[ErrorCode]) -> bool {

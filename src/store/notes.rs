@@ -6,11 +6,11 @@ use anyhow::Result;
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Store, Tx};
+use super::{SendBackId, Store, Tx, authors::read_send_back};
 use crate::{base::id::Id, redact};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
-pub struct NoteId(i64);
+pub struct NoteId(pub(super) i64);
 
 /// A comment that the person pinned to part of a draft.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,8 +25,11 @@ pub struct Note {
     /// The bytes that it covers in that revision's document.
     #[serde(skip)]
     pub place: Range<usize>,
-    /// The revision that answered it. None while it waits to be sent, also after that revision has been undone.
+    /// The revision that answered it. None until then, and also after that revision has been undone.
     pub answered_by: Option<u32>,
+    /// The open send-back with which it went to the draft's author.
+    #[serde(skip)]
+    pub send_back: Option<SendBackId>,
     /// It was removed, edited or sent again.
     #[serde(skip)]
     pub is_closed: bool,
@@ -44,14 +47,15 @@ pub struct NewNote<'a> {
 
 impl Note {
     pub fn is_unsent(&self) -> bool {
-        self.answered_by.is_none()
+        self.answered_by.is_none() && self.send_back.is_none()
     }
 }
 
 impl Store {
     /// All of a draft's notes, closed ones too, oldest first.
     pub fn notes(&self, draft: Id) -> Result<Vec<Note>> {
-        let sql = "SELECT id, quote, comment, revision, start, end, answered_by, is_closed
+        let sql = "SELECT id, quote, comment, revision, start, end, answered_by, is_closed,
+                (SELECT o.id FROM open_send_backs o WHERE o.id = send_back)
             FROM notes WHERE draft = ? ORDER BY id";
         let mut notes = self.all(sql, [draft], |row| {
             Ok(Note {
@@ -62,6 +66,7 @@ impl Store {
                 place: row.get(4)?..row.get(5)?,
                 answered_by: row.get(6)?,
                 is_closed: row.get(7)?,
+                send_back: read_send_back(row, 8)?,
                 whereabouts: None,
             })
         })?;

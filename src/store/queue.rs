@@ -32,6 +32,8 @@ pub struct DraftSummary {
     /// See [`Kind::subtype`].
     pub subtype: String,
     pub state: DraftState,
+    /// It is pending, and its author has a correction to answer.
+    pub is_sent_back: bool,
 }
 
 /// Where a draft stands in its session.
@@ -86,7 +88,8 @@ impl Store {
     fn draft_summaries(&self, session: i64) -> Result<Vec<DraftSummary>> {
         let sql =
             "SELECT id, kind, op, coalesce(title, ''), coalesce(tags, ''), coalesce(type, ''),
-                status, skipped, revision, item
+                status, skipped, revision, item,
+                status = 'pending' AND EXISTS (SELECT 1 FROM open_send_backs o WHERE o.draft = drafts.id)
             FROM drafts LEFT JOIN revisions ON draft = id AND number = revision
             WHERE session_id = ? ORDER BY id";
         self.all_readable(sql, [session], |row| {
@@ -100,6 +103,7 @@ impl Store {
                 tags: tags.map(str::to_owned).collect(),
                 subtype: row.get(5)?,
                 state: read_draft_state(row, 6)?,
+                is_sent_back: row.get(10)?,
             })
         })
     }

@@ -39,6 +39,8 @@ const ERASE_HISTORY: &str = "
         AND (purpose != 'edit' OR id NOT IN (SELECT id FROM items));
     DELETE FROM notes WHERE is_closed OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
     DELETE FROM reasons;
+    DELETE FROM send_backs WHERE id NOT IN (SELECT id FROM open_send_backs)
+        OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
     DELETE FROM gates WHERE NOT is_open;
     DELETE FROM runs WHERE job NOT IN (SELECT id FROM items);
     DELETE FROM texts WHERE id NOT IN (

@@ -1,6 +1,9 @@
 //! What a pane can ask of the app, in answer to a key.
 
-use super::message::{Task, Write};
+use super::{
+    correction::Correction,
+    message::{Task, Write},
+};
 use crate::{
     base::{id::Id, text},
     review::{Passage, Seen},
@@ -26,10 +29,7 @@ pub enum Command {
 /// What a text is asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Purpose {
-    /// It goes with this many notes.
-    Correction(Seen, usize),
-    /// The same, for the program that waits at a gate.
-    SendBack(Seen, usize),
+    Correction(Correction),
     /// A note on a passage, perhaps in place of an earlier one.
     Note(Seen, Passage, Option<NoteId>),
     BlockEdit(Seen, Passage),
@@ -48,20 +48,7 @@ impl Purpose {
     pub fn title(&self) -> String {
         let items = |ids: &[Id]| text::count(ids.len(), "item");
         match self {
-            Self::Correction(seen, 0) => format!("Revise {}: what should change?", seen.id),
-            Self::Correction(seen, notes) => format!(
-                "Send {} on {}. Anything to add?",
-                text::count(*notes, "note"),
-                seen.id
-            ),
-            Self::SendBack(seen, 0) => {
-                format!("Send {} back to its caller: what should change?", seen.id)
-            }
-            Self::SendBack(seen, notes) => format!(
-                "Send {} back to its caller with {}. Anything to add?",
-                seen.id,
-                text::count(*notes, "note")
-            ),
+            Self::Correction(correction) => correction.title(),
             Self::Note(_, passage, _) => format!("Note on “{}”", passage.excerpt()),
             Self::BlockEdit(seen, _) => format!("Edit this part of {}", seen.id),
             Self::Reason(seen) => format!("Decline {}: why?", seen.id),
@@ -113,9 +100,7 @@ impl Purpose {
     /// Where the text is kept until it is sent, if it is worth keeping.
     pub fn kept_as(&self) -> Option<Unsent> {
         match self {
-            Self::Correction(seen, _) | Self::SendBack(seen, _) => {
-                Some(Unsent::Correction(seen.id))
-            }
+            Self::Correction(correction) => Some(Unsent::Correction(correction.seen.id)),
             Self::Note(seen, ..) => Some(Unsent::Note(seen.id)),
             Self::BlockEdit(seen, _) => Some(Unsent::BlockEdit(seen.id)),
             Self::Reason(seen) => Some(Unsent::Reason(seen.id)),

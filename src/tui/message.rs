@@ -81,6 +81,8 @@ pub enum Write {
     DiscardEdit(Edit),
     SaveEdit(Edit, String),
     StartRevision(Seen, String),
+    /// Gives a correction to the draft's author.
+    SendBack(Seen, String),
     SaveRevision(Box<Revising>, Box<ModelRevision>),
     /// The model's call ended without a revision.
     EndRevision(Id, Progress),

@@ -13,6 +13,7 @@
 
 pub mod app;
 mod command;
+mod correction;
 mod dialog;
 mod keys;
 pub mod message;

@@ -19,7 +19,7 @@ fn call_as(peer: &mut Peer, client: &str, mut meta: Value, drafts: Value) -> Val
 }
 
 #[test]
-fn codex_sessions_that_share_a_server_stay_apart() {
+fn codex_sessions_that_share_a_server_stay_apart_and_survive_a_resume() {
     let sandbox = Sandbox::new();
     let propose = |peer: &mut Peer, thread: &str, title: &str| {
         let meta = json!({"threadId": thread, "x-codex-turn-metadata": {"model": "demo-1"}});
@@ -33,6 +33,11 @@ fn codex_sessions_that_share_a_server_stay_apart() {
     assert_eq!(draft["session"], "one");
     assert_eq!(draft["model"], "demo-1");
     assert_eq!(sandbox.column(&["drafts"], "sessionId"), [1, 2]);
+
+    sandbox.ok(&["accept", "1"]);
+    assert!(!propose(&mut server, "two", "Rest").contains("Accepted"));
+    let mut resumed = Peer::start(&sandbox, &["mcp"]);
+    assert_has!(propose(&mut resumed, "one", "Wash up"), "Accepted #1");
 }
 
 #[test]

@@ -150,6 +150,13 @@ impl Peer {
             .unwrap()
     }
 
+    /// What comes unasked with the result of an MCP tool.
+    pub fn news(&mut self) -> Option<String> {
+        let call = json!({"name": "search_drafts", "arguments": {"query": "zebra"}});
+        let reply = self.rpc("tools/call", call);
+        Some(reply["result"]["content"][1]["text"].as_str()?.to_owned())
+    }
+
     /// Closes its stdin, and waits for it to end well.
     #[track_caller]
     pub fn close(&mut self) {

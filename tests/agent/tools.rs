@@ -49,6 +49,7 @@ fn the_old_tools_keep_their_exact_arguments() {
             "draft_bundle(title, draftIds)",
             "propose_drafts(drafts)",
             "draft_verdicts(ids?)",
+            "revise_draft(id, input, revision?)",
         ]
     );
     assert!(

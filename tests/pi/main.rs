@@ -15,6 +15,7 @@ mod commands;
 mod harness;
 mod library;
 mod neighbours;
+mod news;
 mod server;
 mod top_of_mind;
 mod trouble;

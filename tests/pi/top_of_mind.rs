@@ -26,7 +26,7 @@ fn copies(pi: &Pi, text: &str) -> Vec<usize> {
 }
 
 #[track_caller]
-fn assert_keeps_cache(requests: &[Request]) {
+pub fn assert_keeps_cache(requests: &[Request]) {
     for pair in requests.windows(2) {
         assert_eq!(
             pair[0].messages(),

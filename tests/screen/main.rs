@@ -12,6 +12,7 @@ mod meant;
 mod pointing;
 mod preview;
 mod reviewing;
+mod sending_back;
 mod snapshots;
 mod story;
 mod terminal;

@@ -10,8 +10,9 @@ use std::{io, path::Path, sync::mpsc, thread, time::Duration};
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
-use self::protocol::{PiState, Reminder, Request};
+use self::protocol::{Bulletin, PiState, Reminder, Request};
 use super::{
+    news::NewsReader,
     old_extensions::OldExtension,
     slash,
     tools::{self, Tool},
@@ -19,6 +20,8 @@ use super::{
 use crate::{
     base::{config::Config, text},
     delta::Delta,
+    present,
+    review::Receipt,
     store::Store,
     top_of_mind::{
         TopOfMind,
@@ -38,6 +41,9 @@ pub fn serve(config: Config) -> Result<()> {
         move || worker::run(config, &queued)
     });
     let mut old_extensions = Vec::new();
+    let mut news_reader = NewsReader::new(config.clone());
+    // The worker may be slow to record what pi has delivered, and that must not come again meanwhile.
+    let mut delivered = Receipt::default();
     for (_, line) in text::lines(io::stdin()) {
         let Some(envelope) = protocol::read(line) else {
             continue;
@@ -51,6 +57,18 @@ pub fn serve(config: Config) -> Result<()> {
             Request::Context { roles, placement } => {
                 let placement = placement.clone().unwrap_or_default();
                 protocol::answer(id, reminder(&config, &envelope.pi, roles, &placement));
+            }
+            Request::News => {
+                let bulletin = bulletin(&mut news_reader, &envelope.pi, &delivered);
+                // The extension takes a refusal here for a sign that this process hangs.
+                if let Err(error) = &bulletin {
+                    protocol::notify(&present::explain(error));
+                }
+                protocol::answer(id, bulletin.unwrap_or(None));
+            }
+            Request::Told { receipt } => {
+                delivered.merge(receipt);
+                queue.send(envelope)?;
             }
             Request::Hello { taken } => {
                 old_extensions = OldExtension::loaded(taken);
@@ -95,6 +113,21 @@ fn definition(tool: &Tool) -> Value {
         "promptGuidelines": tool.guideline.as_slice(),
         "needsDelta": tool.needs_delta,
     })
+}
+
+fn bulletin(
+    reader: &mut NewsReader,
+    pi: &PiState,
+    delivered: &Receipt,
+) -> Result<Option<Bulletin>> {
+    let Some(workspace) = reader.workspace_of(pi.agent())? else {
+        return Ok(None);
+    };
+    let news = workspace.news(delivered)?;
+    Ok(present::news_for_agent(&news).map(|text| Bulletin {
+        text,
+        receipt: news.receipt,
+    }))
 }
 
 fn reminder(config: &Config, pi: &PiState, roles: &[String], placement: &Placement) -> Reminder {

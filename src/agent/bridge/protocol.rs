@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    base::{origin::Origin, text},
+    base::{caller::Agent, origin::Origin, text},
     present,
+    review::Receipt,
     top_of_mind::{Trust, placement::Placement},
     transfer::capture::ToolResult,
 };
@@ -54,6 +55,12 @@ pub enum Request {
         roles: Vec<String>,
         placement: Option<Placement>,
     },
+    /// Asks what the person has decided, when a model call is about to follow.
+    News,
+    /// Says that this news is now part of pi's session.
+    Told {
+        receipt: Receipt,
+    },
     Capture {
         event: ToolResult,
     },
@@ -80,7 +87,18 @@ pub struct Reminder {
     pub text: String,
 }
 
+/// The answer to [`Request::News`], if there is any.
+#[derive(Serialize)]
+pub struct Bulletin {
+    pub text: String,
+    pub receipt: Receipt,
+}
+
 impl PiState {
+    pub fn agent(&self) -> Agent {
+        Agent::named("pi", Some(self.session.clone()), self.model.clone())
+    }
+
     pub fn trust(&self) -> Trust {
         Trust::in_pi(Path::new(&self.cwd), self.trusted)
     }

@@ -9,18 +9,14 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
-use super::protocol::{self, Envelope, PiState, Request};
+use super::protocol::{self, Envelope, Request};
 use crate::{
     agent::{
         old_extensions::OldExtension,
         slash,
         tools::{self, Call, Run},
     },
-    base::{
-        caller::{Agent, Caller},
-        config::Config,
-        text, time,
-    },
+    base::{caller::Caller, config::Config, text, time},
     delta::{self, session::MessageEvent},
     host::upkeep,
     present,
@@ -72,10 +68,9 @@ fn retry_while_busy<T>(work: impl Fn() -> Result<T>) -> Result<T> {
 
 /// A slash command is the person's, unless this pi was itself started by an agent. All else is the agent's.
 fn caller_of(envelope: &Envelope) -> Caller {
-    let PiState { session, model, .. } = &envelope.pi;
     match envelope.request {
         Request::Command { .. } => Caller::of_process(),
-        _ => Caller::Agent(Agent::named("pi", Some(session.clone()), model.clone())),
+        _ => Caller::Agent(envelope.pi.agent()),
     }
 }
 
@@ -145,6 +140,7 @@ impl Worker {
                 };
                 retry_while_busy(|| delta::session::record(store, &event))?;
             }
+            Request::Told { receipt } => retry_while_busy(|| workspace.record_told(receipt))?,
             Request::Tool {
                 name,
                 arguments,
@@ -181,6 +177,7 @@ impl Worker {
             Request::Capture { .. }
             | Request::Message { .. }
             | Request::Context { .. }
+            | Request::News
             | Request::Ping => {}
         }
         Ok(Value::Null)

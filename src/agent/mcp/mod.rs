@@ -22,7 +22,10 @@ use rmcp::{
     service::{NotificationContext, RequestContext, ServerInitializeError},
 };
 
-use super::tools::{self, Call, Run};
+use super::{
+    news::NewsReader,
+    tools::{self, Call, Run},
+};
 use crate::{
     base::{
         caller::{Agent, Caller},
@@ -54,6 +57,7 @@ struct Server {
 struct State {
     workspace: Workspace,
     engine: Engine,
+    news_reader: NewsReader,
     /// By the agent's session.
     runs: HashMap<Option<String>, OpenRun>,
 }
@@ -77,6 +81,7 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
         own_origin,
         client_folder: tokio::sync::Mutex::default(),
         state: Arc::new(Mutex::new(State {
+            news_reader: NewsReader::new(workspace.config.clone()),
             workspace,
             engine: Engine::default(),
             runs: HashMap::new(),
@@ -127,6 +132,12 @@ impl State {
             Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
         }
+    }
+
+    /// News that cannot be read now stays untold, and must not cost the agent its tool's result.
+    fn take_news(&mut self, agent: Agent) -> Option<String> {
+        let workspace = self.news_reader.workspace_of(agent).ok()??;
+        present::news_for_agent(&workspace.take_news().ok()?)
     }
 }
 
@@ -210,7 +221,14 @@ impl ServerHandler for Server {
         let task = tokio::task::spawn_blocking(move || {
             let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
             let arguments = request.arguments.unwrap_or_default();
-            state.call(&agent, &folder, tool, arguments)
+            let mut result = state.call(&agent, &folder, tool, arguments);
+            // Nobody reads the result of a call that was cancelled.
+            if !context.ct.is_cancelled()
+                && let Some(news) = state.take_news(agent)
+            {
+                result.content.push(ContentBlock::text(news));
+            }
+            result
         });
         match task.await {
             Ok(result) => Ok(result.into()),

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{id::Id, origin, text},
     kind::{self, FieldsExt, Role, source::SourceType},
-    review::{Decided, Record, Workspace},
+    review::{Decided, Record, Workspace, correction_of},
     search::{self, Hit, Query},
     store::{Author, Bodies, Draft, Store},
 };
@@ -128,10 +128,14 @@ fn head_of(record: &Record) -> String {
         return line;
     };
     let op = draft.operation.op;
-    match draft.operation.target {
-        Some(target) => format!("{line}[unreviewed: a pending {op} of {target}]\n"),
-        None => format!("{line}[unreviewed: a pending {op}]\n"),
+    let mut state = format!("a pending {op}");
+    if let Some(target) = draft.operation.target {
+        state.push_str(&format!(" of {target}"));
     }
+    if draft.state.revision > 1 {
+        state.push_str(&format!(", at revision {}", draft.state.revision));
+    }
+    format!("{line}[unreviewed: {state}]\n")
 }
 
 /// The other fields, the items under it, and the sections of a body that takes several pages.
@@ -222,7 +226,12 @@ fn write_verdict(reply: &mut String, store: &Store, draft: Draft) -> Result<()> 
         .any(|revision| {
             revision.author == Author::Person && revision.number <= draft.state.revision
         });
+    let is_sent_back = !draft.send_backs.is_empty();
+    let open_correction = correction_of(&draft, |_| true);
     writeln!(reply, "{}", Decided { draft })?;
+    if is_sent_back {
+        writeln!(reply, "  the user sent it back: {open_correction}")?;
+    }
     for correction in corrections {
         writeln!(reply, "  the user corrected it: {correction}")?;
     }

@@ -51,7 +51,7 @@ trait Arguments: DeserializeOwned + JsonSchema {
     fn run(self, call: &mut Call) -> Result<String>;
 }
 
-static TOOLS: [Tool; 9] = [
+static TOOLS: [Tool; 10] = [
     Tool {
         replaces: Some(OldExtension::SourceDrafts),
         ..Tool::new::<write::Save>(
@@ -94,6 +94,13 @@ static TOOLS: [Tool; 9] = [
         ..Tool::new::<find::Verdicts>(
             "draft_verdicts",
             "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
+        )
+    },
+    Tool {
+        schema: schema::of_revision,
+        ..Tool::new::<write::Revise>(
+            "revise_draft",
+            "Change one of your own pending drafts in place, as when the user sends it back with notes.",
         )
     },
     Tool::for_delta::<delta::Store>(

@@ -65,6 +65,14 @@ pub fn of_proposal() -> Value {
     })
 }
 
+pub fn of_revision() -> Value {
+    let mut schema = of::<super::write::Revise>();
+    schema["properties"]["input"] = of_input(
+        "Only the fields that change, each whole. They are those of the draft's kind in propose_drafts.",
+    );
+    schema
+}
+
 /// Every kind's fields, by type alone. Some providers send `{}` for an object that declares no properties.
 fn of_input(description: &str) -> Value {
     let mut properties = Map::new();

@@ -11,7 +11,7 @@ use super::{Arguments, Call};
 use crate::{
     base::{id::Id, text},
     kind::{
-        self, Operation,
+        self, Fields, Operation,
         source::{self, Source, SourceType},
     },
     review::Checked,
@@ -44,6 +44,31 @@ pub struct Bundle {
 #[serde(deny_unknown_fields)]
 pub struct Propose {
     drafts: Vec<Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Revise {
+    #[schemars(with = "String")]
+    id: Id,
+    input: Fields,
+    /// Only after a refusal: the revision that you have then read.
+    revision: Option<u32>,
+}
+
+impl Arguments for Revise {
+    fn run(self, call: &mut Call) -> Result<String> {
+        ensure!(!self.input.is_empty(), "input: give at least one field");
+        let draft = call
+            .workspace
+            .revise_as_author(self.id, self.revision, &self.input)?;
+        Ok(format!(
+            "Revised {} {}. Revision {} waits for the user's review.",
+            draft.id,
+            text::clip(&draft.title, 80),
+            draft.state.revision
+        ))
+    }
 }
 
 impl Arguments for Save {
@@ -94,6 +119,9 @@ fn propose(call: &Call, operations: &[Checked]) -> Result<String> {
         let Operation { op, kind, .. } = draft.operation;
         let title = text::clip(&draft.title, 80);
         write!(reply, "\n{} {op} {kind}: {title}", draft.id)?;
+        if let Some(declined) = call.workspace.declined_like(&draft)? {
+            write!(reply, "\n  This is {declined}")?;
+        }
     }
     Ok(reply)
 }

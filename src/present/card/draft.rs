@@ -56,6 +56,8 @@ pub(super) fn card(
         header,
         parts: vec![Part::Title],
         comparison,
+        author: workspace.reachable_author(draft.id)?,
+        is_authors_answer: shown.author == Author::Proposer && shown.correction.is_some(),
         earlier: revision.filter(|number| *number != draft.state.revision),
         revisions: revisions.last().map_or(0, |last| last.number),
         revision_list: revisions
@@ -97,7 +99,8 @@ fn describe(revision: &Revision) -> String {
         _ if revision.previous.is_none() => "the original".to_owned(),
         Author::Model => format!("the model, on “{correction}”"),
         Author::Person => format!("you {correction}"),
-        Author::Proposer => "its author".to_owned(),
+        Author::Proposer if correction.is_empty() => "its author".to_owned(),
+        Author::Proposer => format!("its author, on “{correction}”"),
     }
 }
 
@@ -125,13 +128,13 @@ impl Builder<'_> {
     fn add_cause(&mut self) -> Result<()> {
         let correction = self.shown.correction.as_deref().unwrap_or_default();
         let row = match self.shown.author {
-            Author::Model => {
+            Author::Model | Author::Proposer => {
                 let notes = self.workspace.store.notes(self.draft.id)?;
                 let is_answered = |note: &&Note| note.answered_by == Some(self.shown.number);
                 let answered: Vec<&Note> = notes.iter().filter(is_answered).collect();
                 Row::quote("you said", typed_part(correction, &answered))
             }
-            Author::Person | Author::Proposer => Row::new("you", correction),
+            Author::Person => Row::new("you", correction),
         };
         self.card.push_rows([row]);
         Ok(())
@@ -222,6 +225,16 @@ impl Builder<'_> {
     fn add_history(&mut self) -> Result<()> {
         let draft = self.draft;
         let mut rows = Vec::new();
+        if !draft.send_backs.is_empty()
+            && let Some(author) = &self.card.author
+        {
+            self.card.warn(format!(
+                "sent back to {author}, which has not revised it yet"
+            ));
+        }
+        for send_back in &draft.send_backs {
+            rows.push(Row::quote("sent back", &send_back.text));
+        }
         if let Some(correction) = self.workspace.store.open_correction(draft.id)? {
             let label = match correction.progress {
                 Progress::NotSent => "not sent",
@@ -264,6 +277,9 @@ impl Builder<'_> {
             }
             if let Some(duplicate) = &assessment.duplicate {
                 card.warn(duplicate.to_string());
+            }
+            if let Some(declined) = self.workspace.declined_like(self.draft)? {
+                card.warn(declined.to_string());
             }
             card.assessment = assessment;
         }

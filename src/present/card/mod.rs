@@ -18,7 +18,7 @@ use crate::{
     document::{Document, Shape, Zone},
     kind::Fields,
     redact,
-    review::{Assessment, Comparison, Record, Version, Workspace},
+    review::{Assessment, Comparison, ReachableAuthor, Record, Version, Workspace},
     search::Engine,
     store::{Draft, GateTerms},
 };
@@ -34,6 +34,10 @@ pub struct Card {
     pub assessment: Assessment,
     /// What the program that waits for this text has asked for.
     pub gate: Option<GateTerms>,
+    /// Who, beside the model, can be given a correction.
+    pub author: Option<ReachableAuthor>,
+    /// The revision on view is its author's answer to a correction.
+    pub is_authors_answer: bool,
     /// The earlier revision that is shown in place of the current one.
     pub earlier: Option<u32>,
     /// How many revisions there are to step through.
@@ -162,11 +166,6 @@ impl Card {
             Some(Record::Draft(draft)) if draft.is_pending() => Some(draft),
             _ => None,
         }
-    }
-
-    /// Whether a correction goes to the program that waits for it, and so needs no model.
-    pub fn goes_back_to_caller(&self) -> bool {
-        self.gate.is_some_and(|terms| terms.sends_back)
     }
 
     /// The width of the column of labels.

@@ -112,6 +112,18 @@ impl App {
         match stroke.key.code {
             KeyCode::PageDown => self.act_on_preview(PreviewAction::PageDown),
             KeyCode::PageUp => self.act_on_preview(PreviewAction::PageUp),
+            // A tab in a paste is text.
+            KeyCode::Tab
+                if stroke.doubt.is_none()
+                    && !stroke.has_follower
+                    && prompt.has_two_recipients() =>
+            {
+                if self.missing_model.is_some() {
+                    self.refuse("No model is set up, so only the author can revise this");
+                } else {
+                    prompt.switch_recipient();
+                }
+            }
             _ if prompt.on_key(stroke) => {
                 if let Some(write) = prompt.keep_finished() {
                     self.write(write);
@@ -128,9 +140,7 @@ impl App {
     pub(super) fn send(&mut self, purpose: Purpose, text: String) {
         self.keyboard.expect_run_on(TextEnd::Sent);
         match purpose {
-            Purpose::Correction(seen, _) | Purpose::SendBack(seen, _) => {
-                self.write(Write::StartRevision(seen, text))
-            }
+            Purpose::Correction(correction) => self.write(correction.into_write(text)),
             Purpose::Note(seen, passage, replaces) => {
                 // The next note is a few keys away, and none of those changes data.
                 self.keyboard.expect_run_on(TextEnd::Query);

@@ -5,10 +5,12 @@ use std::time::Instant;
 use super::{App, notice::Until};
 use crate::{
     base::{id::Id, text},
-    review::{Asked, DraftRequest, Seen},
+    present::card::Card,
+    review::{Asked, DraftRequest, Recipient, Seen},
     store::Progress,
     tui::{
         command::Purpose,
+        correction::Correction,
         dialog::Dialog,
         keys::{Action, PaneId, RecordAction, ReviewAction, ScreenAction},
         message::{Request, Write},
@@ -40,12 +42,21 @@ impl App {
         if self.refuse_while_revising(draft.id) {
             return;
         }
-        let notes = self.unsent_notes(draft.id);
-        if card.goes_back_to_caller() {
-            self.prompt_with_unsent(Purpose::SendBack(Seen::of(draft), notes), "", correction);
-        } else {
-            self.prompt_for_model(Purpose::Correction(Seen::of(draft), notes), correction);
+        let recipient = self.usual_recipient(&card);
+        let purpose = Purpose::Correction(Correction {
+            seen: Seen::of(draft),
+            notes: self.unsent_notes(draft.id),
+            recipient,
+            author: card.author.clone(),
+        });
+        match recipient {
+            Recipient::Author => self.prompt_with_unsent(purpose, "", correction),
+            Recipient::Model => self.prompt_for_model(purpose, correction),
         }
+    }
+
+    pub(super) fn usual_recipient(&self, card: &Card) -> Recipient {
+        Recipient::usual(card.author.as_ref(), self.missing_model.is_none())
     }
 
     /// Says whether it had to.

@@ -7,7 +7,7 @@ use crate::{
     base::{id::Id, text},
     kind::Op,
     present::card::Card,
-    review::{Passage, PlacedNote, Refusal, Seen, Version},
+    review::{Passage, PlacedNote, Recipient, Refusal, Seen, Version},
     store::{Draft, Note, NoteId},
     tui::{
         command::{Command, Purpose},
@@ -188,9 +188,14 @@ impl App {
         {
             return self.refuse("No note was sent and left with its text unchanged");
         }
-        if !self.refuse_while_revising(draft.id)
-            && (card.goes_back_to_caller() || !self.show_how_to_set_up_a_model())
-        {
+        if self.refuse_while_revising(draft.id) {
+            return;
+        }
+        // Whoever passed over the notes gets them again.
+        if card.is_authors_answer || self.usual_recipient(card) == Recipient::Author {
+            self.write(Write::ReopenNotes(Seen::of(draft)));
+            self.write(Write::SendBack(Seen::of(draft), String::new()));
+        } else if !self.show_how_to_set_up_a_model() {
             self.write(Write::ReopenNotes(Seen::of(draft)));
             self.write(Write::StartRevision(Seen::of(draft), String::new()));
         }
@@ -206,6 +211,14 @@ impl App {
                 "{} that you have not sent",
                 text::count(left.unsent_notes, "note")
             ));
+        }
+        if self
+            .drafts
+            .queue()
+            .find(draft)
+            .is_some_and(|listed| listed.is_sent_back)
+        {
+            ends.push("a correction that its author has not answered".to_owned());
         }
         if left.undrawn_changes > 0 {
             ends.push(format!(

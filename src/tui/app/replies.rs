@@ -219,10 +219,14 @@ impl App {
                 let key = self.keys.key_of(Action::Text(TextAction::EditBlock));
                 self.refuse(format!("Not saved: {failure}. Your text is kept, and {key} on the same part opens it again."));
             }
-            Write::StartRevision(seen, _) if self.drafts.queue().position(seen.id).is_none() => {
+            Write::StartRevision(seen, _) | Write::SendBack(seen, _)
+                if self.drafts.queue().position(seen.id).is_none() =>
+            {
                 self.refuse(format!("Not sent: {failure}"));
             }
-            Write::StartRevision(_, correction) if !correction.is_empty() => {
+            Write::StartRevision(_, correction) | Write::SendBack(_, correction)
+                if !correction.is_empty() =>
+            {
                 let key = self.keys.key_of(Action::Review(ReviewAction::Revise));
                 self.refuse(format!(
                     "Not sent: {failure}. Your correction is kept, and {key} opens it again."

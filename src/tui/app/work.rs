@@ -79,7 +79,7 @@ impl Writes {
         let mut ids = Vec::new();
         for write in self.newest_first() {
             match write {
-                Write::StartRevision(seen, _) => ids.push(seen.id),
+                Write::StartRevision(seen, _) | Write::SendBack(seen, _) => ids.push(seen.id),
                 Write::SaveRevision(revising, _) => ids.push(revising.draft.id),
                 _ => {}
             }
@@ -186,7 +186,9 @@ fn describe(write: &Write) -> String {
         Write::Undo(_) | Write::UndoAgreed(_) | Write::Retract(_) => "the undo".to_owned(),
         Write::KeepText(..) | Write::KeepEdit(..) => "what you typed".to_owned(),
         Write::SaveEdit(..) | Write::DiscardEdit(_) => "your edit".to_owned(),
-        Write::StartRevision(seen, _) => format!("your correction of {}", seen.id),
+        Write::StartRevision(seen, _) | Write::SendBack(seen, _) => {
+            format!("your correction of {}", seen.id)
+        }
         Write::EndRevision(id, _) => format!("your correction of {id}"),
         Write::Restore(seen, _) => format!("the revision of {}", seen.id),
         Write::SaveRevision(revising, _) => format!("the revision of {}", revising.draft.id),

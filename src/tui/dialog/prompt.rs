@@ -59,6 +59,16 @@ impl Prompt {
         }
     }
 
+    pub fn has_two_recipients(&self) -> bool {
+        matches!(&self.purpose, Purpose::Correction(correction) if correction.author.is_some())
+    }
+
+    pub fn switch_recipient(&mut self) {
+        if let Purpose::Correction(correction) = &mut self.purpose {
+            correction.switch_recipient();
+        }
+    }
+
     pub fn paste(&mut self, text: &str, at: Instant) {
         if self.field.paste(text) {
             self.unkept_since.get_or_insert(at);
@@ -107,12 +117,16 @@ impl Prompt {
         } else {
             "leave"
         };
-        vec![
-            ("enter", self.purpose.verb()),
+        let mut hints = vec![("enter", self.purpose.verb())];
+        if let Purpose::Correction(correction) = &self.purpose {
+            hints.extend(correction.hints());
+        }
+        hints.extend([
             ("ctrl-j", "new line"),
             ("pgup/pgdn", "scroll"),
             ("esc", leave),
-        ]
+        ]);
+        hints
     }
 
     pub fn draw(&self, frame: &mut Frame, area: Rect) {

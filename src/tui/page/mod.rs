@@ -314,6 +314,7 @@ fn set_note(placed: &PlacedNote, comparison: &Comparison, form: Form, width: usi
         (true, Fate::Unchanged) => ("", theme::FAINT),
         (true, Fate::Changed) => (" · not sent; its text has changed", theme::FAINT),
         (true, Fate::Removed) => (" · not sent; its text is gone", theme::FAINT),
+        _ if note.send_back.is_some() => (" · sent back", theme::FAINT),
         (false, Fate::Unchanged) => (" · sent, but not changed", theme::WARNING),
         (false, Fate::Changed) => (" ✓ changed", theme::GOOD),
         (false, Fate::Removed) => (" ✓ removed", theme::GOOD),

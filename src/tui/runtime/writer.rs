@@ -201,13 +201,11 @@ impl Writer {
             }
             Write::SaveEdit(edit, text) => self.save_edit(edit, text)?,
             Write::StartRevision(seen, correction) => {
-                match workspace.send_back_if_asked(&seen, &correction)? {
-                    Some(draft) => Written::Report(present::sent_back(&draft)),
-                    None => {
-                        Written::Revising(Box::new(workspace.start_revision(&seen, &correction)?))
-                    }
-                }
+                Written::Revising(Box::new(workspace.start_revision(&seen, &correction)?))
             }
+            Write::SendBack(seen, correction) => Written::Report(present::sent_to_author(
+                &workspace.send_back(&seen, &correction)?,
+            )),
             Write::SaveRevision(revising, revision) => {
                 let draft = workspace.save_revision(&revising, &revision)?;
                 Written::Report(format!(

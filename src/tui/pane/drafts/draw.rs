@@ -122,6 +122,9 @@ impl DraftsPane {
                 theme::ACCENT,
             ));
         }
+        if draft.is_sent_back {
+            lead.push(Span::styled("↩ ", theme::ACCENT));
+        }
         match draft.op {
             Op::Create => {}
             Op::Update => lead.push(Span::styled("~ ", theme::WARNING)),

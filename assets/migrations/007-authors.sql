@@ -1,0 +1,37 @@
+-- The agent sessions that proposed a draft, and how it stood when each was last told of it.
+CREATE TABLE authors (
+    session TEXT NOT NULL,
+    draft INTEGER NOT NULL,
+    -- The program, such as pi.
+    agent TEXT NOT NULL,
+    -- The draft's latest change in the log at that time.
+    told_change INTEGER NOT NULL DEFAULT 0,
+    told_status TEXT NOT NULL DEFAULT 'pending',
+    told_revision INTEGER NOT NULL DEFAULT 1,
+    -- The latest open send-back, or 0 for none.
+    told_send_back INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (session, draft)
+) WITHOUT ROWID;
+CREATE INDEX authors_by_draft ON authors (draft);
+INSERT INTO authors (session, draft, agent)
+    SELECT session, d.id, 'pi' FROM drafts d JOIN sessions s ON s.id = session_id
+    WHERE status = 'pending' AND run IS NOT NULL AND session NOT LIKE 'mcp-%' AND session NOT LIKE 'job-%';
+
+-- A correction that the person gave to a draft's author.
+CREATE TABLE send_backs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    draft INTEGER NOT NULL,
+    -- Its change in the log. Undoing that takes the correction back.
+    change INTEGER NOT NULL,
+    -- What was typed beside the notes. It may be empty.
+    text TEXT NOT NULL,
+    is_answered INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX send_backs_by_draft ON send_backs (draft);
+CREATE VIEW open_send_backs AS
+    SELECT id, draft, text FROM send_backs JOIN changes ON seq = change WHERE NOT is_answered AND undo_state != 2;
+
+-- The send-back that the note last went with.
+ALTER TABLE notes ADD COLUMN send_back INTEGER;
+
+CREATE INDEX declined_drafts ON drafts (kind, op, target) WHERE status = 'declined';

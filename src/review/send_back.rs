@@ -1,0 +1,207 @@
+//! Giving a correction to the agent that wrote a draft, and that agent's revision of it.
+
+use anyhow::Result;
+
+use super::{
+    Checked, Refusal, Seen, Workspace, correction_with_notes,
+    revise::{advance, correction_for},
+    unsent_notes,
+};
+use crate::{
+    base::id::Id,
+    kind::{Fields, FieldsExt, Op, Operation},
+    model::Model,
+    store::{
+        Action, Author, Draft, NewRevision, Note, NoteId, Progress, ReviewState, SendBackId, Tx,
+        Unsent,
+    },
+};
+
+/// Who is given a correction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recipient {
+    Model,
+    Author,
+}
+
+/// The author of a draft, where a correction can reach it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReachableAuthor {
+    /// The program that waits at a gate, and has asked for corrections.
+    Caller,
+    /// A session of the agent with this name.
+    Agent(String),
+}
+
+impl Recipient {
+    /// The author if it is waiting or there is no model, and otherwise the model.
+    pub fn usual(author: Option<&ReachableAuthor>, has_model: bool) -> Self {
+        match author {
+            Some(ReachableAuthor::Caller) => Self::Author,
+            Some(ReachableAuthor::Agent(_)) if !has_model => Self::Author,
+            _ => Self::Model,
+        }
+    }
+}
+
+impl Workspace {
+    /// Records that the calling agent's session, if there is one, has proposed these drafts.
+    pub(super) fn note_author(&self, tx: &Tx, drafts: &[Draft]) -> Result<()> {
+        if let Some(agent) = self.caller.agent()
+            && let Some(session) = &agent.session
+        {
+            for draft in drafts {
+                tx.add_author(draft, &agent.name, session)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn usual_recipient(&self, draft: Id) -> Result<Recipient> {
+        let has_model = Model::find(&self.config).is_ok();
+        Ok(Recipient::usual(
+            self.reachable_author(draft)?.as_ref(),
+            has_model,
+        ))
+    }
+
+    /// Whether the calling agent has a correction of this draft to answer.
+    pub fn is_sent_back_to_caller(&self, draft: Id) -> Result<bool> {
+        let Some(session) = self.agent_session() else {
+            return Ok(false);
+        };
+        Ok(self.store.told(session, draft)?.is_some()
+            && !self.store.open_send_backs(draft)?.is_empty())
+    }
+
+    pub fn reachable_author(&self, draft: Id) -> Result<Option<ReachableAuthor>> {
+        if let Some(terms) = self.store.gate_terms(draft)? {
+            return Ok(terms.sends_back.then_some(ReachableAuthor::Caller));
+        }
+        Ok(self.store.author_name(draft)?.map(ReachableAuthor::Agent))
+    }
+
+    /// Gives the typed text and the unsent notes to the draft's author. An agent's draft stays in the queue meanwhile.
+    pub fn send_back(&self, seen: &Seen, typed: &str) -> Result<Draft> {
+        if let Some(gated) = self.send_back_if_asked(seen, typed)? {
+            return Ok(gated);
+        }
+        self.store.write(self.person_action("send-back")?, |tx| {
+            let draft = seen.confirm(tx)?;
+            if self.reachable_author(draft.id)?.is_none() {
+                return Err(Refusal::NoAuthor(draft.id).into());
+            }
+            correction_for(&draft, typed)?;
+            let notes: Vec<NoteId> = unsent_notes(&draft).iter().map(|note| note.id).collect();
+            tx.insert_send_back(&draft, typed.trim(), &notes)?;
+            tx.set_correction_progress(draft.id, &Progress::NotSent)?;
+            tx.forget_sent(Unsent::Correction(draft.id), typed)?;
+            tx.existing_draft(draft.id)
+        })
+    }
+
+    /// Replaces some fields of a pending draft that the calling agent proposed.
+    ///
+    /// `based_on` is the revision that the agent has read. By default it is the last that it wrote or was told of. Any
+    /// newer one makes this a refusal. The revision answers those corrections that the agent has been told.
+    pub fn revise_as_author(
+        &self,
+        id: Id,
+        based_on: Option<u32>,
+        changes: &Fields,
+    ) -> Result<Draft> {
+        let session = self.agent_session().ok_or(Refusal::NotTheAuthor(id))?;
+        let action = Action::by_agent("revise", &self.here.project);
+        self.store.write(action, |tx| {
+            let draft = Seen::current(id).confirm(tx)?;
+            let told = tx.told(session, id)?.ok_or(Refusal::NotTheAuthor(id))?;
+            let current = draft.state.revision;
+            if based_on.unwrap_or(told.revision) != current {
+                return Err(Refusal::EditedByPerson { id, current }.into());
+            }
+            if draft.operation.op == Op::Delete {
+                return Err(Refusal::NothingToEdit(id).into());
+            }
+            let operation = Operation {
+                input: draft.operation.input.patched(changes),
+                ..draft.operation.clone()
+            };
+            let checked = Checked::new(tx, operation)?;
+            let content = checked.content()?;
+            let is_told = |send_back| Some(send_back) <= told.send_back;
+            let correction = correction_of(&draft, is_told);
+            let new = NewRevision {
+                // The agent may not have read the target again, so a conflict stays for the person to judge.
+                base: draft.base,
+                correction: Some(correction.as_str()).filter(|text| !text.is_empty()),
+                model: self.here.model.as_deref(),
+                ..checked.as_revision(&content, Author::Proposer, tx.now)
+            };
+            let revision = advance(tx, &draft, new)?.state.revision;
+            answer_send_backs(tx, &draft, revision, is_told)?;
+            let known = ReviewState {
+                change: tx.last_change()?,
+                revision,
+                send_back: None,
+                ..told
+            };
+            tx.set_told(session, &known)?;
+            tx.existing_draft(id)
+        })
+    }
+}
+
+/// One correction, made of those of a draft's open send-backs that are wanted.
+pub fn correction_of(draft: &Draft, is_wanted: impl Fn(SendBackId) -> bool) -> String {
+    let mut typed = Vec::new();
+    for send_back in &draft.send_backs {
+        if is_wanted(send_back.id) && !send_back.text.is_empty() {
+            typed.push(send_back.text.as_str());
+        }
+    }
+    let notes: Vec<&Note> = draft
+        .notes
+        .iter()
+        .filter(|note| note.send_back.is_some_and(&is_wanted))
+        .collect();
+    correction_with_notes(&typed.join("\n\n"), &notes)
+}
+
+/// A correction for the model also holds all that the author was sent and has not answered.
+pub(super) fn correction_for_model(draft: &Draft, typed: &str) -> Result<String> {
+    if draft.send_backs.is_empty() {
+        return correction_for(draft, typed);
+    }
+    let mut texts: Vec<&str> = draft
+        .send_backs
+        .iter()
+        .map(|one| one.text.as_str())
+        .collect();
+    texts.push(typed);
+    texts.retain(|text| !text.is_empty());
+    let mut notes: Vec<&Note> = draft.notes.iter().collect();
+    notes.retain(|note| note.answered_by.is_none());
+    Ok(correction_with_notes(&texts.join("\n\n"), &notes))
+}
+
+/// Records that a revision answers these of a draft's open send-backs, and their notes.
+pub(super) fn answer_send_backs(
+    tx: &Tx,
+    draft: &Draft,
+    revision: u32,
+    is_answered: impl Fn(SendBackId) -> bool,
+) -> Result<()> {
+    // A note that was removed after it had been sent still tells what was asked for.
+    for note in tx.notes(draft.id)? {
+        if note.send_back.is_some_and(&is_answered) {
+            tx.mark_answered(note.id, revision)?;
+        }
+    }
+    // These come last, because a note names its send-back only while that is open.
+    for send_back in &draft.send_backs {
+        if is_answered(send_back.id) {
+            tx.close_send_back(send_back.id)?;
+        }
+    }
+    Ok(())
+}

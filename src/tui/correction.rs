@@ -1,0 +1,58 @@
+//! A correction while it is typed: what goes with it, and to whom.
+
+use super::message::Write;
+use crate::{
+    base::text,
+    review::{ReachableAuthor, Recipient, Seen},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Correction {
+    pub seen: Seen,
+    /// How many notes go with it.
+    pub notes: usize,
+    pub recipient: Recipient,
+    pub author: Option<ReachableAuthor>,
+}
+
+impl Correction {
+    pub fn title(&self) -> String {
+        let id = self.seen.id;
+        let notes = text::count(self.notes, "note");
+        match (self.recipient, &self.author, self.notes) {
+            (Recipient::Author, Some(author), 0) => {
+                format!("Send {id} back to {author}: what should change?")
+            }
+            (Recipient::Author, Some(author), _) => {
+                format!("Send {id} back to {author} with {notes}. Anything to add?")
+            }
+            (.., 0) => format!("Revise {id}: what should change? (to the model)"),
+            _ => format!("Send {notes} on {id}. Anything to add? (to the model)"),
+        }
+    }
+
+    pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
+        let mut hints = Vec::new();
+        if self.author.is_some() {
+            hints.push(match self.recipient {
+                Recipient::Model => ("tab", "to the author"),
+                Recipient::Author => ("tab", "to the model"),
+            });
+        }
+        hints
+    }
+
+    pub fn switch_recipient(&mut self) {
+        self.recipient = match self.recipient {
+            Recipient::Model => Recipient::Author,
+            Recipient::Author => Recipient::Model,
+        };
+    }
+
+    pub fn into_write(self, text: String) -> Write {
+        match self.recipient {
+            Recipient::Model => Write::StartRevision(self.seen, text),
+            Recipient::Author => Write::SendBack(self.seen, text),
+        }
+    }
+}
