@@ -842,3 +842,38 @@ fn related_items_share_the_rare_word_of_a_title_and_not_its_common_ones() {
     let titles: Vec<&str> = related.hits.iter().map(|hit| hit.title.as_str()).collect();
     assert_eq!(titles, ["Pooling", "Outage"]);
 }
+
+#[test]
+fn the_list_of_drafts_is_filtered_by_a_word_in_a_body() {
+    let sandbox = Sandbox::new();
+    let drafts = [
+        source("Lunch", "Soup on Friday."),
+        source("Pooling", "We tried pgbouncer."),
+    ];
+    sandbox.propose("notes", &drafts);
+    let mut terminal = sandbox.terminal(&[], 120, 30);
+    terminal
+        .sees("Soup on Friday.")
+        .press("f")
+        .press("pgbouncer")
+        .sees("We tried pgbouncer.")
+        .loses("Lunch");
+}
+
+#[test]
+fn an_agent_is_told_how_its_query_was_read() {
+    let sandbox = library(&[("Manifest", "Set kind:Deployment, then run rm -rf build.")]);
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let call = json!({"name": "search_drafts", "arguments": {"query": "kind:Deployment rm -rf"}});
+    let requests = format!(
+        "{}\n{}\n",
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}),
+    );
+    assert_has!(
+        sandbox.run_with(&["mcp"], requests).ok(),
+        "Manifest",
+        "-rf was read as text",
+        "kind:Deployment was read as text"
+    );
+}

@@ -1,5 +1,6 @@
 //! The commands that make, list and revise drafts.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -135,7 +136,7 @@ pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> R
     let query = arguments.query.parse()?;
     workspace.store.read(|| {
         let queue = Queue::new(workspace.sessions(None)?);
-        let selected = queue.matching(&query);
+        let selected = queue.matching(&query, &HashSet::new());
         if arguments.count {
             return console.present(&json!({"pending": selected.len()}), |console| {
                 console.say(present::pending_count(selected.len()))

@@ -212,9 +212,9 @@ impl Queue {
         remaining
     }
 
-    /// The drafts with every word in their title, tags or request. Only if there are none are titles matched fuzzily,
-    /// since a verdict on all that is shown should not sweep up near misses.
-    pub fn matching(&self, query: &Query) -> HashSet<Id> {
+    /// The drafts with every word in their title, tags or request, and those that a search has `found_by_text`. Only if
+    /// there are none are titles matched fuzzily, since a verdict on all that is shown should not sweep up near misses.
+    pub fn matching(&self, query: &Query, found_by_text: &HashSet<Id>) -> HashSet<Id> {
         let wanted = lower_case(&query.clauses);
         let unwanted = lower_case(&query.excluded);
         let matcher = SkimMatcherV2::default().ignore_case();
@@ -233,7 +233,7 @@ impl Queue {
                 continue;
             }
             let is_near_title = |word: &String| matcher.fuzzy_match(&draft.title, word).is_some();
-            if wanted.iter().all(|word| text.contains(word)) {
+            if found_by_text.contains(&draft.id) || wanted.iter().all(|word| text.contains(word)) {
                 exact.insert(draft.id);
             } else if exact.is_empty() && wanted.iter().all(is_near_title) {
                 fuzzy.insert(draft.id);

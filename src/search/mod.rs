@@ -15,6 +15,7 @@ mod hit;
 mod index;
 mod interpret;
 mod options;
+mod pending;
 mod phrases;
 mod plain;
 mod prefilter;

@@ -1,6 +1,6 @@
 //! What passes between the app and the runtime. It is all plain data, so that a test can compare it.
 
-use std::{ops::Range, path::PathBuf, sync::Arc};
+use std::{collections::HashSet, ops::Range, path::PathBuf, sync::Arc};
 
 use crossterm::event::Event;
 use url::Url;
@@ -114,6 +114,8 @@ pub struct Typed {
 pub enum Read {
     Card(RecordView),
     Search(Lookup),
+    /// The pending drafts whose text has the words of this filter.
+    DraftsWith(String),
     /// The syntax colours of the code that these blocks open.
     Colours(Arc<Document>, Vec<usize>),
     Matches(Arc<Document>, Highlighter),
@@ -173,6 +175,7 @@ pub enum Reply {
     Surroundings(Surroundings),
     Card(RecordView, Result<Arc<Card>, Failure>),
     Search(Lookup, Result<Results, Failure>),
+    DraftsWith(String, HashSet<Id>),
     Colours(Arc<Document>, Colours),
     Matches(Arc<Document>, Highlighter, Vec<Range<usize>>),
     Edit(EditTarget, Result<OpenedEdit, Failure>),

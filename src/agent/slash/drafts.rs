@@ -163,7 +163,7 @@ fn search(invocation: &mut Invocation, query: &str) -> Result<Reply> {
     let Workspace { store, here, .. } = invocation.workspace;
     let results = invocation
         .engine
-        .search(store, &Query::parse(query)?, here, MOST_HITS)?;
+        .search(store, &Query::for_search(query), here, MOST_HITS)?;
     let mut lines = listing::search_notes(&results);
     for hit in &results.hits {
         lines.push(listing::hit_text(hit, listing::STARS));

@@ -57,7 +57,7 @@ pub struct Verdicts {
 
 impl Arguments for Search {
     fn run(self, call: &mut Call) -> Result<String> {
-        let mut query = Query::parse(&self.query)?;
+        let mut query = Query::for_search(&self.query);
         query.add_filter("tag", &self.tags.join(","))?;
         if let Some(source_type) = self.source_type {
             query.add_filter("type", &source_type.to_string())?;
@@ -74,6 +74,9 @@ impl Arguments for Search {
         let shown = results.hits.len();
         let total = text::count(results.total, "hit");
         let mut reply = format!("{shown} of {total}. read_draft gives the text.");
+        if let Some(note) = &results.note {
+            write!(reply, "\nNote: {note}.")?;
+        }
         for hit in &results.hits {
             write_hit(&mut reply, hit)?;
         }

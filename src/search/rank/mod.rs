@@ -117,18 +117,25 @@ fn admit_only(corpus: &Corpus, ids: &[Id], admitted: &mut Vec<bool>) -> Result<(
 }
 
 fn apply_exclusions(corpus: &Corpus, query: &Query, admitted: &mut [bool]) -> Result<()> {
-    let mut exclude = |words: &[String]| {
-        corpus.for_each_with_phrase(words, |document| admitted[document] = false)
-    };
     for clause in &query.excluded {
-        if let Some(word) = clause.bare_word() {
-            for variant in variants::expand(corpus, word, Expansion::Inflections)? {
-                exclude(&[variant.word])?;
-            }
-        } else {
-            for form in phrases::forms(corpus, &clause.typed)? {
-                exclude(&form)?;
-            }
+        for_each_with_clause(corpus, clause, |document| admitted[document] = false)?;
+    }
+    Ok(())
+}
+
+/// Visits the documents that have a word in any inflection, or several side by side. One may come up twice.
+pub fn for_each_with_clause(
+    corpus: &Corpus,
+    clause: &Clause,
+    mut visit: impl FnMut(usize),
+) -> Result<()> {
+    if let Some(word) = clause.bare_word() {
+        for variant in variants::expand(corpus, word, Expansion::Inflections)? {
+            corpus.for_each_with_phrase(&[variant.word], &mut visit)?;
+        }
+    } else {
+        for form in phrases::forms(corpus, &clause.typed)? {
+            corpus.for_each_with_phrase(&form, &mut visit)?;
         }
     }
     Ok(())

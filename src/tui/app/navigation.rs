@@ -10,7 +10,7 @@ use crate::tui::{
         menu::{Menu, MenuKind},
     },
     keys::{PaneId, ScreenAction},
-    message::{Request, Task},
+    message::{Read, Request, Task},
     widget::{Step, TextField},
 };
 
@@ -103,15 +103,26 @@ impl App {
             let field = TextField::one_line(self.drafts.filter());
             self.dialog = Some(Dialog::Query(PaneId::Drafts, field));
         } else {
-            self.drafts.set_filter(filter.to_owned());
+            self.set_query(PaneId::Drafts, filter.to_owned());
         }
     }
 
     pub(super) fn set_query(&mut self, pane: PaneId, text: String) {
         match pane {
-            PaneId::Drafts => self.drafts.set_filter(text),
+            PaneId::Drafts => {
+                self.drafts.set_filter(text);
+                self.request_drafts_with_filter();
+            }
             PaneId::Search => self.search.set_query(text),
             PaneId::Delta | PaneId::TopOfMind => {}
+        }
+    }
+
+    /// The list knows titles only, so a reader looks in the bodies.
+    pub(super) fn request_drafts_with_filter(&mut self) {
+        if self.drafts.is_filtered() {
+            let filter = self.drafts.filter().to_owned();
+            self.requests.push(Request::Read(Read::DraftsWith(filter)));
         }
     }
 

@@ -42,6 +42,7 @@ impl App {
             Reply::Surroundings(surroundings) => self.take_surroundings(surroundings),
             Reply::Card(view, card) => self.on_card(view, card),
             Reply::Search(lookup, results) => self.search.set_results(lookup, results),
+            Reply::DraftsWith(filter, ids) => self.drafts.set_found_by_text(&filter, ids),
             Reply::Colours(document, colours) => self.preview.set_colours(&document, colours),
             Reply::Matches(document, highlighter, matches) => {
                 self.preview.set_matches(&document, &highlighter, matches)
@@ -75,6 +76,7 @@ impl App {
         self.can_import = contents.can_import;
         self.search.set_has_items(contents.has_items);
         let has_changed = self.drafts.set_sessions(contents.sessions);
+        self.request_drafts_with_filter();
         self.check_question_about_marked();
         has_changed
     }

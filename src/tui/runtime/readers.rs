@@ -49,6 +49,13 @@ impl Reader {
                 upkeep::start(&self.workspace.store);
                 Reply::Search(lookup, results)
             }
+            Read::DraftsWith(filter) => {
+                let query = Query::for_search(&filter);
+                match in_words(self.engine.drafts_with(&self.workspace.store, &query)) {
+                    Ok(ids) => Reply::DraftsWith(filter, ids),
+                    Err(failure) => Reply::Failed(failure),
+                }
+            }
             Read::Colours(document, fences) => {
                 let colours = code::colour(&document, &fences);
                 Reply::Colours(document, colours)
@@ -137,7 +144,7 @@ impl Readers {
     pub fn send(&self, read: Read) {
         let reader = match read {
             Read::Card(_) | Read::Edit(_) => &self.records,
-            Read::Search(_) => &self.search,
+            Read::Search(_) | Read::DraftsWith(_) => &self.search,
             Read::Colours(..) | Read::Matches(..) => &self.pages,
             Read::FindDelta => &self.delta,
         };

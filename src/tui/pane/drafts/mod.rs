@@ -42,6 +42,8 @@ pub struct DraftsPane {
     marked: BTreeMap<Id, u32>,
     filter: String,
     filter_error: Option<String>,
+    /// The drafts whose text has the filter's words, once a reader has found them.
+    found_by_text: HashSet<Id>,
     /// The drafts that a write or the model is working on.
     busy: Vec<Id>,
 }
@@ -66,6 +68,7 @@ impl DraftsPane {
             marked: BTreeMap::new(),
             filter: String::new(),
             filter_error: None,
+            found_by_text: HashSet::new(),
             busy: Vec::new(),
         }
     }
@@ -152,6 +155,19 @@ impl DraftsPane {
             return;
         }
         self.filter = filter;
+        self.found_by_text.clear();
+        self.refilter();
+    }
+
+    /// Takes what a reader has found, unless the filter has changed since.
+    pub fn set_found_by_text(&mut self, filter: &str, ids: HashSet<Id>) {
+        if filter == self.filter && ids != self.found_by_text {
+            self.found_by_text = ids;
+            self.refilter();
+        }
+    }
+
+    fn refilter(&mut self) {
         self.arrange();
         let is_still_shown = self
             .choices()
@@ -308,7 +324,7 @@ impl DraftsPane {
             return None;
         }
         match Query::parse(&self.filter) {
-            Ok(query) => Some(self.queue.matching(&query)),
+            Ok(query) => Some(self.queue.matching(&query, &self.found_by_text)),
             Err(error) => {
                 self.filter_error = Some(format!("{error:#}"));
                 Some(HashSet::new())
