@@ -66,6 +66,7 @@ pub fn run(command: Command, console: &mut Console) -> Result<()> {
         Command::Doctor => doctor::run(console),
         Command::Completions { shell } => completions(console, shell),
         Command::Mcp { project } => {
+            mcp::restore_store_location()?;
             upkeep::allow();
             mcp::serve(Workspace::open(Config::load()?)?, project)
         }

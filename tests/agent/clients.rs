@@ -134,3 +134,26 @@ fn a_cut_emoji_is_read_and_broken_json_is_answered() {
         "Jam \u{fffd}"
     );
 }
+
+#[test]
+fn a_server_that_codex_starts_without_the_stores_location_still_finds_it() {
+    let sandbox = Sandbox::new();
+    let codex = sandbox.home.join("codex");
+    std::os::unix::fs::symlink("/bin/bash", &codex).unwrap();
+    let mut command = std::process::Command::new(codex);
+    // The last command keeps the shell from giving its process to the server.
+    command
+        .args([
+            "-c",
+            r#"env -i HOME="$HOME" "$0" mcp; true"#,
+            crate::support::PROGRAM,
+        ])
+        .env_clear()
+        .envs(sandbox.env.iter().cloned())
+        .current_dir(&sandbox.project);
+    let mut server = Peer::of(&sandbox, command);
+    server.greet(json!({}));
+    server.propose(&[todo("Buy jars")]);
+    server.close();
+    assert_eq!(sandbox.column(&["drafts"], "title"), ["Buy jars"]);
+}

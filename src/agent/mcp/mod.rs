@@ -1,6 +1,7 @@
 //! The tools as an MCP server on stdio.
 
 mod client;
+mod environment;
 mod stdio;
 
 use std::{
@@ -22,6 +23,7 @@ use rmcp::{
     service::{NotificationContext, RequestContext, ServerInitializeError},
 };
 
+pub use self::environment::restore_store_location;
 use super::{
     news::NewsReader,
     tools::{self, Call, Run},
