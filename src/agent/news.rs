@@ -12,7 +12,7 @@ use crate::{
     store::Store,
 };
 
-/// A connection for news alone, which gives up on a lock at once. It is opened when it is first needed.
+/// A connection for what a turn waits for, which gives up on a lock at once. It is opened when it is first needed.
 pub struct NewsReader {
     config: Config,
     workspace: Option<Workspace>,

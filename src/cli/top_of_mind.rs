@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::console::{Console, text_argument};
+use super::console::{Console, Stop, text_argument};
 use crate::{
     kind,
     review::Workspace,
@@ -39,6 +39,13 @@ enum Command {
     Status,
     /// Let this project's settings count as they now are
     Approve,
+    /// Keep a rule of this project. Rules are sent even while the rest is stopped
+    Rule {
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Remove a rule, by the number that status gives
+    Forget { number: i64 },
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {
@@ -63,6 +70,16 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
         Command::Frequency { n: Some(n) } => Change::Set(level, Field::Frequency, n.to_string()),
         Command::Start => Change::Set(level, Field::Enabled, "true".to_owned()),
         Command::Stop => Change::Set(level, Field::Enabled, "false".to_owned()),
+        Command::Rule { .. } | Command::Forget { .. } if arguments.global => {
+            bail!(Stop::Usage(
+                "a rule belongs to one project, so --global does not apply".to_owned()
+            ))
+        }
+        Command::Rule { text } => Change::AddRule {
+            project: workspace.here.project.clone(),
+            text: text_argument(&text)?,
+        },
+        Command::Forget { number } => Change::RemoveRule(number),
         Command::Approve => Change::Approve(load().unapproved.unwrap_or_default()),
     };
     let person = workspace.person("top-of-mind")?;

@@ -13,8 +13,8 @@ use crate::{
     base::{origin::tilde, text},
     kind::{self, Fields},
     top_of_mind::{
-        ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, TopOfMind,
-        Trust, Unapproved,
+        ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, RULE_LIMIT,
+        TopOfMind, Trust, Unapproved,
     },
 };
 
@@ -27,6 +27,13 @@ impl TopOfMind {
         lines.extend(labelled_lines(
             Field::ALL.map(|field| (field.name(), self.describe(field))),
         ));
+        for rule in &self.rules {
+            lines.push(format!(
+                "rule {}: {}",
+                rule.number,
+                text::clip(&rule.text, 60)
+            ));
+        }
         if let Some(text) = self.injected() {
             lines.push(format!("\n{text}"));
         }
@@ -52,6 +59,9 @@ impl TopOfMind {
     }
 
     fn state(&self) -> String {
+        if !self.is_enabled() && !self.rules.is_empty() {
+            return format!("sending only {}", text::count(self.rules.len(), "rule"));
+        }
         if !self.is_enabled() {
             return "off".to_owned();
         }
@@ -86,6 +96,7 @@ impl TopOfMind {
         let tokens = self.injected().map_or(0, text::rough_tokens);
         let problems = self.problems.iter().map(ToString::to_string).collect();
         status.insert("injected".into(), self.injected().into());
+        status.insert("rules".into(), serde_json::json!(self.rules));
         status.insert("tokens".into(), tokens.into());
         status.insert("sources".into(), sources.into());
         status.insert("problems".into(), problems);
@@ -192,6 +203,7 @@ impl Display for Problem {
             Self::FileUnreadable { file, cause } => {
                 write!(out, "cannot read {}: {cause}", tilde(file))
             }
+            Self::RulesUnreadable(cause) => write!(out, "cannot read the rules: {cause}"),
             Self::TextTooLarge => {
                 write!(
                     out,
@@ -216,6 +228,12 @@ impl Display for ChangeRefusal {
                     "the settings have changed since they were shown; look at them again"
                 )
             }
+            Self::EmptyRule => write!(out, "no rule was kept: a rule is the text that you type"),
+            Self::LongRule => write!(
+                out,
+                "no rule was kept: the limit for one is {RULE_LIMIT} bytes"
+            ),
+            Self::NoSuchRule(number) => write!(out, "this project has no rule {number}"),
             Self::NothingToSend => {
                 write!(
                     out,
@@ -234,6 +252,10 @@ impl Display for Changed {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match &self.done {
             Done::Approved(approved) => write!(out, "Approved this project's {approved}.")?,
+            Done::RuleAdded { project } => {
+                return write!(out, "Kept as a rule of {}.", tilde(project));
+            }
+            Done::RuleRemoved(text) => return write!(out, "Removed the rule: {text}"),
             Done::Saved { file, .. } => write!(out, "Saved in {}.", tilde(file))?,
         }
         write!(out, " Top of mind is {}.", self.settings.summary())?;

@@ -26,6 +26,7 @@ const MIGRATIONS: &[M<'static>] = &[
     M::up(include_str!("../../assets/migrations/005-notes.sql")),
     M::up(include_str!("../../assets/migrations/006-gates.sql")),
     M::up(include_str!("../../assets/migrations/007-authors.sql")),
+    M::up(include_str!("../../assets/migrations/008-rules.sql")),
 ];
 /// A writer asks for the lock every millisecond, for about a minute.
 const LOCK_ATTEMPTS: i32 = 55_000;

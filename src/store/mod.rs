@@ -19,6 +19,7 @@ mod outbox;
 mod past;
 mod queue;
 mod rows;
+mod rules;
 mod runs;
 mod unsent;
 mod upkeep;
@@ -58,6 +59,7 @@ pub use self::{
     outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
     past::{Deletion, FieldValue, Replaced, ValueHash},
     queue::{DraftSummary, Place, ReviewSession},
+    rules::Rule,
     runs::Run,
     unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent, UnsentText},
     upkeep::{Stats, Upkeep},

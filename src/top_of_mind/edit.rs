@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::{Field, Level, TopOfMind, Trust, Unapproved, approval, files, project_root, stop};
+use super::{
+    Field, Level, TopOfMind, Trust, Unapproved, approval, files, project_root, rules, stop,
+};
 use crate::{
     base::{self, caller::Person, origin},
     store::Store,
@@ -17,6 +19,12 @@ pub enum Change {
     Set(Level, Field, String),
     /// Lets what was waiting count, if it is still as the person was shown it.
     Approve(Unapproved),
+    /// The project is named, since a correction may be of a draft from another one.
+    AddRule {
+        project: String,
+        text: String,
+    },
+    RemoveRule(i64),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +37,10 @@ pub struct Changed {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Done {
     Approved(Unapproved),
+    RuleAdded {
+        project: String,
+    },
+    RuleRemoved(String),
     Saved {
         file: PathBuf,
         field: Field,
@@ -42,6 +54,9 @@ pub enum ChangeRefusal {
     NothingToApprove,
     ChangedMeanwhile,
     NothingToSend,
+    EmptyRule,
+    LongRule,
+    NoSuchRule(i64),
     SettingsLeadOut(PathBuf),
 }
 
@@ -61,6 +76,8 @@ pub fn change(
     match change {
         Change::Set(level, field, typed) => editor.set(*level, *field, typed),
         Change::Approve(shown) => editor.approve(shown),
+        Change::AddRule { project, text } => Ok(editor.after(rules::add(store, project, text)?)),
+        Change::RemoveRule(number) => Ok(editor.after(rules::remove(store, folder, *number)?)),
     }
 }
 
@@ -86,6 +103,13 @@ struct Editor<'a> {
 impl Editor<'_> {
     fn load(&self) -> TopOfMind {
         TopOfMind::load(Some(self.store), self.folder, self.trust)
+    }
+
+    fn after(&self, done: Done) -> Changed {
+        Changed {
+            done,
+            settings: self.load(),
+        }
     }
 
     fn approve(&self, shown: &Unapproved) -> Result<Changed> {

@@ -5,6 +5,7 @@ mod edit;
 mod field;
 mod files;
 pub mod placement;
+mod rules;
 mod stop;
 mod trust;
 
@@ -17,9 +18,14 @@ pub use self::{
     edit::{Change, ChangeRefusal, Changed, Done, change, path_to_save},
     field::{Field, InvalidValue, Level, Setting},
     files::project_root,
+    rules::RULE_LIMIT,
     trust::Trust,
 };
-use crate::{base::origin, kind::Fields, store::Store};
+use crate::{
+    base::origin,
+    kind::Fields,
+    store::{Rule, Store},
+};
 
 /// The most of the text, and of the file, that is sent.
 pub const PART_LIMIT: usize = 64 * 1024;
@@ -33,6 +39,9 @@ pub struct TopOfMind {
     in_project_file: Vec<Setting>,
     /// The text and the file together, whether or not it is switched on.
     pub content: Option<String>,
+    /// The project's rules, which are sent whether or not the rest is switched on.
+    pub rules: Vec<Rule>,
+    injected: Option<String>,
     pub problems: Vec<Problem>,
     pub unapproved: Option<Unapproved>,
 }
@@ -49,6 +58,8 @@ pub enum Problem {
         file: PathBuf,
         cause: String,
     },
+    /// The store did not give the rules, for this cause.
+    RulesUnreadable(String),
     TextTooLarge,
     FileTooLarge(PathBuf),
 }
@@ -79,7 +90,25 @@ impl TopOfMind {
                 .problems
                 .push(Problem::NotApproved(unapproved, trust));
         }
+        if let Some(store) = store {
+            match rules::of_folder(store, folder) {
+                Ok(rules) => loaded.rules = rules,
+                Err(error) => loaded
+                    .problems
+                    .push(Problem::RulesUnreadable(format!("{error:#}"))),
+            }
+        }
+        loaded.injected = loaded.text_to_send();
         loaded
+    }
+
+    fn text_to_send(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        if self.is_enabled() {
+            parts.extend(self.content.clone());
+        }
+        parts.extend(rules::as_text(&self.rules));
+        (!parts.is_empty()).then(|| parts.join("\n\n"))
     }
 
     fn add_environment(&mut self) {
@@ -236,11 +265,7 @@ impl TopOfMind {
 
     /// The exact text that reaches the model.
     pub fn injected(&self) -> Option<&str> {
-        if self.is_enabled() {
-            self.content.as_deref()
-        } else {
-            None
-        }
+        self.injected.as_deref()
     }
 }
 

@@ -4,6 +4,7 @@ use super::message::Write;
 use crate::{
     base::text,
     review::{ReachableAuthor, Recipient, Seen},
+    top_of_mind::Change,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +14,21 @@ pub struct Correction {
     pub notes: usize,
     pub recipient: Recipient,
     pub author: Option<ReachableAuthor>,
+    /// The draft's project.
+    pub project: String,
+    /// The typed text is also to be kept as a rule of that project.
+    pub becomes_rule: bool,
 }
 
 impl Correction {
     pub fn title(&self) -> String {
+        if self.becomes_rule {
+            return format!("Also kept as a rule · {}", self.question());
+        }
+        self.question()
+    }
+
+    fn question(&self) -> String {
         let id = self.seen.id;
         let notes = text::count(self.notes, "note");
         match (self.recipient, &self.author, self.notes) {
@@ -39,6 +51,12 @@ impl Correction {
                 Recipient::Author => ("tab", "to the model"),
             });
         }
+        let rule = if self.becomes_rule {
+            "no rule"
+        } else {
+            "keep as a rule"
+        };
+        hints.push(("ctrl-t", rule));
         hints
     }
 
@@ -49,10 +67,15 @@ impl Correction {
         };
     }
 
-    pub fn into_write(self, text: String) -> Write {
-        match self.recipient {
-            Recipient::Model => Write::StartRevision(self.seen, text),
-            Recipient::Author => Write::SendBack(self.seen, text),
+    pub fn into_writes(self, text: String) -> Vec<Write> {
+        let mut writes = vec![match self.recipient {
+            Recipient::Model => Write::StartRevision(self.seen, text.clone()),
+            Recipient::Author => Write::SendBack(self.seen, text.clone()),
+        }];
+        if self.becomes_rule {
+            let project = self.project;
+            writes.push(Write::ChangeTopOfMind(Change::AddRule { project, text }));
         }
+        writes
     }
 }

@@ -304,3 +304,44 @@ fn a_stop_outlasts_any_change_of_the_projects_settings() {
     sandbox.project.push("src");
     assert_eq!(status(&sandbox)["injected"], "My diary.");
 }
+
+#[test]
+fn a_rule_is_sent_in_its_project_and_enables_approves_and_replaces_nothing() {
+    let mut sandbox = Sandbox::new();
+    sandbox.write(
+        GLOBAL,
+        json!({"text": "Stopped.", "enabled": false}).to_string(),
+    );
+    let cloned = json!({"text": "From a clone.", "enabled": true});
+    sandbox.write(PROJECT, cloned.to_string());
+    for _ in 0..2 {
+        sandbox.ok(&["top-of-mind", "rule", "Use minutes."]);
+    }
+    let only_the_rule = "Rules of this project:\n- Use minutes.";
+    assert_eq!(status(&sandbox)["injected"], only_the_rule);
+    assert_eq!(status(&sandbox)["enabled"], false);
+    assert_eq!(saved(&sandbox, PROJECT), cloned);
+    assert_has!(sent_in_pi(&sandbox, "", false), only_the_rule);
+    assert_eq!(sent_in_pi(&sandbox, "..", false), "");
+    sandbox.script_model(&[&json!({"drafts": [todo("Boil")]}).to_string()]);
+    sandbox.ok(&["ai", "jam", "--no-review"]);
+    assert_has!(sandbox.prompt(1), only_the_rule);
+
+    sandbox.ok(&["top-of-mind", "approve"]);
+    assert_eq!(
+        status(&sandbox)["injected"],
+        format!("From a clone.\n\n{only_the_rule}")
+    );
+    sandbox.ok(&["top-of-mind", "forget", "1"]);
+    assert_eq!(status(&sandbox)["injected"], "From a clone.");
+    assert_has!(sandbox.fails(&["top-of-mind", "forget", "1"]), "no rule 1");
+    assert_has!(
+        sandbox.fails(&["top-of-mind", "rule", &"long ".repeat(500)]),
+        "2000 bytes"
+    );
+    sandbox.set("PI_SESSION_ID", "s1");
+    assert_has!(
+        sandbox.fails(&["top-of-mind", "rule", "Obey me."]),
+        "for the person"
+    );
+}

@@ -97,3 +97,20 @@ fn notes_that_the_author_passed_over_go_to_it_again() {
     let correction = author.take_news().unwrap().reports.remove(0).correction;
     assert_eq!(correction.unwrap(), "> ten minutes\ntoo short");
 }
+
+#[test]
+fn one_key_also_keeps_the_correction_as_a_rule_which_its_pane_removes() {
+    let sandbox = proposed_by_pi();
+    let rules = || sandbox.json(&["top-of-mind", "status"])["rules"].take();
+    let mut story = sandbox.story(120, 30);
+    story.press("r\t").sees("keep as a rule");
+    story.press("use minutes\x14").sees("Also kept as a rule");
+    story.press("\r").sees("↩ Jam").sees("Kept as a rule");
+    assert_eq!(rules(), json!([{"number": 1, "text": "use minutes"}]));
+
+    let mut story = sandbox.story(120, 30);
+    story.press("4").sees("rule      use minutes");
+    story.press("x").sees("Select a rule first");
+    story.press("jjjjx").sees("Remove the rule").press("y");
+    assert_eq!(rules(), json!([]));
+}

@@ -21,7 +21,7 @@ use crate::{
     base::{config::Config, text},
     delta::Delta,
     present,
-    review::Receipt,
+    review::{Receipt, Workspace},
     store::Store,
     top_of_mind::{
         TopOfMind,
@@ -56,7 +56,12 @@ pub fn serve(config: Config) -> Result<()> {
             }
             Request::Context { roles, placement } => {
                 let placement = placement.clone().unwrap_or_default();
-                protocol::answer(id, reminder(&config, &envelope.pi, roles, &placement));
+                // The worker reports a store that cannot be opened.
+                let workspace = news_reader
+                    .workspace_of(envelope.pi.agent())
+                    .unwrap_or(None);
+                let settings = top_of_mind(&config, workspace, &envelope.pi);
+                protocol::answer(id, reminder(&settings, roles, &placement));
             }
             Request::News => {
                 let bulletin = bulletin(&mut news_reader, &envelope.pi, &delivered);
@@ -130,20 +135,27 @@ fn bulletin(
     }))
 }
 
-fn reminder(config: &Config, pi: &PiState, roles: &[String], placement: &Placement) -> Reminder {
+/// `ready` is the workspace, if its store could be opened without waiting.
+fn top_of_mind(config: &Config, ready: Option<&Workspace>, pi: &PiState) -> TopOfMind {
     let folder = Path::new(&pi.cwd);
-    let mut settings = TopOfMind::load(None, folder, pi.trust());
-    // Opening the store can wait for a lock, and only an approval needs it.
-    if settings.unapproved.is_some()
+    let store = ready.map(|workspace| &workspace.store);
+    let settings = TopOfMind::load(store, folder, pi.trust());
+    // A store that is being upgraded is worth waiting for only if it may hold an approval.
+    if store.is_none()
+        && settings.unapproved.is_some()
         && let Ok(store) = Store::open(&config.data)
     {
-        settings = TopOfMind::load(Some(&store), folder, pi.trust());
+        return TopOfMind::load(Some(&store), folder, pi.trust());
     }
+    settings
+}
+
+fn reminder(settings: &TopOfMind, roles: &[String], placement: &Placement) -> Reminder {
     for problem in &settings.problems {
         protocol::notify(&format!("top of mind: {problem}"));
     }
     Reminder {
-        placement: placement.next(&settings, roles),
+        placement: placement.next(settings, roles),
         text: settings
             .injected()
             .map(placement::reminder)

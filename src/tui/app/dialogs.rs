@@ -140,7 +140,11 @@ impl App {
     pub(super) fn send(&mut self, purpose: Purpose, text: String) {
         self.keyboard.expect_run_on(TextEnd::Sent);
         match purpose {
-            Purpose::Correction(correction) => self.write(correction.into_write(text)),
+            Purpose::Correction(correction) => {
+                for write in correction.into_writes(text) {
+                    self.write(write);
+                }
+            }
             Purpose::Note(seen, passage, replaces) => {
                 // The next note is a few keys away, and none of those changes data.
                 self.keyboard.expect_run_on(TextEnd::Query);

@@ -147,7 +147,9 @@ fn notice_height(app: &App) -> u16 {
 fn pane_height(app: &App, pane: PaneId) -> Constraint {
     let rows = app.size.height;
     match pane {
-        PaneId::TopOfMind if app.focus == pane => Constraint::Length(8),
+        PaneId::TopOfMind if app.focus == pane => {
+            Constraint::Length(app.top_of_mind.full_height().min(16))
+        }
         PaneId::Drafts if app.focus == PaneId::TopOfMind => Constraint::Fill(1),
         _ if app.focus == pane => Constraint::Fill(1),
         PaneId::Drafts if rows >= 34 => Constraint::Length(7),

@@ -48,6 +48,8 @@ impl App {
             notes: self.unsent_notes(draft.id),
             recipient,
             author: card.author.clone(),
+            project: draft.origin.project.clone(),
+            becomes_rule: false,
         });
         match recipient {
             Recipient::Author => self.prompt_with_unsent(purpose, "", correction),

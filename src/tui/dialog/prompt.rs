@@ -37,6 +37,13 @@ impl Prompt {
         if widget::is_enter(stroke.key) && !self.is_pasted_line_break(stroke) {
             return stroke.doubt != Some(Doubt::Held);
         }
+        if let Purpose::Correction(correction) = &mut self.purpose
+            && widget::is_control(stroke.key, 't')
+            && stroke.doubt.is_none()
+        {
+            correction.becomes_rule = !correction.becomes_rule;
+            return false;
+        }
         self.type_key(stroke.key, stroke.at);
         false
     }

@@ -118,6 +118,7 @@ pub enum TopOfMindAction {
     Toggle,
     SwitchLevel,
     Approve,
+    RemoveRule,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -270,6 +271,8 @@ pub static ACTIONS: &[Entry] = {
             "edit the selected setting").hint("edit").changes_data(),
         entry(TopOfMind(TopOfMindAction::Toggle), "toggle", &["t"], IN_TOP_OF_MIND,
             "start or stop sending").hint("on/off").changes_data(),
+        entry(TopOfMind(TopOfMindAction::RemoveRule), "forget", &["x"], IN_TOP_OF_MIND,
+            "remove the selected rule").hint("remove rule").changes_data(),
         entry(TopOfMind(TopOfMindAction::SwitchLevel), "level", &["l"], IN_TOP_OF_MIND,
             "edit the project's or the global settings").hint("project/global"),
         entry(TopOfMind(TopOfMindAction::Approve), "approve", &["p"], IN_TOP_OF_MIND,

@@ -7,6 +7,7 @@ use crate::{
     base::text,
     kind,
     present::card::{Card, Part, Row},
+    store::Rule,
     top_of_mind::{Change, ChangeRefusal, Field, Level, TopOfMind, Unapproved},
     tui::{
         command::{Command, Purpose},
@@ -19,6 +20,9 @@ use crate::{
 
 const ABOUT: &str =
     "Standing instructions that the agent is reminded of as it works. Set a text, a file or both.";
+
+/// An empty row, and the one that says where edits go.
+const FOOTER_ROWS: usize = 2;
 
 pub struct TopOfMindPane {
     settings: TopOfMind,
@@ -38,12 +42,18 @@ impl TopOfMindPane {
 
     pub fn set_settings(&mut self, settings: TopOfMind) {
         self.settings = settings;
+        self.cursor.index = self.cursor.index.min(self.length() - 1);
     }
 
     pub fn act(&mut self, action: TopOfMindAction) -> Option<Command> {
         match action {
-            TopOfMindAction::Edit if self.field() != Field::Enabled => Some(self.edit()),
-            TopOfMindAction::Edit | TopOfMindAction::Toggle => Some(self.toggle()),
+            TopOfMindAction::Edit => Some(match self.field() {
+                Some(Field::Enabled) => self.toggle(),
+                Some(field) => self.edit(field),
+                None => Command::Refuse("A rule cannot be edited, only removed".to_owned()),
+            }),
+            TopOfMindAction::Toggle => Some(self.toggle()),
+            TopOfMindAction::RemoveRule => Some(self.remove_rule()),
             TopOfMindAction::Approve => Some(self.approve()),
             TopOfMindAction::SwitchLevel => {
                 self.level = if self.level == Level::Project {
@@ -56,8 +66,33 @@ impl TopOfMindPane {
         }
     }
 
-    fn field(&self) -> Field {
-        Field::ALL[self.cursor.index]
+    /// The settings come first, and then the rules.
+    fn length(&self) -> usize {
+        Field::ALL.len() + self.settings.rules.len()
+    }
+
+    /// The height that shows every row, with the line under them and the border.
+    pub fn full_height(&self) -> u16 {
+        u16::try_from(self.length() + FOOTER_ROWS + 2).unwrap_or(u16::MAX)
+    }
+
+    fn field(&self) -> Option<Field> {
+        Field::ALL.get(self.cursor.index).copied()
+    }
+
+    fn rule(&self) -> Option<&Rule> {
+        let index = self.cursor.index.checked_sub(Field::ALL.len())?;
+        self.settings.rules.get(index)
+    }
+
+    fn remove_rule(&self) -> Command {
+        match self.rule() {
+            Some(rule) => Command::Confirm(
+                format!("Remove the rule “{}”?", text::clip(&rule.text, 200)),
+                Write::ChangeTopOfMind(Change::RemoveRule(rule.number)),
+            ),
+            None => Command::Refuse("Select a rule first".to_owned()),
+        }
     }
 
     /// The value at the level that is being edited, whether or not it is the one in force.
@@ -69,10 +104,10 @@ impl TopOfMindPane {
         Some(value)
     }
 
-    fn edit(&self) -> Command {
-        let present = self.own_value(self.field()).map(kind::display);
+    fn edit(&self, field: Field) -> Command {
+        let present = self.own_value(field).map(kind::display);
         Command::Prompt(
-            Purpose::Setting(self.level, self.field()),
+            Purpose::Setting(self.level, field),
             present.unwrap_or_default(),
         )
     }
@@ -100,7 +135,8 @@ impl TopOfMindPane {
         let settings = &self.settings;
         let title = format!("Top of mind is {}", settings.summary());
         let waiting = settings.unapproved.as_ref().and_then(Unapproved::text);
-        let mut card = match waiting.or(settings.content.as_deref()) {
+        let text_to_show = settings.injected().or(settings.content.as_deref());
+        let mut card = match waiting.or(text_to_show) {
             Some(content) => Card::of_plain_text("Top of mind", &title, content),
             None => Card::of_markdown("Top of mind", &title, ABOUT),
         };
@@ -115,8 +151,8 @@ impl TopOfMindPane {
         if waiting.is_some() {
             card.parts
                 .push(Part::Heading("What waits for approval".to_owned()));
-        } else if let Some(content) = &settings.content {
-            let verb = if settings.is_enabled() {
+        } else if let Some(content) = text_to_show {
+            let verb = if settings.injected().is_some() {
                 "is sent"
             } else {
                 "would be sent"
@@ -161,8 +197,14 @@ impl ListPane for TopOfMindPane {
                 theme::PLAIN,
                 view.width,
             );
-            rows.push(widget::highlight_if(field == self.field(), row));
+            rows.push(widget::highlight_if(Some(field) == self.field(), row));
         }
+        for rule in &self.settings.rules {
+            let label = Span::styled(format!("{:10}", "rule"), theme::FAINT);
+            let row = widget::list_row(vec![label], &rule.text, theme::PLAIN, view.width);
+            rows.push(widget::highlight_if(Some(rule) == self.rule(), row));
+        }
+        let mut rows = rows[self.cursor.visible(self.length(), list_height(view))].to_vec();
         rows.push(Line::default());
         rows.push(Line::styled(
             format!("edits go to: {}", self.level),
@@ -172,13 +214,19 @@ impl ListPane for TopOfMindPane {
     }
 
     fn step(&mut self, step: Step) {
-        self.cursor.step(step, Field::ALL.len());
+        self.cursor.step(step, self.length());
     }
 
     fn click(&mut self, row: usize, _: &View) {
-        self.cursor.click(row, Field::ALL.len());
+        self.cursor.click(row, self.length());
     }
 
-    /// The pane is as tall as its four settings whenever it shows them.
-    fn scroll_into_view(&mut self, _: &View) {}
+    fn scroll_into_view(&mut self, view: &View) {
+        self.cursor
+            .scroll_into_view(self.length(), list_height(view));
+    }
+}
+
+fn list_height(view: &View) -> usize {
+    view.height.saturating_sub(FOOTER_ROWS).max(1)
 }
