@@ -27,6 +27,9 @@ const DECLINED: u8 = 3;
 const SENT_BACK: u8 = 4;
 const NO_VERDICT: u8 = 5;
 
+/// How often a gate that waits for the terminal asks for it.
+const TURN_INTERVAL: Duration = Duration::from_millis(50);
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The text to review, or - for stdin
@@ -114,12 +117,25 @@ fn review_on(
     gate: &Gate,
     limit: Duration,
 ) -> Result<()> {
+    let deadline = Instant::now().checked_add(limit);
+    // Two screens on one terminal would each take keys that were meant for the other.
+    let _turn = loop {
+        if let Some(turn) = terminal.try_to_take_turn(workspace.store.folder())? {
+            break turn;
+        }
+        let has_verdict = workspace
+            .wait_at_gate(gate, TURN_INTERVAL, &Cancel::default())
+            .is_ok();
+        if has_verdict || deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            return Ok(());
+        }
+    };
     let start = tui::Start {
         session: Some(gate.session),
         gate: Some(tui::OwnGate {
             draft: gate.draft,
             secrets: gate.secrets.clone(),
-            deadline: Instant::now().checked_add(limit),
+            deadline,
         }),
         ..tui::Start::default()
     };

@@ -10,6 +10,8 @@ use super::Document;
 const LEAST_LIKENESS: f32 = 0.4;
 /// The same for, say, a paragraph and a list item.
 const LEAST_LIKENESS_ACROSS_SHAPES: f32 = 0.7;
+/// The histogram diff reads better, but it takes quadratic time where edits are evenly spread.
+const MOST_BLOCKS_FOR_HISTOGRAM: usize = 2000;
 /// Where more pairs than this would have to be compared, blocks are paired by their order or not at all.
 const MOST_COMPARISONS: usize = 10_000;
 
@@ -23,7 +25,13 @@ pub(super) fn align(
     let mut input = InternedInput::default();
     input.update_before(old_blocks.clone().map(|index| old.unnumbered(index)));
     input.update_after(new_blocks.clone().map(|index| new.unnumbered(index)));
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let is_short = old_blocks.len().max(new_blocks.len()) <= MOST_BLOCKS_FOR_HISTOGRAM;
+    let algorithm = if is_short {
+        Algorithm::Histogram
+    } else {
+        Algorithm::Myers
+    };
+    let mut diff = Diff::compute(algorithm, &input);
     diff.postprocess_no_heuristic(&input);
 
     let mut pairs = Vec::with_capacity(new_blocks.len());

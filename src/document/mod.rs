@@ -212,6 +212,16 @@ impl Document {
         self.body.clone()
     }
 
+    /// Where the body starts, if the title was made from its first line.
+    pub fn body_that_repeats_title(&self) -> Option<usize> {
+        let first = self.blocks[self.blocks_in(Zone::Body)].first()?;
+        let title = self.text_of(0).trim_end_matches('…');
+        self.text[first.content..first.range.end]
+            .trim_start()
+            .starts_with(title)
+            .then_some(first.range.start)
+    }
+
     pub fn cells(&self, indexes: Range<usize>) -> &[Range<usize>] {
         &self.cells[indexes]
     }

@@ -1,19 +1,29 @@
 //! Borrowing the controlling terminal in the middle of a pipeline.
 
 use std::{
-    fs::{File, OpenOptions},
+    fs::{self, File, OpenOptions, TryLockError},
     io,
-    os::fd::{AsFd, OwnedFd},
+    os::{
+        fd::{AsFd, OwnedFd},
+        unix::fs::MetadataExt,
+    },
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use rustix::{
-    process::getpgrp,
+    process::{getpgrp, getsid},
     stdio::{dup2_stderr, dup2_stdin, dup2_stdout},
     termios::{tcgetpgrp, ttyname},
 };
 
 pub struct ControllingTerminal(File);
+
+/// While this lives, no other gate uses the terminal.
+pub struct Turn {
+    path: PathBuf,
+    _lock: File,
+}
 
 /// While this lives, the standard streams are the terminal, for us and for any editor that we start.
 pub struct Attached {
@@ -29,6 +39,23 @@ impl ControllingTerminal {
         (tcgetpgrp(&terminal).ok()? == getpgrp()).then_some(Self(terminal))
     }
 
+    /// None while another of our processes has this terminal. The lock is a file in `folder`.
+    pub fn try_to_take_turn(&self, folder: &Path) -> Result<Option<Turn>> {
+        // All the processes that a terminal controls are in one session.
+        let path = folder.join(format!("terminal-{}.lock", getsid(None)?.as_raw_nonzero()));
+        let file = File::create(&path).context("cannot make a lock for the terminal")?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(error)) => {
+                return Err(error).context("cannot lock the terminal");
+            }
+        }
+        // The last holder may have removed the file just after we opened it.
+        let is_still_there = file.metadata()?.nlink() > 0;
+        Ok(is_still_there.then(|| Turn { path, _lock: file }))
+    }
+
     pub fn attach(&self) -> Result<Attached> {
         let attached = Attached {
             stdin: io::stdin().as_fd().try_clone_to_owned()?,
@@ -40,6 +67,12 @@ impl ControllingTerminal {
             .and(dup2_stderr(&self.0))
             .context("cannot use the terminal")?;
         Ok(attached)
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
     }
 }
 

@@ -1,8 +1,12 @@
 //! The words for a gate: what its draft is waiting for, and how it ended.
 
-use std::fmt::{Display, Formatter, Result};
+use std::{
+    fmt::{Display, Formatter, Result},
+    time::Duration,
+};
 
 use serde::{Serialize, Serializer};
+use similar::TextDiff;
 
 use crate::{
     base::text,
@@ -10,6 +14,9 @@ use crate::{
     review::{ClosedGate, Ending, MaskRefusal, correction_with_notes, unsent_notes},
     store::{Draft, GateTerms},
 };
+
+/// After this, the rest of the edits are given as replaced whole.
+const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 /// What each verdict will do, for the card.
 impl Display for GateTerms {
@@ -36,7 +43,19 @@ impl ClosedGate {
             Ending::SentBack(typed) => typed,
             _ => self.draft.reason.as_deref().unwrap_or_default(),
         };
-        correction_with_notes(typed, &unsent_notes(&self.draft))
+        let remarks = correction_with_notes(typed, &unsent_notes(&self.draft));
+        let current = kind::text::content(&self.draft.operation.input);
+        if !matches!(self.ending, Ending::SentBack(_)) || current == self.original {
+            return remarks;
+        }
+        // The caller has only its own text, so it would otherwise undo these edits.
+        let edits = TextDiff::configure()
+            .timeout(DIFF_PATIENCE)
+            .diff_lines(self.original.as_str(), current);
+        format!(
+            "{remarks}\n\nThe text was also edited in review. Keep these edits:\n{}",
+            edits.unified_diff()
+        )
     }
 }
 

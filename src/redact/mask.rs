@@ -7,12 +7,16 @@ use std::{
     sync::LazyLock,
 };
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use regex::{Captures, Match, Regex};
 
 use super::{MARKER, PASSES};
 use crate::base::text::pattern;
 
 const MASK_START: &str = "[REDACTED-";
+
+/// A shorter value turns up in ordinary words.
+const SHORTEST_REPEAT: usize = 6;
 
 static MASK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[REDACTED-[0-9]+\]"));
 
@@ -57,7 +61,10 @@ impl Masked {
             }
             text = masked + &text[copied..];
         }
-        Self { text, secrets }
+        Self {
+            text: secrets.mask_repeats(&text),
+            secrets,
+        }
     }
 }
 
@@ -68,6 +75,38 @@ impl Secrets {
 
     pub fn get(&self, mask: &str) -> Option<&str> {
         self.0.get(mask).map(String::as_str)
+    }
+
+    /// The text with a mask wherever one of these secrets stands bare, where no rule would know it for one.
+    pub fn mask_repeats(&self, text: &str) -> String {
+        let mut long: Vec<(&String, &String)> = self
+            .0
+            .iter()
+            .filter(|(_, secret)| secret.len() >= SHORTEST_REPEAT)
+            .collect();
+        long.sort();
+        let (own_masks, secrets): (Vec<&String>, Vec<&String>) = long.into_iter().unzip();
+        let Ok(finder) = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(secrets)
+        else {
+            return text.to_owned();
+        };
+        let mut masked = String::with_capacity(text.len());
+        let mut copied = 0;
+        for mask in masks(text) {
+            masked.push_str(&finder.replace_all(&text[copied..mask.start()], &own_masks));
+            masked.push_str(mask.as_str());
+            copied = mask.end();
+        }
+        masked + &finder.replace_all(&text[copied..], &own_masks)
+    }
+
+    /// Whether a shell would run part of one. Behind a mask, the person would approve that unseen.
+    pub fn hide_a_command(&self) -> bool {
+        self.0
+            .values()
+            .any(|secret| secret.contains("$(") || secret.matches('`').count() > 1)
     }
 
     /// The text with each of these secrets in place of its mask.

@@ -170,10 +170,10 @@ fn around(text: &str, keyword: Range<usize>) -> Range<usize> {
     if is_general && text[..start].ends_with([' ', '.']) {
         let owner_start = run_start(text, start - 1, 16, |byte| byte.is_ascii_alphabetic());
         let owner = text[owner_start..start - 1].to_ascii_lowercase();
-        if [Role::Owner, Role::Cursor, Role::Public]
-            .iter()
-            .any(|role| has_role(&owner, *role))
-        {
+        // In `the next token=…` the word before is prose, and no reason to leave the value.
+        let is_assigned_token = text[..start].ends_with(' ') && text[start..].starts_with("token=");
+        let says_harmless = has_role(&owner, Role::Cursor) || has_role(&owner, Role::Public);
+        if has_role(&owner, Role::Owner) || (says_harmless && !is_assigned_token) {
             return owner_start..end;
         }
     }

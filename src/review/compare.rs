@@ -2,7 +2,9 @@
 
 mod asked;
 
-use std::{collections::HashMap, ops::Range, rc::Rc, sync::Arc};
+use std::{
+    borrow::Cow, collections::HashMap, ops::Range, panic::resume_unwind, rc::Rc, sync::Arc, thread,
+};
 
 use anyhow::Result;
 
@@ -82,15 +84,19 @@ impl PlacedNote {
 
 impl Workspace {
     pub fn document_of(&self, kind: Kind, fields: &Fields) -> Result<Document> {
-        let parent = match fields.parent() {
-            Some(parent) => self.store.item(parent, Bodies::Without)?,
-            None => None,
-        };
         Ok(Document::new(
             kind,
             fields,
-            parent.as_ref().map(|item| item.fields.title()),
+            self.parent_title(fields)?.as_deref(),
         ))
+    }
+
+    fn parent_title(&self, fields: &Fields) -> Result<Option<String>> {
+        let Some(parent) = fields.parent() else {
+            return Ok(None);
+        };
+        let item = self.store.item(parent, Bodies::Without)?;
+        Ok(item.map(|item| item.fields.title().to_owned()))
     }
 
     /// The draft's current revision, alone.
@@ -156,6 +162,9 @@ impl<'a> Versions<'a> {
         let seen = self.workspace.store.seen_revisions(self.draft.id)?;
 
         let against = against.or_else(|| self.usual_baseline(number, given, &seen));
+        if let Some(against) = against {
+            self.make_both(against, shown)?;
+        }
         let new = self.document(shown)?;
         let notes = self.workspace.store.notes(self.draft.id)?;
         let mut comparison = Comparison {
@@ -180,7 +189,7 @@ impl<'a> Versions<'a> {
         let is_against_own = own
             .iter()
             .any(|revision| Version::Revision(revision.number) == against);
-        let by_others = if is_against_own {
+        let by_others = if own.is_empty() || is_against_own {
             Vec::new()
         } else {
             self.changed_places(against, last_given, shown)?
@@ -254,39 +263,62 @@ impl<'a> Versions<'a> {
         if let Some(document) = self.documents.get(&version) {
             return Ok(Arc::clone(document));
         }
-        let document = Arc::new(self.make_document(version)?);
+        let document = Arc::new(
+            self.workspace
+                .document_of(self.draft.operation.kind, &*self.fields_of(version)?)?,
+        );
         self.documents.insert(version, Arc::clone(&document));
         Ok(document)
     }
 
-    /// For an update or a delete it shows the whole item, as the draft would leave it or find it.
-    fn make_document(&self, version: Version) -> Result<Document> {
+    /// Cutting a long text into blocks is most of the work of a comparison, so its two sides are cut at once.
+    fn make_both(&mut self, old: Version, new: Version) -> Result<()> {
+        let kind = self.draft.operation.kind;
+        let (old_fields, new_fields) = (self.fields_of(old)?, self.fields_of(new)?);
+        let old_parent = self.workspace.parent_title(&old_fields)?;
+        let new_parent = self.workspace.parent_title(&new_fields)?;
+        let (old_document, new_document) = thread::scope(|scope| {
+            let old_document =
+                scope.spawn(|| Document::new(kind, &old_fields, old_parent.as_deref()));
+            let new_document = Document::new(kind, &new_fields, new_parent.as_deref());
+            (
+                old_document
+                    .join()
+                    .unwrap_or_else(|panic| resume_unwind(panic)),
+                new_document,
+            )
+        });
+        self.documents.insert(old, Arc::new(old_document));
+        self.documents.insert(new, Arc::new(new_document));
+        Ok(())
+    }
+
+    /// For an update or a delete these are the whole item's, as the draft would leave it or find it.
+    fn fields_of(&self, version: Version) -> Result<Cow<'a, Fields>> {
         let draft = self.draft;
-        let kind = draft.operation.kind;
-        let earlier;
         let input = match version {
-            Version::Target => &Fields::new(),
-            Version::Revision(number) if number == draft.state.revision => &draft.operation.input,
-            Version::Revision(number) => {
-                earlier = self.workspace.draft_at(draft, number)?;
-                &earlier.input
+            Version::Target => Cow::Owned(Fields::new()),
+            Version::Revision(number) if number == draft.state.revision => {
+                Cow::Borrowed(&draft.operation.input)
             }
+            Version::Revision(number) => Cow::Owned(self.workspace.draft_at(draft, number)?.input),
         };
         match (&self.target, draft.operation.op, version) {
-            (Some(target), ..) => self
-                .workspace
-                .document_of(kind, &target.fields.patched(input)),
+            (Some(target), ..) => Ok(Cow::Owned(target.fields.patched(&input))),
             (None, _, Version::Target) => Err(Missing::revision(draft.id, 0).into()),
-            (None, Op::Create, _) => self.workspace.document_of(kind, input),
+            (None, Op::Create, _) => Ok(input),
             (None, ..) => {
                 let mut fields = Fields::new();
                 fields.set_title(&draft.title);
-                self.workspace.document_of(kind, &fields.patched(input))
+                Ok(Cow::Owned(fields.patched(&input)))
             }
         }
     }
 
     fn changes(&mut self, old: Version, new: Version) -> Result<Rc<Vec<Change>>> {
+        if old == new {
+            return Ok(Rc::default());
+        }
         if let Some(changes) = self.changes.get(&(old, new)) {
             return Ok(Rc::clone(changes));
         }

@@ -50,6 +50,8 @@ pub struct Gate {
     pub draft: Id,
     pub session: i64,
     pub secrets: Secrets,
+    /// The text as it came, masked.
+    original: String,
     byte_order_mark: &'static str,
     _waiting: Waiting,
 }
@@ -58,6 +60,8 @@ pub struct Gate {
 pub struct ClosedGate {
     pub draft: Draft,
     pub ending: Ending,
+    /// The text as it came, masked.
+    pub original: String,
 }
 
 #[derive(Clone, PartialEq)]
@@ -79,6 +83,17 @@ impl Workspace {
             None => ("", request.text),
         };
         let masked = Masked::new(body);
+        ensure!(
+            !masked.secrets.hide_a_command(),
+            "a secret in it holds `$(` or backticks, so a mask would hide a command from the reviewer"
+        );
+        let title = request
+            .title
+            .map(|title| masked.secrets.mask_repeats(title));
+        let request = &GateRequest {
+            title: title.as_deref(),
+            ..*request
+        };
         let mut fields = Fields::new();
         fields.set_title(&source::title_from(&masked.text));
         text::set_content(&mut fields, masked.text.clone());
@@ -106,6 +121,7 @@ impl Workspace {
                 draft,
                 session,
                 secrets: masked.secrets,
+                original: masked.text.clone(),
                 byte_order_mark,
                 _waiting: tx.open_gate(draft, &masked.text, request.terms)?,
             })
@@ -170,6 +186,10 @@ impl Workspace {
             let ending = match (draft.state.status, tx.gate_correction(draft.id)?) {
                 (Status::Accepted, _) => {
                     let body = gate.secrets.put_back(text::content(&draft.operation.input));
+                    ensure!(
+                        !body.is_empty(),
+                        "the approved text cannot be read from the store"
+                    );
                     Ending::Accepted(format!("{}{body}", gate.byte_order_mark))
                 }
                 (Status::Declined, _) => Ending::Declined,
@@ -179,7 +199,11 @@ impl Workspace {
             close(tx, draft.id)?;
             let mut draft = tx.existing_draft(draft.id)?;
             self.locate_notes(&mut draft)?;
-            Ok(ClosedGate { draft, ending })
+            Ok(ClosedGate {
+                draft,
+                ending,
+                original: gate.original.clone(),
+            })
         })
     }
 

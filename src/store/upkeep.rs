@@ -30,15 +30,17 @@ const ERASE_HISTORY: &str = "
     UPDATE changes SET merged = '' WHERE merged != '';
     UPDATE drafts SET last_erased = max(last_erased, (SELECT coalesce(max(number), 0) FROM revisions WHERE draft = id))
         WHERE status = 'pending';
-    DELETE FROM revisions WHERE (draft, number) NOT IN (SELECT id, revision FROM drafts WHERE status = 'pending');
+    DELETE FROM revisions WHERE (draft, number) NOT IN (SELECT id, revision FROM drafts WHERE status = 'pending')
+        AND draft NOT IN (SELECT draft FROM gates WHERE is_open);
     UPDATE revisions SET previous = NULL WHERE previous IS NOT NULL;
     UPDATE files SET path = '' WHERE item NOT IN (SELECT id FROM items);
     UPDATE sessions SET prompt = '', session_name = NULL
         WHERE id NOT IN (SELECT session_id FROM drafts WHERE status = 'pending');
     DELETE FROM unsent WHERE id != 0 AND id NOT IN (SELECT id FROM drafts WHERE status = 'pending')
         AND (purpose != 'edit' OR id NOT IN (SELECT id FROM items));
-    DELETE FROM notes WHERE is_closed OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
-    DELETE FROM reasons;
+    DELETE FROM notes WHERE (is_closed OR draft IN (SELECT id FROM drafts WHERE status != 'pending'))
+        AND draft NOT IN (SELECT draft FROM gates WHERE is_open);
+    DELETE FROM reasons WHERE draft NOT IN (SELECT draft FROM gates WHERE is_open);
     DELETE FROM send_backs WHERE id NOT IN (SELECT id FROM open_send_backs)
         OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
     DELETE FROM gates WHERE NOT is_open;

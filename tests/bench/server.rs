@@ -107,7 +107,7 @@ impl Server {
         let url = format!("https://example.org/{}/{}", self.child.id(), self.sent);
         let page =
             json!({"url": url, "title": piece.title, "content": format!("{url}\n{}", piece.text)});
-        let event = json!({"toolName": "fetch_content", "input": {"url": url}, "structuredContent": {"urls": [page]}});
+        let event = json!({"toolName": "fetch_content", "input": {"url": url}, "content": [], "isError": false, "structuredContent": {"urls": [page]}});
         self.call(json!({"type": "capture", "event": event}))
     }
 }

@@ -535,8 +535,7 @@ impl Tour<'_> {
             let call =
                 json!([{"type": "toolCall", "id": id, "name": tool, "arguments": {"url": url}}]);
             let text = json!([{"type": "text", "text": format!("{url}\n{}", piece.text)}]);
-            let result =
-                json!({"role": "toolResult", "toolCallId": id, "toolName": tool, "content": text});
+            let result = json!({"role": "toolResult", "toolCallId": id, "toolName": tool, "content": text, "isError": false});
             [json!({"role": "assistant", "content": call}), result]
                 .map(|message| json!({"type": "message", "message": message}))
         };

@@ -59,3 +59,24 @@ fn taking_every_change_back_gives_the_original() {
     home.ok(&["revert", &waiter.id, "1", "2"]);
     assert_eq!(home.approve(waiter), text);
 }
+
+#[test]
+fn compacting_before_the_waiter_has_read_its_verdict_loses_nothing() {
+    let home = Sandbox::new();
+    let waiter = home.gate(&[], "Ship it\n");
+    waiter.signal(rustix::process::Signal::STOP);
+    home.ok(&["accept", &waiter.id]);
+    home.ok(&["compact", "--yes"]);
+    waiter.signal(rustix::process::Signal::CONT);
+    assert_eq!(waiter.end().ok(), "Ship it\n");
+}
+
+#[test]
+fn edits_go_back_with_the_notes() {
+    let mut home = Sandbox::new();
+    let waiter = home.gate(&["--send-back"], "one\ndrop the db\nthree\n");
+    home.set("EDITOR", "sed -i /drop/d");
+    home.ok(&["edit", &waiter.id]);
+    home.ok(&["revise", &waiter.id, "fix three"]);
+    assert!(waiter.ends_with(4).contains("\n-drop the db\n"));
+}

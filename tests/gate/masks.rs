@@ -134,3 +134,44 @@ fn masking_finds_what_redaction_does_in_every_form() {
         assert_eq!(masked.secrets.put_back(&masked.text), text);
     }
 }
+
+#[test]
+fn a_secret_is_masked_wherever_the_text_repeats_it() {
+    let home = Sandbox::new();
+    let text = "password=hunter2Zx9Qq81\n\n\nthen type hunter2Zx9Qq81 at the prompt\n";
+    let waiter = home.gate(&[], text);
+    assert_eq!(
+        home.content_of(&waiter.id),
+        text.replace("hunter2Zx9Qq81", "[REDACTED-1]")
+    );
+    assert_eq!(home.approve(waiter), text);
+}
+
+#[test]
+fn a_revision_cannot_add_a_byte_order_mark() {
+    let mut home = Sandbox::new();
+    home.script_model(&[&reply("\u{feff}a\nc")]);
+    let waiter = home.gate(&[], "a\nb");
+    home.ok(&["revise", &waiter.id, "c for b"]);
+    assert_eq!(home.approve(waiter), "a\nc");
+}
+
+#[test]
+fn a_mask_never_hides_a_command() {
+    let home = Sandbox::new();
+    let text = "curl -u \"bob:Zk39x`echo hidden`\" localhost\n";
+    assert_has!(
+        home.run_with(&["gate", "--timeout", "1"], text).fails(),
+        "hide a command"
+    );
+}
+
+#[test]
+fn a_secret_in_the_title_is_masked_too() {
+    let home = Sandbox::new();
+    let _waiter = home.gate(
+        &["--title", "use hunter2Zx9Qq81"],
+        "password=hunter2Zx9Qq81\n",
+    );
+    assert!(!home.ok(&["drafts", "--json"]).contains("hunter2"));
+}

@@ -153,3 +153,53 @@ fn an_open_screen_sends_back_with_no_model_and_sees_a_killed_gate_go() {
     waiter.signal(Signal::KILL);
     screen.loses("1 pending");
 }
+
+#[test]
+fn two_gates_on_one_terminal_take_turns() {
+    let home = Sandbox::new();
+    let line = "echo text-one | \"$0\" gate >~/one & echo text-two | \"$0\" gate >~/two; wait";
+    let mut screen =
+        home.program_in_terminal(Path::new("/bin/sh"), &["-c", line, PROGRAM], 100, 24);
+    screen.sees("text-");
+    let is_one_first = screen.text().contains("text-one");
+    let (first, second) = if is_one_first {
+        ("one", "two")
+    } else {
+        ("two", "one")
+    };
+    screen
+        .press("a")
+        .sees(&format!("text-{second}"))
+        .press("d")
+        .exit_code();
+    assert_eq!(home.read(first), format!("text-{first}\n"));
+    assert_eq!(home.read(second), "");
+}
+
+#[test]
+fn the_cursor_starts_on_the_text_and_not_on_the_title_that_repeats_it() {
+    let home = Sandbox::new();
+    let mut screen = home.pipeline("", "Fix it\n\nBecause.\n");
+    screen
+        .sees("Because")
+        .press("C")
+        .sees("Edit this part")
+        .press("!")
+        .sees("Fix it!");
+    screen.press("\r").sees("revision 2").press("a");
+    home.assert_ending(&mut screen, "0", "Fix it!\n\nBecause.\n");
+}
+
+#[test]
+fn a_secret_that_is_typed_on_the_gates_screen_is_masked() {
+    let home = Sandbox::new();
+    let mut screen = home.pipeline("", "Log in\npassword=hunter2Zx9Qq81\n");
+    screen
+        .sees("[REDACTED-1]")
+        .press("pkeep hunter2Zx9Qq81\r")
+        .sees("✎ keep [REDACTED-1]");
+    screen.press("Dbad hunter2Zx9Qq81\r");
+    home.assert_ending(&mut screen, "3", "");
+    assert_has!(home.read("err"), "bad [REDACTED-1]");
+    assert!(!home.read("err").contains("hunter2"));
+}

@@ -357,3 +357,11 @@ fn typing_runs_on_even_when_it_queued_behind_enter() {
     story.event(Event::Key(key('d')));
     assert_eq!(verdicts(&mut story), "");
 }
+
+#[test]
+fn a_key_that_is_still_held_from_before_the_start_gives_no_verdict() {
+    let home = home_with(&TITLES);
+    let mut story = home.story(100, 24);
+    story.type_at(200, "a").type_at(33, "aaaa");
+    assert_eq!(verdicts(&mut story), "");
+}

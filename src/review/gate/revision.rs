@@ -43,7 +43,9 @@ pub(in crate::review) fn fit_revision(
     let first = store.revision(draft, 1)?;
     let original = text::content(first.as_ref().map_or(current, |first| &first.input));
 
-    let content = endings::as_in(original, text::content(&revised.input));
+    // The waiting process holds the text's own byte-order mark, if it had one.
+    let content = text::content(&revised.input).trim_start_matches('\u{feff}');
+    let content = endings::as_in(original, content);
     check_masks(original, text::content(current), &content).map_err(Refusal::Mask)?;
     text::set_content(&mut revised.input, content);
     text::set_markdown(&mut revised.input, text::is_markdown(current));

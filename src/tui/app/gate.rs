@@ -11,6 +11,7 @@ use crate::{
             Dialog,
             picker::{Pick, Picker},
         },
+        message::Write,
         widget,
     },
 };
@@ -25,21 +26,55 @@ pub struct OwnGate {
 }
 
 impl App {
+    /// When to look again whether the gate has ended.
     pub(super) fn gate_deadline(&self) -> Option<Instant> {
-        match &self.own_gate {
-            Some(gate) if self.phase == Phase::Running => gate.deadline,
-            _ => None,
-        }
+        let gate = self
+            .own_gate
+            .as_ref()
+            .filter(|_| self.phase == Phase::Running)?;
+        let settles_at = self.verdicts_settle_at().filter(|at| *at > self.now);
+        gate.deadline.into_iter().chain(settles_at).min()
     }
 
-    /// The verdict may have come from any screen.
+    /// The verdict may have come from any screen. One from this screen may still turn out to have begun a paste.
     pub(super) fn quit_if_gate_has_ended(&mut self) {
         let Some(gate) = &self.own_gate else {
             return;
         };
         let is_late = gate.deadline.is_some_and(|deadline| deadline <= self.now);
-        if is_late || self.drafts.queue().find(gate.draft).is_none() {
+        let has_left =
+            self.drafts.queue().find(gate.draft).is_none() || self.drafts.selected().is_none();
+        let has_settled =
+            self.writes.is_empty() && self.verdicts_settle_at().is_none_or(|at| at <= self.now);
+        if is_late || (has_left && has_settled) {
             self.quit();
+        }
+    }
+
+    /// Masks the gate's secrets in whatever the person has typed, since they can read them on this screen.
+    pub(super) fn mask_secrets_in(&self, write: &mut Write) {
+        let Some(gate) = self
+            .own_gate
+            .as_ref()
+            .filter(|gate| !gate.secrets.is_empty())
+        else {
+            return;
+        };
+        match write {
+            Write::KeepText(_, typed, _) | Write::KeepEdit(_, typed) => {
+                let masked = gate.secrets.mask_repeats(&typed.text);
+                if masked != typed.text {
+                    typed.cursor = typed.cursor.map(|_| masked.len());
+                    typed.text = masked;
+                }
+            }
+            Write::PinNote(_, _, text, _)
+            | Write::Rewrite(_, _, text)
+            | Write::DeclineBecause(_, text)
+            | Write::SaveEdit(_, text)
+            | Write::SendBack(_, text)
+            | Write::StartRevision(_, text) => *text = gate.secrets.mask_repeats(text),
+            _ => {}
         }
     }
 

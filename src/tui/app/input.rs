@@ -18,7 +18,6 @@ use crate::tui::{
     widget::{is_control, is_enter},
 };
 
-#[derive(Default)]
 pub struct Keyboard {
     watch: KeyWatch,
     /// A key that waits to see whether another comes right behind it.
@@ -28,6 +27,14 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
+    pub fn new(started_at: Instant) -> Self {
+        Self {
+            watch: KeyWatch::new(started_at),
+            held_back: None,
+            drops_the_rest: false,
+        }
+    }
+
     pub fn wake_at(&self) -> Option<Instant> {
         self.held_back.map(|stroke| stroke.certain_at)
     }

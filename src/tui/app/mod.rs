@@ -132,7 +132,7 @@ impl App {
     pub fn new(config: &Config, setup: Setup, now: Instant) -> Result<Self> {
         let mut app = Self {
             keys: Keymap::new(config)?,
-            keyboard: Keyboard::default(),
+            keyboard: Keyboard::new(now),
             now,
             started_at: now,
             phase: Phase::Running,
@@ -405,7 +405,8 @@ impl App {
         }
     }
 
-    fn write(&mut self, write: Write) {
+    fn write(&mut self, mut write: Write) {
+        self.mask_secrets_in(&mut write);
         if write == Write::RetryDelta {
             self.requests.push(Request::Read(Read::FindDelta));
         }

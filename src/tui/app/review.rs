@@ -17,8 +17,8 @@ use crate::{
             question::{About, OnYes},
         },
         keys::{
-            Action, Doubt, Keystroke, PAUSE_IN_PASTE, PaneId, PreviewAction, ReviewAction,
-            ScreenAction,
+            Action, Doubt, Keystroke, PASTE_GAP, PAUSE_IN_PASTE, PaneId, PreviewAction,
+            ReviewAction, ScreenAction,
         },
         message::{Request, Write},
     },
@@ -270,10 +270,16 @@ impl App {
     fn advance(&mut self, from: Position) {
         if let Some(remaining) = self.drafts.advance(from) {
             self.say_too(&remaining.to_string());
-            if self.drafts.is_one_session() {
+            if self.drafts.is_one_session() && self.own_gate.is_none() {
                 self.quit();
             }
         }
+    }
+
+    /// When the latest verdict can no longer turn out to be the first key of a paste.
+    pub(super) fn verdicts_settle_at(&self) -> Option<Instant> {
+        let latest = self.recent_verdicts.last()?;
+        Some(latest.key_at + PAUSE_IN_PASTE + PASTE_GAP)
     }
 
     /// A paste that trickles in shows itself only when its first keys have already been obeyed.

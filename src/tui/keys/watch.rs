@@ -65,8 +65,8 @@ pub struct Keystroke {
     may_be_first_repeat: bool,
 }
 
-#[derive(Default)]
 pub struct KeyWatch {
+    started_at: Instant,
     last: Option<Keystroke>,
     /// The terminal has reported that the last key was let go. Only the enhanced keyboard protocol does that.
     was_released: bool,
@@ -84,6 +84,17 @@ struct QuickRun {
 }
 
 impl KeyWatch {
+    pub fn new(started_at: Instant) -> Self {
+        Self {
+            started_at,
+            last: None,
+            was_released: false,
+            run_on: None,
+            has_moved: false,
+            quick_run: None,
+        }
+    }
+
     /// Judges the next key. A release is only noted.
     pub fn observe(&mut self, key: KeyEvent, at: Instant) -> Option<Keystroke> {
         if key.kind == KeyEventKind::Release {
@@ -93,6 +104,12 @@ impl KeyWatch {
         let mut stroke = Keystroke::at(at, key, None);
         if let Some(last) = self.last {
             self.judge(&mut stroke, &last);
+        } else if key.kind == KeyEventKind::Repeat {
+            stroke.doubt = Some(Doubt::Held);
+        } else if at < self.started_at + LATEST_FIRST_REPEAT {
+            // The key may have been held since the screen before this one, as in a loop of gates.
+            stroke.may_be_first_repeat = true;
+            stroke.certain_at = at + REPEAT_GAP;
         }
         self.last = Some(stroke);
         self.has_moved = false;

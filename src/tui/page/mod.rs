@@ -139,9 +139,15 @@ impl Page {
         true
     }
 
+    pub fn has_same_text_as(&self, other: &Self) -> bool {
+        let (own, others) = (&self.card.comparison.new, &other.card.comparison.new);
+        Arc::ptr_eq(own, others)
+            || (own.text() == others.text() && own.blocks().len() == others.blocks().len())
+    }
+
     /// Takes over the syntax colours of a page of the same document.
     pub fn inherit_colours(&mut self, earlier: &mut Self) {
-        if self.document() == earlier.document() {
+        if self.has_same_text_as(earlier) {
             self.colours = std::mem::take(&mut earlier.colours);
         }
     }

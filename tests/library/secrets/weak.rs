@@ -135,3 +135,11 @@ fn what_resembles_a_weak_secret_stays() {
         assert_eq!(redact::text(line), line);
     }
 }
+
+#[test]
+fn a_word_of_prose_before_an_assignment_does_not_spare_its_token() {
+    for word in ["key", "page", "next", "public"] {
+        let line = format!("{word} token=x7Kq2mVb9RtL4nZc8WdY3hFs");
+        assert_eq!(redact::text(&line), format!("{word} token=[REDACTED]"));
+    }
+}

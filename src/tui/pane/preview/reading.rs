@@ -44,13 +44,16 @@ impl Reading {
             .position(|entry| entry.change().is_some())
         {
             self.jump_to(first);
+        } else if let Some(start) = self.page.document().body_that_repeats_title() {
+            // Otherwise an edit that was meant for the text's first line would go to its title.
+            self.cursor = self.page.entry_at(start);
         }
     }
 
     /// Goes on in a new page of the same draft, as near as can be to the same place.
     pub fn carry_on(&mut self, mut page: Page) {
         page.inherit_colours(&mut self.page);
-        let is_same_text = page.document() == self.page.document();
+        let is_same_text = page.has_same_text_as(&self.page);
         let counterpart = |entry: usize| {
             let old = self.page.entries().get(entry)?;
             let near = page.entry_at(self.page.anchor(entry));
