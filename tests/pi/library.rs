@@ -176,7 +176,8 @@ fn the_official_mcp_client_lists_and_calls_the_tools() {
             "read_draft",
             "draft_bundle",
             "propose_drafts",
-            "draft_verdicts"
+            "draft_verdicts",
+            "revise_draft"
         ]
     );
     assert_has!(told["instructions"], "search_drafts");
