@@ -4,7 +4,6 @@ use std::{env, fs, io::ErrorKind, path::PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use super::old_extensions::installed as old_extensions;
 use crate::base::{file, origin};
 
 const SOURCE: &str = include_str!("../../assets/drafts-tui.ts");

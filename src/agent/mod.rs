@@ -4,6 +4,6 @@ pub mod bridge;
 pub mod install;
 pub mod mcp;
 mod news;
-mod old_extensions;
+pub mod old_extensions;
 mod slash;
 mod tools;

@@ -18,6 +18,8 @@ pub struct Installed {
     pub name: &'static str,
     /// What of ours stays off while it remains.
     pub inactive: &'static str,
+    /// How to remove it.
+    pub removal: String,
 }
 
 /// The part of pi's `settings.json` that loads extensions.
@@ -89,22 +91,22 @@ impl Entry {
     }
 }
 
-/// The old extensions in the user's own settings, and in those of the project in `folder`, each with how to remove it.
-pub fn installed(folder: &Path) -> Vec<(Installed, String)> {
+/// The old extensions in the user's own settings, and in those of the project in `folder`.
+pub fn installed(folder: &Path) -> Vec<Installed> {
     let mut found = installed_under(&origin::pi_agent_folder(), "pi remove");
     found.extend(installed_under(&folder.join(".pi"), "pi remove -l"));
     found
 }
 
-fn installed_under(root: &Path, remove_command: &str) -> Vec<(Installed, String)> {
+fn installed_under(root: &Path, remove_command: &str) -> Vec<Installed> {
     let mut found = Vec::new();
     let mut check = |source: &str, removal: String| {
         if let Some(extension) = OldExtension::named_in(source) {
-            let installed = Installed {
+            found.push(Installed {
                 name: extension.name(),
                 inactive: extension.counterpart(),
-            };
-            found.push((installed, removal));
+                removal,
+            });
         }
     };
     let settings_file = root.join("settings.json");

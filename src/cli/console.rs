@@ -15,7 +15,7 @@ use crate::{
     kind::SIZE_LIMIT,
     present::{
         self, ErrorCode,
-        card::listing::{self, Emphasis},
+        listing::{self, Emphasis},
     },
     review::Refusal,
     search::Hit,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::console::{Console, Stop};
 use crate::{
-    agent::install,
+    agent::{install, old_extensions},
     base::{
         config::Config,
         origin,
@@ -174,13 +174,13 @@ fn check_extension() -> Result<String> {
         is_current,
         "installed by another drafts-tui; run: drafts-tui pi install"
     );
-    let old = install::old_extensions(&std::env::current_dir()?);
+    let old = old_extensions::installed(&std::env::current_dir()?);
     let advice: Vec<String> = old
         .iter()
-        .map(|(old, removal)| {
+        .map(|old| {
             format!(
-                "{} is inactive while {} remains; {removal}",
-                old.inactive, old.name
+                "{} is inactive while {} remains; {}",
+                old.inactive, old.name, old.removal
             )
         })
         .collect();

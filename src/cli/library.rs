@@ -12,7 +12,7 @@ use crate::{
         self, Kind, Operation, SIZE_LIMIT,
         source::{self, Source, SourceType},
     },
-    present::card::{Card, listing},
+    present::{card::Card, listing},
     review::{Record, Workspace},
     search::{Engine, Query, WrongFilter},
     store::{Bodies, Item, Store},

@@ -33,13 +33,13 @@ use self::{
 };
 use crate::{
     base::config::Config, host::upkeep, present::ErrorCode, review::Workspace, search,
-    store::Damage, tui,
+    store::Damage,
 };
 
 const WRONG_USAGE: u8 = 2;
 
 pub fn main() -> ExitCode {
-    restore_terminal_on_panic();
+    keep_expected_panics_quiet();
     let cli = Cli::parse_from(query::shield_exclusions(env::args_os().collect()));
     let mut console = Console::of_process(cli.json, cli.yes);
     let result = match cli.command {
@@ -54,11 +54,11 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn restore_terminal_on_panic() {
+/// Search recovers from a panic on a damaged index, so there is nothing to report.
+fn keep_expected_panics_quiet() {
     let report_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if !search::panic_is_expected() {
-            tui::restore_terminal();
             report_panic(panic);
         }
     }));

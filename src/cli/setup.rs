@@ -14,7 +14,7 @@ use super::{
     transfer, with_workspace,
 };
 use crate::{
-    agent::{bridge, install, mcp},
+    agent::{bridge, install, mcp, old_extensions},
     base::{config::Config, origin},
     host::upkeep,
     present,
@@ -117,10 +117,10 @@ fn install_in_pi(workspace: &Workspace, console: &mut Console) -> Result<()> {
             "Installed {file}. Start pi, or type /reload in it."
         ))
     })?;
-    for (old, removal) in install::old_extensions(Path::new(&workspace.here.folder)) {
+    for old in old_extensions::installed(Path::new(&workspace.here.folder)) {
         console.note(format!(
-            "{} is installed too, and {} stays inactive here until you remove it: {removal}",
-            old.name, old.inactive
+            "{} is installed too, and {} stays inactive here until you remove it: {}",
+            old.name, old.inactive, old.removal
         ));
     }
     offer_import(workspace, console)

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::{id::Id, origin, text, time},
-    present::{self, card::listing},
+    present::{self, listing},
     review::Workspace,
     transfer::{
         self, DeletedItems, Importer,

@@ -9,6 +9,7 @@ mod error;
 mod gate;
 mod import;
 mod jobs;
+pub mod listing;
 mod model;
 mod news;
 mod refusal;

@@ -20,7 +20,7 @@ pub enum Status {
     Pending,
     Accepted,
     Declined,
-    /// A gated text that was sent back, or that nobody waits for any longer.
+    /// A gated text that was sent back, or that nobody waits for any longer; or a difference that an import took back.
     Withdrawn,
 }
 

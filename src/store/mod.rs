@@ -111,6 +111,14 @@ impl Store {
         }
     }
 
+    /// For a connection that holds what a person has typed or decided, and so must not give up on saving it.
+    pub fn wait_for_locks_without_limit(&mut self) -> Result<()> {
+        Ok(self.connection.busy_handler(Some(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            true
+        }))?)
+    }
+
     pub fn folder(&self) -> &Path {
         &self.folder
     }

@@ -27,10 +27,7 @@ use anyhow::Result;
 
 pub use self::{
     app::{OwnGate, Start},
-    runtime::{
-        run,
-        terminal::{discard_typeahead, restore as restore_terminal},
-    },
+    runtime::{run, terminal::discard_typeahead},
 };
 use crate::base::config::Config;
 

@@ -12,10 +12,7 @@ use crate::{
         self, Operation,
         source::{self, Source, SourceType},
     },
-    present::{
-        self,
-        card::{Card, listing},
-    },
+    present::{self, card::Card, listing},
     review::{Record, Workspace},
     search::Query,
     store::Bodies,

@@ -4,7 +4,6 @@ mod draft;
 mod fields;
 mod item;
 mod job;
-pub mod listing;
 mod plain;
 
 use anyhow::Result;

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use super::Card;
+use super::card::Card;
 use crate::{
     base::{origin, text},
     kind::FieldsExt,
