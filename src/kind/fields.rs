@@ -105,8 +105,13 @@ impl FieldsExt for Fields {
     }
 
     fn patched(&self, patch: &Fields) -> Fields {
-        let mut fields = self.clone();
-        fields.extend(patch.clone());
+        // A body can be megabytes, so a value that is replaced is never copied.
+        let mut fields = Fields::new();
+        for (name, value) in self.iter().chain(patch) {
+            if !fields.contains_key(name) {
+                fields.insert(name.clone(), patch.get(name).unwrap_or(value).clone());
+            }
+        }
         fields
     }
 }

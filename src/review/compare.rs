@@ -288,13 +288,14 @@ impl<'a> Versions<'a> {
                 new_document,
             )
         });
+        drop((old_fields, new_fields));
         self.documents.insert(old, Arc::new(old_document));
         self.documents.insert(new, Arc::new(new_document));
         Ok(())
     }
 
     /// For an update or a delete these are the whole item's, as the draft would leave it or find it.
-    fn fields_of(&self, version: Version) -> Result<Cow<'a, Fields>> {
+    fn fields_of(&self, version: Version) -> Result<Cow<'_, Fields>> {
         let draft = self.draft;
         let input = match version {
             Version::Target => Cow::Owned(Fields::new()),
@@ -304,6 +305,7 @@ impl<'a> Versions<'a> {
             Version::Revision(number) => Cow::Owned(self.workspace.draft_at(draft, number)?.input),
         };
         match (&self.target, draft.operation.op, version) {
+            (Some(target), _, Version::Target) => Ok(Cow::Borrowed(&target.fields)),
             (Some(target), ..) => Ok(Cow::Owned(target.fields.patched(&input))),
             (None, _, Version::Target) => Err(Missing::revision(draft.id, 0).into()),
             (None, Op::Create, _) => Ok(input),

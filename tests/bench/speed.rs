@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use crate::{
     peers,
@@ -14,6 +15,7 @@ use crate::{
 };
 
 const QUERIES: usize = 21;
+const LONG_DRAFT_BYTES: usize = 2_500_000;
 const PENDING: usize = 1000;
 /// No target compares with rg or qmd on more than this, and qmd would take minutes.
 const FILE_PEERS_UP_TO: usize = 10_000;
@@ -30,6 +32,9 @@ const MEMORY: &str = "memory of the screen while searching, MB";
 const START: &str = "start to first frame, ms";
 const VERDICT: &str = "accept to next draft drawn, ms";
 const COMMIT: &str = "bare synced SQLite commit, ms";
+const CURSOR: &str = "move the cursor in a long draft, slowest, ms";
+const CHANGE: &str = "step to a change in it, slowest, ms";
+const NOTE: &str = "add a note to it, slowest, ms";
 const CAPTURE: &str = "capture handed to the bridge, ms";
 
 pub fn run(folders: &[PathBuf], mut sizes: Vec<usize>) -> Result<()> {
@@ -46,6 +51,7 @@ pub fn run(folders: &[PathBuf], mut sizes: Vec<usize>) -> Result<()> {
         let (sandbox, pieces) = (Sandbox::new(), &all[..size]);
         library(&sandbox, pieces, &queries, &mut table)?;
         searching(&sandbox, &queries, &mut table)?;
+        pointing(&sandbox, pieces, &mut table)?;
         reviewing(&sandbox, pieces, &mut table)?;
         capturing(&sandbox, pieces, &mut table)?;
         others(&sandbox.home, pieces, &queries, &mut table)?;
@@ -111,6 +117,52 @@ fn searching(sandbox: &Sandbox, queries: &[String], table: &mut Table) -> Result
         .memory
         .into_iter()
         .for_each(|memory| table.add(MEMORY, memory));
+    Ok(())
+}
+
+/// On an update that edits every 50th line of a long source.
+fn pointing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<()> {
+    let mut long = String::new();
+    for piece in pieces.iter().cycle() {
+        if long.len() >= LONG_DRAFT_BYTES {
+            break;
+        }
+        long.push_str(&format!("## {}\n\n{}\n", piece.title, piece.text));
+    }
+    let added = sandbox
+        .run_with(&["add", "--title", "Long", "--json"], long.clone())
+        .ok();
+    let target = &serde_json::from_str::<Value>(&added)?["id"];
+    let mut lines: Vec<&str> = long.lines().collect();
+    for line in lines.iter_mut().step_by(50) {
+        *line = "An edited line.";
+    }
+    let update = json!({"kind": "source", "op": "update", "target": target, "input": {"content": lines.join("\n")}});
+    let draft = sandbox.propose("edit", &[update]);
+    come_to_rest(sandbox)?;
+
+    let mut screen = Screen::open(sandbox)?;
+    screen.until("update source")?;
+    screen.settle(10 * QUIET);
+    for (name, key) in [(CURSOR, "J"), (CHANGE, ".")] {
+        let times = (0..21)
+            .map(|_| screen.press(key))
+            .collect::<Result<Vec<_>>>()?;
+        table.add(name, percentile(times, 100));
+    }
+    let mut times = Vec::new();
+    for number in 0..5 {
+        // A change may be a removal, which takes no note; a word always does.
+        for key in [".", "w", "p"] {
+            screen.settle(20 * QUIET);
+            screen.press(key)?;
+        }
+        screen.press(&format!("remark {number}"))?;
+        times.push(screen.send("\r")?.until(&format!("” remark {number}"))?);
+    }
+    table.add(NOTE, percentile(times, 100));
+    drop(screen);
+    sandbox.ok(&["decline", &draft[0]]);
     Ok(())
 }
 
@@ -227,6 +279,15 @@ fn judge(table: &Table) {
             ratio(middle(QMD_IMPORT), middle(IMPORT)),
             "at least",
             6.0,
+        ),
+        (
+            "cursor, change or note in 2.5 MB, slowest, ms",
+            [CURSOR, CHANGE, NOTE]
+                .into_iter()
+                .filter_map(large)
+                .reduce(f64::max),
+            "at most",
+            16.0,
         ),
         ("memory at 100,000, MB", large(MEMORY), "at most", 100.0),
         (

@@ -180,41 +180,12 @@ impl Tour<'_> {
             &[update],
         )?;
         self.time_on("`show` that diff", &["show"], &draft)?;
-        self.point_at_changes()?;
+        self.table.add(
+            "screen: start on that diff",
+            Screen::open(&self.sandbox)?.until("update source")?,
+        );
         self.time_on("`accept` it", &["accept"], &draft)?;
         self.time("`history` of the big source", &["history", &big])
-    }
-
-    /// On the update of the big source.
-    fn point_at_changes(&mut self) -> Result<()> {
-        let mut screen = Screen::open(&self.sandbox)?;
-        self.table
-            .add("screen: start on that diff", screen.until("update source")?);
-        screen.settle(10 * QUIET);
-        for (name, key) in [("move the cursor in it", "J"), ("step to a change", ".")] {
-            let times = (0..21)
-                .map(|_| screen.press(key))
-                .collect::<Result<Vec<_>>>()?;
-            self.table.add(
-                &format!("screen: {name}, slowest of 21"),
-                timing::percentile(times, 100),
-            );
-        }
-        let mut times = Vec::new();
-        for number in 0..5 {
-            // A change may be a removal, which takes no note; a word always does.
-            for key in [".", "w", "p"] {
-                screen.settle(20 * QUIET);
-                screen.press(key)?;
-            }
-            screen.press(&format!("remark {number}"))?;
-            times.push(screen.send("\r")?.until(&format!("” remark {number}"))?);
-        }
-        self.table.add(
-            "screen: add a note, slowest of 5",
-            timing::percentile(times, 100),
-        );
-        Ok(())
     }
 
     fn kinds(&mut self) -> Result<()> {
@@ -469,6 +440,8 @@ impl Tour<'_> {
             "top-of-mind stop",
             "delta status",
         ])?;
+        // `doctor` fails while enabled jobs have no scheduler.
+        self.sandbox.ok(&["job", "crontab", "--install"]);
         self.time_each(&[
             "capture on",
             "pi install",

@@ -44,7 +44,15 @@ pub(super) fn card(
         ));
         return Ok(card);
     }
-    let shown = workspace.draft_at(draft, number)?;
+    let shown = match revisions.iter().find(|revision| revision.number == number) {
+        // Its text has been read with the draft.
+        Some(current) if number == draft.state.revision => Revision {
+            input: draft.operation.input.clone(),
+            is_damaged: draft.is_damaged,
+            ..current.clone()
+        },
+        _ => workspace.draft_at(draft, number)?,
+    };
     let comparison = workspace.compare(draft, number, against)?;
     // The usual comparison is with the revision before, which needs no mention.
     if let Some(Version::Revision(baseline)) = comparison.against

@@ -50,8 +50,8 @@ pub(super) fn list(card: &Card, options: &Options) -> (Vec<Entry>, Vec<usize>) {
         shows_changes,
         // A person who strikes a line is still reading, so that alone folds nothing.
         folds: shows_changes && has_others_changes && !options.is_unfolded,
-        entries: Vec::with_capacity(2 * comparison.new.blocks().len() + 16),
-        anchors: Vec::with_capacity(2 * comparison.new.blocks().len() + 16),
+        entries: Vec::new(),
+        anchors: Vec::new(),
         wants_gap: false,
         notes_by_end: (0..options.notes.len()).collect(),
     };
