@@ -54,12 +54,12 @@ impl Note {
 impl Store {
     /// All of a draft's notes, closed ones too, oldest first.
     pub fn notes(&self, draft: Id) -> Result<Vec<Note>> {
-        let sql = "SELECT id, quote, comment, revision, start, end, answered_by, is_closed,
-                (SELECT o.id FROM open_send_backs o WHERE o.id = send_back)
+        let sql = "SELECT draft, quote, comment, revision, start, end, answered_by, is_closed,
+                (SELECT o.id FROM open_send_backs o WHERE o.id = send_back), id
             FROM notes WHERE draft = ? ORDER BY id";
-        let mut notes = self.all(sql, [draft], |row| {
+        let mut notes = self.all_readable(sql, [draft], |row| {
             Ok(Note {
-                id: NoteId(row.get(0)?),
+                id: NoteId(row.get(9)?),
                 quote: row.get(1)?,
                 comment: row.get(2)?,
                 revision: row.get(3)?,

@@ -509,8 +509,9 @@ impl Tour<'_> {
                 json!([{"type": "toolCall", "id": id, "name": tool, "arguments": {"url": url}}]);
             let text = json!([{"type": "text", "text": format!("{url}\n{}", piece.text)}]);
             let result = json!({"role": "toolResult", "toolCallId": id, "toolName": tool, "content": text, "isError": false});
-            [json!({"role": "assistant", "content": call}), result]
-                .map(|message| json!({"type": "message", "message": message}))
+            let asking =
+                json!({"role": "assistant", "provider": "p", "model": "m", "content": call});
+            [asking, result].map(|message| json!({"type": "message", "timestamp": "2026-01-01T00:00:00Z", "message": message}))
         };
         let header =
             json!({"type": "session", "version": 3, "id": "long", "cwd": self.sandbox.project});

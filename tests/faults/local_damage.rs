@@ -185,3 +185,14 @@ fn a_damaged_uid_count_or_link_stops_neither_export_nor_import() {
         sandbox.ok(&["export"]);
     }
 }
+
+#[test]
+fn a_damaged_note_on_a_draft_does_not_stop_an_export() {
+    let sandbox = Sandbox::new();
+    sandbox.propose("plan", &[crate::support::todo("The plan")]);
+    sandbox.ok(&["note", "1", "--quote", "plan", "why?"]);
+    execute(&sandbox, "UPDATE notes SET start = 'x'");
+    let ran = sandbox.run(&["export"]);
+    assert!(ran.stdout.contains("The plan"));
+    assert!(ran.fails().contains("#1"));
+}
