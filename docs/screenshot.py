@@ -75,7 +75,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("keys", nargs="*", help="keys to press first, as tmux names them")
-    parser.add_argument("--size", default="120x22")
+    parser.add_argument("--size", default="120x35")
     parser.add_argument("--theme", choices=THEMES, default="dark")
     arguments = parser.parse_args()
     width, height = map(int, arguments.size.split("x"))
