@@ -8,29 +8,74 @@ const RULE_WORDS: &str = "required invalid wrong incorrect short long weak stron
 /// The words that messages put around those.
 const COMMON_WORDS: &str = "a an the this is are be must should does do not no too very at least most or and your please \
     enter field number correct cannot can't stored sent set never only still now in used changed reset";
-/// Words by which a value names a secret instead of being one.
-const SECRET_WORDS: &str = "password passphrase passwd secret credential cred cert tls auth";
+/// Words by which a value names a password instead of being one.
+const PASSWORD_WORDS: &str = "password passphrase passwd";
+/// Words that people put in a passphrase, and programs do not put in a label.
+const PERSONAL_WORDS: &str = "my our i me super top";
+/// How a message starts that is shown after its field's name, as in `is too short`.
+const VERBS: &str = "is are must should cannot can't does doesn't has";
+/// Words in the name of a secret that is stored elsewhere.
+const STORED_WORDS: &str = "credential cred cert tls auth";
 
 pub fn starts_common_word(start: &str) -> bool {
     let mut words = COMMON_WORDS.split(' ').chain(RULE_WORDS.split(' '));
     words.any(|word| word.starts_with(start))
 }
 
-/// True for a value that speaks of a secret, such as `Enter your password` or `postgres-credentials`.
-pub fn names_secret(value: &str) -> bool {
-    let is_secret_word =
-        |word: &&str| shape::is_listed(SECRET_WORDS, word.to_lowercase().trim_end_matches('s'));
-    let is_name = || shape::is_words(value) && !value.contains(char::is_numeric);
-    shape::words(value).iter().any(is_secret_word) && (value.contains(' ') || is_name())
+/// True if one of the value's words is in the list, in the singular or the plural.
+fn mentions(list: &str, value: &str) -> bool {
+    shape::words(value)
+        .iter()
+        .map(|word| word.to_lowercase())
+        .any(|word| {
+            shape::is_listed(list, &word) || shape::is_listed(list, word.trim_end_matches('s'))
+        })
 }
 
-/// True for a label, a message, a validation rule or the name of a stored secret.
+fn is_name(value: &str) -> bool {
+    !value.contains(' ') && shape::is_words(value) && !value.contains(char::is_numeric)
+}
+
+/// Labels and messages are written to be shown. People seldom trouble to start a passphrase with a capital.
+fn is_for_display(value: &str) -> bool {
+    !value.starts_with(char::is_lowercase)
+}
+
+fn is_personal(value: &str) -> bool {
+    value
+        .split(' ')
+        .any(|word| shape::is_listed(PERSONAL_WORDS, &word.to_lowercase()))
+}
+
+/// True for `postgres-credentials` and `web-tls`.
+pub fn names_stored_secret(value: &str) -> bool {
+    is_name(value) && mentions(STORED_WORDS, value)
+}
+
+/// True for a value that speaks of a secret, such as `Enter your password`, but not for `my secret phrase`.
+pub fn names_secret(value: &str) -> bool {
+    if !value.contains(' ') {
+        return is_name(value) && (mentions(PASSWORD_WORDS, value) || mentions("secret", value));
+    }
+    if is_personal(value) {
+        return false;
+    }
+    let describes =
+        is_for_display(value) || value.starts_with("the ") || value.starts_with("your ");
+    mentions(PASSWORD_WORDS, value) || (describes && mentions("secret credential", value))
+}
+
+/// True for a label, a message or a validation rule.
 pub fn is_about_password(value: &str) -> bool {
     if value.split(' ').any(|word| random::is_generated(word, 12)) {
         return false;
     }
     if names_secret(value) {
         return true;
+    }
+    let first_word = value.split(' ').next().unwrap_or_default();
+    if !is_for_display(value) && !shape::is_listed(VERBS, first_word) {
+        return is_rule(value);
     }
     is_translated_label(value) || is_complaint(value) || is_rule(value)
 }

@@ -18,6 +18,10 @@ pub fn settle_kind(name: &str, kind: NameKind, syntax: Syntax, value: &str) -> N
     if is_literal && is_numeric_token(name, kind, value) {
         return NameKind::Password;
     }
+    // `existingSecret: postgres-credentials` says where the secret is.
+    if name.to_ascii_lowercase().ends_with("secret") && message::names_stored_secret(value) {
+        return NameKind::Key;
+    }
     if kind != NameKind::Ambiguous || syntax == Syntax::Prose {
         return kind;
     }
@@ -81,7 +85,8 @@ pub fn is_literal_token(value: &str) -> bool {
     }
     let lower = value.to_lowercase();
     let names_token = lower.contains("token") || lower.contains("key");
-    is_free_text(value) && !names_token && !message::names_secret(value)
+    let is_name = message::names_secret(value) || message::names_stored_secret(value);
+    is_free_text(value) && !names_token && !is_name
 }
 
 fn is_free_text(value: &str) -> bool {

@@ -43,6 +43,31 @@ fn a_passphrase_that_is_a_sentence_goes() {
 }
 
 #[test]
+fn a_password_that_holds_the_words_of_a_label_goes() {
+    assert_all_removed(
+        &[
+            r#"{"password": "§"}"#,
+            "password: '§'",
+            "DB_PASSWORD=\"§\"",
+            "tool --password '§'",
+        ],
+        &[
+            "my auth phrase",
+            "Auth all the things",
+            "my secret phrase",
+            "My Secret Password",
+            "super secret password",
+            "too short",
+            "very long and strong",
+            "basic-auth",
+            "mycreds",
+            "senha do banco",
+            "contraseña",
+        ],
+    );
+}
+
+#[test]
 fn a_weak_token_goes_where_it_is_plainly_assigned() {
     let literal = [
         "API_KEY=§",
@@ -117,6 +142,9 @@ fn what_resembles_a_weak_secret_stays() {
         r#""password": "This field is required.""#,
         r#""passport-password": "^1.0.0-beta.4""#,
         "tool --password=FILE --token=TOKEN",
+        r#""password": "must be at least 8 characters""#,
+        r#"clientSecret: "Client secret""#,
+        "existingSecret: postgres-credentials",
         "MAX_TOKEN=128000",
         "CSRF_TOKEN=csrf_token",
         "PWD=/tmp",
