@@ -31,10 +31,11 @@ pub(super) static SPEC: Spec = Spec {
     ],
     schema: Source::json_schema,
     check: |fields| fields::check_as(fields, tidy),
-    identity: |fields| Some(content_hash(fields.text("content"))),
+    identity: |fields| Some(identity(fields)),
     merge_key: FieldsExt::title,
     merge: |saved, new| Some(combine(saved, new)),
     unite: combine,
+    explain,
     ..Spec::PLAIN
 };
 
@@ -61,6 +62,7 @@ pub struct Source {
 pub enum SourceType {
     WebSearch,
     FetchContent,
+    PageSummary,
     #[default]
     UserSource,
     UserNews,
@@ -92,6 +94,28 @@ fn is_markdown(fields: &Fields) -> bool {
     };
     fields.text("sourceType") != SourceType::CodeSnippet.to_string()
         || pulldown_cmark::Parser::new(fields.text("content")).any(is_fence)
+}
+
+/// Whether it is what a model said about a page, and not the page.
+fn is_summary(fields: &Fields) -> bool {
+    fields.text("sourceType") == "page_summary"
+}
+
+/// A summary is the same thing only as an equal summary of the same address, so it never merges with a page.
+fn identity(fields: &Fields) -> blake3::Hash {
+    let content = content_hash(fields.text("content"));
+    if !is_summary(fields) {
+        return content;
+    }
+    blake3::hash(format!("summary {content} {}", fields.text("sourceUrl")).as_bytes())
+}
+
+fn explain(fields: &Fields) -> Vec<(&'static str, String)> {
+    if !is_summary(fields) {
+        return Vec::new();
+    }
+    let caution = "A model wrote this about the page. It is not the page's own text.";
+    vec![("caution", caution.to_owned())]
 }
 
 fn tidy(source: &mut Source) -> Result<()> {

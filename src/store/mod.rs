@@ -59,6 +59,7 @@ pub use self::{
     outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
     past::{Deletion, FieldValue, Replaced, ValueHash},
     queue::{DraftSummary, Place, ReviewSession},
+    rows::redacted_origin,
     rules::Rule,
     runs::Run,
     unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent, UnsentText},
@@ -117,6 +118,11 @@ impl Store {
             std::thread::sleep(std::time::Duration::from_millis(1));
             true
         }))?)
+    }
+
+    /// For a connection whose writes can be put off: they fail as busy, without even a short wait.
+    pub fn never_wait_for_locks(&self) -> Result<()> {
+        Ok(self.connection.busy_timeout(std::time::Duration::ZERO)?)
     }
 
     pub fn folder(&self) -> &Path {

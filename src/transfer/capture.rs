@@ -1,7 +1,9 @@
-//! Turns a tool's result into sources. A live pi session and a saved one both come through here.
+//! Turns a tool's result into sources. A live pi session, a saved one and the hooks all come through here.
 
 mod context_mode;
+mod deferred;
 mod tool_result;
+mod web;
 mod web_access;
 
 use std::path::Path;
@@ -9,7 +11,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-pub use self::tool_result::ToolResult;
+pub use self::{
+    deferred::{Deferred, Returned},
+    tool_result::ToolResult,
+    web::WebResult,
+};
 use super::{
     admit::admit,
     incoming::{Capture, Incoming},
@@ -109,16 +115,21 @@ pub fn save(
     if !is_on(store, &origin.project)? {
         return Ok(());
     }
+    let sources = sources(result, config, origin, time::now(), Session::Live)?;
+    admit_all(store, &origin.project, sources)
+}
+
+fn admit_all(store: &Store, project: &str, sources: Vec<Result<Incoming>>) -> Result<()> {
     let mut readable = Vec::new();
     let mut failures = Vec::new();
-    for source in sources(result, config, origin, time::now(), Session::Live)? {
+    for source in sources {
         match source {
             Ok(incoming) => readable.push(incoming),
             Err(error) => failures.push(error),
         }
     }
     if !readable.is_empty() {
-        store.write(Action::by_agent("capture", &origin.project), |tx| {
+        store.write(Action::by_agent("capture", project), |tx| {
             for incoming in &readable {
                 admit(tx, incoming)?;
             }
@@ -154,13 +165,23 @@ pub(super) fn sources(
         CaptureAs::Off => Ok(Vec::new()),
     };
     let call_id = result.details().with_context(unreadable)?.call_id();
+    let all_found = all_found.with_context(unreadable)?;
+    Ok(with_text(all_found, call_id.as_deref(), origin, at))
+}
+
+fn with_text(
+    all_found: Vec<Found>,
+    call_id: Option<&str>,
+    origin: &Origin,
+    at: Timestamp,
+) -> Vec<Result<Incoming>> {
     let mut sources = Vec::new();
-    for found in all_found.with_context(unreadable)? {
+    for found in all_found {
         if !found.source.content.trim().is_empty() {
-            sources.push(found.into_incoming(call_id.as_deref(), origin, at));
+            sources.push(found.into_incoming(call_id, origin, at));
         }
     }
-    Ok(sources)
+    sources
 }
 
 impl Found {

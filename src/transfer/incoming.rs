@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{id::Id, origin::Origin},
@@ -29,7 +30,7 @@ pub struct Incoming {
     pub export: Option<ExportFacts>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 pub enum Capture {
     No,
     /// A tool's result that stands alone.

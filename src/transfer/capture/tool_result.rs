@@ -73,6 +73,18 @@ impl Details {
 }
 
 impl ToolResult {
+    /// The result of a call over MCP that succeeded. `content` is its list of blocks.
+    pub fn of_mcp(tool_name: String, input: Value, content: Value) -> Result<Self> {
+        Ok(Self {
+            tool_name,
+            input,
+            content: from_value(content).context("content")?,
+            details: Value::Null,
+            structured_content: Value::Null,
+            is_error: false,
+        })
+    }
+
     pub(super) fn input<T: DeserializeOwned>(&self) -> Result<T> {
         from_value(self.input.clone()).context("input")
     }

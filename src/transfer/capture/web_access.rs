@@ -4,7 +4,11 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Found, ToolResult, built_in_rule, tool_result::Flag};
+use super::{
+    Found, ToolResult, built_in_rule,
+    tool_result::Flag,
+    web::{found_search, found_summary},
+};
 use crate::{
     kind::{
         from_value,
@@ -98,19 +102,6 @@ pub(super) fn searches(result: &ToolResult) -> Result<Vec<Found>> {
     Ok(found)
 }
 
-fn found_search(query: String, content: String) -> Found {
-    Found {
-        source: Source {
-            title: source::title_from(&format!("Web search: {query}")),
-            content,
-            source_type: SourceType::WebSearch,
-            ..Source::default()
-        },
-        capture: Capture::Result,
-        key: query,
-    }
-}
-
 pub(super) fn pages(result: &ToolResult) -> Result<Vec<Found>> {
     let input: FetchInput = result.input()?;
     if let Some(pages) = successes::<Page>(result, "urls")? {
@@ -147,7 +138,11 @@ fn found_page(page: Page, capture: Capture, input: &FetchInput) -> Found {
         Some(title) if title.contains(char::is_alphanumeric) => title,
         _ => &page.url,
     };
-    let mut found = Found {
+    // In this mode a model's answer stands in place of the page.
+    if input.mode.as_deref() == Some("answer") {
+        return found_summary(title, &page.url, page.content.clone());
+    }
+    Found {
         source: Source {
             title: source::title_from(title),
             content: page.content,
@@ -157,12 +152,5 @@ fn found_page(page: Page, capture: Capture, input: &FetchInput) -> Found {
         },
         capture,
         key: page.url.clone(),
-    };
-    // In this mode a model's answer stands in place of the page, so it must not replace one.
-    if input.mode.as_deref() == Some("answer") {
-        found.source.title = source::title_from(&format!("Answer from {title}"));
-        found.source.source_type = SourceType::UserSource;
-        found.capture = Capture::Result;
     }
-    found
 }
