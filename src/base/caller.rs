@@ -5,6 +5,9 @@ use super::origin::variable;
 /// Set for a command that we start as a model, so that what it runs is an agent's work.
 pub const AGENT_VARIABLE: &str = "DRAFTS_TUI_AGENT";
 
+/// Set for our own model calls, so that our pi extension and our hooks stay idle inside them.
+pub const IDLE_VARIABLE: &str = "DRAFTS_TUI_IDLE";
+
 /// Set for a job's command, to the name of the job's session.
 pub const JOB_VARIABLE: &str = "DRAFTS_TUI_JOB";
 

@@ -41,6 +41,13 @@ pub fn start(store: &Store) {
     }
 }
 
+/// Starts saving what a hook has left in its spool.
+pub fn start_saving_spool() {
+    if let Some(program) = PROGRAM.get() {
+        detach(program, &["hook", "save-spool"]);
+    }
+}
+
 /// Failing to start is harmless, because the next chance comes soon.
 fn detach(program: &Path, arguments: &[&str]) {
     let started = Command::new(program)

@@ -4,15 +4,12 @@ use std::{env, fs::Permissions, os::unix::fs::PermissionsExt, path::Path, proces
 
 use super::{Failure, agents, tokens};
 use crate::base::{
-    caller::AGENT_VARIABLE,
+    caller::{AGENT_VARIABLE, IDLE_VARIABLE},
     command_line::{self, Invocation},
     config::ModelConfig,
     origin::{self, Origin},
     process::{self, Cancel},
 };
-
-/// Set for our own model calls, so that our pi extension stays idle inside them.
-const IDLE_VARIABLE: &str = "DRAFTS_TUI_IDLE";
 
 pub fn name(line: &str) -> String {
     let invocations = command_line::invocations(line);

@@ -54,6 +54,14 @@ pub struct Replacement {
     pub after: String,
 }
 
+impl News {
+    /// Keeps the first `count` reports. The others stay untold, and so come with the next news.
+    pub fn truncate(&mut self, count: usize) {
+        self.reports.truncate(count);
+        self.receipt.0.truncate(count);
+    }
+}
+
 impl Receipt {
     /// Adds a later receipt, which takes the place of this one for the drafts that it names.
     pub fn merge(&mut self, later: &Self) {

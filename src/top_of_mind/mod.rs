@@ -5,6 +5,7 @@ mod edit;
 mod field;
 mod files;
 pub mod placement;
+mod repetition;
 mod rules;
 mod stop;
 mod trust;
@@ -18,11 +19,12 @@ pub use self::{
     edit::{Change, ChangeRefusal, Changed, Done, change, path_to_save},
     field::{Field, InvalidValue, Level, Setting},
     files::project_root,
+    repetition::Repetition,
     rules::RULE_LIMIT,
     trust::Trust,
 };
 use crate::{
-    base::origin,
+    base::{origin, text},
     kind::Fields,
     store::{Rule, Store},
 };
@@ -98,17 +100,26 @@ impl TopOfMind {
                     .push(Problem::RulesUnreadable(format!("{error:#}"))),
             }
         }
-        loaded.injected = loaded.text_to_send();
+        loaded.injected = loaded.text_within(usize::MAX);
         loaded
     }
 
-    fn text_to_send(&self) -> Option<String> {
+    /// The text to send, in at most `limit` bytes. The end of the content is cut before any rule is.
+    fn text_within(&self, limit: usize) -> Option<String> {
+        const GAP: &str = "\n\n";
+        let rules = rules::as_text(&self.rules);
         let mut parts = Vec::new();
-        if self.is_enabled() {
-            parts.extend(self.content.clone());
+        if self.is_enabled()
+            && let Some(content) = &self.content
+        {
+            let taken = rules.as_ref().map_or(0, |rules| GAP.len() + rules.len());
+            parts.push(text::head(content, limit.saturating_sub(taken)));
         }
-        parts.extend(rules::as_text(&self.rules));
-        (!parts.is_empty()).then(|| parts.join("\n\n"))
+        if let Some(rules) = &rules {
+            parts.push(text::head(rules, limit));
+        }
+        parts.retain(|part| !part.is_empty());
+        (!parts.is_empty()).then(|| parts.join(GAP))
     }
 
     fn add_environment(&mut self) {
