@@ -348,6 +348,26 @@ fn a_paste_that_trickles_in_and_starts_with_undo_undoes_nothing() {
 }
 
 #[test]
+fn an_undo_of_the_latest_verdict_does_not_wait_for_a_paste() {
+    let (home, mut story) = open();
+    story.press("d").wait(THINK).type_at(2, "u");
+    story.wait(2).sees("Undid");
+    assert_eq!(home.column(&["drafts"], "title"), TITLES);
+}
+
+#[test]
+fn a_paste_that_starts_with_undo_leaves_each_kind_of_verdict_standing() {
+    for keys in ["d", "s", "ad", "au"] {
+        let (home, mut story) = open();
+        story.type_at(THINK, keys).wait(THINK);
+        let before = (home.ok(&["drafts"]), home.column(&["list"], "title"));
+        story.type_at(10, "use the other one").wait(THINK);
+        let after = (home.ok(&["drafts"]), home.column(&["list"], "title"));
+        assert_eq!(after, before, "after {keys}");
+    }
+}
+
+#[test]
 fn typing_runs_on_even_when_it_queued_behind_enter() {
     let (_home, mut story) = open();
     story.type_at(150, "rshorter").wait(150);

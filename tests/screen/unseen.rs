@@ -8,6 +8,7 @@ use drafts_tui::{
     kind::Operation,
     review::{Checked, Edit, Seen, Verdict},
     store::Status,
+    tui::message::Write,
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -115,14 +116,20 @@ proptest! {
         story.wait(1000).unlock();
 
         let mut asked: Vec<(Verdict, Seen)> = Vec::new();
+        let mut follows_undo = false;
         for write in story.writes() {
-            if let drafts_tui::tui::message::Write::Decide(verdict, drafts) = write {
+            if let Write::Decide(verdict, drafts) = write {
                 let seen = &drafts[0];
+                // A pasted undo is taken back by giving the same verdict on the same revision.
+                if std::mem::take(&mut follows_undo) && asked.last() == Some(&(*verdict, seen.clone())) {
+                    continue;
+                }
                 let left = chances.entry(title(seen.id.0, seen.revision.unwrap())).or_default();
                 prop_assert!(*left > 0, "{:?} was asked for with no key of its own on that draft", write);
                 *left -= 1;
                 asked.push((*verdict, seen.clone()));
             }
+            follows_undo |= matches!(write, Write::Undo(_));
         }
         for id in 1..=last_id {
             let draft = story.workspace.store.existing_draft(Id(id)).unwrap();

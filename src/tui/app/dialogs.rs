@@ -141,9 +141,7 @@ impl App {
         self.keyboard.expect_run_on(TextEnd::Sent);
         match purpose {
             Purpose::Correction(correction) => {
-                for write in correction.into_writes(text) {
-                    self.write(write);
-                }
+                self.write_all(correction.into_writes(text));
             }
             Purpose::Note(seen, passage, replaces) => {
                 // The next note is a few keys away, and none of those changes data.

@@ -32,7 +32,10 @@ impl App {
             .own_gate
             .as_ref()
             .filter(|_| self.phase == Phase::Running)?;
-        let settles_at = self.verdicts_settle_at().filter(|at| *at > self.now);
+        let settles_at = self
+            .retractable
+            .verdicts_settle_at()
+            .filter(|at| *at > self.now);
         gate.deadline.into_iter().chain(settles_at).min()
     }
 
@@ -44,8 +47,11 @@ impl App {
         let is_late = gate.deadline.is_some_and(|deadline| deadline <= self.now);
         let has_left =
             self.drafts.queue().find(gate.draft).is_none() || self.drafts.selected().is_none();
-        let has_settled =
-            self.writes.is_empty() && self.verdicts_settle_at().is_none_or(|at| at <= self.now);
+        let has_settled = self.writes.is_empty()
+            && self
+                .retractable
+                .verdicts_settle_at()
+                .is_none_or(|at| at <= self.now);
         if is_late || (has_left && has_settled) {
             self.quit();
         }

@@ -82,7 +82,10 @@ impl App {
         if let Some(earlier) = &mut self.keyboard.held_back {
             earlier.reconsider(&stroke);
         }
-        self.retract_if_pasted(&stroke);
+        if let Some(Doubt::Pasted { since }) = stroke.doubt {
+            let retractions = self.retractable.note_paste(since);
+            self.write_all(retractions);
+        }
         self.release_key();
         match self.risk_of(&stroke) {
             Risk::None => self.handle_key(&stroke),
@@ -99,7 +102,7 @@ impl App {
         }
     }
 
-    /// A verdict is undone if its key turns out to have begun a paste. Any other action waits to be sure.
+    /// An action that could not be taken back, if its key turned out to have begun a paste, waits to be sure.
     fn cannot_be_retracted(&self, stroke: &Keystroke) -> bool {
         match &self.dialog {
             None => {
@@ -107,7 +110,11 @@ impl App {
                     .keys
                     .lookup(stroke.key, &self.situation())
                     .map(|entry| entry.action);
-                !matches!(action, Some(Action::Review(ReviewAction::Decide(_))))
+                match action {
+                    Some(Action::Review(ReviewAction::Decide(_))) => false,
+                    Some(Action::Review(ReviewAction::Undo)) => !self.retractable.covers_undo(),
+                    _ => true,
+                }
             }
             Some(dialog) => matches!(dialog, Dialog::Question(_)),
         }

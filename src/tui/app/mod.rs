@@ -12,6 +12,7 @@ mod navigation;
 mod notice;
 mod pointing;
 mod replies;
+mod retract;
 mod review;
 mod work;
 
@@ -28,7 +29,7 @@ use self::{
     input::Keyboard,
     layout::Areas,
     notice::Notice,
-    review::RecentVerdict,
+    retract::Retractable,
     work::{Tasks, Writes},
 };
 use super::{
@@ -113,7 +114,7 @@ pub struct App {
 
     writes: Writes,
     tasks: Tasks,
-    recent_verdicts: Vec<RecentVerdict>,
+    retractable: Retractable,
     /// What has been asked for since the store last changed.
     requested_card: Option<RecordView>,
     requested_lookup: Option<Lookup>,
@@ -150,7 +151,7 @@ impl App {
             last_words: Vec::new(),
             writes: Writes::default(),
             tasks: Tasks::default(),
-            recent_verdicts: Vec::new(),
+            retractable: Retractable::default(),
             requested_card: None,
             requested_lookup: None,
             requests: vec![Request::Read(Read::FindDelta)],
@@ -410,8 +411,17 @@ impl App {
         if write == Write::RetryDelta {
             self.requests.push(Request::Read(Read::FindDelta));
         }
+        if !work::is_bookkeeping(&write) {
+            self.retractable.forget_latest();
+        }
         self.writes.push(write.clone(), self.now);
         self.requests.push(Request::Write(write));
+    }
+
+    fn write_all(&mut self, writes: Vec<Write>) {
+        for write in writes {
+            self.write(write);
+        }
     }
 
     fn start(&mut self, task: Task) {

@@ -13,7 +13,7 @@ use crate::{
         self,
         card::{Card, Part},
     },
-    store::Progress,
+    store::{Progress, Unsent},
     top_of_mind::{Change, Field},
     tui::{
         command::Purpose,
@@ -89,6 +89,7 @@ impl App {
 
     fn on_outside_change(&mut self, snapshot: Snapshot) {
         self.requested_card = None;
+        self.retractable.forget_latest();
         if self.take_snapshot(snapshot) {
             self.end_notice(Until::QueueChanges);
             self.select_a_new_draft();
@@ -199,6 +200,7 @@ impl App {
     }
 
     fn on_write_failed(&mut self, pending: PendingWrite, failure: Failure) {
+        self.retractable.forget_latest();
         match &pending.write {
             Write::SaveEdit(edit, text) if self.may_open_dialog(pending.asked_at) => {
                 self.on_edit_refused(edit.clone(), text, failure, pending.asked_at);
@@ -213,6 +215,15 @@ impl App {
                 self.refuse(format!(
                     "Not saved: {failure}. Your text is printed when you quit."
                 ));
+            }
+            Write::PinNote(seen, passage, comment, replaces) => {
+                let typed = Typed {
+                    text: comment.clone(),
+                    cursor: None,
+                };
+                let original = replaces.map(|_| passage.quote.clone());
+                self.write(Write::KeepText(Unsent::Note(seen.id), typed, original));
+                self.refuse(format!("The note was not saved: {failure}"));
             }
             Write::Decide(verdict, _) => {
                 self.refuse(format!("The {} was not saved: {failure}", verdict.name()))

@@ -1,9 +1,6 @@
 //! Verdicts, undo and restoring, and where the selection goes after each.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Instant};
 
 use super::{App, layout::Areas, notice::Until};
 use crate::{
@@ -16,26 +13,13 @@ use crate::{
             Dialog,
             question::{About, OnYes},
         },
-        keys::{
-            Action, Doubt, Keystroke, PASTE_GAP, PAUSE_IN_PASTE, PaneId, PreviewAction,
-            ReviewAction, ScreenAction,
-        },
+        keys::{Action, PaneId, PreviewAction, ReviewAction, ScreenAction},
         message::{Request, Write},
     },
 };
 
 /// The question about marked drafts has room for this many drafts' loose ends.
 const MOST_LOOSE_ENDS: usize = 5;
-/// How long after its key a verdict can still turn out to be part of a paste.
-const RETRACTABLE_FOR: Duration = Duration::from_secs(1);
-
-/// A verdict that a single key gave. That key may still turn out to be part of a slow paste.
-pub struct RecentVerdict {
-    draft: Id,
-    key_at: Instant,
-    is_saved: bool,
-    was_pasted: bool,
-}
 
 impl App {
     /// `pressed_at` is when the person reached for the action.
@@ -52,7 +36,7 @@ impl App {
             ReviewAction::Decide(verdict) => self.decide(verdict, pressed_at),
             ReviewAction::Revise => self.revise(argument, pressed_at),
             ReviewAction::Restore => self.restore(pressed_at),
-            ReviewAction::Undo => self.undo(argument),
+            ReviewAction::Undo => self.undo(argument, pressed_at),
             ReviewAction::New => self.ask_model(Vec::new(), argument),
             ReviewAction::Blank => self.write_blank(argument),
         }
@@ -133,19 +117,12 @@ impl App {
                 seen = question.agreed();
             }
         }
-        let write = Write::Decide(verdict, vec![seen]);
+        let write = Write::Decide(verdict, vec![seen.clone()]);
         if !questions.is_empty() {
             return self.confirm(questions.join("\n"), write, About::Card);
         }
         self.write(write);
-        self.recent_verdicts
-            .retain(|recent| recent.was_pasted || pressed_at < recent.key_at + RETRACTABLE_FOR);
-        self.recent_verdicts.push(RecentVerdict {
-            draft: draft.id,
-            key_at: pressed_at,
-            is_saved: false,
-            was_pasted: false,
-        });
+        self.retractable.note_verdict(verdict, seen, pressed_at);
     }
 
     fn ask_about_marked(&mut self, verdict: Verdict, pressed_at: Instant) {
@@ -254,11 +231,15 @@ impl App {
         }
 
         let was_decided = |id: Id| decided.iter().any(|one| one.draft.id == id);
-        for recent in &mut self.recent_verdicts {
-            recent.is_saved |= was_decided(recent.draft);
+        for one in &decided {
+            self.retractable.note_saved(one.draft.id);
         }
-        if self.retract_pasted_verdicts() {
-            return;
+        if decided.is_empty() {
+            self.retractable.forget_latest();
+        }
+        let retractions = self.retractable.take_pasted_verdicts();
+        if !retractions.is_empty() {
+            return self.write_all(retractions);
         }
         if let Some(from) = selected_from
             && was_decided(from.id)
@@ -276,33 +257,6 @@ impl App {
         }
     }
 
-    /// When the latest verdict can no longer turn out to be the first key of a paste.
-    pub(super) fn verdicts_settle_at(&self) -> Option<Instant> {
-        let latest = self.recent_verdicts.last()?;
-        Some(latest.key_at + PAUSE_IN_PASTE + PASTE_GAP)
-    }
-
-    /// A paste that trickles in shows itself only when its first keys have already been obeyed.
-    pub(super) fn retract_if_pasted(&mut self, next: &Keystroke) {
-        let Some(Doubt::Pasted { since }) = next.doubt else {
-            return;
-        };
-        for recent in &mut self.recent_verdicts {
-            recent.was_pasted |= since <= recent.key_at + PAUSE_IN_PASTE;
-        }
-        self.retract_pasted_verdicts();
-    }
-
-    /// Undoes those that have been saved, the newest first, and says whether there were any.
-    fn retract_pasted_verdicts(&mut self) -> bool {
-        let is_due = |recent: &mut RecentVerdict| recent.was_pasted && recent.is_saved;
-        let due: Vec<RecentVerdict> = self.recent_verdicts.extract_if(.., is_due).collect();
-        for recent in due.iter().rev() {
-            self.write(Write::Retract(recent.draft));
-        }
-        !due.is_empty()
-    }
-
     /// Withdraws a question about marked drafts once one of them is no longer waiting for it.
     pub(super) fn check_question_about_marked(&mut self) {
         let Some(Dialog::Question(question)) = &self.dialog else {
@@ -317,8 +271,9 @@ impl App {
         }
     }
 
-    fn undo(&mut self, argument: &str) {
+    fn undo(&mut self, argument: &str, pressed_at: Instant) {
         if argument.is_empty() {
+            self.retractable.note_undo(pressed_at);
             // A gate's screen shows nothing else, so it must not undo anything else.
             let only = self.own_gate.as_ref().map(|gate| gate.draft);
             return self.write(Write::Undo(only));

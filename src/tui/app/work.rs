@@ -148,7 +148,9 @@ impl Writes {
                 Write::KeepText(_, typed, _) | Write::KeepEdit(_, typed) => {
                     lines.push(format!("Not saved: {what}\n{}", typed.text));
                 }
-                Write::SaveEdit(_, text) => lines.push(format!("Not saved: {what}\n{text}")),
+                Write::SaveEdit(_, text) | Write::PinNote(_, _, text, _) => {
+                    lines.push(format!("Not saved: {what}\n{text}"))
+                }
                 _ => lines.push(format!("Not saved: {what}")),
             }
         }
@@ -160,7 +162,7 @@ pub fn is_keep(write: &Write) -> bool {
     matches!(write, Write::KeepText(..) | Write::KeepEdit(..))
 }
 
-fn is_bookkeeping(write: &Write) -> bool {
+pub fn is_bookkeeping(write: &Write) -> bool {
     matches!(write, Write::StopAt(_) | Write::MarkSeen(..))
 }
 

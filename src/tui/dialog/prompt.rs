@@ -94,6 +94,10 @@ impl Prompt {
 
     /// The write that stores the finished text, so that it is not lost if sending is refused.
     pub fn keep_finished(&self) -> Option<Write> {
+        // A note is drawn after one commit. Its text is kept only if that fails.
+        if matches!(self.purpose, Purpose::Note(..)) && !self.finished_text().is_empty() {
+            return None;
+        }
         self.keep_as(Typed {
             text: self.finished_text(),
             cursor: None,
