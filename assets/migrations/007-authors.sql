@@ -35,3 +35,20 @@ CREATE VIEW open_send_backs AS
 ALTER TABLE notes ADD COLUMN send_back INTEGER;
 
 CREATE INDEX declined_drafts ON drafts (kind, op, target) WHERE status = 'declined';
+
+-- The drafts that are an agent's plans, each with the version that its author submitted last.
+CREATE TABLE plans (
+    draft INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    -- How often it has been submitted. Only the latest submission may take the verdict.
+    submissions INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    -- The hash of that version, with its secrets masked.
+    fingerprint BLOB NOT NULL,
+    -- The numbers of its masks lie in this range, which no earlier version has used.
+    first_mask INTEGER NOT NULL,
+    next_mask INTEGER NOT NULL,
+    -- The agent is asking the person too, in a dialog of its own.
+    is_in_dialog INTEGER NOT NULL
+);
+CREATE INDEX plans_by_session ON plans (session);

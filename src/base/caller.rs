@@ -74,6 +74,11 @@ const SIGNS: &[Sign] = &[
     },
 ];
 
+/// The variables that make a process an agent's.
+pub fn agent_variables() -> impl Iterator<Item = &'static str> {
+    SIGNS.iter().map(|sign| sign.variable)
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caller {
     Person(Person),

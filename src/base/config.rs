@@ -18,6 +18,7 @@ pub struct Config {
     pub jobs: JobsConfig,
     pub capture: CaptureConfig,
     pub delta: DeltaConfig,
+    pub screen: ScreenConfig,
     /// Action name to the keys that replace its own.
     pub keys: BTreeMap<String, Keys>,
     #[serde(skip)]
@@ -61,6 +62,15 @@ pub struct CaptureConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct DeltaConfig {
     pub timeout_seconds: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScreenConfig {
+    /// Opens a screen when an agent waits and none is open.
+    pub open_command: Option<String>,
+    /// False keeps the screen from notifying the terminal.
+    pub notify: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]

@@ -134,7 +134,7 @@ fn review_on(
         session: Some(gate.session),
         gate: Some(tui::OwnGate {
             draft: gate.draft,
-            secrets: gate.secrets.clone(),
+            secrets: gate.secrets().clone(),
             deadline,
         }),
         ..tui::Start::default()

@@ -56,7 +56,7 @@ impl ErrorCode {
             | Refusal::StaleField { .. }
             | Refusal::StalePassage(_) => Self::Stale,
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,
-            Refusal::NotTheAuthor(_) => Self::NotAllowed,
+            Refusal::NotTheAuthor(_) | Refusal::IsPlan(_) => Self::NotAllowed,
             Refusal::Invalid(_)
             | Refusal::NoAuthor(_)
             | Refusal::NeedsReview(_)

@@ -49,14 +49,16 @@ impl ClosedGate {
             return remarks;
         }
         // The caller has only its own text, so it would otherwise undo these edits.
-        let edits = TextDiff::configure()
-            .timeout(DIFF_PATIENCE)
-            .diff_lines(self.original.as_str(), current);
-        format!(
-            "{remarks}\n\nThe text was also edited in review. Keep these edits:\n{}",
-            edits.unified_diff()
-        )
+        let edits = line_diff(&self.original, current);
+        format!("{remarks}\n\nThe text was also edited in review. Keep these edits:\n{edits}")
     }
+}
+
+pub(super) fn line_diff(before: &str, after: &str) -> String {
+    let diff = TextDiff::configure()
+        .timeout(DIFF_PATIENCE)
+        .diff_lines(before, after);
+    diff.unified_diff().to_string()
 }
 
 impl Serialize for ClosedGate {

@@ -12,6 +12,7 @@ mod jobs;
 pub mod listing;
 mod model;
 mod news;
+mod plan;
 mod refusal;
 mod review;
 mod status;
@@ -23,6 +24,7 @@ pub use self::{
     gate::sent_back,
     import::import_notes,
     news::{news_for_agent, sent_to_author},
+    plan::plan_is_queued,
     review::{ask_consent, ask_to_undo, past_tense, undid},
     status::{capture_state, labelled_lines, pending_count},
 };

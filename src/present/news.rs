@@ -2,7 +2,10 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::diff::{self, Side};
+use super::{
+    diff::{self, Side},
+    plan::SUBMIT_AGAIN,
+};
 use crate::{
     base::text,
     review::{Decided, DeclinedBefore, Edits, News, ReachableAuthor, Replacement, Report},
@@ -55,7 +58,8 @@ impl Display for News {
         if !declined.is_empty() {
             writeln!(out, "Also declined: {}", declined.join(" "))?;
         }
-        if self.reports.iter().any(|one| one.correction.is_some()) {
+        let asks_for_revision = |one: &Report| one.correction.is_some() && !one.is_plan;
+        if self.reports.iter().any(asks_for_revision) {
             writeln!(
                 out,
                 "Answer what was sent back with revise_draft, changing only what was asked. Do not propose it anew."
@@ -99,7 +103,11 @@ impl Display for Report {
             writeln!(out, "  The user had another model revise it, saying:")?;
             write_indented(out, correction)?;
         }
-        self.edits.fmt(out)
+        self.edits.fmt(out)?;
+        if self.is_plan && self.correction.is_some() {
+            writeln!(out, "  {SUBMIT_AGAIN}")?;
+        }
+        Ok(())
     }
 }
 
@@ -170,7 +178,7 @@ impl Display for ReachableAuthor {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Self::Caller => write!(out, "its caller"),
-            Self::Agent(name) => write!(out, "{}", text::clip(name, 30)),
+            Self::Agent(name) | Self::WaitingAgent(name) => write!(out, "{}", text::clip(name, 30)),
         }
     }
 }

@@ -129,6 +129,10 @@ impl Display for Refusal {
                 out,
                 "{id} was not proposed in this session, and an agent can revise only its own drafts"
             ),
+            Self::IsPlan(id) => write!(
+                out,
+                "{id} is a plan. To revise it, present the whole plan again in the same way as before"
+            ),
             Self::EditedByPerson { id, current } => write!(
                 out,
                 "{id} was not revised, because the user has changed it. Read it with read_draft, keep their \

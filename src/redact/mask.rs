@@ -28,15 +28,21 @@ pub struct Secrets(HashMap<String, String>);
 pub struct Masked {
     pub text: String,
     pub secrets: Secrets,
+    /// The number after that of its last mask.
+    pub next_number: usize,
 }
 
 impl Masked {
     pub fn new(original: &str) -> Self {
+        Self::numbered_from(original, 1)
+    }
+
+    pub fn numbered_from(original: &str, first_number: usize) -> Self {
         let taken: HashSet<&str> = masks(original).map(|mask| mask.as_str()).collect();
-        let mut number = 0;
+        let mut next_number = first_number;
         let mut new_mask = || loop {
-            number += 1;
-            let mask = format!("{MASK_START}{number}]");
+            let mask = format!("{MASK_START}{next_number}]");
+            next_number += 1;
             if !taken.contains(mask.as_str()) {
                 return mask;
             }
@@ -64,6 +70,7 @@ impl Masked {
         Self {
             text: secrets.mask_repeats(&text),
             secrets,
+            next_number,
         }
     }
 }

@@ -4,14 +4,15 @@
 //! is a write that cannot be undone, so a verdict that has been handed over is never taken back or used twice.
 
 mod endings;
+mod masked;
 mod revision;
 
 use std::{thread, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 pub use self::revision::MaskRefusal;
-pub(super) use self::revision::fit_revision;
+pub(super) use self::{masked::MaskedText, revision::fit_revision};
 use super::{
     Checked, Seen, Workspace,
     apply::apply,
@@ -23,15 +24,13 @@ use crate::{
         process::{Cancel, GaveUp},
     },
     delta::{self, ReviewEvent},
-    kind::{Fields, FieldsExt, Op, Operation, source, text},
-    redact::{Masked, Secrets},
+    kind::{Fields, FieldsExt, Op, Operation, text},
+    redact::Secrets,
     store::{
-        Action, Author, Content, Draft, DraftState, GateTerms, NewSession, Status, Tx, Unsent,
-        Waiting,
+        Action, Attending, Author, Content, Draft, DraftState, GateTerms, NewSession, Status, Tx,
+        Unsent,
     },
 };
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A screen takes back at once a verdict that turns out to be the first key of a paste. It has this long to do so.
 const TIME_TO_SETTLE: Duration = Duration::from_millis(150);
@@ -49,11 +48,14 @@ pub struct GateRequest<'a> {
 pub struct Gate {
     pub draft: Id,
     pub session: i64,
-    pub secrets: Secrets,
-    /// The text as it came, masked.
-    original: String,
-    byte_order_mark: &'static str,
-    _waiting: Waiting,
+    masked: MaskedText,
+    _waiting: Attending,
+}
+
+impl Gate {
+    pub fn secrets(&self) -> &Secrets {
+        &self.masked.secrets
+    }
 }
 
 /// How a gate ended, with its draft as the store has it.
@@ -78,15 +80,7 @@ impl Workspace {
     /// Queues the text. One that was gated before in this project comes back with its notes and revisions, and
     /// without its verdict.
     pub fn open_gate(&self, request: &GateRequest) -> Result<Gate> {
-        let (byte_order_mark, body) = match request.text.strip_prefix(BYTE_ORDER_MARK) {
-            Some(body) => (BYTE_ORDER_MARK, body),
-            None => ("", request.text),
-        };
-        let masked = Masked::new(body);
-        ensure!(
-            !masked.secrets.hide_a_command(),
-            "a secret in it holds `$(` or backticks, so a mask would hide a command from the reviewer"
-        );
+        let masked = MaskedText::new(request.text, 1)?;
         let title = request
             .title
             .map(|title| masked.secrets.mask_repeats(title));
@@ -94,15 +88,8 @@ impl Workspace {
             title: title.as_deref(),
             ..*request
         };
-        let mut fields = Fields::new();
-        fields.set_title(&source::title_from(&masked.text));
-        text::set_content(&mut fields, masked.text.clone());
-        let checked = self.as_requested(fields, request)?;
-        let content = checked.content()?;
-        ensure!(
-            text::content(content.fields()) == masked.text,
-            "its secrets cannot all be masked, so it could not be given back as it is"
-        );
+        let fields = as_requested(masked.fields(), request);
+        let (checked, content) = masked.prepare(&self.store, fields)?;
 
         let action = Action::by_agent("gate", &self.here.project);
         self.store.write(action, |tx| {
@@ -120,21 +107,10 @@ impl Workspace {
             Ok(Gate {
                 draft,
                 session,
-                secrets: masked.secrets,
-                original: masked.text.clone(),
-                byte_order_mark,
                 _waiting: tx.open_gate(draft, &masked.text, request.terms)?,
+                masked,
             })
         })
-    }
-
-    /// The fields, with the title and the way of showing them that the caller wants.
-    fn as_requested(&self, mut fields: Fields, request: &GateRequest) -> Result<Checked> {
-        if let Some(title) = request.title {
-            fields.set_title(title);
-        }
-        text::set_markdown(&mut fields, request.is_markdown);
-        Checked::new(&self.store, Operation::create(text::KIND, fields))
     }
 
     fn reopen_draft(&self, tx: &Tx, id: Id, session: i64, request: &GateRequest) -> Result<Id> {
@@ -148,7 +124,8 @@ impl Workspace {
         };
         tx.set_draft_state(id, draft.state)?;
 
-        let checked = self.as_requested(draft.operation.input.clone(), request)?;
+        let fields = as_requested(draft.operation.input.clone(), request);
+        let checked = Checked::new(tx, Operation::create(text::KIND, fields))?;
         let content = checked.content()?;
         if *content.fields() != draft.operation.input {
             let revision = checked.as_revision(&content, Author::Proposer, tx.now);
@@ -169,13 +146,7 @@ impl Workspace {
             let state = self.store.draft_state(gate.draft);
             matches!(state, Ok(Some(state)) if state.status == Status::Pending)
         };
-        cancel.wait_for(limit, || {
-            if is_pending() {
-                return false;
-            }
-            thread::sleep(TIME_TO_SETTLE);
-            !is_pending()
-        })
+        wait_until_settled(limit, cancel, is_pending)
     }
 
     /// Takes the verdict as it stands. With none, the draft leaves the queue.
@@ -184,14 +155,7 @@ impl Workspace {
         self.store.write(action, |tx| {
             let draft = tx.existing_draft(gate.draft)?;
             let ending = match (draft.state.status, tx.gate_correction(draft.id)?) {
-                (Status::Accepted, _) => {
-                    let body = gate.secrets.put_back(text::content(&draft.operation.input));
-                    ensure!(
-                        !body.is_empty(),
-                        "the approved text cannot be read from the store"
-                    );
-                    Ending::Accepted(format!("{}{body}", gate.byte_order_mark))
-                }
+                (Status::Accepted, _) => Ending::Accepted(gate.masked.approved(&draft)?),
                 (Status::Declined, _) => Ending::Declined,
                 (Status::Withdrawn, Some(typed)) => Ending::SentBack(typed),
                 (Status::Withdrawn | Status::Pending, _) => Ending::NoVerdict,
@@ -202,7 +166,7 @@ impl Workspace {
             Ok(ClosedGate {
                 draft,
                 ending,
-                original: gate.original.clone(),
+                original: gate.masked.text.clone(),
             })
         })
     }
@@ -238,7 +202,36 @@ impl Workspace {
     }
 }
 
-fn insert_draft(tx: &Tx, session: i64, checked: &Checked, content: &Content) -> Result<Id> {
+/// Waits until there is no need to any longer, and has been none for a moment.
+pub(super) fn wait_until_settled(
+    limit: Duration,
+    cancel: &Cancel,
+    must_wait: impl Fn() -> bool,
+) -> Result<(), GaveUp> {
+    cancel.wait_for(limit, || {
+        if must_wait() {
+            return false;
+        }
+        thread::sleep(TIME_TO_SETTLE);
+        !must_wait()
+    })
+}
+
+/// The fields, with the title and the way of showing them that the caller wants.
+fn as_requested(mut fields: Fields, request: &GateRequest) -> Fields {
+    if let Some(title) = request.title {
+        fields.set_title(title);
+    }
+    text::set_markdown(&mut fields, request.is_markdown);
+    fields
+}
+
+pub(super) fn insert_draft(
+    tx: &Tx,
+    session: i64,
+    checked: &Checked,
+    content: &Content,
+) -> Result<Id> {
     let id = tx.new_id()?;
     let first = checked.as_revision(content, Author::Proposer, tx.now);
     tx.insert_draft(id, session, Op::Create, None, &first)?;
@@ -263,9 +256,10 @@ fn close(tx: &Tx, id: Id) -> Result<()> {
     tx.close_gate(id)
 }
 
-/// Saves an accepted text as a source if its caller asked for that, and gives the item.
+/// Saves an accepted text as a source if it is a plan or its caller asked for that, and gives the item.
 pub(super) fn keep_if_asked(tx: &Tx, draft: &Draft) -> Result<Option<Id>> {
-    if !tx.gate_terms(draft.id)?.is_some_and(|terms| terms.keeps) {
+    let is_asked = tx.gate_terms(draft.id)?.is_some_and(|terms| terms.keeps);
+    if !is_asked && tx.plan(draft.id)?.is_none() {
         return Ok(None);
     }
     let checked = Checked::new(tx, text::to_source(&draft.operation.input))?;

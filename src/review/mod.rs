@@ -16,6 +16,7 @@ mod library;
 mod news;
 mod notes;
 mod passage;
+mod plan;
 mod propose;
 mod queue;
 mod record;
@@ -40,6 +41,9 @@ pub use self::{
     news::{Edits, News, Receipt, Replacement, Report},
     notes::{correction_with_notes, typed_part, unsent_notes},
     passage::Passage,
+    plan::{
+        EditedText, NoVerdict, PlanOutcome, PlanRequest, PlanVerdict, SubmittedPlan, WithoutScreen,
+    },
     propose::{Asked, DraftRequest, NoDrafts, Proposal, propose_in},
     queue::{Advance, Position, Queue, Remaining},
     record::{Record, tree},

@@ -26,6 +26,7 @@ pub struct Receipt(Vec<ReviewState>);
 #[derive(Debug)]
 pub struct Report {
     pub draft: Draft,
+    pub is_plan: bool,
     /// The verdict that the agent was told before, if the person has taken it back.
     pub undone: Option<Status>,
     /// The person has taken back a correction that the agent was given.
@@ -97,7 +98,12 @@ impl Workspace {
                 if delivered.0.contains(&untold.current) {
                     continue;
                 }
-                if let Some(draft) = self.store.draft(untold.current.draft)? {
+                // The call that waits for a plan is about to hand its verdict over.
+                let id = untold.current.draft;
+                if self.store.plan(id)?.is_some() && self.store.is_waited_for(id)? {
+                    continue;
+                }
+                if let Some(draft) = self.store.draft(id)? {
                     news.reports.push(self.report(draft, &untold)?);
                     news.receipt.0.push(untold.current);
                 }
@@ -134,6 +140,7 @@ impl Workspace {
                 !open.any(|send_back| send_back.id == told)
             });
         let mut report = Report {
+            is_plan: self.store.plan(draft.id)?.is_some(),
             undone: is_verdict_undone.then_some(told.status),
             is_correction_withdrawn,
             correction: None,

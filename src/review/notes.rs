@@ -99,9 +99,9 @@ impl Workspace {
         })
     }
 
-    /// Says of each unsent note where it is, if its quote alone would not.
+    /// Says of each unanswered note where it is, if its quote alone would not.
     pub(super) fn locate_notes(&self, draft: &mut Draft) -> Result<()> {
-        if unsent_notes(draft).is_empty() {
+        if draft.notes.iter().all(|note| note.answered_by.is_some()) {
             return Ok(());
         }
         let comparison = self.compare(draft, draft.state.revision, None)?;

@@ -56,6 +56,8 @@ pub enum Refusal {
     NoAuthor(Id),
     /// An agent tried to revise a draft that its session did not propose.
     NotTheAuthor(Id),
+    /// An agent tried to change fields of a plan, whose next version must be submitted whole.
+    IsPlan(Id),
     /// An agent's revision would replace one that it has not read.
     EditedByPerson {
         id: Id,

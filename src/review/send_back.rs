@@ -12,8 +12,8 @@ use crate::{
     kind::{Fields, FieldsExt, Op, Operation},
     model::Model,
     store::{
-        Action, Author, Draft, NewRevision, Note, NoteId, Progress, ReviewState, SendBackId, Tx,
-        Unsent,
+        Action, Author, Content, Draft, NewRevision, Note, NoteId, Progress, ReviewState,
+        SendBackId, Tx, Unsent,
     },
 };
 
@@ -31,13 +31,15 @@ pub enum ReachableAuthor {
     Caller,
     /// A session of the agent with this name.
     Agent(String),
+    /// The same, while it is blocked until this draft has a verdict.
+    WaitingAgent(String),
 }
 
 impl Recipient {
     /// The author if it is waiting or there is no model, and otherwise the model.
     pub fn usual(author: Option<&ReachableAuthor>, has_model: bool) -> Self {
         match author {
-            Some(ReachableAuthor::Caller) => Self::Author,
+            Some(ReachableAuthor::Caller | ReachableAuthor::WaitingAgent(_)) => Self::Author,
             Some(ReachableAuthor::Agent(_)) if !has_model => Self::Author,
             _ => Self::Model,
         }
@@ -78,7 +80,13 @@ impl Workspace {
         if let Some(terms) = self.store.gate_terms(draft)? {
             return Ok(terms.sends_back.then_some(ReachableAuthor::Caller));
         }
-        Ok(self.store.author_name(draft)?.map(ReachableAuthor::Agent))
+        let Some(name) = self.store.author_name(draft)? else {
+            return Ok(None);
+        };
+        if self.store.is_waited_for(draft)? {
+            return Ok(Some(ReachableAuthor::WaitingAgent(name)));
+        }
+        Ok(Some(ReachableAuthor::Agent(name)))
     }
 
     /// Gives the typed text and the unsent notes to the draft's author. An agent's draft stays in the queue meanwhile.
@@ -115,6 +123,9 @@ impl Workspace {
         self.store.write(action, |tx| {
             let draft = Seen::current(id).confirm(tx)?;
             let told = tx.told(session, id)?.ok_or(Refusal::NotTheAuthor(id))?;
+            if tx.plan(id)?.is_some() {
+                return Err(Refusal::IsPlan(id).into());
+            }
             let current = draft.state.revision;
             if based_on.unwrap_or(told.revision) != current {
                 return Err(Refusal::EditedByPerson { id, current }.into());
@@ -128,26 +139,40 @@ impl Workspace {
             };
             let checked = Checked::new(tx, operation)?;
             let content = checked.content()?;
-            let is_told = |send_back| Some(send_back) <= told.send_back;
-            let correction = correction_of(&draft, is_told);
-            let new = NewRevision {
-                // The agent may not have read the target again, so a conflict stays for the person to judge.
-                base: draft.base,
-                correction: Some(correction.as_str()).filter(|text| !text.is_empty()),
-                model: self.here.model.as_deref(),
-                ..checked.as_revision(&content, Author::Proposer, tx.now)
-            };
-            let revision = advance(tx, &draft, new)?.state.revision;
-            answer_send_backs(tx, &draft, revision, is_told)?;
-            let known = ReviewState {
-                change: tx.last_change()?,
-                revision,
-                send_back: None,
-                ..told
-            };
-            tx.set_told(session, &known)?;
+            self.advance_as_author(tx, &draft, &told, &checked, &content)?;
             tx.existing_draft(id)
         })
+    }
+
+    /// Adds the calling agent's revision, which answers the corrections that it has been `told`, and gives its number.
+    pub(super) fn advance_as_author(
+        &self,
+        tx: &Tx,
+        draft: &Draft,
+        told: &ReviewState,
+        checked: &Checked,
+        content: &Content,
+    ) -> Result<u32> {
+        let session = self
+            .agent_session()
+            .ok_or(Refusal::NotTheAuthor(draft.id))?;
+        let is_told = |send_back| Some(send_back) <= told.send_back;
+        let correction = correction_of(draft, is_told);
+        let new = NewRevision {
+            // The agent may not have read the target again, so a conflict stays for the person to judge.
+            base: draft.base,
+            correction: Some(correction.as_str()).filter(|text| !text.is_empty()),
+            model: self.here.model.as_deref(),
+            ..checked.as_revision(content, Author::Proposer, tx.now)
+        };
+        let revision = advance(tx, draft, new)?.state.revision;
+        answer_send_backs(tx, draft, revision, is_told)?;
+        let known = ReviewState {
+            send_back: None,
+            ..tx.review_state(draft.id)?
+        };
+        tx.set_told(session, &known)?;
+        Ok(revision)
     }
 }
 

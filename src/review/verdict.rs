@@ -193,6 +193,11 @@ impl Workspace {
                 self.store.existing_draft(*id)?;
             }
         }
+        // An agent's sandbox may let it read the store and not write there. It can wait all the same.
+        let _waiting = match self.caller.agent() {
+            Some(_) => self.store.attend_as_waiting(ids).ok(),
+            None => None,
+        };
         let started = Instant::now();
         while self.must_wait_for(ids)? && started.elapsed() < limit {
             thread::sleep(WAIT_INTERVAL);

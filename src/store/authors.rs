@@ -1,6 +1,6 @@
 //! The agent sessions that proposed drafts, what each has been told, and the corrections that were sent back to them.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +81,14 @@ impl Store {
         self.one(sql, params![redact::text(session), draft], |row| {
             ReviewState::read(draft, row, 0)
         })
+    }
+
+    pub fn review_state(&self, draft: Id) -> Result<ReviewState> {
+        let sql = format!(
+            "SELECT {LAST_CHANGE}, status, revision, {LAST_SEND_BACK} FROM drafts d WHERE id = ?"
+        );
+        let state = self.one(&sql, [draft], |row| ReviewState::read(draft, row, 0))?;
+        state.with_context(|| format!("{draft} is not a draft"))
     }
 
     /// A skip or an edit of a pending draft is no decision, so it does not count.

@@ -1,14 +1,9 @@
-//! The texts that programs wait for, and the locks by which a waiting process is known to be alive.
+//! The texts that programs wait for.
 
-use std::{
-    fs::{self, File, TryLockError},
-    io::ErrorKind,
-};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rusqlite::params;
 
-use super::{Store, Tx};
+use super::{Attending, Store, Tx};
 use crate::{base::id::Id, redact};
 
 /// What the waiting program has asked for.
@@ -18,15 +13,6 @@ pub struct GateTerms {
     pub keeps: bool,
     /// A correction goes to the program, and not to the model.
     pub sends_back: bool,
-}
-
-/// Shows that this process waits for a draft. The system lets go of it however the process ends.
-pub struct Waiting {
-    _lock: File,
-}
-
-fn lock_name(draft: Id) -> String {
-    format!("gate-{}.lock", draft.0)
 }
 
 impl Store {
@@ -55,25 +41,12 @@ impl Store {
 
     /// The gates whose process ended without closing them.
     pub fn abandoned_gates(&self) -> Result<Vec<Id>> {
-        let mut abandoned = Vec::new();
-        for draft in self.open_gates()? {
-            if !self.is_waited_for(draft)? {
-                abandoned.push(draft);
-            }
+        let mut gates = self.open_gates()?;
+        if !gates.is_empty() {
+            let waited_for = self.attendance()?.waited_for;
+            gates.retain(|draft| !waited_for.contains(draft));
         }
-        Ok(abandoned)
-    }
-
-    fn is_waited_for(&self, draft: Id) -> Result<bool> {
-        let file = match File::open(self.folder.join(lock_name(draft))) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
-            file => file?,
-        };
-        match file.try_lock_shared() {
-            Ok(()) => Ok(false),
-            Err(TryLockError::WouldBlock) => Ok(true),
-            Err(TryLockError::Error(error)) => Err(error.into()),
-        }
+        Ok(gates)
     }
 
     /// The latest draft that began as this text in this project, and that nobody waits for.
@@ -85,14 +58,12 @@ impl Store {
     }
 }
 
-fn fingerprint(masked_text: &str) -> [u8; 32] {
+pub(super) fn fingerprint(masked_text: &str) -> [u8; 32] {
     blake3::hash(masked_text.as_bytes()).into()
 }
 
 impl Tx<'_> {
-    pub fn open_gate(&self, draft: Id, masked_text: &str, terms: GateTerms) -> Result<Waiting> {
-        let lock = self.lock_file(&lock_name(draft))?;
-        lock.lock().context("cannot lock a file in the store")?;
+    pub fn open_gate(&self, draft: Id, masked_text: &str, terms: GateTerms) -> Result<Attending> {
         self.execute(
             "REPLACE INTO gates VALUES (?, ?, 1, ?, ?, NULL)",
             params![
@@ -102,13 +73,11 @@ impl Tx<'_> {
                 terms.sends_back
             ],
         )?;
-        Ok(Waiting { _lock: lock })
+        self.attend_as_waiting(&[draft])
     }
 
     pub fn close_gate(&self, draft: Id) -> Result<()> {
         self.execute("UPDATE gates SET is_open = 0 WHERE draft = ?", [draft])?;
-        // It is empty, so one that stays does no harm.
-        let _ = fs::remove_file(self.folder.join(lock_name(draft)));
         Ok(())
     }
 

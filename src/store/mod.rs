@@ -1,5 +1,6 @@
 //! The SQLite store, and the only SQL. Text is redacted on its way in, and every write to an item or a draft is logged.
 
+mod attendance;
 mod authors;
 mod content;
 mod damage;
@@ -17,6 +18,7 @@ mod missing;
 mod notes;
 mod outbox;
 mod past;
+mod plans;
 mod queue;
 mod rows;
 mod rules;
@@ -41,6 +43,7 @@ use rusqlite::{
 };
 
 pub use self::{
+    attendance::{Attendance, Attending},
     authors::{DeclinedSummary, ReviewState, SendBack, SendBackId, Untold},
     content::{Content, Digest},
     damage::Damage,
@@ -48,7 +51,7 @@ pub use self::{
         Author, Base, Draft, DraftState, NewDraft, NewRevision, NewSession, Revision, Status,
     },
     files::{FileLink, FileState},
-    gates::{GateTerms, Waiting},
+    gates::GateTerms,
     identity::{Fingerprint, Presence},
     item_row::NewItem,
     items::{Bodies, Item},
@@ -58,6 +61,7 @@ pub use self::{
     notes::{NewNote, Note, NoteId},
     outbox::{Delivery, Payload, QueuedRecord, RecordingChoice, RedactedText, Thread},
     past::{Deletion, FieldValue, Replaced, ValueHash},
+    plans::{Plan, PlanVersion},
     queue::{DraftSummary, Place, ReviewSession},
     rows::redacted_origin,
     rules::Rule,

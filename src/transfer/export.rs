@@ -72,14 +72,11 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
     store.read(|| {
         let is_whole = ids.is_empty();
         let with_a_past = store.ids_with_a_past()?;
-        let mut drafts = if is_whole {
+        let drafts = if is_whole {
             store.pending_ids()?
         } else {
             Vec::new()
         };
-        // Nobody would wait for a gated text in the store that it is restored to.
-        let gated = store.open_gates()?;
-        drafts.retain(|id| !gated.contains(id));
         let mut drafts = drafts.into_iter().peekable();
         let mut written = 0;
         // Items and drafts go in the order of their ids, so that another store can give them the same order.
@@ -107,11 +104,15 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
     })
 }
 
-/// Gives 1, or 0 for a draft that is damaged.
+/// Gives 1, or 0 for a draft that is left out.
 fn write_draft(store: &Store, id: Id, out: &mut dyn Write) -> Result<usize> {
     let Some(draft) = store.draft(id)?.filter(|draft| !draft.is_damaged) else {
         return Ok(0);
     };
+    // Nobody would wait for a gated text or a plan in the store that it is restored to.
+    if draft.operation.kind == crate::kind::text::KIND {
+        return Ok(0);
+    }
     let mut record = DraftRecord::of(store, draft)?;
     let json = serde_json::to_string(&record)?;
     if json.len() <= SIZE_LIMIT {

@@ -11,6 +11,7 @@ mod clients;
 mod guard;
 mod news;
 mod peer;
+mod plans;
 mod send_back;
 mod sessions;
 mod setup;

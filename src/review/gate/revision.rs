@@ -39,8 +39,11 @@ pub(in crate::review) fn fit_revision(
         return Ok(revised);
     }
     let current = &draft.operation.input;
-    // `compact` may have erased the first revision.
-    let first = store.revision(draft, 1)?;
+    let submitted = store
+        .plan(draft.id)?
+        .map_or(1, |plan| plan.version.revision);
+    // `compact` may have erased that revision.
+    let first = store.revision(draft, submitted)?;
     let original = text::content(first.as_ref().map_or(current, |first| &first.input));
 
     // The waiting process holds the text's own byte-order mark, if it had one.

@@ -83,6 +83,11 @@ pub fn setup(workspace: &Workspace, writer: &mut Writer, start: Start) -> Result
 
 /// Runs the screen, and gives what to say on leaving it.
 pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
+    // A screen on one session shows nothing else that arrives, and one on a read-only store can give no verdict.
+    let _attending = match start.session {
+        None => workspace.store.attend_as_screen().ok(),
+        Some(_) => None,
+    };
     let (sender, inbox) = mpsc::channel();
     let readers = Readers::start(workspace, &sender);
     let mut writer = Writer::new(workspace.reopen()?)?;

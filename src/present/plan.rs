@@ -1,0 +1,103 @@
+//! The words in which an agent hears the verdict on its plan, and in which the person hears where that plan is.
+
+use std::fmt::{Display, Formatter, Result};
+
+use super::gate::line_diff;
+use crate::{
+    base::id::Id,
+    host::screen::NoScreen,
+    review::{EditedText, NoVerdict, PlanOutcome, PlanVerdict},
+};
+
+/// What an agent is to do about a plan that was sent back, whichever way it submits plans.
+pub(super) const SUBMIT_AGAIN: &str = "Do not start on the plan. Change only what was asked, and present the whole plan \
+    again in the same way as before.";
+
+/// For the person, in the agent's own window.
+pub fn plan_is_queued(draft: Id) -> String {
+    format!("This plan is in the review queue as {draft}. Run drafts-tui to review it.")
+}
+
+/// For the agent.
+impl Display for PlanOutcome {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let id = self.draft.id;
+        match &self.verdict {
+            PlanVerdict::Approved {
+                text,
+                is_edited,
+                notes,
+            } => {
+                write!(out, "The user approved plan {id}")?;
+                if *is_edited {
+                    write!(
+                        out,
+                        " with edits. Follow this version:\n\n{}",
+                        text.trim_end()
+                    )?;
+                } else {
+                    write!(out, " as you wrote it. Go ahead.")?;
+                }
+                if !notes.is_empty() {
+                    write!(out, "\n\nThey left these notes on it:\n\n{notes}")?;
+                }
+                Ok(())
+            }
+            PlanVerdict::SentBack { correction, edits } => {
+                writeln!(out, "The user sent plan {id} back.\n")?;
+                if !correction.is_empty() {
+                    writeln!(out, "{correction}\n")?;
+                }
+                if let Some(EditedText { before, after }) = edits {
+                    writeln!(out, "They edited it. Keep these edits:")?;
+                    writeln!(out, "{}", line_diff(before, after))?;
+                }
+                write!(out, "{SUBMIT_AGAIN}")
+            }
+            PlanVerdict::Declined { remarks } => {
+                write!(out, "The user declined plan {id}. Do not carry it out.")?;
+                if !remarks.is_empty() {
+                    write!(out, " They said:\n\n{remarks}")?;
+                }
+                Ok(())
+            }
+            PlanVerdict::NotYet(reason) => write_no_verdict(out, id, *reason),
+        }
+    }
+}
+
+fn write_no_verdict(out: &mut Formatter<'_>, id: Id, reason: NoVerdict) -> Result {
+    match reason {
+        NoVerdict::Withdrawn => return write!(out, "Plan {id} was withdrawn from review."),
+        NoVerdict::Replaced => {
+            return write!(
+                out,
+                "Plan {id} was submitted again, and that call gets the verdict."
+            );
+        }
+        NoVerdict::NoScreen => write!(out, "Plan {id} is queued, and no review screen is open.")?,
+        NoVerdict::TimedOut | NoVerdict::Cancelled => write!(out, "Plan {id} has no verdict yet.")?,
+    }
+    write!(
+        out,
+        " Do not start on it. End your turn, and tell the user that they can review it by running drafts-tui. The \
+         verdict will reach you afterwards."
+    )
+}
+
+impl Display for NoScreen {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let setting = "`screen.open_command`";
+        match self {
+            Self::NoCommand => write!(out, "no screen is open, and {setting} is not set"),
+            Self::CommandFailed { status, complaint } if complaint.is_empty() => {
+                write!(out, "{setting} failed ({status})")
+            }
+            Self::CommandFailed { status, complaint } => {
+                write!(out, "{setting} failed ({status}): {complaint}")
+            }
+            Self::CannotStart(cause) => write!(out, "{setting} could not be started: {cause}"),
+            Self::NoneAppeared => write!(out, "{setting} opened no screen on this library"),
+        }
+    }
+}
