@@ -1,6 +1,7 @@
-//! What agents talk to: one table of tools, served to pi through a bridge and to others over MCP.
+//! What agents talk to: one table of tools, served to pi through a bridge and to others over MCP, and the hooks.
 
 pub mod bridge;
+pub mod hook;
 pub mod install;
 pub mod mcp;
 mod news;

@@ -11,6 +11,9 @@ use serde::Deserialize;
 
 use super::{origin::variable, text};
 
+/// All that says where the store and the settings are.
+pub const LOCATION_VARIABLES: [&str; 3] = ["DRAFTS_TUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"];
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {

@@ -5,9 +5,16 @@ use std::{path::Path, process::Command, time::Duration};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use super::console::{Console, Stop};
+use super::{
+    console::{Console, Stop},
+    install::{advice, files_in_words},
+};
 use crate::{
-    agent::{install, old_extensions},
+    agent::{
+        hook::{Client, spool},
+        install::{self, pi},
+        old_extensions,
+    },
     base::{
         config::Config,
         origin,
@@ -112,6 +119,10 @@ fn examine(config: &Config) -> Vec<Finding> {
     });
     findings.push(Finding::optional("pi", check_pi()));
     findings.push(Finding::optional("extension", check_extension()));
+    for client in [Client::Claude, Client::Codex] {
+        findings.push(Finding::optional(client.command(), check_client(client)));
+    }
+    findings.extend(examine_spool(config));
     findings.push(Finding::optional("delta", check_delta(config)));
     findings.extend(old_outbox());
     if let Some(workspace) = workspace {
@@ -169,7 +180,7 @@ fn check_pi() -> Result<String> {
 }
 
 fn check_extension() -> Result<String> {
-    let is_current = install::is_current().context("not installed; run: drafts-tui pi install")?;
+    let is_current = pi::is_current().context("not installed; run: drafts-tui pi install")?;
     ensure!(
         is_current,
         "installed by another drafts-tui; run: drafts-tui pi install"
@@ -185,7 +196,40 @@ fn check_extension() -> Result<String> {
         })
         .collect();
     ensure!(advice.is_empty(), advice.join("\n"));
-    Ok(origin::tilde(install::extension_file()))
+    Ok(origin::tilde(pi::extension_file()))
+}
+
+fn check_client(client: Client) -> Result<String> {
+    let remedy = format!("run: drafts-tui {} install", client.command());
+    let obstacles = match install::status(client)? {
+        install::Status::NotInstalled => bail!("not installed; {remedy}"),
+        install::Status::Outdated => {
+            bail!("incomplete, or installed by another drafts-tui; {remedy}")
+        }
+        install::Status::Installed(obstacles) => obstacles,
+    };
+    let steps: Vec<String> = obstacles.iter().map(advice).collect();
+    ensure!(steps.is_empty(), steps.join("\n"));
+    Ok(files_in_words(client))
+}
+
+fn examine_spool(config: &Config) -> Option<Finding> {
+    let backlog = spool::backlog(&config.data);
+    let folder = origin::tilde(&backlog.folder);
+    let detail = if backlog.unreadable > 0 {
+        let files = text::count(backlog.unreadable, "file");
+        format!("{files} in {folder} could not be read, and can be deleted")
+    } else if backlog.waiting > 0 {
+        let files = text::count(backlog.waiting, "file");
+        format!("{files} in {folder} not saved yet; if that lasts, run: drafts-tui hook save-spool")
+    } else {
+        return None;
+    };
+    Some(Finding {
+        check: "hooks",
+        state: State::Note,
+        detail,
+    })
 }
 
 fn check_delta(config: &Config) -> Result<String> {

@@ -10,6 +10,8 @@ mod drafts;
 mod edit;
 mod gate;
 mod history;
+mod hook;
+mod install;
 mod job;
 mod library;
 mod plain;

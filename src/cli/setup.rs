@@ -11,10 +11,10 @@ use super::{
     console::Console,
     doctor,
     drafts::{self, ReviewMode},
-    transfer, with_workspace,
+    hook, install, transfer, with_workspace,
 };
 use crate::{
-    agent::{bridge, install, mcp, old_extensions},
+    agent::{bridge, hook::Client, install::pi, mcp, old_extensions},
     base::{config::Config, origin},
     host::upkeep,
     present,
@@ -27,6 +27,15 @@ pub enum Command {
     /// Install or remove the pi extension
     #[command(subcommand)]
     Pi(PiCommand),
+    /// Set drafts-tui up in Claude Code, or remove it
+    #[command(subcommand)]
+    Claude(install::Command),
+    /// Set drafts-tui up in Codex, or remove it
+    #[command(subcommand)]
+    Codex(install::Command),
+    /// Answer one hook event of an agent: JSON on stdin, and JSON or nothing on stdout
+    #[command(subcommand)]
+    Hook(hook::Command),
     /// Serve the agent's tools over MCP on stdio
     Mcp {
         /// The folder that drafts belong to, in place of the client's own
@@ -35,7 +44,7 @@ pub enum Command {
     },
     /// Open the screen on sample data in a throwaway store
     Demo,
-    /// Check the store, the model, pi and Delta, and say how to mend each
+    /// Check the store, the model, the agents and Delta, and say how to mend each
     Doctor,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
@@ -62,6 +71,9 @@ pub fn run(command: Command, console: &mut Console) -> Result<()> {
     match command {
         Command::Pi(PiCommand::Install) => with_workspace(console, install_in_pi),
         Command::Pi(PiCommand::Uninstall) => uninstall_from_pi(console),
+        Command::Claude(command) => install::run(Client::Claude, command, console),
+        Command::Codex(command) => install::run(Client::Codex, command, console),
+        Command::Hook(command) => hook::run(command, console),
         Command::Demo => demo(console),
         Command::Doctor => doctor::run(console),
         Command::Completions { shell } => completions(console, shell),
@@ -110,7 +122,7 @@ pub fn capture(workspace: &Workspace, console: &mut Console, switch: Option<Swit
 }
 
 fn install_in_pi(workspace: &Workspace, console: &mut Console) -> Result<()> {
-    let file = install::install()?;
+    let file = pi::install()?;
     console.present(&json!({"installed": file.to_string_lossy()}), |console| {
         let file = origin::tilde(&file);
         console.say(format!(
@@ -149,12 +161,12 @@ fn offer_import(workspace: &Workspace, console: &mut Console) -> Result<()> {
 
 /// It needs neither the store nor the config, so it works when they are broken.
 fn uninstall_from_pi(console: &mut Console) -> Result<()> {
-    let removed = install::uninstall()?;
+    let removed = pi::uninstall()?;
     console.present(&json!({"removed": removed}), |console| {
         if !removed {
             return console.say("The extension is not installed.");
         }
-        let file = origin::tilde(install::extension_file());
+        let file = origin::tilde(pi::extension_file());
         console.say(format!("Removed {file}. Your library stays."))
     })
 }

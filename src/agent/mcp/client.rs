@@ -9,7 +9,10 @@ use rmcp::{RoleServer, service::RequestContext};
 use serde::Deserialize;
 use url::Url;
 
-use crate::base::{caller::Agent, origin::variable};
+use crate::{
+    agent::hook::calls,
+    base::{caller::Agent, origin::variable},
+};
 
 /// A client that has roots and does not give them in this time is taken to have none.
 const ROOTS_TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -27,6 +30,13 @@ struct CodexMeta {
 #[derive(Default, Deserialize)]
 struct CodexTurn {
     model: Option<String>,
+}
+
+/// The agent that makes a call, if its hook has announced that call. Its hooks then tell it the news, too.
+pub fn hooked_agent_of(context: &RequestContext<RoleServer>, data: &Path) -> Option<Agent> {
+    let meta = serde_json::to_value(&context.meta).ok()?;
+    let id = meta.get("claudecode/toolUseId").or(meta.get("callId"))?;
+    calls::take_caller(data, id.as_str()?)
 }
 
 /// The agent that makes a call. Its session and model are left out where it does not say them.

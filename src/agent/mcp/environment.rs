@@ -1,16 +1,15 @@
 //! Finding the person's own store under Codex, which starts a server without the variables that name it.
+//!
+//! `codex install` has Codex pass them on. This is for a server that was registered by hand, and reads no other variable.
 
 use std::{env, os::unix::process::CommandExt, process::Command};
 
 use anyhow::{Context, Result};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::base::origin::variable;
+use crate::base::{config::LOCATION_VARIABLES, origin::variable};
 
-/// All that says where the store and the settings are. Nothing else is taken from Codex's environment.
-const LOCATION_VARIABLES: [&str; 3] = ["DRAFTS_TUI_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"];
-
-/// If Codex left any of those out, this process starts afresh with them, so that its own children have them too.
+/// If Codex left out a variable that locates the store, this process starts afresh with them, so that its own children have them too.
 pub fn restore_store_location() -> Result<()> {
     let left_out = left_out_by_codex();
     if left_out.is_empty() {

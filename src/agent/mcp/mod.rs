@@ -47,6 +47,8 @@ const RUN_GAP: Duration = Duration::from_secs(10 * 60);
 struct Server {
     state: Arc<Mutex<State>>,
     has_delta: bool,
+    /// The folder of the store.
+    data: PathBuf,
     /// The folder that the person named for the drafts.
     project: Option<PathBuf>,
     /// Where this process was started, with the session of a client that names none.
@@ -79,6 +81,7 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
     }
     let server = Server {
         has_delta: Delta::find_within(&workspace.config, Duration::from_secs(2)).is_ok(),
+        data: workspace.config.data.clone(),
         project,
         own_origin,
         client_folder: tokio::sync::Mutex::default(),
@@ -213,7 +216,10 @@ impl ServerHandler for Server {
             let message = format!("there is no tool `{}`", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let mut agent = client::agent_of(&context);
+        let hooked = client::hooked_agent_of(&context, &self.data);
+        // A script or a subagent may keep a tool's result to itself, so a hook is the surer way for news.
+        let tells_news = hooked.is_none();
+        let mut agent = hooked.unwrap_or_else(|| client::agent_of(&context));
         if agent.session.is_none() {
             agent.session.clone_from(&self.own_origin.session);
             agent.model = agent.model.or(self.own_origin.model.clone());
@@ -225,7 +231,8 @@ impl ServerHandler for Server {
             let arguments = request.arguments.unwrap_or_default();
             let mut result = state.call(&agent, &folder, tool, arguments);
             // Nobody reads the result of a call that was cancelled.
-            if !context.ct.is_cancelled()
+            if tells_news
+                && !context.ct.is_cancelled()
                 && let Some(news) = state.take_news(agent)
             {
                 result.content.push(ContentBlock::text(news));

@@ -1,12 +1,12 @@
 //! Putting the extension into pi.
 
-use std::{env, fs, io::ErrorKind, path::PathBuf};
+use std::{env, fs, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::base::{file, origin};
 
-const SOURCE: &str = include_str!("../../assets/drafts-tui.ts");
+const SOURCE: &str = include_str!("../../../assets/drafts-tui.ts");
 
 pub fn extension_file() -> PathBuf {
     origin::pi_agent_folder().join("extensions/drafts-tui.ts")
@@ -33,11 +33,7 @@ pub fn install() -> Result<PathBuf> {
 
 /// Says whether there was anything to remove.
 pub fn uninstall() -> Result<bool> {
-    match fs::remove_file(extension_file()) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error).context("cannot remove the extension"),
-    }
+    super::remove(&extension_file())
 }
 
 /// None if it is not installed, else whether it is this program's.

@@ -1,0 +1,125 @@
+//! Setting drafts-tui up in each agent, and taking it out again.
+
+mod claude;
+mod codex;
+mod hooks;
+pub mod pi;
+
+use std::{
+    env, fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+use super::hook::Client;
+use crate::base::{file, origin, text};
+
+/// The name of our MCP server in both agents. Their names for our tools are made from it.
+const SERVER_NAME: &str = "drafts";
+
+/// How an agent's set-up stands.
+#[derive(Debug, PartialEq)]
+pub enum Status {
+    NotInstalled,
+    /// A part is missing, or another drafts-tui wrote it.
+    Outdated,
+    Installed(Vec<Obstacle>),
+}
+
+/// Something in the person's own settings that only they should change.
+#[derive(Debug, PartialEq)]
+pub enum Obstacle {
+    /// Codex has no record that they trusted all our hooks.
+    HooksNotTrusted,
+    HooksOff {
+        file: PathBuf,
+        setting: &'static str,
+    },
+    ServerOff(PathBuf),
+    /// Claude Code has our server from `claude mcp add` too, under this name.
+    SecondServer(String),
+}
+
+/// The files that `install` writes.
+pub fn files(client: Client) -> Vec<PathBuf> {
+    match client {
+        Client::Claude => vec![claude::plugin_folder()],
+        Client::Codex => vec![codex::config_file(), codex::hooks_file()],
+    }
+}
+
+pub fn install(client: Client) -> Result<()> {
+    match client {
+        Client::Claude => claude::install(),
+        Client::Codex => codex::install(),
+    }
+}
+
+/// Says whether there was anything to remove.
+pub fn uninstall(client: Client) -> Result<bool> {
+    match client {
+        Client::Claude => claude::uninstall(),
+        Client::Codex => codex::uninstall(),
+    }
+}
+
+pub fn status(client: Client) -> Result<Status> {
+    match client {
+        Client::Claude => claude::status(),
+        Client::Codex => codex::status(),
+    }
+}
+
+/// This program's path, since an agent's `PATH` may not lead here.
+fn program() -> Result<String> {
+    let path = env::current_exe()?;
+    let program = path.to_str().with_context(|| {
+        let path = path.display();
+        format!("{path} is not valid UTF-8, so it cannot be written into an agent's settings")
+    })?;
+    Ok(program.to_owned())
+}
+
+/// Whether a command in someone's settings is this program, or another copy of it.
+fn is_our_program(command: &str) -> bool {
+    Path::new(command).ends_with(env!("CARGO_PKG_NAME"))
+        || env::current_exe().is_ok_and(|own| own == Path::new(command))
+}
+
+/// The folder that a variable names, or else the usual one in the home folder.
+fn settings_folder(variable: &str, usual: &str) -> PathBuf {
+    match origin::variable(variable) {
+        Some(folder) => std::path::absolute(&folder).unwrap_or_else(|_| folder.into()),
+        None => origin::home().join(usual),
+    }
+}
+
+/// A settings file exactly as it is written. One that is missing is empty.
+fn read(path: &Path) -> Result<String> {
+    if !path.exists() {
+        return Ok(String::new());
+    }
+    text::read_verbatim(path, 64 * text::MIB)
+}
+
+/// Writes only what differs. A file with nothing left in it goes, unless it is a link that the person made.
+fn write(path: &Path, content: &str) -> Result<()> {
+    if read(path)? == content {
+        return Ok(());
+    }
+    if content.is_empty() && !path.is_symlink() {
+        return remove(path).map(drop);
+    }
+    file::replace(path, content)
+}
+
+/// Says whether the file was there.
+fn remove(path: &Path) -> Result<bool> {
+    match fs::remove_file(path) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
