@@ -2,8 +2,8 @@
 CREATE TABLE authors (
     session TEXT NOT NULL,
     draft INTEGER NOT NULL,
-    -- The program, such as pi.
-    agent TEXT NOT NULL,
+    -- The program, such as pi. It is null for a job's run, which is over before anybody could answer it.
+    agent TEXT,
     -- The draft's latest change in the log at that time.
     told_change INTEGER NOT NULL DEFAULT 0,
     told_status TEXT NOT NULL DEFAULT 'pending',

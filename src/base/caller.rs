@@ -74,6 +74,11 @@ const SIGNS: &[Sign] = &[
     },
 ];
 
+/// Whether this process works for a job, whichever agent that runs. Nobody is watching then.
+pub fn is_in_job() -> bool {
+    variable(JOB_VARIABLE).is_some()
+}
+
 /// The variables that make a process an agent's.
 pub fn agent_variables() -> impl Iterator<Item = &'static str> {
     SIGNS.iter().map(|sign| sign.variable)

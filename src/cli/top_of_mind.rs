@@ -37,8 +37,11 @@ enum Command {
     },
     /// Show the settings, where each comes from, and the exact text
     Status,
-    /// Let this project's settings count as they now are
-    Approve,
+    /// Let this project's settings count as they now are, or a rule from a backup
+    Approve {
+        /// The rule's number, as status gives it
+        rule: Option<i64>,
+    },
     /// Keep a rule of this project. Rules are sent even while the rest is stopped
     Rule {
         #[arg(required = true)]
@@ -80,7 +83,8 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
             text: text_argument(&text)?,
         },
         Command::Forget { number } => Change::RemoveRule(number),
-        Command::Approve => Change::Approve(load().unapproved.unwrap_or_default()),
+        Command::Approve { rule: Some(number) } => Change::ApproveRule(number),
+        Command::Approve { rule: None } => Change::Approve(load().unapproved.unwrap_or_default()),
     };
     let person = workspace.person("top-of-mind")?;
     let changed = top_of_mind::change(&workspace.store, person, folder, trust, &change)?;

@@ -123,6 +123,13 @@ pub fn import_notes(report: &Report) -> Vec<String> {
         let values = text::count(redactions.count, "value");
         lines.push(format!("note: {}: {values} redacted", redactions.file));
     }
+    for (project, count) in &report.unapproved_rules {
+        lines.push(format!(
+            "note: {} of {} will not be sent without your approval; `drafts-tui top-of-mind` there lists them",
+            text::count(*count, "rule"),
+            origin::tilde(project)
+        ));
+    }
     let (routine, problems): (Vec<_>, Vec<_>) = report
         .remarks
         .iter()

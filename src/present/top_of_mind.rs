@@ -12,9 +12,10 @@ use super::status::labelled_lines;
 use crate::{
     base::{origin::tilde, text},
     kind::{self, Fields},
+    store::RULE_LIMIT,
     top_of_mind::{
-        ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, RULE_LIMIT,
-        TopOfMind, Trust, Unapproved,
+        ChangeRefusal, Changed, Done, Field, InvalidValue, Level, PART_LIMIT, Problem, TopOfMind,
+        Trust, Unapproved,
     },
 };
 
@@ -28,6 +29,13 @@ impl TopOfMind {
             Field::ALL.map(|field| (field.name(), self.describe(field))),
         ));
         for rule in &self.rules {
+            if rule.is_unapproved {
+                lines.push(format!(
+                    "rule {0} came in a backup, and is not sent until you run `top-of-mind approve {0}`:\n{1}",
+                    rule.number, rule.text
+                ));
+                continue;
+            }
             lines.push(format!(
                 "rule {}: {}",
                 rule.number,
@@ -52,15 +60,16 @@ impl TopOfMind {
 
     /// Such as `on · every call · ~42 tokens`.
     pub fn summary(&self) -> String {
-        match self.unapproved {
-            Some(_) => format!("{} · waiting for approval", self.state()),
-            None => self.state(),
+        if self.unapproved.is_some() || self.rules.iter().any(|rule| rule.is_unapproved) {
+            return format!("{} · waiting for approval", self.state());
         }
+        self.state()
     }
 
     fn state(&self) -> String {
-        if !self.is_enabled() && !self.rules.is_empty() {
-            return format!("sending only {}", text::count(self.rules.len(), "rule"));
+        let sent = self.rules.iter().filter(|rule| !rule.is_unapproved).count();
+        if !self.is_enabled() && sent > 0 {
+            return format!("sending only {}", text::count(sent, "rule"));
         }
         if !self.is_enabled() {
             return "off".to_owned();
@@ -255,6 +264,7 @@ impl Display for Changed {
             Done::RuleAdded { project } => {
                 return write!(out, "Kept as a rule of {}.", tilde(project));
             }
+            Done::RuleApproved(text) => return write!(out, "Approved the rule: {text}"),
             Done::RuleRemoved(text) => return write!(out, "Removed the rule: {text}"),
             Done::Saved { file, .. } => write!(out, "Saved in {}.", tilde(file))?,
         }

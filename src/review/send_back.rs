@@ -8,7 +8,7 @@ use super::{
     unsent_notes,
 };
 use crate::{
-    base::id::Id,
+    base::{caller, id::Id},
     kind::{Fields, FieldsExt, Op, Operation},
     model::Model,
     store::{
@@ -52,8 +52,9 @@ impl Workspace {
         if let Some(agent) = self.caller.agent()
             && let Some(session) = &agent.session
         {
+            let name = Some(agent.name.as_str()).filter(|_| !caller::is_in_job());
             for draft in drafts {
-                tx.add_author(draft, &agent.name, session)?;
+                tx.add_author(draft, name, session)?;
             }
         }
         Ok(())

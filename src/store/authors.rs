@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, NoteId, Status, Store, Tx};
+use super::{Draft, NoteId, Status, Store, Tx, rows};
 use crate::{base::id::Id, redact};
 
 /// A draft's latest change in the log, in a query that calls the draft `d`.
@@ -44,6 +44,17 @@ pub struct Untold {
     pub current: ReviewState,
 }
 
+/// A session that proposed a pending draft, and how much it has heard since.
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AuthorSession {
+    pub session: String,
+    pub agent: Option<String>,
+    pub told_revision: u32,
+    /// How many of the draft's open send-backs it has been given.
+    pub told_send_backs: usize,
+}
+
 /// What a list of declined drafts needs, without their text.
 pub struct DeclinedSummary {
     pub id: Id,
@@ -70,8 +81,22 @@ impl ReviewState {
 impl Store {
     /// The name of an agent that proposed the draft in a session which can be told of it.
     pub fn author_name(&self, draft: Id) -> Result<Option<String>> {
-        let sql = "SELECT agent FROM authors WHERE draft = ?";
+        let sql = "SELECT agent FROM authors WHERE draft = ? AND agent IS NOT NULL";
         self.one(sql, [draft], |row| row.get(0))
+    }
+
+    pub fn author_sessions(&self, draft: Id) -> Result<Vec<AuthorSession>> {
+        let sql = "SELECT session, agent, told_revision,
+                (SELECT count(*) FROM open_send_backs o WHERE o.draft = ?1 AND o.id <= told_send_back)
+            FROM authors WHERE draft = ?1 ORDER BY session";
+        self.all(sql, [draft], |row| {
+            Ok(AuthorSession {
+                session: row.get(0)?,
+                agent: row.get(1)?,
+                told_revision: row.get(2)?,
+                told_send_backs: row.get(3)?,
+            })
+        })
     }
 
     /// What the session knows of a draft. None if it did not propose it.
@@ -121,6 +146,12 @@ impl Store {
         })
     }
 
+    /// Those that were answered or undone too.
+    pub fn all_send_back_texts(&self, draft: Id) -> Result<Vec<String>> {
+        let sql = "SELECT text FROM send_backs WHERE draft = ?";
+        self.all(sql, [draft], |row| row.get(0))
+    }
+
     /// The declined drafts before this one in its project that had its kind, operation and target, newest first.
     pub fn declined_before(&self, draft: &Draft, limit: usize) -> Result<Vec<DeclinedSummary>> {
         let sql = "SELECT d.id, title, coalesce(size, 0)
@@ -148,15 +179,16 @@ impl Store {
 }
 
 impl Tx<'_> {
-    /// Records that the session has just proposed the draft as it stands.
-    pub fn add_author(&self, draft: &Draft, agent: &str, session: &str) -> Result<()> {
+    /// Records that the session has just proposed the draft as it stands. Without the name of an `agent`, no
+    /// correction can be sent back to it.
+    pub fn add_author(&self, draft: &Draft, agent: Option<&str>, session: &str) -> Result<()> {
         let sql =
             "INSERT INTO authors (session, draft, agent, told_revision) VALUES (?1, ?2, ?3, ?4)
             ON CONFLICT DO UPDATE SET told_revision = ?4";
         let values = params![
             redact::text(session),
             draft.id,
-            redact::text(agent),
+            rows::redacted(agent),
             draft.state.revision
         ];
         self.execute(sql, values)?;

@@ -44,7 +44,7 @@ use rusqlite::{
 
 pub use self::{
     attendance::{Attendance, Attending},
-    authors::{DeclinedSummary, ReviewState, SendBack, SendBackId, Untold},
+    authors::{AuthorSession, DeclinedSummary, ReviewState, SendBack, SendBackId, Untold},
     content::{Content, Digest},
     damage::Damage,
     drafts::{
@@ -64,7 +64,7 @@ pub use self::{
     plans::{Plan, PlanVersion},
     queue::{DraftSummary, Place, ReviewSession},
     rows::redacted_origin,
-    rules::Rule,
+    rules::{ProjectRule, RULE_LIMIT, Rule},
     runs::Run,
     unsent::{OpenCorrection, Progress, UnsavedEdit, Unsent, UnsentText},
     upkeep::{Stats, Upkeep},

@@ -24,6 +24,8 @@ pub enum Change {
         project: String,
         text: String,
     },
+    /// Lets a rule from a backup be sent.
+    ApproveRule(i64),
     RemoveRule(i64),
 }
 
@@ -40,6 +42,7 @@ pub enum Done {
     RuleAdded {
         project: String,
     },
+    RuleApproved(String),
     RuleRemoved(String),
     Saved {
         file: PathBuf,
@@ -77,6 +80,7 @@ pub fn change(
         Change::Set(level, field, typed) => editor.set(*level, *field, typed),
         Change::Approve(shown) => editor.approve(shown),
         Change::AddRule { project, text } => Ok(editor.after(rules::add(store, project, text)?)),
+        Change::ApproveRule(number) => Ok(editor.after(rules::approve(store, folder, *number)?)),
         Change::RemoveRule(number) => Ok(editor.after(rules::remove(store, folder, *number)?)),
     }
 }

@@ -20,7 +20,6 @@ pub use self::{
     field::{Field, InvalidValue, Level, Setting},
     files::project_root,
     repetition::Repetition,
-    rules::RULE_LIMIT,
     trust::Trust,
 };
 use crate::{
@@ -41,7 +40,7 @@ pub struct TopOfMind {
     in_project_file: Vec<Setting>,
     /// The text and the file together, whether or not it is switched on.
     pub content: Option<String>,
-    /// The project's rules, which are sent whether or not the rest is switched on.
+    /// The project's rules, which are sent whether or not the rest is switched on, unless they wait for approval.
     pub rules: Vec<Rule>,
     injected: Option<String>,
     pub problems: Vec<Problem>,

@@ -1,4 +1,5 @@
-//! Corrections that were kept as rules. They live in our store, so they need no approval and no switching on.
+//! Corrections that were kept as rules. They live in our store, so they need no switching on, and only one that came in a
+//! backup needs approval.
 
 use std::path::Path;
 
@@ -7,11 +8,8 @@ use anyhow::{Result, ensure};
 use super::{ChangeRefusal, Done};
 use crate::{
     base::origin::Origin,
-    store::{Rule, Store},
+    store::{RULE_LIMIT, Rule, Store},
 };
-
-/// The most bytes of one rule. Each is repeated to the model all through a session.
-pub const RULE_LIMIT: usize = 2000;
 
 /// All the worktrees of a repository share their rules.
 pub(super) fn of_folder(store: &Store, folder: &Path) -> Result<Vec<Rule>> {
@@ -28,6 +26,14 @@ pub(super) fn add(store: &Store, project: &str, text: &str) -> Result<Done> {
     })
 }
 
+pub(super) fn approve(store: &Store, folder: &Path, number: i64) -> Result<Done> {
+    let project = Origin::of_folder(folder).project;
+    let rule = store.rule(&project, number)?;
+    let text = rule.ok_or(ChangeRefusal::NoSuchRule(number))?.text;
+    store.add_rule(&project, &text)?;
+    Ok(Done::RuleApproved(text))
+}
+
 pub(super) fn remove(store: &Store, folder: &Path, number: i64) -> Result<Done> {
     let removed = store.remove_rule(&Origin::of_folder(folder).project, number)?;
     let text = removed.ok_or(ChangeRefusal::NoSuchRule(number))?;
@@ -36,11 +42,10 @@ pub(super) fn remove(store: &Store, folder: &Path, number: i64) -> Result<Done> 
 
 /// The rules as the model reads them.
 pub(super) fn as_text(rules: &[Rule]) -> Option<String> {
-    if rules.is_empty() {
-        return None;
-    }
+    let mut approved = rules.iter().filter(|rule| !rule.is_unapproved).peekable();
+    approved.peek()?;
     let mut text = "Rules of this project:".to_owned();
-    for rule in rules {
+    for rule in approved {
         text.push_str("\n- ");
         text.push_str(&rule.text.replace('\n', "\n  "));
     }

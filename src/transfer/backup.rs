@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{self, Fields, FieldsExt, Kind, Op},
-    store::{Bodies, Deletion, Draft, Item, Note, Revision, Store, Unsent},
+    store::{AuthorSession, Bodies, Deletion, Draft, Item, Note, Revision, Store, Unsent},
 };
 
 /// A pending draft.
@@ -35,6 +35,11 @@ pub struct DraftRecord {
     pub unsent_correction: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<NoteRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub authors: Vec<AuthorSession>,
+    /// The corrections that its author has not answered, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sent_back: Vec<SendBackRecord>,
     /// An import made it, so it means nothing to the store that the difference came from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_difference: bool,
@@ -51,6 +56,13 @@ pub struct NoteRecord {
     /// In bytes of that revision's text. If the quote is not there, it is looked for.
     pub place: Range<usize>,
     pub answered_by: Option<u32>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct SendBackRecord {
+    pub text: String,
+    /// The notes that went with it, by their places among the draft's, from 0.
+    pub notes: Vec<usize>,
 }
 
 /// A revision of a draft that would be too long for one line.
@@ -99,6 +111,8 @@ impl DraftRecord {
             }
         }
         Ok(Self {
+            authors: store.author_sessions(draft.id)?,
+            sent_back: send_backs_of(&draft),
             uid: store.uid(draft.id)?,
             id: draft.id,
             kind: draft.operation.kind,
@@ -136,6 +150,21 @@ impl DraftRecord {
         }
         records
     }
+}
+
+fn send_backs_of(draft: &Draft) -> Vec<SendBackRecord> {
+    let mut records = Vec::new();
+    for send_back in &draft.send_backs {
+        let mut notes = Vec::new();
+        for (index, note) in draft.notes.iter().enumerate() {
+            if note.send_back == Some(send_back.id) {
+                notes.push(index);
+            }
+        }
+        let text = send_back.text.clone();
+        records.push(SendBackRecord { text, notes });
+    }
+    records
 }
 
 impl From<Note> for NoteRecord {

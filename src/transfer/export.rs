@@ -99,6 +99,9 @@ pub fn json_lines(store: &Store, ids: &[Id], out: &mut dyn Write) -> Result<usiz
             for deletion in store.deletions()? {
                 write_line(&DeletionRecord::of(store, &deletion)?, out)?;
             }
+            for rule in store.rules_of_all_projects()? {
+                write_line(&rule, out)?;
+            }
         }
         Ok(written)
     })

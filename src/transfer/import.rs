@@ -20,7 +20,7 @@ use super::{
     moves::{Moves, Placement},
     read::{EntryName, Reader, Task, entry::Entry},
     repeats::Repeats,
-    restore::Restorer,
+    restore::{Restorer, offer_rule},
 };
 use crate::{
     base::{
@@ -181,6 +181,7 @@ impl Writer {
             Entry::Remark(remark) => self.report.remarks.push(remark),
             Entry::Revision(record) => self.restorer.revision(*record),
             Entry::Deletion(record) => self.restorer.deletion(tx, &record)?,
+            Entry::Rule(rule) => offer_rule(tx, &rule, &mut self.report)?,
             Entry::Draft(record) => {
                 let outcome = self.restorer.draft(tx, name, *record)?;
                 self.report.count(outcome);

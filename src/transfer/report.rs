@@ -1,5 +1,7 @@
 //! What an import did.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{admit::Outcome, read::remark::Remark};
@@ -27,6 +29,9 @@ pub struct Report {
     /// The items that followed a changed file.
     pub replaced: Vec<Replacement>,
     pub differences: Vec<Difference>,
+    /// How many rules came for each project. They wait for the person's approval.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unapproved_rules: BTreeMap<String, usize>,
     pub redacted: Vec<Redactions>,
     /// One line for each of the first broken entries.
     pub failed: Vec<String>,

@@ -204,3 +204,25 @@ fn an_agent_that_waits_in_its_shell_is_given_the_correction() {
         "#1 was sent back to you"
     );
 }
+
+#[test]
+fn a_draft_from_a_job_has_no_author_to_go_back_to() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("DRAFTS_TUI_JOB", "job-7");
+    let call = json!({"type": "tool", "name": "propose_drafts", "arguments": {"drafts": [todo("By pi's tool")]}, "prompt": ""});
+    Peer::bridge(&sandbox).ask(call);
+    let mut mcp = Peer::mcp(&sandbox);
+    mcp.propose(&[source("Over MCP", PLAN)]);
+    sandbox.set("PI_SESSION_ID", "s2");
+    sandbox.propose("", &[todo("From pi's shell")]);
+    sandbox.unset("PI_SESSION_ID");
+    sandbox.unset("DRAFTS_TUI_JOB");
+
+    for id in ["1", "2", "3"] {
+        let refusal = sandbox.fails(&["revise", id, "--to", "author", "shorter"]);
+        assert_has!(refusal, "cannot be sent back");
+    }
+    // While it runs, it can still mend its own work.
+    let revision = json!({"id": "2", "input": {"title": "Mended"}});
+    mcp.tool("revise_draft", revision).unwrap();
+}

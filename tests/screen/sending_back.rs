@@ -114,3 +114,19 @@ fn one_key_also_keeps_the_correction_as_a_rule_which_its_pane_removes() {
     story.press("jjjjx").sees("Remove the rule").press("y");
     assert_eq!(rules(), json!([]));
 }
+
+#[test]
+fn a_rule_from_a_backup_is_read_and_approved_in_its_pane() {
+    let sandbox = Sandbox::new();
+    let line = json!({"rule": "use minutes", "project": sandbox.project});
+    sandbox.run_with(&["import", "-"], line.to_string()).ok();
+    let sent = || sandbox.json(&["top-of-mind", "status"])["injected"].take();
+    let mut story = sandbox.story(120, 30);
+    story.press("4").sees("new rule  use minutes");
+    story.press("p").sees("Select a rule that waits");
+    story.press("jjjj").sees("it is not sent yet");
+    story.press("p").sees("Send the rule");
+    assert_eq!(sent(), json!(null));
+    story.press("y").sees("Approved the rule");
+    assert_eq!(sent(), "Rules of this project:\n- use minutes");
+}

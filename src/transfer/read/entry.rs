@@ -9,10 +9,11 @@ use super::remark::{Remark, excerpt};
 use crate::{
     base::{id::Id, origin::Origin, time},
     kind::{Fields, FieldsExt, Kind, from_value, source},
-    store::{FileState, Replaced},
+    store::{FileState, ProjectRule, Replaced},
     transfer::{
         backup::{DeletionRecord, DraftRecord, RevisionRecord},
         incoming::{Capture, ExportFacts, Incoming},
+        restore::check_rule,
     },
 };
 
@@ -21,6 +22,7 @@ pub enum Entry {
     Draft(Box<DraftRecord>),
     Revision(Box<RevisionRecord>),
     Deletion(DeletionRecord),
+    Rule(ProjectRule),
     /// Something that was not understood in the item before it.
     Remark(Remark),
 }
@@ -66,6 +68,10 @@ const ENVELOPE: [&str; 13] = [
 /// Only our own output has these. In anything else they are unknown fields, and so not dropped in silence.
 const OWN_ENVELOPE: [&str; 3] = ["replaced", "path", "fileState"];
 
+pub fn is_rule(fields: &Fields) -> bool {
+    fields.len() == 2 && fields.contains_key("rule") && fields.contains_key("project")
+}
+
 /// `file` is the full path of the file that holds it, if one does.
 pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     let Value::Object(mut fields) = value else {
@@ -76,6 +82,11 @@ pub fn read(value: Value, here: &Origin, file: Option<&str>) -> Result<Entry> {
     }
     if fields.contains_key("revisionOf") {
         return Ok(Entry::Revision(from_value(fields.into())?));
+    }
+    if is_rule(&fields) {
+        let rule = from_value(fields.into())?;
+        check_rule(&rule)?;
+        return Ok(Entry::Rule(rule));
     }
     if is_deletion(&fields) {
         return Ok(Entry::Deletion(from_value(fields.into())?));

@@ -53,6 +53,7 @@ impl Reader<'_> {
 }
 
 fn is_ours(json: &Value) -> bool {
-    json.as_object()
-        .is_some_and(|fields| !fields.title().is_empty() || entry::is_deletion(fields))
+    json.as_object().is_some_and(|fields| {
+        !fields.title().is_empty() || entry::is_deletion(fields) || entry::is_rule(fields)
+    })
 }

@@ -161,7 +161,8 @@ impl<'a> IncomingDraft<'a> {
             revision: record.revision,
             item_id: None,
         };
-        tx.set_draft_state(id, state)
+        tx.set_draft_state(id, state)?;
+        self.restore_authors(tx, id)
     }
 
     /// It is no conflict only if it was none there and the target here is the same.

@@ -3,10 +3,12 @@
 //! Ids are set aside as the records come, so an empty store keeps their numbers. A record that refers to another waits
 //! until all have come.
 
+mod authors;
 mod compare;
 mod draft;
 mod item;
 mod pending;
+mod rule;
 mod uids;
 
 use std::{
@@ -16,11 +18,14 @@ use std::{
 
 use anyhow::{Context, Result};
 
-pub use self::pending::remember_closed_notes;
 use self::{
     compare::{Compared, Theirs, Update},
     draft::IncomingDraft,
     uids::{Lookup, Traits, Uids},
+};
+pub use self::{
+    pending::remember_closed_notes,
+    rule::{check_rule, offer_rule},
 };
 use super::{
     DeletedItems, Report,

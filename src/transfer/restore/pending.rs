@@ -52,6 +52,11 @@ impl IncomingDraft<'_> {
         if self.add_missing_notes(tx, id)? {
             outcome = Outcome::Revised;
         }
+        // A revision that only this store has may have answered them.
+        let ours = tx.existing_draft(id)?;
+        if ours.operation.input == *content.fields() && self.add_missing_send_backs(tx, &ours)? {
+            outcome = Outcome::Revised;
+        }
         Ok(outcome)
     }
 

@@ -121,17 +121,36 @@ impl TopOfMindPane {
         Command::Write(Write::ChangeTopOfMind(change))
     }
 
+    fn unapproved_rule(&self) -> Option<&Rule> {
+        self.rule().filter(|rule| rule.is_unapproved)
+    }
+
     fn approve(&self) -> Command {
+        if let Some(rule) = self.unapproved_rule() {
+            return Command::Confirm(
+                format!(
+                    "Send the rule “{}” from now on?",
+                    text::clip(&rule.text, 200)
+                ),
+                Write::ChangeTopOfMind(Change::ApproveRule(rule.number)),
+            );
+        }
         match &self.settings.unapproved {
             Some(unapproved) => Command::Confirm(
                 unapproved.question(),
                 Write::ChangeTopOfMind(Change::Approve(unapproved.clone())),
             ),
+            None if self.settings.rules.iter().any(|rule| rule.is_unapproved) => {
+                Command::Refuse("Select a rule that waits for approval first".to_owned())
+            }
             None => Command::Refuse(ChangeRefusal::NothingToApprove.to_string()),
         }
     }
 
     pub fn card(&self, keys: &Keymap) -> Card {
+        if let Some(rule) = self.unapproved_rule() {
+            return card_of_unapproved(rule, keys);
+        }
         let settings = &self.settings;
         let title = format!("Top of mind is {}", settings.summary());
         let waiting = settings.unapproved.as_ref().and_then(Unapproved::text);
@@ -200,7 +219,11 @@ impl ListPane for TopOfMindPane {
             rows.push(widget::highlight_if(Some(field) == self.field(), row));
         }
         for rule in &self.settings.rules {
-            let label = Span::styled(format!("{:10}", "rule"), theme::FAINT);
+            let label = if rule.is_unapproved {
+                Span::styled(format!("{:10}", "new rule"), theme::WARNING)
+            } else {
+                Span::styled(format!("{:10}", "rule"), theme::FAINT)
+            };
             let row = widget::list_row(vec![label], &rule.text, theme::PLAIN, view.width);
             rows.push(widget::highlight_if(Some(rule) == self.rule(), row));
         }
@@ -225,6 +248,17 @@ impl ListPane for TopOfMindPane {
         self.cursor
             .scroll_into_view(self.length(), list_height(view));
     }
+}
+
+fn card_of_unapproved(rule: &Rule, keys: &Keymap) -> Card {
+    let approve = keys.key_of(Action::TopOfMind(TopOfMindAction::Approve));
+    let remove = keys.key_of(Action::TopOfMind(TopOfMindAction::RemoveRule));
+    let mut card = Card::of_plain_text("Top of mind", "A rule from a backup", &rule.text);
+    card.warn(format!(
+        "it is not sent yet: {approve} approves it, and {remove} removes it"
+    ));
+    card.parts.push(Part::Body);
+    card
 }
 
 fn list_height(view: &View) -> usize {
