@@ -86,6 +86,15 @@ pub fn rough_tokens(text: &str) -> usize {
     text.len().div_ceil(4)
 }
 
+/// Such as `a, b or c`.
+pub fn one_of(words: &[&str]) -> String {
+    match words {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [first @ .., last] => format!("{} or {last}", first.join(", ")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

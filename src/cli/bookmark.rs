@@ -138,7 +138,7 @@ fn has_tag(item: &Item, wanted: &str) -> bool {
 }
 
 fn line(item: &Item) -> String {
-    let mark = (KIND.mark)(&item.fields);
+    let mark = KIND.mark(&item.fields);
     let title = text::clip(item.fields.title(), 70);
     let url = text::one_line(KIND.url_of(&item.fields).unwrap_or_default());
     let line = format!("{:>5} {mark:1} {title}  {url}", item.id);

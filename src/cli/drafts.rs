@@ -17,6 +17,7 @@ use crate::{
     kind::{Kind, Op, Operation},
     present::{self, card::Card},
     review::{Checked, Queue, Recipient, Record, Seen, Workspace},
+    search::Engine,
     store::{Draft, DraftSummary, Presence, ReviewSession},
     tui,
 };
@@ -134,9 +135,13 @@ pub fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
 
 pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Result<()> {
     let query = arguments.query.parse()?;
+    let mut found = HashSet::new();
+    if query.filters_by_fields() {
+        found = Engine::default().drafts_with(&workspace.store, &query)?;
+    }
     workspace.store.read(|| {
         let queue = Queue::new(workspace.sessions(None)?);
-        let selected = queue.matching(&query, &HashSet::new());
+        let selected = queue.matching(&query, &found);
         if arguments.count {
             return console.present(&json!({"pending": selected.len()}), |console| {
                 console.say(present::pending_count(selected.len()))

@@ -3,34 +3,97 @@
 use std::ffi::OsString;
 
 use anyhow::{Error, Result};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::console::Stop;
-use crate::search::Query;
+use crate::{base::text, kind::Kind, search::Query};
 
 const COMMANDS_WITH_A_QUERY: [&str; 2] = ["search", "drafts"];
 
-#[derive(clap::Args)]
+const WORDS: &str = "words";
+
+/// Every filter is a flag too. The kinds say which there are, so this cannot be derived.
 pub struct QueryArgs {
-    /// Words, "phrases", -exclusions, and filters such as tag:cache
-    #[arg(value_name = "QUERY")]
     words: Vec<String>,
-    /// source, todo, bookmark or job
-    #[arg(long)]
-    kind: Vec<String>,
-    /// A source type
-    #[arg(long = "type", value_name = "TYPE")]
-    source_type: Vec<String>,
-    #[arg(long)]
-    tag: Vec<String>,
-    /// A project's name or path; . is this one
-    #[arg(long)]
-    project: Vec<String>,
-    /// Newer than an age such as 3d, or a date
-    #[arg(long, value_name = "AGE")]
-    since: Vec<String>,
-    /// Older than an age or a date
-    #[arg(long, value_name = "AGE")]
-    before: Vec<String>,
+    filters: Vec<FilterFlag>,
+}
+
+struct FilterFlag {
+    name: &'static str,
+    value: String,
+}
+
+/// A flag for each filter, with its name.
+fn filter_flags() -> Vec<(&'static str, Arg)> {
+    let flag = |name: &'static str, value_name: &'static str, help: String| {
+        let flag = Arg::new(name).long(name).value_name(value_name).help(help);
+        (name, flag.action(ArgAction::Append))
+    };
+    let mut flags = vec![
+        flag("kind", "KIND", Kind::names_in_words()),
+        flag("status", "STATUS", text::one_of(&Kind::status_names())),
+    ];
+    for (name, field) in Kind::filters() {
+        let help = match field.choices() {
+            [] => format!("Only with this in its {}", field.label),
+            _ => field.choices_in_words(),
+        };
+        flags.push(flag(name, "NAME", help));
+    }
+    flags.extend([
+        flag(
+            "project",
+            "PROJECT",
+            "A project's name or path; . is this one".to_owned(),
+        ),
+        flag(
+            "since",
+            "AGE",
+            "Newer than an age such as 3d, or a date".to_owned(),
+        ),
+        flag("before", "AGE", "Older than an age or a date".to_owned()),
+    ]);
+    flags
+}
+
+impl Args for QueryArgs {
+    fn augment_args(command: Command) -> Command {
+        let words = Arg::new(WORDS)
+            .value_name("QUERY")
+            .num_args(1..)
+            .action(ArgAction::Append)
+            .help("Words, \"phrases\", -exclusions, and filters such as tag:cache");
+        let flags = filter_flags().into_iter().map(|(_, flag)| flag);
+        command.arg(words).args(flags)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for QueryArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let values_of = |name| {
+            matches
+                .get_many::<String>(name)
+                .unwrap_or_default()
+                .cloned()
+        };
+        let mut filters = Vec::new();
+        for (name, _) in filter_flags() {
+            for value in values_of(name) {
+                filters.push(FilterFlag { name, value });
+            }
+        }
+        let words = values_of(WORDS).collect();
+        Ok(Self { words, filters })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
 }
 
 impl QueryArgs {
@@ -45,18 +108,8 @@ impl QueryArgs {
     }
 
     fn add_flags(&self, mut query: Query) -> Result<Query> {
-        let filters = [
-            ("kind", &self.kind),
-            ("type", &self.source_type),
-            ("tag", &self.tag),
-            ("project", &self.project),
-            ("since", &self.since),
-            ("before", &self.before),
-        ];
-        for (name, values) in filters {
-            for value in values {
-                query.add_filter(name, value).map_err(usage_error)?;
-            }
+        for FilterFlag { name, value } in &self.filters {
+            query.add_filter(name, value).map_err(usage_error)?;
         }
         Ok(query)
     }

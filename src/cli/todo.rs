@@ -6,11 +6,11 @@ use super::console::{Console, text_argument};
 use crate::{
     base::{id::Id, text},
     kind::{
-        self, Fields, FieldsExt, Kind, Operation, QuickEdit,
+        self, FieldsExt, Kind, Operation, QuickEdit,
         todo::{self, KIND, Todo},
     },
     present::card::indent,
-    review::{Workspace, tree},
+    review::{QuickChange, Workspace, tree},
     store::{Bodies, Item},
 };
 
@@ -73,10 +73,11 @@ pub fn quick_edit(
     workspace: &Workspace,
     console: &mut Console,
     kind: Kind,
-    edit: &QuickEdit,
+    edit: &'static QuickEdit,
     ids: &[Id],
 ) -> Result<()> {
-    console.report_each(ids, &workspace.quick_edit(kind, edit, ids)?)
+    let change = QuickChange::new(kind, edit, ids.to_vec());
+    console.report_each(ids, &workspace.quick_edit(&change)?)
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
@@ -103,12 +104,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
         Command::Cancel(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::CANCEL, &ids),
         Command::Reopen(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::REOPEN, &ids),
         Command::Move { id, under } => {
-            let mut patch = Fields::new();
-            patch.set_parent(under);
-            let moved = workspace.update_each("move", &[id], |_| {
-                Operation::update(KIND, id, patch.clone())
-            })?;
-            console.report_each(&[id], &moved)
+            console.report_each(&[id], &workspace.move_under(KIND, &[id], under)?)
         }
     }
 }
@@ -135,7 +131,7 @@ fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Resul
         return console.end_with("No todos.");
     }
     for (depth, item) in ordered {
-        let mark = (KIND.mark)(&item.fields);
+        let mark = KIND.mark(&item.fields);
         let title = text::clip(item.fields.title(), 100);
         console.say(format!("{}{mark} {} {title}", indent(depth), item.id))?;
     }

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Spec, display, fields, to_fields};
+use super::{
+    Field, Fields, FieldsExt, Format, Kind, QuickEdit, QuickKey, Role, Spec, State, View, display,
+    fields, source, to_fields,
+    view::{Contents, Detail, QuickAdd},
+};
 
 pub static KIND: Kind = Kind(&SPEC);
 
@@ -19,13 +23,28 @@ pub(super) static SPEC: Spec = Spec {
         Field::prose("url", "url").with_role(Role::Address),
         Field::prose("summary", "summary").with_role(Role::Summary),
         Field::prose("description", "description"),
-        Field::prose("category", "category"),
+        Field::prose("category", "category")
+            .with_format(Format::Path)
+            .filtered_by("category"),
         Field::TAGS,
-        Field::prose("mediaType", "media type"),
+        Field::prose("mediaType", "media type").filtered_by("media"),
         Field::value("inQueue", "in queue"),
         Field::value("consumedAt", "consumed at"),
     ],
-    quick_edits: &[&FINISH, &QUEUE],
+    states: &[&QUEUED, &UNREAD, &READ],
+    state,
+    view: Some(View {
+        tab: "Reading",
+        title: "reading queue",
+        rank: 2,
+        when_empty: "Nothing is queued for reading.",
+        contents: Contents::Matching(is_queued),
+        detail: Detail::Site,
+        quick_add: Some(QuickAdd {
+            asks_for: "address",
+            fields: from_address,
+        }),
+    }),
     vocabulary: &["category", "tags", "mediaType"],
     spans_projects: true,
     schema: Bookmark::json_schema,
@@ -33,17 +52,44 @@ pub(super) static SPEC: Spec = Spec {
     identity: |fields| Some(blake3::hash(plain_address(fields.text("url"))?.as_bytes())),
     merge_key: anchor,
     merge,
-    mark,
     ..Spec::PLAIN
+};
+
+static QUEUED: State = State {
+    names: &["queued", "unread"],
+    label: "queued",
+    mark: "☐",
+    is_settled: false,
+    keys: &[(QuickKey::Tick, &FINISH)],
+};
+
+static UNREAD: State = State {
+    names: &["unread"],
+    label: "unread",
+    mark: "",
+    is_settled: false,
+    keys: &[(QuickKey::Tick, &FINISH), (QuickKey::Start, &QUEUE)],
+};
+
+static READ: State = State {
+    names: &["read"],
+    label: "read",
+    mark: "☑",
+    is_settled: true,
+    keys: &[(QuickKey::Tick, &QUEUE)],
 };
 
 pub static QUEUE: QuickEdit = QuickEdit {
     name: "queue",
+    label: "queue",
+    past_tense: "Queued",
     patch: |_| to_fields(json!({"inQueue": true, "consumedAt": null})),
 };
 
 pub static FINISH: QuickEdit = QuickEdit {
     name: "finish",
+    label: "mark read",
+    past_tense: "Marked as read:",
     patch: |now| to_fields(json!({"inQueue": false, "consumedAt": now})),
 };
 
@@ -83,14 +129,26 @@ pub fn category(fields: &Fields) -> &str {
     fields.text("category")
 }
 
-fn mark(fields: &Fields) -> &'static str {
+fn state(fields: &Fields) -> Option<&'static State> {
     if is_queued(fields) {
-        "☐"
+        Some(&QUEUED)
     } else if was_read(fields) {
-        "☑"
+        Some(&READ)
+    } else if fields.contains_key("inQueue") {
+        Some(&UNREAD)
     } else {
-        ""
+        None
     }
+}
+
+/// A bookmark in the queue, with its address for a title.
+fn from_address(address: &str) -> Fields {
+    to_fields(Bookmark {
+        title: source::title_from(address),
+        url: address.to_owned(),
+        in_queue: true,
+        ..Bookmark::default()
+    })
 }
 
 fn tidy(bookmark: &mut Bookmark) -> Result<()> {

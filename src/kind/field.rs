@@ -1,9 +1,6 @@
 //! How a kind describes its fields, so that no other module needs to know their names.
 
-use anyhow::Result;
-use jiff::Timestamp;
-
-use super::Fields;
+use crate::base::text;
 
 /// One field of a kind.
 #[derive(Clone, Copy, Debug)]
@@ -17,11 +14,34 @@ pub struct Field {
     pub is_searchable: bool,
     /// The name that a query filters it by, as in `tag:cache`.
     pub filter: Option<&'static str>,
-    /// For a field that holds one choice from a fixed list: refuses a value that is not on it.
-    pub check_choice: Option<fn(&str) -> Result<()>>,
+    pub format: Format,
     /// Previews leave it out.
     pub is_hidden: bool,
     pub sharing: Sharing,
+}
+
+/// How a value is written, where that matters to a reader or to a filter.
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Plain,
+    /// One from a fixed list.
+    Choice(&'static [Choice]),
+    /// Names with slashes between them. A filter finds all that is under one.
+    Path,
+}
+
+#[derive(Debug)]
+pub struct Choice {
+    /// Its name in JSON.
+    pub name: &'static str,
+    /// What a person sees it called.
+    pub label: &'static str,
+}
+
+impl Choice {
+    pub(super) const fn new(name: &'static str, label: &'static str) -> Self {
+        Self { name, label }
+    }
 }
 
 /// What an import does with a field, where another store or a file has another value for it.
@@ -71,7 +91,7 @@ impl Field {
             role: Role::Plain,
             is_searchable: false,
             filter: None,
-            check_choice: None,
+            format: Format::Plain,
             is_hidden: false,
             sharing: Sharing::Compared,
         }
@@ -88,11 +108,8 @@ impl Field {
         }
     }
 
-    pub(super) const fn with_choices(self, check: fn(&str) -> Result<()>) -> Self {
-        Self {
-            check_choice: Some(check),
-            ..self
-        }
+    pub(super) const fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
     }
 
     pub(super) const fn shared_as(self, sharing: Sharing) -> Self {
@@ -105,12 +122,31 @@ impl Field {
             ..self
         }
     }
-}
 
-/// A change to an item that takes no typing, such as finishing a todo.
-pub struct QuickEdit {
-    /// A verb, which history and undo show.
-    pub name: &'static str,
-    /// The new values, given the time.
-    pub patch: fn(Timestamp) -> Fields,
+    /// It is empty unless the field holds one from a fixed list.
+    pub fn choices(&self) -> &'static [Choice] {
+        match self.format {
+            Format::Choice(choices) => choices,
+            _ => &[],
+        }
+    }
+
+    /// The choice that a person means by its name or its label, in any case.
+    pub fn choice(&self, typed: &str) -> Option<&'static Choice> {
+        let plain = |text: &str| text.trim().to_lowercase().replace(['_', '-'], " ");
+        let wanted = plain(typed);
+        let mut choices = self.choices().iter();
+        choices.find(|choice| plain(choice.name) == wanted || plain(choice.label) == wanted)
+    }
+
+    /// The labels of its choices, for a sentence.
+    pub fn choices_in_words(&self) -> String {
+        let labels: Vec<&str> = self.choices().iter().map(|choice| choice.label).collect();
+        text::one_of(&labels)
+    }
+
+    /// What a person sees a stored choice called.
+    pub fn label_of<'a>(&self, name: &'a str) -> &'a str {
+        self.choice(name).map_or(name, |choice| choice.label)
+    }
 }

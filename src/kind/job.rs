@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Field, Fields, FieldsExt, Kind, QuickEdit, Sharing, Spec, fields, from_value, to_fields,
+    Field, Fields, FieldsExt, Kind, QuickEdit, QuickKey, Sharing, Spec, State, View, fields,
+    from_value, to_fields,
+    view::{Contents, Detail},
 };
 use crate::base::time;
 
@@ -38,7 +40,17 @@ pub(super) static SPEC: Spec = Spec {
             .hidden()
             .shared_as(Sharing::Local),
     ],
-    quick_edits: &[&ENABLE, &DISABLE],
+    states: &[&ENABLED, &DISABLED],
+    state,
+    view: Some(View {
+        tab: "Jobs",
+        title: "jobs",
+        rank: 3,
+        when_empty: "There are no jobs.",
+        contents: Contents::Matching(|_| true),
+        detail: Detail::Runs,
+        quick_add: None,
+    }),
     body: "prompt",
     is_markdown: |_| false,
     schema: Job::json_schema,
@@ -46,7 +58,6 @@ pub(super) static SPEC: Spec = Spec {
     derive_fields: set_armed_at,
     reason_to_ask,
     explain,
-    mark,
     is_open: |fields| is_enabled(fields) && !has_passed(fields),
     switch_off: |fields| {
         fields.insert("enabled".into(), false.into());
@@ -54,13 +65,40 @@ pub(super) static SPEC: Spec = Spec {
     ..Spec::PLAIN
 };
 
+static ENABLED: State = State {
+    names: &["enabled"],
+    label: "enabled",
+    mark: "●",
+    is_settled: false,
+    keys: &[(QuickKey::Tick, &DISABLE)],
+};
+
+/// Only its runs can tell what became of a one-off job whose time has passed. Its name stays, since the index keeps
+/// names and is not written again as time goes by.
+static ENABLED_AND_PAST: State = State {
+    mark: "",
+    ..ENABLED
+};
+
+static DISABLED: State = State {
+    names: &["disabled"],
+    label: "disabled",
+    mark: "○",
+    is_settled: true,
+    keys: &[(QuickKey::Tick, &ENABLE)],
+};
+
 pub static ENABLE: QuickEdit = QuickEdit {
     name: "enable",
+    label: "enable",
+    past_tense: "Enabled",
     patch: |_| to_fields(json!({"enabled": true})),
 };
 
 pub static DISABLE: QuickEdit = QuickEdit {
     name: "disable",
+    label: "disable",
+    past_tense: "Disabled",
     patch: |_| to_fields(json!({"enabled": false})),
 };
 
@@ -254,14 +292,11 @@ fn has_passed(fields: &Fields) -> bool {
     once.is_ok_and(|once| once <= time::now())
 }
 
-/// Only its runs can tell what became of a one-off job whose time has passed.
-fn mark(fields: &Fields) -> &'static str {
-    if !is_enabled(fields) {
-        "○"
-    } else if has_passed(fields) {
-        ""
-    } else {
-        "●"
+fn state(fields: &Fields) -> Option<&'static State> {
+    match fields.get("enabled")?.as_bool()? {
+        false => Some(&DISABLED),
+        true if has_passed(fields) => Some(&ENABLED_AND_PAST),
+        true => Some(&ENABLED),
     }
 }
 

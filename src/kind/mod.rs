@@ -7,8 +7,10 @@ pub mod form;
 pub mod job;
 mod operation;
 pub mod source;
+mod state;
 pub mod text;
 pub mod todo;
+pub mod view;
 
 use std::{fmt, ops::Deref, str::FromStr};
 
@@ -18,12 +20,14 @@ use schemars::{Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 pub use self::{
-    field::{Field, QuickEdit, Role, Sharing},
+    field::{Choice, Field, Format, Role, Sharing},
     fields::{
         Fields, FieldsExt, SIZE_LIMIT, STORED_SIZE_LIMIT, TAG_LIMIT, TITLE_LIMIT, display,
         from_value, to_fields,
     },
     operation::{Op, Operation},
+    state::{QuickEdit, QuickKey, State},
+    view::View,
 };
 
 /// The kinds that can be proposed and saved. [`text`] is not among them.
@@ -36,7 +40,11 @@ pub struct Spec {
     pub purpose: &'static str,
     /// Every field that an item or an input can have.
     pub fields: &'static [Field],
-    pub quick_edits: &'static [&'static QuickEdit],
+    /// The states that its items can be in.
+    pub states: &'static [&'static State],
+    /// None if these fields do not say, as those of an update may not.
+    pub state: fn(&Fields) -> Option<&'static State>,
+    pub view: Option<View>,
     /// The field that is shown as the body.
     pub body: &'static str,
     /// The body is prose to render, not an instruction in which every character counts.
@@ -68,8 +76,6 @@ pub struct Spec {
     pub reason_to_ask: fn(Option<&Fields>, &Fields, Timestamp) -> Option<String>,
     /// Rows for the preview that are worked out from the fields.
     pub explain: fn(&Fields) -> Vec<(&'static str, String)>,
-    /// A symbol for its state, in lists and trees.
-    pub mark: fn(&Fields) -> &'static str,
     /// Still current, so the model hears of it without a search.
     pub is_open: fn(&Fields) -> bool,
     /// Keeps an imported item from doing anything by itself.
@@ -81,7 +87,9 @@ impl Spec {
         name: "",
         purpose: "",
         fields: &[],
-        quick_edits: &[],
+        states: &[],
+        state: |_| None,
+        view: None,
         body: "description",
         is_markdown: |_| true,
         long_body: false,
@@ -98,7 +106,6 @@ impl Spec {
         cascade: |_, _, _| None,
         reason_to_ask: |_, _, _| None,
         explain: |_| Vec::new(),
-        mark: |_| "",
         is_open: |_| false,
         switch_off: |_| {},
     };
@@ -110,6 +117,53 @@ pub struct Kind(&'static Spec);
 impl Kind {
     pub fn all() -> impl Iterator<Item = Self> {
         SPECS.into_iter().map(Self)
+    }
+
+    /// The names of all kinds, for a sentence: `source, todo or job`.
+    pub fn names_in_words() -> String {
+        crate::base::text::one_of(&SPECS.map(|spec| spec.name))
+    }
+
+    /// The kinds that have a view, in the order of their tabs.
+    pub fn with_views() -> Vec<(Self, &'static View)> {
+        let mut views = Vec::new();
+        for spec in SPECS {
+            if let Some(view) = &spec.view {
+                views.push((Self(spec), view));
+            }
+        }
+        views.sort_by_key(|(_, view)| view.rank);
+        views
+    }
+
+    pub fn quick_add(self) -> Option<&'static view::QuickAdd> {
+        self.0.view.as_ref()?.quick_add.as_ref()
+    }
+
+    /// Every value of `status:`.
+    pub fn status_names() -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for state in SPECS.iter().flat_map(|spec| spec.states) {
+            for name in state.names {
+                if !names.contains(name) {
+                    names.push(*name);
+                }
+            }
+        }
+        names
+    }
+
+    /// The fields that a query can filter by, each once, with the name of its filter.
+    pub fn filters() -> Vec<(&'static str, &'static Field)> {
+        let mut filters = Vec::new();
+        for field in SPECS.iter().flat_map(|spec| spec.fields) {
+            if let Some(name) = field.filter
+                && filters.iter().all(|(known, _)| *known != name)
+            {
+                filters.push((name, field));
+            }
+        }
+        filters
     }
 
     /// As parsing its name, and `text` too, which only a draft can be.
@@ -157,6 +211,19 @@ impl Kind {
     /// Which sort of its kind an item is, such as `web_search`. It is empty where a kind has no sorts.
     pub fn subtype(self, fields: &Fields) -> &str {
         self.text_with_role(Role::Subtype, fields)
+    }
+
+    /// The symbol for an item's state. It is empty where there is none.
+    pub fn mark(self, fields: &Fields) -> &'static str {
+        (self.state)(fields).map_or("", |state| state.mark)
+    }
+
+    /// What a person sees a subtype called, or the kind where there is none.
+    pub fn subtype_label(self, subtype: &str) -> &str {
+        match self.field_with_role(Role::Subtype) {
+            Some(field) if !subtype.is_empty() => field.label_of(subtype),
+            _ => self.name,
+        }
     }
 
     pub fn summary(self, fields: &Fields) -> &str {
@@ -229,6 +296,24 @@ impl<'de> Deserialize<'de> for Kind {
 #[cfg(test)]
 mod tests {
     use super::Kind;
+
+    #[test]
+    fn every_choice_has_a_label() {
+        for kind in Kind::all() {
+            let schema = kind.input_schema();
+            for field in kind.fields {
+                let listed = schema["properties"][field.name]["enum"].as_array();
+                let labelled: Vec<&str> =
+                    field.choices().iter().map(|choice| choice.name).collect();
+                assert_eq!(
+                    listed.cloned().unwrap_or_default(),
+                    labelled,
+                    "{}",
+                    field.name
+                );
+            }
+        }
+    }
 
     #[test]
     fn every_field_of_every_kind_is_described() {

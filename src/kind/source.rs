@@ -2,12 +2,15 @@
 
 use std::{collections::HashSet, fmt, str::FromStr};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Field, Fields, FieldsExt, Kind, Role, Spec, fields, from_value};
+use super::{
+    Choice, Field, Fields, FieldsExt, Format, Kind, Role, Spec, View, fields,
+    view::{Contents, Detail},
+};
 use crate::{base::text, redact};
 
 pub static KIND: Kind = Kind(&SPEC);
@@ -21,14 +24,20 @@ pub(super) static SPEC: Spec = Spec {
     fields: &[
         Field::TITLE,
         Field::prose("content", "content"),
-        Field::value("sourceType", "type")
-            .with_role(Role::Subtype)
-            .with_choices(|name| SourceType::from_str(name).map(drop))
-            .filtered_by("type"),
+        TYPE,
         Field::prose("sourceUrl", "url").with_role(Role::Address),
         Field::prose("otherUrls", "other urls").with_role(Role::Address),
         Field::TAGS,
     ],
+    view: Some(View {
+        tab: "Sources",
+        title: "newest sources",
+        rank: 4,
+        when_empty: "No source has been saved yet.",
+        contents: Contents::Newest,
+        detail: Detail::Arrival,
+        quick_add: None,
+    }),
     schema: Source::json_schema,
     check: |fields| fields::check_as(fields, tidy),
     identity: |fields| Some(identity(fields)),
@@ -38,6 +47,18 @@ pub(super) static SPEC: Spec = Spec {
     explain,
     ..Spec::PLAIN
 };
+
+const TYPE: Field = Field::value("sourceType", "type")
+    .with_role(Role::Subtype)
+    .with_format(Format::Choice(&[
+        Choice::new("web_search", "web search"),
+        Choice::new("fetch_content", "page"),
+        Choice::new("page_summary", "page summary"),
+        Choice::new("user_source", "note"),
+        Choice::new("user_news", "news"),
+        Choice::new("code_snippet", "snippet"),
+    ]))
+    .filtered_by("type");
 
 #[derive(Debug, Default, Deserialize, JsonSchema, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -79,8 +100,14 @@ impl FromStr for SourceType {
     type Err = anyhow::Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        from_value(name.to_lowercase().into())
-            .map_err(|error| anyhow::anyhow!(error.to_string().replace("variant", "source type")))
+        match TYPE.choice(name) {
+            Some(choice) => fields::from_value(choice.name.into()),
+            None => bail!(
+                "unknown source type `{}`; write {}",
+                text::clip(&redact::text(name), 60),
+                TYPE.choices_in_words()
+            ),
+        }
     }
 }
 

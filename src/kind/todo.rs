@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Field, Fields, FieldsExt, Kind, QuickEdit, Role, Sharing, Spec, fields, to_fields};
+use super::{
+    Choice, Field, Fields, FieldsExt, Format, Kind, QuickEdit, QuickKey, Role, Sharing, Spec,
+    State, View, fields, to_fields,
+    view::{Contents, Detail, QuickAdd},
+};
 use crate::base::id::Id;
 
 /// How deep the `children` of one create may nest.
@@ -21,44 +25,114 @@ pub(super) static SPEC: Spec = Spec {
         Field::TITLE,
         Field::prose("description", "description"),
         Field::TAGS,
-        Field::value("status", "status"),
+        Field::value("status", "status").with_format(Format::Choice(&[
+            Choice::new("pending", "pending"),
+            Choice::new("in_progress", "in progress"),
+            Choice::new("done", "done"),
+            Choice::new("cancelled", "cancelled"),
+        ])),
         Field::value("parentId", "under").with_role(Role::Parent),
         Field::prose("children", "steps").with_role(Role::Children),
         Field::value("completedAt", "completed at").shared_as(Sharing::Derived),
     ],
-    quick_edits: &[&FINISH, &START, &CANCEL, &REOPEN],
+    states: &[&PENDING, &IN_PROGRESS, &DONE, &CANCELLED],
+    state: |fields| {
+        let mut states = SPEC.states.iter().copied();
+        states.find(|state| state.names[0] == fields.text("status"))
+    },
+    view: Some(View {
+        tab: "Todos",
+        title: "open todos",
+        rank: 1,
+        when_empty: "No todo is open.",
+        contents: Contents::Matching(is_open),
+        detail: Detail::Project,
+        quick_add: Some(QuickAdd {
+            asks_for: "title",
+            fields: from_text,
+        }),
+    }),
     nests: true,
     schema: Todo::json_schema,
     check: |fields| fields::check_as(fields, |todo| tidy(todo, 0)),
     derive_fields: set_completed_at,
     cascade,
-    mark: |fields| match fields.text("status") {
-        "in_progress" => "◐",
-        "done" => "☑",
-        "cancelled" => "☒",
-        _ => "☐",
-    },
     is_open,
     ..Spec::PLAIN
 };
 
+static PENDING: State = State {
+    names: &["pending", "open"],
+    label: "pending",
+    mark: "☐",
+    is_settled: false,
+    keys: &[
+        (QuickKey::Tick, &FINISH),
+        (QuickKey::Start, &START),
+        (QuickKey::Drop, &CANCEL),
+    ],
+};
+
+static IN_PROGRESS: State = State {
+    names: &["in_progress", "open"],
+    label: "in progress",
+    mark: "◐",
+    is_settled: false,
+    keys: &[
+        (QuickKey::Tick, &FINISH),
+        (QuickKey::Start, &PAUSE),
+        (QuickKey::Drop, &CANCEL),
+    ],
+};
+
+static DONE: State = State {
+    names: &["done"],
+    label: "done",
+    mark: "☑",
+    is_settled: true,
+    keys: &[(QuickKey::Tick, &REOPEN), (QuickKey::Start, &START)],
+};
+
+static CANCELLED: State = State {
+    names: &["cancelled"],
+    label: "cancelled",
+    mark: "☒",
+    is_settled: true,
+    keys: &[(QuickKey::Tick, &REOPEN), (QuickKey::Start, &START)],
+};
+
+static PAUSE: QuickEdit = QuickEdit {
+    name: "pause",
+    label: "pause",
+    past_tense: "Paused",
+    patch: |_| status_patch(Status::Pending),
+};
+
 pub static START: QuickEdit = QuickEdit {
     name: "start",
+    label: "start",
+    past_tense: "Started",
     patch: |_| status_patch(Status::InProgress),
 };
 
 pub static FINISH: QuickEdit = QuickEdit {
     name: "finish",
+    label: "finish",
+    past_tense: "Finished",
     patch: |_| status_patch(Status::Done),
 };
 
 pub static CANCEL: QuickEdit = QuickEdit {
     name: "cancel",
+    label: "cancel",
+    past_tense: "Cancelled",
     patch: |_| status_patch(Status::Cancelled),
 };
 
 pub static REOPEN: QuickEdit = QuickEdit {
     name: "reopen",
+    label: "reopen",
+    past_tense: "Reopened",
     patch: |_| status_patch(Status::Pending),
 };
 
@@ -95,6 +169,16 @@ pub enum Status {
 
 fn status_patch(status: Status) -> Fields {
     to_fields(json!({"status": status}))
+}
+
+/// The first line is the title, and any others are the description.
+fn from_text(text: &str) -> Fields {
+    let (title, description) = text.split_once('\n').unwrap_or((text, ""));
+    to_fields(Todo {
+        title: title.to_owned(),
+        description: description.trim_start_matches('\n').to_owned(),
+        ..Todo::default()
+    })
 }
 
 fn tidy(todo: &mut Todo, depth: usize) -> Result<()> {

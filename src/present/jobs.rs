@@ -6,6 +6,8 @@ use std::{
     path::Path,
 };
 
+use jiff::{Timestamp, tz::TimeZone};
+
 use super::model::{exit_in_words, gave_up_in_words};
 use crate::{
     base::{origin::tilde, text, time},
@@ -134,18 +136,59 @@ impl Display for JobRefusal {
     }
 }
 
+impl Overview {
+    pub fn mark(&self) -> &'static str {
+        let has_failed = self
+            .last_run
+            .as_ref()
+            .is_some_and(|run| run.error.is_some());
+        match self.state() {
+            State::Scheduled | State::Running => "●",
+            State::Held => "!",
+            State::Done if has_failed => "✗",
+            State::Done => "✓",
+            State::Disabled => "○",
+        }
+    }
+
+    /// Its next and its last run in a narrow line, such as `next Mon 09:00 · ran 2d ago`.
+    pub fn runs_in_brief(&self, now: Timestamp) -> String {
+        let next = match (self.state(), self.next_run) {
+            (State::Disabled, _) => "disabled".to_owned(),
+            (State::Running, _) => return "running now".to_owned(),
+            (State::Held, _) => "held".to_owned(),
+            (State::Scheduled, Some(next)) if next <= now => "due now".to_owned(),
+            (State::Scheduled, Some(next)) => format!("next {}", time_ahead(next, now)),
+            (State::Done, _) | (State::Scheduled, None) => "done".to_owned(),
+        };
+        let Some(run) = &self.last_run else {
+            return format!("{next} · never ran");
+        };
+        let verb = if run.error.is_some() { "failed" } else { "ran" };
+        if now.duration_since(run.started_at).as_mins() < 1 {
+            return format!("{next} · just {verb}");
+        }
+        format!("{next} · {verb} {} ago", time::age(run.started_at, now))
+    }
+}
+
+/// As little of a time to come as tells it apart, in the person's own zone.
+fn time_ahead(time: Timestamp, now: Timestamp) -> String {
+    let format = match time.duration_since(now).as_hours() / 24 {
+        ..6 => "%a %H:%M",
+        6..300 => "%-d %b %H:%M",
+        _ => "%-d %b %Y",
+    };
+    let local = time.to_zoned_datetime(TimeZone::system());
+    local.strftime(format).to_string()
+}
+
 /// A job's entry in `job list`.
 impl Display for Overview {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let item = &self.item;
         let error = self.last_run.as_ref().and_then(|run| run.error.as_ref());
-        let mark = match self.state() {
-            State::Scheduled | State::Running => "●",
-            State::Held => "!",
-            State::Done if error.is_some() => "✗",
-            State::Done => "✓",
-            State::Disabled => "○",
-        };
+        let mark = self.mark();
         let title = text::clip(&self.job.title, 60);
         let when = self.job.schedule_in_words();
         write!(out, "{:>5} {mark} {title} · {when} · ", item.id)?;

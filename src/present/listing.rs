@@ -40,7 +40,7 @@ pub const STARS: Emphasis = Emphasis {
 pub fn item_line(item: &Item) -> String {
     let start = format!("{:>5}  {:<8}", item.id, item.kind);
     let title = text::clip(item.fields.title(), 90);
-    match (item.kind.mark)(&item.fields) {
+    match item.kind.mark(&item.fields) {
         "" => format!("{start}  {title}"),
         mark => format!("{start}  {mark} {title}"),
     }

@@ -17,6 +17,7 @@ mod refusal;
 mod review;
 mod status;
 mod top_of_mind;
+pub mod view;
 
 pub use self::{
     delta::{NO_THREADS, SENDING_IN_BACKGROUND, delta_status},

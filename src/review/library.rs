@@ -7,14 +7,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    Checked, Record, Refusal, Workspace,
+    Caution, Checked, Record, Refusal, Workspace,
     apply::{apply, delete_tree},
     check::Effect,
 };
 use crate::{
-    base::{id::Id, time},
+    base::id::Id,
     kind::{
-        self, Fields, FieldsExt, Kind, Op, Operation, QuickEdit, Sharing,
+        self, Fields, FieldsExt, Op, Operation, Sharing,
         bookmark::{self, Bookmark},
     },
     search::Findable,
@@ -100,6 +100,16 @@ impl Workspace {
         ids: &[Id],
         update: impl Fn(&Item) -> Operation,
     ) -> Result<Vec<Result<Submitted, Refusal>>> {
+        self.update_each_agreed(name, ids, &[], update)
+    }
+
+    pub(super) fn update_each_agreed(
+        &self,
+        name: &'static str,
+        ids: &[Id],
+        agreed: &[Caution],
+        update: impl Fn(&Item) -> Operation,
+    ) -> Result<Vec<Result<Submitted, Refusal>>> {
         if self.caller.agent().is_some() {
             let propose = |id: &Id| {
                 let item = self.store.existing_item(*id)?;
@@ -111,23 +121,11 @@ impl Workspace {
             let mut results = Vec::new();
             for id in ids {
                 results.push(match as_refusal(tx.existing_item(*id))? {
-                    Ok(item) => self.apply_directly(tx, update(&item))?,
+                    Ok(item) => self.apply_agreed(tx, update(&item), agreed)?,
                     Err(refusal) => Err(refusal),
                 });
             }
             Ok(results)
-        })
-    }
-
-    pub fn quick_edit(
-        &self,
-        kind: Kind,
-        edit: &QuickEdit,
-        ids: &[Id],
-    ) -> Result<Vec<Result<Submitted, Refusal>>> {
-        let patch = (edit.patch)(time::now());
-        self.update_each(edit.name, ids, |item| {
-            Operation::update(kind, item.id, patch.clone())
         })
     }
 
@@ -235,12 +233,27 @@ impl Workspace {
         tx: &Tx,
         operation: Operation,
     ) -> Result<Result<Submitted, Refusal>> {
+        self.apply_agreed(tx, operation, &[])
+    }
+
+    fn apply_agreed(
+        &self,
+        tx: &Tx,
+        operation: Operation,
+        agreed: &[Caution],
+    ) -> Result<Result<Submitted, Refusal>> {
         let checked = match as_refusal(Checked::new(tx, operation))? {
             Ok(checked) => checked,
             Err(refusal) => return Ok(Err(refusal)),
         };
         if let Some(reason) = checked.reason_to_ask(tx.now) {
-            return Ok(Err(Refusal::NeedsReview(reason)));
+            let is_agreed = checked.target_id().is_some_and(|id| {
+                let reason = reason.clone();
+                agreed.contains(&Caution::OfKind { id, reason })
+            });
+            if !is_agreed {
+                return Ok(Err(Refusal::NeedsReview(reason)));
+            }
         }
         let newest_before = tx.newest_id()?;
         let id = apply(tx, &checked, None, &self.here)?;

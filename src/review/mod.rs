@@ -19,6 +19,7 @@ mod passage;
 mod plan;
 mod propose;
 mod queue;
+mod quick;
 mod record;
 mod refusal;
 mod revise;
@@ -46,6 +47,7 @@ pub use self::{
     },
     propose::{Asked, DraftRequest, NoDrafts, Proposal, propose_in},
     queue::{Advance, Position, Queue, Remaining},
+    quick::{Caution, QuickChange},
     record::{Record, tree},
     refusal::Refusal,
     revise::{ModelRevision, Revising},

@@ -220,7 +220,11 @@ impl Queue {
         let matcher = SkimMatcherV2::default().ignore_case();
         let mut exact = HashSet::new();
         let mut fuzzy = HashSet::new();
+        let filters_by_fields = query.filters_by_fields();
         for (session, draft) in self.pending() {
+            if filters_by_fields && !found_by_text.contains(&draft.id) {
+                continue;
+            }
             let tags = draft.tags.iter().map(String::as_str);
             let labels = search::labels(draft.kind, &draft.subtype, tags, &session.origin);
             if !query.admits_time(session.created_at) || !query.admits_labels(&labels) {

@@ -1,15 +1,21 @@
 //! Filters, and the labels that they test. A label is a filter as it is typed, such as `kind:todo`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use super::{findable::Findable, query::Clause};
 use crate::{
-    base::origin::{self, Origin},
-    kind::{Field, FieldsExt, Kind, Role},
+    base::{
+        origin::{self, Origin},
+        text,
+    },
+    kind::{Field, FieldsExt, Format, Kind, Role},
 };
 
 /// The label of a pending draft.
 pub const UNREVIEWED: &str = "unreviewed";
+
+/// A path has a label for this many of its levels, which bounds the cost of a very long one.
+const DEEPEST_PATH: usize = 16;
 
 /// What a filter goes by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +23,8 @@ pub enum Facet {
     Kind,
     Project,
     Unreviewed,
+    /// The state that an item's kind says it is in.
+    Status,
     /// A field that some kind lets a query filter by this name.
     Field(&'static str),
 }
@@ -61,6 +69,7 @@ impl Facet {
         match name {
             "kind" => Some(Self::Kind),
             "project" => Some(Self::Project),
+            "status" => Some(Self::Status),
             _ => field_filtered_by(name)?.filter.map(Self::Field),
         }
     }
@@ -78,23 +87,56 @@ impl Facet {
             }
             Self::Project => Ok(project_label(&value.to_lowercase())),
             Self::Unreviewed => Ok(UNREVIEWED.to_owned()),
-            Self::Field(name) => {
-                if let Some(check) = field_filtered_by(name).and_then(|field| field.check_choice) {
-                    check(value)?;
-                }
-                Ok(field_label(name, value))
-            }
+            Self::Status => parse_status(value),
+            Self::Field(name) => parse_field_value(name, value),
         }
     }
 
     /// Nothing has two values of such a facet.
     pub fn is_single_valued(self) -> bool {
         match self {
-            Self::Kind | Self::Project | Self::Unreviewed => true,
+            Self::Kind | Self::Project | Self::Unreviewed | Self::Status => true,
             Self::Field(name) => {
-                field_filtered_by(name).is_some_and(|field| field.check_choice.is_some())
+                field_filtered_by(name).is_some_and(|field| !field.choices().is_empty())
             }
         }
+    }
+
+    /// Whether [`labels`] covers it. For any other, a list of drafts has to ask the index.
+    pub fn is_known_to_lists(self) -> bool {
+        match self {
+            Self::Kind | Self::Project | Self::Unreviewed => true,
+            Self::Status => false,
+            Self::Field(name) => field_filtered_by(name)
+                .is_some_and(|field| field.role == Role::Subtype || field.name == Field::TAGS.name),
+        }
+    }
+}
+
+fn parse_status(value: &str) -> Result<String> {
+    let name = value.to_lowercase().replace(['-', ' '], "_");
+    let known = Kind::status_names();
+    if !known.contains(&name.as_str()) {
+        bail!("unknown status `{value}`; write {}", text::one_of(&known));
+    }
+    Ok(status_label(&name))
+}
+
+fn parse_field_value(name: &str, value: &str) -> Result<String> {
+    let Some(field) = field_filtered_by(name) else {
+        return Ok(field_label(name, value));
+    };
+    match field.format {
+        Format::Choice(_) => match field.choice(value) {
+            Some(choice) => Ok(field_label(name, choice.name)),
+            None => bail!(
+                "unknown {} `{value}`; write {}",
+                field.label,
+                field.choices_in_words()
+            ),
+        },
+        Format::Path => Ok(field_label(name, value.trim_matches('/'))),
+        _ => Ok(field_label(name, value)),
     }
 }
 
@@ -113,6 +155,9 @@ pub fn labels_of(found: &Findable) -> Vec<String> {
                 push_field_label(&mut labels, field, value);
             }
         }
+    }
+    if let Some(state) = (found.kind.state)(&found.fields) {
+        labels.extend(state.names.iter().copied().map(status_label));
     }
     if found.unreviewed {
         labels.push(UNREVIEWED.to_owned());
@@ -157,7 +202,16 @@ fn push_field_label(labels: &mut Vec<String>, field: &Field, value: &str) {
         && !value.is_empty()
     {
         labels.push(field_label(name, value));
+        if let Format::Path = field.format {
+            for (slash, _) in value.match_indices('/').take(DEEPEST_PATH) {
+                labels.push(field_label(name, &value[..slash]));
+            }
+        }
     }
+}
+
+fn status_label(name: &str) -> String {
+    format!("status:{name}")
 }
 
 fn field_label(name: &str, value: &str) -> String {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{Excerpt, Findable, Highlighter, Note};
 use crate::{
     base::id::Id,
-    kind::{FieldsExt, Kind},
+    kind::{FieldsExt, Kind, State},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -33,6 +33,8 @@ pub struct Hit {
     /// Its subtype, if its kind has any.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub source_type: String,
+    #[serde(skip)]
+    pub state: Option<&'static State>,
     pub score: f32,
     #[serde(flatten)]
     pub excerpt: Excerpt,
@@ -52,6 +54,7 @@ impl Hit {
             tags: fields.tags().into_iter().map(str::to_owned).collect(),
             source_url: found.kind.url_of(fields).map(str::to_owned),
             source_type: found.kind.subtype(fields).to_owned(),
+            state: (found.kind.state)(fields),
             score,
             excerpt: best_excerpt(&found, highlighter),
             unreviewed: found.unreviewed,
@@ -60,12 +63,12 @@ impl Hit {
         }
     }
 
-    /// Its subtype, or else its kind.
-    pub fn nature(&self) -> &str {
-        if self.source_type.is_empty() {
-            self.kind.name
-        } else {
-            &self.source_type
+    /// Its subtype or else its kind, and then its state, such as `todo, done`.
+    pub fn nature(&self) -> String {
+        let sort = self.kind.subtype_label(&self.source_type);
+        match self.state {
+            Some(state) if !self.unreviewed => format!("{sort}, {}", state.label),
+            _ => sort.to_owned(),
         }
     }
 }

@@ -122,11 +122,19 @@ impl Query {
             && self.before.is_none_or(|before| time < before)
     }
 
+    /// Tests the filters that a list of drafts can test by itself.
     pub fn admits_labels(&self, labels: &[String]) -> bool {
         self.filters.iter().all(|filter| {
             let has_label = filter.labels.iter().any(|label| labels.contains(label));
-            filter.admits(has_label)
+            filter.admits(has_label) || !filter.facet.is_known_to_lists()
         })
+    }
+
+    /// Whether it has any other filter, so that only [`Engine::drafts_with`](super::Engine::drafts_with) can say
+    /// which drafts pass.
+    pub fn filters_by_fields(&self) -> bool {
+        let mut filters = self.filters.iter();
+        filters.any(|filter| !filter.facet.is_known_to_lists())
     }
 
     fn push_clause(&mut self, clause: Clause, polarity: Polarity) {

@@ -158,6 +158,16 @@ impl Store {
         self.items_after(Some(kind), Id(0), usize::MAX, bodies)
     }
 
+    /// The last `limit` items to arrive, the last first, without their bodies.
+    pub fn newest_items(&self, kind: Kind, limit: usize) -> Result<Vec<Item>> {
+        let condition = "kind = ? ORDER BY items.id DESC LIMIT ?";
+        self.select_items(Bodies::Without, condition, params![kind, limit])
+    }
+
+    pub fn count_items(&self, kind: Kind) -> Result<usize> {
+        self.value("SELECT count(*) FROM items WHERE kind = ?", [kind])
+    }
+
     /// Everything under an item, oldest first.
     pub fn descendants(&self, id: Id) -> Result<Vec<Item>> {
         self.select_items(

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     base::{id::Id, text},
+    kind::Kind,
     review::{Passage, Seen},
     store::{NoteId, Unsent},
     top_of_mind::{Field, Level},
@@ -37,6 +38,10 @@ pub enum Purpose {
     Reason(Seen),
     /// New drafts, from the whole text of these items.
     Request(Vec<Id>),
+    /// An item of this kind, perhaps under another.
+    NewItem(Kind, Option<Id>),
+    /// The id to move these items under.
+    NewParent(Kind, Vec<Id>),
     Tags(Vec<Id>),
     ExportFolder(Vec<Id>),
     BundleTitle(Vec<Id>),
@@ -56,6 +61,14 @@ impl Purpose {
                 "New drafts: what do you want? (empty for a blank one)".to_owned()
             }
             Self::Request(ids) => format!("New drafts from {}: what do you want?", items(ids)),
+            Self::NewItem(kind, parent) => {
+                let what = kind.quick_add().map_or("text", |add| add.asks_for);
+                match parent {
+                    Some(parent) => format!("The {what} of a new {kind} under {parent}"),
+                    None => format!("The {what} of a new {kind}"),
+                }
+            }
+            Self::NewParent(..) => "Move under which id? (empty for the top)".to_owned(),
             Self::Tags(ids) => format!(
                 "Tags for {}, with commas between; -name takes one off",
                 items(ids)
@@ -93,6 +106,8 @@ impl Purpose {
         match self {
             Self::Note(..) | Self::BlockEdit(..) => "save",
             Self::Reason(_) => "decline",
+            Self::NewItem(..) => "add",
+            Self::NewParent(..) => "move",
             _ => "send",
         }
     }

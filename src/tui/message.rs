@@ -15,11 +15,14 @@ use crate::{
     document::Document,
     host::{clipboard, editor},
     jobs::Neglect,
-    kind::Kind,
-    present::card::Card,
+    kind::{Kind, Operation},
+    present::{
+        card::Card,
+        view::{Listing, ViewRequest},
+    },
     review::{
         Asked, Bookmarked, Decided, DraftRequest, Edit, Edited, ModelRevision, Passage, Proposal,
-        Refusal, Revising, Seen, Submitted, TagChange, Undo, Verdict, Version,
+        QuickChange, Refusal, Revising, Seen, Submitted, TagChange, Undo, Verdict, Version,
     },
     search::{Highlighter, Results},
     store::{Note, NoteId, Progress, ReviewSession, Unsent, UnsentText},
@@ -88,6 +91,14 @@ pub enum Write {
     EndRevision(Id, Progress),
     StartRequest(DraftRequest),
     SaveProposal(Proposal),
+    /// Makes the change, unless it does more than was agreed to.
+    QuickEdit(QuickChange),
+    /// Changes nothing, and leads to a question.
+    AskAboutQuickEdit(QuickChange),
+    /// Saves an item that was made from this typed text.
+    Add(Operation, String),
+    /// Puts items under this one, or at the top.
+    Move(Kind, Vec<Id>, Option<Id>),
     Tag(Vec<Id>, TagChange),
     Delete(Vec<Id>),
     Bundle(Vec<Id>, String),
@@ -114,6 +125,7 @@ pub struct Typed {
 pub enum Read {
     Card(RecordView),
     Search(Lookup),
+    View(ViewRequest),
     /// The pending drafts whose text has the words of this filter.
     DraftsWith(String),
     /// The syntax colours of the code that these blocks open.
@@ -175,6 +187,7 @@ pub enum Reply {
     Surroundings(Surroundings),
     Card(RecordView, Result<Arc<Card>, Failure>),
     Search(Lookup, Result<Results, Failure>),
+    View(Result<Option<Listing>, Failure>),
     DraftsWith(String, HashSet<Id>),
     Colours(Arc<Document>, Colours),
     Matches(Arc<Document>, Highlighter, Vec<Range<usize>>),
@@ -213,6 +226,10 @@ pub enum Written {
     Requesting(DraftRequest),
     Asked(Asked),
     Items(Vec<Result<Submitted, Refusal>>),
+    /// They were changed in the way that this word tells, such as `Finished`.
+    ItemsAs(&'static str, Vec<Result<Submitted, Refusal>>),
+    /// The change with all that is to be agreed to, and the title of its first item.
+    QuickEditNeedsAsking(QuickChange, String),
     Bookmarked(Bookmarked),
 }
 

@@ -42,10 +42,7 @@ fn search_outlives_the_loss_or_garbling_of_any_file_of_the_index() {
             .unwrap();
             let searched = sandbox.run(&["search", "larder", "--limit", "99"]);
             assert_eq!(
-                (
-                    searched.stdout.matches("(user_source)").count(),
-                    &*searched.stderr
-                ),
+                (searched.stdout.matches("(note)").count(), &*searched.stderr),
                 (40, ""),
                 "{harm} {file:?}"
             );

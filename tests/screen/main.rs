@@ -17,6 +17,7 @@ mod snapshots;
 mod story;
 mod terminal;
 mod unseen;
+mod views;
 mod widths;
 
 use support::{Sandbox, todo};

@@ -25,7 +25,7 @@ const MOST_HITS: usize = 50;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Search {
-    /// Words or a question. Also "a phrase", -word, kind:todo, project:NAME, since:3d. Empty lists the newest.
+    /// Words or a question. Also "a phrase", -word, kind:todo, status:open, project:NAME, since:3d. Empty lists the newest.
     query: String,
     source_type: Option<SourceType>,
     /// Any one of these tags.
@@ -159,7 +159,7 @@ fn details_of(store: &Store, record: &Record, body: &str) -> Result<String> {
     }
     for child in store.descendants(record.id())? {
         let parent = child.fields.parent().unwrap_or(child.id);
-        let mark = (kind.mark)(&child.fields);
+        let mark = kind.mark(&child.fields);
         writeln!(
             details,
             "under {parent}: {mark} {} {}",

@@ -7,13 +7,19 @@ mod page;
 mod schema;
 mod write;
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::old_extensions::OldExtension;
-use crate::{kind::from_value, review::Workspace, search::Engine};
+use crate::{
+    kind::{Kind, from_value},
+    review::Workspace,
+    search::Engine,
+};
 
 /// What the agent is told, once.
 pub const INTRODUCTION: &str = "A library keeps earlier findings and notes across sessions: search_drafts before you \
@@ -51,74 +57,80 @@ trait Arguments: DeserializeOwned + JsonSchema {
     fn run(self, call: &mut Call) -> Result<String>;
 }
 
-static TOOLS: [Tool; 10] = [
-    Tool {
-        replaces: Some(OldExtension::SourceDrafts),
-        ..Tool::new::<write::Save>(
-            "save_draft",
-            "Save a finding, note or snippet to the library. It is searchable at once, and waits for the user's review.",
-        )
-    },
-    Tool {
-        read_only: true,
-        guideline: Some(INTRODUCTION),
-        replaces: Some(OldExtension::SourceDrafts),
-        ..Tool::new::<find::Search>(
-            "search_drafts",
-            "Search the library of pages, searches, notes, todos and bookmarks from this and earlier sessions.",
-        )
-    },
-    Tool {
-        read_only: true,
-        ..Tool::new::<find::Read>(
-            "read_draft",
-            "Read a library item or pending draft by id: all of it or one section, a page at a time.",
-        )
-    },
-    Tool {
-        replaces: Some(OldExtension::SourceDrafts),
-        ..Tool::new::<write::Bundle>(
-            "draft_bundle",
-            "Combine library items into one research brief, which waits for the user's review.",
-        )
-    },
-    Tool {
-        schema: schema::of_proposal,
-        ..Tool::new::<write::Propose>(
-            "propose_drafts",
-            "Propose creates, updates or deletes of sources, todos, bookmarks and scheduled jobs. Nothing changes until the user accepts.",
-        )
-    },
-    Tool {
-        read_only: true,
-        ..Tool::new::<find::Verdicts>(
-            "draft_verdicts",
-            "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
-        )
-    },
-    Tool {
-        schema: schema::of_revision,
-        ..Tool::new::<write::Revise>(
-            "revise_draft",
-            "Change one of your own pending drafts in place, as when the user sends it back with notes.",
-        )
-    },
-    Tool::for_delta::<delta::Store>(
-        "delta_store",
-        "Append a text to this session's Delta thread. It works only while the user has recording on.",
-    ),
-    Tool {
-        read_only: true,
-        ..Tool::for_delta::<delta::Read>(
-            "delta_read",
-            "List, search or show the user's Delta threads.",
-        )
-    },
-    Tool {
-        read_only: true,
-        ..Tool::for_delta::<delta::Database>("delta_db", "Inspect Delta's database, read-only.")
-    },
-];
+static ABOUT_PROPOSING: LazyLock<String> = LazyLock::new(|| {
+    let kinds = Kind::names_in_words();
+    format!(
+        "Propose to create, update or delete a {kinds}. Nothing changes until the user accepts."
+    )
+});
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    vec![
+        Tool {
+            replaces: Some(OldExtension::SourceDrafts),
+            ..Tool::new::<write::Save>(
+                "save_draft",
+                "Save a finding, note or snippet to the library. It is searchable at once, and waits for the user's review.",
+            )
+        },
+        Tool {
+            read_only: true,
+            guideline: Some(INTRODUCTION),
+            replaces: Some(OldExtension::SourceDrafts),
+            ..Tool::new::<find::Search>(
+                "search_drafts",
+                "Search the library of pages, searches, notes, todos and bookmarks from this and earlier sessions.",
+            )
+        },
+        Tool {
+            read_only: true,
+            ..Tool::new::<find::Read>(
+                "read_draft",
+                "Read a library item or pending draft by id: all of it or one section, a page at a time.",
+            )
+        },
+        Tool {
+            replaces: Some(OldExtension::SourceDrafts),
+            ..Tool::new::<write::Bundle>(
+                "draft_bundle",
+                "Combine library items into one research brief, which waits for the user's review.",
+            )
+        },
+        Tool {
+            schema: schema::of_proposal,
+            ..Tool::new::<write::Propose>("propose_drafts", &ABOUT_PROPOSING)
+        },
+        Tool {
+            read_only: true,
+            ..Tool::new::<find::Verdicts>(
+                "draft_verdicts",
+                "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
+            )
+        },
+        Tool {
+            schema: schema::of_revision,
+            ..Tool::new::<write::Revise>(
+                "revise_draft",
+                "Change one of your own pending drafts in place, as when the user sends it back with notes.",
+            )
+        },
+        Tool::for_delta::<delta::Store>(
+            "delta_store",
+            "Append a text to this session's Delta thread. It works only while the user has recording on.",
+        ),
+        Tool {
+            read_only: true,
+            ..Tool::for_delta::<delta::Read>(
+                "delta_read",
+                "List, search or show the user's Delta threads.",
+            )
+        },
+        Tool {
+            read_only: true,
+            ..Tool::for_delta::<delta::Database>("delta_db", "Inspect Delta's database, read-only.")
+        },
+    ]
+});
 
 pub fn named(name: &str) -> Option<&'static Tool> {
     TOOLS.iter().find(|tool| tool.name == name)

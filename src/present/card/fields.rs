@@ -38,7 +38,7 @@ pub(super) fn outline_row(label: &str, items: &[Item]) -> Row {
     for (depth, item) in tree(items) {
         let fields = &item.fields;
         let indent = indent(depth);
-        let mark = (item.kind.mark)(fields);
+        let mark = item.kind.mark(fields);
         outline.push_str(&format!("{indent}{mark} {} {}", item.id, fields.title()));
         let tags = fields.tags();
         if !tags.is_empty() {

@@ -15,6 +15,7 @@ use crate::{
         },
         keys::{Doubt, Keystroke, PaneId, PreviewAction, Risk, TextEnd},
         message::{Request, Task, Write},
+        pane::tabs::Tabs,
         widget::{Step, TextField, is_control, is_enter},
     },
 };
@@ -84,8 +85,15 @@ impl App {
         if (is_enter(key) && !stroke.has_follower) || key.code == KeyCode::Tab {
             return self.keyboard.expect_run_on(TextEnd::Query);
         }
+        let has_tabs = pane == PaneId::Search && field.is_empty();
         match list_step(key) {
             Some(step) => self.step_in(pane, step),
+            None if has_tabs && key.code == KeyCode::Right => {
+                self.go_to_tab(Tabs::of(self.library.kind()).next())
+            }
+            None if has_tabs && key.code == KeyCode::Left => {
+                self.go_to_tab(Tabs::of(self.library.kind()).previous())
+            }
             None => {
                 field.input(key);
                 self.set_query(pane, field.text());
@@ -151,6 +159,8 @@ impl App {
             Purpose::BlockEdit(seen, passage) => self.write(Write::Rewrite(seen, passage, text)),
             Purpose::Reason(seen) => self.write(Write::DeclineBecause(seen, text)),
             Purpose::Request(material) => self.send_request(text, material),
+            Purpose::NewItem(kind, parent) => self.add_typed(kind, parent, text),
+            Purpose::NewParent(kind, ids) => self.move_under_typed(kind, ids, &text),
             Purpose::Tags(ids) => self.tag(ids, &text),
             Purpose::ExportFolder(ids) => self.export(ids, &text),
             Purpose::BundleTitle(ids) => self.write(Write::Bundle(ids, text)),

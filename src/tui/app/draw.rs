@@ -26,6 +26,10 @@ impl App {
         for pane in PaneId::ALL {
             self.draw_pane(frame, pane, &areas);
         }
+        let tabs = areas.tabs();
+        if !tabs.is_empty() {
+            widget::render(frame, self.tabs().line(usize::from(tabs.width)), tabs);
+        }
         self.preview
             .draw(frame, areas.preview, !areas.shows_panes());
         widget::render_lines(frame, self.notice_rows(), areas.notice);
@@ -52,7 +56,8 @@ impl App {
             _ if Areas::of(self).page().is_empty() => self.preview.note_hidden(),
             _ => self.preview.note_drawn(at),
         }
-        self.search.note_drawn(at);
+        let selected = self.selected_item();
+        self.selection_mut().note_drawn(selected, at);
         if let Some(Dialog::Question(question)) = &mut self.dialog {
             question.note_drawn(at);
         }

@@ -220,6 +220,7 @@ impl App {
             Action::Review(action) => self.act_on_review(action, argument, stroke.at),
             Action::Record(action) => self.act_on_record(action),
             Action::Hit(action) => self.act_on_hits(action, argument, stroke.at),
+            Action::Library(action) => self.act_on_library(action, argument, stroke.at),
             Action::Screen(action) => self.act_on_screen(action, argument),
             Action::Drafts(action) => self.drafts.act(action),
             Action::Delta(action) => self.obey_with(self.delta.act(action), argument),

@@ -19,6 +19,8 @@ pub struct Areas {
     panes: [Rect; PaneId::ALL.len()],
     /// The panes that have a line of typed text above their list.
     with_query: Vec<PaneId>,
+    /// The search pane has a row of tabs above its list.
+    has_tabs: bool,
     pub preview: Rect,
     /// A prompt or the editor.
     pub typing: Rect,
@@ -37,13 +39,15 @@ impl Areas {
         let mut areas = Self {
             notice,
             hints,
+            has_tabs: app.shows_tabs(),
             ..Self::default()
         };
         if app.drafts.is_filtered() || matches!(app.dialog, Some(Dialog::Query(PaneId::Drafts, _)))
         {
             areas.with_query.push(PaneId::Drafts);
         }
-        if app.search.is_open() && app.focus == PaneId::Search {
+        let types_query = matches!(app.dialog, Some(Dialog::Query(PaneId::Search, _)));
+        if app.focus == PaneId::Search && (types_query || app.search.has_query()) {
             areas.with_query.push(PaneId::Search);
         }
         areas.divide(app, body);
@@ -82,7 +86,7 @@ impl Areas {
         } else if app.is_zoomed && !types_in_pane {
             self.preview = body;
         } else {
-            let percent = if app.focus == PaneId::Search { 45 } else { 38 };
+            let percent = if app.focus == PaneId::Search { 48 } else { 38 };
             let width = (u32::from(body.width) * percent / 100).min(u32::from(WIDEST_PANES)) as u16;
             let [left, right] =
                 Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
@@ -124,14 +128,32 @@ impl Areas {
         }
     }
 
-    pub fn list(&self, pane: PaneId) -> Rect {
-        let inner = widget::inside(self.pane(pane));
-        let query = self.query(pane);
+    pub fn tabs(&self) -> Rect {
+        let below = self.below_query(PaneId::Search);
         Rect {
-            y: query.bottom(),
-            height: inner.height - query.height,
-            ..inner
+            height: below.height.min(u16::from(self.has_tabs)),
+            ..below
         }
+    }
+
+    pub fn list(&self, pane: PaneId) -> Rect {
+        let below = self.below_query(pane);
+        match pane {
+            PaneId::Search => without_top(below, self.tabs().height),
+            _ => below,
+        }
+    }
+
+    fn below_query(&self, pane: PaneId) -> Rect {
+        without_top(widget::inside(self.pane(pane)), self.query(pane).height)
+    }
+}
+
+fn without_top(area: Rect, rows: u16) -> Rect {
+    Rect {
+        y: area.y + rows,
+        height: area.height - rows,
+        ..area
     }
 }
 

@@ -7,6 +7,7 @@ mod gate;
 mod hits;
 mod input;
 mod layout;
+mod library;
 mod model;
 mod navigation;
 mod notice;
@@ -45,6 +46,7 @@ use super::{
         ListPane,
         delta::DeltaPane,
         drafts::DraftsPane,
+        library::LibraryPane,
         preview::{PreviewPane, Subject, Surround},
         search::SearchPane,
         top_of_mind::TopOfMindPane,
@@ -104,6 +106,7 @@ pub struct App {
     is_zoomed: bool,
     drafts: DraftsPane,
     search: SearchPane,
+    library: LibraryPane,
     delta: DeltaPane,
     top_of_mind: TopOfMindPane,
     preview: PreviewPane,
@@ -143,6 +146,7 @@ impl App {
             is_zoomed: false,
             drafts: DraftsPane::new(setup.project, setup.start.session),
             search: SearchPane::default(),
+            library: LibraryPane::default(),
             delta: DeltaPane::default(),
             top_of_mind: TopOfMindPane::new(),
             preview: PreviewPane::new(setup.has_colour),
@@ -275,6 +279,7 @@ impl App {
     /// Asks for whatever the state now calls for, and fits the panes to the screen.
     fn bring_up_to_date(&mut self) {
         self.request_lookup();
+        self.request_view();
         self.request_card();
         self.drafts.set_busy(self.busy_drafts());
         let areas = Areas::of(self);
@@ -291,9 +296,8 @@ impl App {
     /// Going back to a draft brings back its related items, and keeps the query.
     fn request_lookup(&mut self) {
         let lookup = match self.drafts.selected() {
-            Some(id) if !self.search.is_open() || self.focus == PaneId::Drafts => {
-                Lookup::Related(id)
-            }
+            Some(id) if self.shows_related() => Lookup::Related(id),
+            // Behind a view, the empty query opens the index, ready for the first letter.
             _ => self.search.query_lookup(),
         };
         if self.requested_lookup.as_ref() != Some(&lookup) {
@@ -306,7 +310,7 @@ impl App {
     fn request_card(&mut self) {
         let selected = match self.focus {
             PaneId::Drafts => self.drafts.selected(),
-            PaneId::Search => self.search.hit().map(|hit| hit.id),
+            PaneId::Search => self.selected_item().map(|selected| selected.id),
             PaneId::Delta | PaneId::TopOfMind => None,
         };
         let Some(id) = selected else {
@@ -327,6 +331,11 @@ impl App {
                 self.has_items,
                 self.can_import,
             )),
+            PaneId::Search
+                if self.shows_view() && !matches!(self.dialog, Some(Dialog::Query(..))) =>
+            {
+                Arc::new(self.library.idle_card(&self.keys))
+            }
             PaneId::Search => Arc::new(self.search.idle_card()),
             PaneId::Delta => self.delta.card(&self.keys),
             PaneId::TopOfMind => Arc::new(self.top_of_mind.card(&self.keys)),
@@ -344,7 +353,7 @@ impl App {
                 likely_duplicate: self.search.likely_duplicate_of(view.id),
                 ..Surround::default()
             },
-            Subject::Record(view) if !view.as_draft && self.search.is_open() => Surround {
+            Subject::Record(view) if !view.as_draft && self.search.has_query() => Surround {
                 highlighter: self.search.highlighter().cloned(),
                 best_match: self.search.hit().and_then(|hit| hit.excerpt.offset),
                 ..Surround::default()
@@ -356,6 +365,7 @@ impl App {
     fn pane(&self, id: PaneId) -> &dyn ListPane {
         match id {
             PaneId::Drafts => &self.drafts,
+            PaneId::Search if self.shows_view() => &self.library,
             PaneId::Search => &self.search,
             PaneId::Delta => &self.delta,
             PaneId::TopOfMind => &self.top_of_mind,
@@ -365,6 +375,7 @@ impl App {
     fn pane_mut(&mut self, id: PaneId) -> &mut dyn ListPane {
         match id {
             PaneId::Drafts => &mut self.drafts,
+            PaneId::Search if self.shows_view() => &mut self.library,
             PaneId::Search => &mut self.search,
             PaneId::Delta => &mut self.delta,
             PaneId::TopOfMind => &mut self.top_of_mind,
@@ -375,6 +386,7 @@ impl App {
         let card = self.preview.last_card();
         let has_draft = match self.focus {
             PaneId::Drafts => self.drafts.selected().is_some() || self.drafts.has_marks(),
+            PaneId::Search if self.shows_view() => false,
             _ => card.pending_draft().is_some(),
         };
         Situation {
@@ -384,7 +396,14 @@ impl App {
             has_revisions: card.revisions > 1,
             has_changes: card.has_changes(),
             has_matches: self.preview.has_matches(),
-            has_hit: self.focus == PaneId::Search && self.search.hit().is_some(),
+            has_hit: self.focus == PaneId::Search && self.selected_item().is_some(),
+            has_tabs: self.shows_tabs(),
+            view: self
+                .library
+                .kind()
+                .filter(|_| self.shows_tabs() && self.shows_view()),
+            state: self.leading_item().and_then(|item| item.state),
+            is_zoomed: self.is_zoomed,
             has_task: !self.tasks.is_empty(),
             has_panes: self.own_gate.is_none(),
             has_secrets: self

@@ -52,6 +52,8 @@ impl App {
         self.preview.stop_browsing();
         if pane != PaneId::Search {
             self.search.leave();
+        } else if self.search.has_nothing_related() {
+            self.search.open();
         }
     }
 
@@ -80,7 +82,9 @@ impl App {
         }
         match self.focus {
             PaneId::Drafts => self.drafts.back(),
-            PaneId::Search if !self.search.marked().is_empty() => self.search.clear_marks(),
+            PaneId::Search if !self.selection().marked().is_empty() => {
+                self.selection_mut().clear_marks()
+            }
             PaneId::Search => {
                 self.search.set_query(String::new());
                 self.focus_on(PaneId::Drafts);
@@ -179,6 +183,13 @@ impl App {
         else {
             return;
         };
+        let tabs = areas.tabs();
+        if tabs.contains(position) {
+            let column = usize::from(position.x - tabs.x);
+            if let Some(tab) = self.tabs().at_column(column, usize::from(tabs.width)) {
+                self.go_to_tab(tab);
+            }
+        }
         let list = areas.list(pane);
         if list.contains(position) {
             let view = self.view_of(pane, &areas);

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     base::text,
+    kind::FieldsExt,
     present::{
         self,
         card::{Card, Part},
@@ -42,6 +43,7 @@ impl App {
             Reply::Surroundings(surroundings) => self.take_surroundings(surroundings),
             Reply::Card(view, card) => self.on_card(view, card),
             Reply::Search(lookup, results) => self.search.set_results(lookup, results),
+            Reply::View(listing) => self.library.set_listing(listing),
             Reply::DraftsWith(filter, ids) => self.drafts.set_found_by_text(&filter, ids),
             Reply::Colours(document, colours) => self.preview.set_colours(&document, colours),
             Reply::Matches(document, highlighter, matches) => {
@@ -72,6 +74,7 @@ impl App {
         };
         self.requested_card = None;
         self.requested_lookup = None;
+        self.library.note_store_changed();
         self.has_items = contents.has_items;
         self.can_import = contents.can_import;
         self.search.set_has_items(contents.has_items);
@@ -90,6 +93,8 @@ impl App {
     fn on_outside_change(&mut self, snapshot: Snapshot) {
         self.requested_card = None;
         self.retractable.forget_latest();
+        // A job's run changes its row and no item.
+        self.library.note_store_changed();
         if self.take_snapshot(snapshot) {
             self.end_notice(Until::QueueChanges);
             self.select_a_new_draft();
@@ -190,8 +195,12 @@ impl App {
             Ok(Written::Requesting(request)) => self.start(Task::Ask(request)),
             Ok(Written::Asked(asked)) => self.on_asked(&asked),
             Ok(Written::Items(results)) => self.on_items_changed(&results),
+            Ok(Written::ItemsAs(verb, results)) => self.on_items_changed_as(verb, &results),
+            Ok(Written::QuickEditNeedsAsking(change, title)) => {
+                self.ask_before_quick_edit(change, &title, pending.asked_at)
+            }
             Ok(Written::Bookmarked(bookmarked)) => {
-                self.search.clear_marks();
+                self.selection_mut().clear_marks();
                 self.say(bookmarked.to_string());
             }
             Err(failure) => self.on_write_failed(pending, failure),
@@ -244,6 +253,15 @@ impl App {
                 self.refuse(format!(
                     "Not sent: {failure}. Your correction is kept, and {key} opens it again."
                 ));
+            }
+            Write::Add(operation, typed) => {
+                self.refuse(format!("Not added: {failure}"));
+                if self.may_open_dialog(pending.asked_at) {
+                    let purpose = Purpose::NewItem(operation.kind, operation.input.parent());
+                    self.open_prompt(purpose, typed);
+                } else {
+                    self.last_words.push(format!("Not added: {typed}"));
+                }
             }
             Write::ChangeTopOfMind(Change::Set(level, field, typed))
                 if *field != Field::Enabled =>

@@ -286,6 +286,10 @@ impl App {
 
     pub(super) fn on_undone(&mut self, undo: &Undo) {
         self.say(present::undid(undo));
+        self.search.drop_kept();
+        if let Some(id) = undo.ids.first() {
+            self.library.select_when_listed(*id);
+        }
         let has_brought_back_a_draft = self.drafts.note_undo(undo);
         if has_brought_back_a_draft && self.focus != PaneId::Drafts && self.dialog.is_none() {
             self.focus_on(PaneId::Drafts);

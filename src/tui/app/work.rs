@@ -67,6 +67,15 @@ impl Writes {
         ids
     }
 
+    /// Whether a change of this item's state or place is on its way.
+    pub fn is_changing(&self, item: Id) -> bool {
+        self.newest_first().any(|write| match write {
+            Write::QuickEdit(change) => change.ids.contains(&item),
+            Write::Move(_, ids, _) => ids.contains(&item),
+            _ => false,
+        })
+    }
+
     /// How many notes are about to be added to this draft.
     pub fn new_notes(&self, draft: Id) -> usize {
         let is_new_note =
@@ -148,7 +157,7 @@ impl Writes {
                 Write::KeepText(_, typed, _) | Write::KeepEdit(_, typed) => {
                     lines.push(format!("Not saved: {what}\n{}", typed.text));
                 }
-                Write::SaveEdit(_, text) | Write::PinNote(_, _, text, _) => {
+                Write::SaveEdit(_, text) | Write::PinNote(_, _, text, _) | Write::Add(_, text) => {
                     lines.push(format!("Not saved: {what}\n{text}"))
                 }
                 _ => lines.push(format!("Not saved: {what}")),
@@ -196,9 +205,14 @@ fn describe(write: &Write) -> String {
         Write::SaveRevision(revising, _) => format!("the revision of {}", revising.draft.id),
         Write::StartRequest(_) => "your request".to_owned(),
         Write::SaveProposal(_) | Write::DraftBookmarks(_) => "the new drafts".to_owned(),
-        Write::Tag(..) | Write::Delete(_) | Write::Bundle(..) | Write::SaveTranscript(_) => {
-            "the change to the library".to_owned()
-        }
+        Write::Add(operation, _) => format!("the new {}", operation.kind),
+        Write::QuickEdit(_)
+        | Write::AskAboutQuickEdit(_)
+        | Write::Move(..)
+        | Write::Tag(..)
+        | Write::Delete(_)
+        | Write::Bundle(..)
+        | Write::SaveTranscript(_) => "the change to the library".to_owned(),
         Write::StartRecording(_)
         | Write::StopRecording
         | Write::RetryDelta

@@ -4,7 +4,7 @@
 //! `docs/keys.md`, and handle the variant where the compiler then asks for it.
 
 use super::scope::{PaneId, Scope};
-use crate::review::Verdict;
+use crate::{kind::QuickKey, review::Verdict};
 
 /// Each variant names the part of the screen that handles it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,6 +13,7 @@ pub enum Action {
     Text(TextAction),
     Record(RecordAction),
     Hit(HitAction),
+    Library(LibraryAction),
     Drafts(DraftsAction),
     Preview(PreviewAction),
     Delta(DeltaAction),
@@ -64,6 +65,21 @@ pub enum HitAction {
     Bundle,
     Bookmark,
     AskWith,
+}
+
+/// In the views of the library. What a quick key does is up to the item's kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LibraryAction {
+    Open,
+    NextView,
+    PreviousView,
+    Quick(QuickKey),
+    TickHit,
+    Add,
+    AddUnder,
+    MoveIn,
+    MoveOut,
+    Move,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -234,7 +250,7 @@ pub const ALIASES: [(&str, &str); 7] = [
 /// Where a key has several actions, the first one whose scope holds wins.
 #[rustfmt::skip]
 pub static ACTIONS: &[Entry] = {
-    use Action::{Delta, Drafts, Hit, Preview, Record, Review, Screen, Text, TopOfMind};
+    use Action::{Delta, Drafts, Hit, Library, Preview, Record, Review, Screen, Text, TopOfMind};
     const IN_DRAFTS: Scope = Scope::In(PaneId::Drafts);
     const IN_DELTA: Scope = Scope::In(PaneId::Delta);
     const IN_TOP_OF_MIND: Scope = Scope::In(PaneId::TopOfMind);
@@ -253,6 +269,28 @@ pub static ACTIONS: &[Entry] = {
             "go to the next match").hint("next match"),
         entry(Preview(PreviewAction::PreviousMatch), "previous-match", &["N"], Scope::Matches,
             "go to the previous match"),
+        entry(Library(LibraryAction::Quick(QuickKey::Tick)), "tick", &["space"], Scope::TickInView,
+            "finish a todo, mark a bookmark read, switch a job").hint("tick").changes_data(),
+        entry(Library(LibraryAction::TickHit), "tick-hit", &["X"], Scope::Quick(QuickKey::Tick),
+            "tick it, among hits too").hint("tick").changes_data(),
+        entry(Library(LibraryAction::NextView), "next-view", &["l", "right"], Scope::Tabs,
+            "go to the next view").hint("next view"),
+        entry(Library(LibraryAction::PreviousView), "previous-view", &["h", "left"], Scope::Tabs,
+            "go to the previous view"),
+        entry(Library(LibraryAction::Add), "add", &["a"], Scope::View,
+            "add an item to this view").hint("add").disrupts().takes_text(),
+        entry(Library(LibraryAction::AddUnder), "add-under", &["i"], Scope::Tree,
+            "add a step under the selected one").hint("add step").disrupts().takes_text(),
+        entry(Library(LibraryAction::Quick(QuickKey::Start)), "start", &["s"], Scope::Quick(QuickKey::Start),
+            "start or pause a todo; queue a bookmark").hint("start").changes_data(),
+        entry(Library(LibraryAction::Quick(QuickKey::Drop)), "drop", &["-"], Scope::Quick(QuickKey::Drop),
+            "cancel a todo").changes_data(),
+        entry(Library(LibraryAction::MoveIn), "move-in", &[")"], Scope::Tree,
+            "move it under the one above").changes_data(),
+        entry(Library(LibraryAction::MoveOut), "move-out", &["("], Scope::Tree,
+            "move it out by one level").changes_data(),
+        entry(Library(LibraryAction::Move), "move", &["M"], Scope::Tree,
+            "move it, or the marked ones, under an id").hint("move").disrupts().takes_text(),
         entry(Delta(DeltaAction::ToggleRecording), "record", &["t"], IN_DELTA,
             "turn recording on or off").hint("recording").changes_data(),
         entry(Delta(DeltaAction::List), "threads", &["l"], IN_DELTA,
@@ -355,6 +393,8 @@ pub static ACTIONS: &[Entry] = {
             "write a draft by hand").disrupts().takes_text(),
         entry(Screen(ScreenAction::Search), "search", &["/"], Scope::Panes,
             "search as you type").hint("search").takes_text(),
+        entry(Library(LibraryAction::Open), "library", &["L"], Scope::Panes,
+            "browse todos, reading, jobs and sources").hint("library"),
         entry(Screen(ScreenAction::Filter), "filter", &["f"], IN_DRAFTS,
             "filter by text, kind:, project:, since:, before:").hint("filter").takes_text(),
         entry(Drafts(DraftsAction::Mark), "mark", &["m"], IN_DRAFTS,

@@ -3,8 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{ACTIONS, Action, Entry, ScreenAction, Situation};
-use crate::base::{config::Config, origin};
+use super::{ACTIONS, Action, Entry, LibraryAction, ScreenAction, Situation};
+use crate::{
+    base::{config::Config, origin},
+    kind::QuickKey,
+};
 
 const NAMED_KEYS: [(&str, KeyCode); 16] = [
     ("space", KeyCode::Char(' ')),
@@ -127,7 +130,7 @@ impl Keymap {
     pub fn hints(&self, situation: &Situation) -> Vec<(&str, &'static str)> {
         let mut hints = Vec::new();
         for binding in &self.0 {
-            let Some(word) = binding.entry.hint else {
+            let Some(word) = hint_word(binding.entry, situation) else {
                 continue;
             };
             let runs_it = |key: &&Key| {
@@ -154,6 +157,22 @@ impl Keymap {
         }
         hints
     }
+}
+
+/// A quick key is named for what it would do to the selected item.
+fn hint_word(entry: &Entry, situation: &Situation) -> Option<&'static str> {
+    let word = entry.hint?;
+    let key = match entry.action {
+        Action::Library(LibraryAction::Open | LibraryAction::TickHit)
+            if situation.view.is_some() =>
+        {
+            return None;
+        }
+        Action::Library(LibraryAction::TickHit) => QuickKey::Tick,
+        Action::Library(LibraryAction::Quick(key)) => key,
+        _ => return Some(word),
+    };
+    Some(situation.quick_edit(key)?.label)
 }
 
 fn parse_keys(names: &[impl AsRef<str>]) -> Result<Vec<Key>> {

@@ -7,8 +7,8 @@ mod watch;
 
 pub use self::{
     actions::{
-        ACTIONS, ALIASES, Action, DeltaAction, DraftsAction, Entry, HitAction, PreviewAction,
-        RecordAction, ReviewAction, Risk, ScreenAction, TextAction, TopOfMindAction,
+        ACTIONS, ALIASES, Action, DeltaAction, DraftsAction, Entry, HitAction, LibraryAction,
+        PreviewAction, RecordAction, ReviewAction, Risk, ScreenAction, TextAction, TopOfMindAction,
     },
     keymap::Keymap,
     scope::{PaneId, Situation},

@@ -1,5 +1,7 @@
 //! When an action can be used.
 
+use crate::kind::{Kind, QuickEdit, QuickKey, State};
+
 /// The panes that can have the focus, from top to bottom. A new one must go in [`PaneId::ALL`] too.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum PaneId {
@@ -40,12 +42,25 @@ pub struct Situation {
     pub has_changes: bool,
     pub has_matches: bool,
     pub has_hit: bool,
+    /// The search pane has the focus and no query.
+    pub has_tabs: bool,
+    /// The kind whose view of the library has the focus.
+    pub view: Option<Kind>,
+    /// The state of the item that the keys of the search pane act on.
+    pub state: Option<&'static State>,
+    pub is_zoomed: bool,
     pub has_task: bool,
     pub can_import: bool,
     /// False on the screen that `gate` opens, which shows one text alone.
     pub has_panes: bool,
     /// This process knows what the masks in the text stand for.
     pub has_secrets: bool,
+}
+
+impl Situation {
+    pub fn quick_edit(&self, key: QuickKey) -> Option<&'static QuickEdit> {
+        self.state?.edit_for(key)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +74,14 @@ pub enum Scope {
     Revisions,
     Matches,
     Hit,
+    Tabs,
+    View,
+    /// An item is selected in a view of a kind that nests.
+    Tree,
+    /// The selected item's kind gives this key a meaning.
+    Quick(QuickKey),
+    /// A row of a view can be ticked. Among hits, and when zoomed, its key turns the page.
+    TickInView,
     Task,
     Import,
     Panes,
@@ -77,6 +100,15 @@ impl Scope {
             Self::Revisions => situation.has_revisions,
             Self::Matches => situation.has_matches,
             Self::Hit => situation.has_hit,
+            Self::Tabs => situation.has_tabs,
+            Self::View => situation.view.is_some(),
+            Self::Tree => situation.has_hit && situation.view.is_some_and(|kind| kind.nests),
+            Self::Quick(key) => situation.quick_edit(key).is_some(),
+            Self::TickInView => {
+                situation.view.is_some()
+                    && !situation.is_zoomed
+                    && Self::Quick(QuickKey::Tick).holds(situation)
+            }
             Self::Task => situation.has_task,
             Self::Import => situation.has_panes && situation.can_import,
             Self::Panes => situation.has_panes,
@@ -94,6 +126,9 @@ impl Scope {
             | Self::Revisions
             | Self::In(PaneId::Drafts) => Some("drafts"),
             Self::Matches | Self::Hit | Self::In(PaneId::Search) => Some("search"),
+            Self::Tabs | Self::View | Self::Tree | Self::Quick(_) | Self::TickInView => {
+                Some("library")
+            }
             Self::In(PaneId::Delta) => Some("Delta"),
             Self::In(PaneId::TopOfMind) => Some("top of mind"),
             Self::Secrets => Some("gate"),

@@ -5,8 +5,11 @@
 
 pub mod delta;
 pub mod drafts;
+pub mod library;
 pub mod preview;
 pub mod search;
+pub mod selection;
+pub mod tabs;
 pub mod top_of_mind;
 
 use ratatui::text::Line;

@@ -1,16 +1,19 @@
 //! The search pane: the hits of a query, or the items that are related to the selected draft.
 
-use std::time::Instant;
-
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::{ListPane, View, marked_suffix, simple_card};
+use super::{
+    ListPane, View, marked_suffix,
+    selection::{Selected, Selection},
+    simple_card,
+};
 use crate::{
     base::{id::Id, text},
-    kind::Kind,
+    kind::{Field, Kind},
     present::card::{Card, Row},
     search::{Excerpt, Highlighter, Hit, Results},
+    store::Item,
     tui::{
         message::{Failure, Lookup},
         theme,
@@ -38,16 +41,20 @@ pub struct SearchPane {
     answered: Option<Lookup>,
     error: Option<Failure>,
     cursor: ListCursor,
-    /// In the order of marking, and kept from one query to the next.
-    marked: Vec<Id>,
+    /// Its marks are kept from one query to the next.
+    pub selection: Selection,
     has_items: bool,
-    /// The hit that was selected in the last frame, and since when it has been.
-    drawn_selection: Option<(Id, Instant)>,
+    /// The hits whose state the person has changed. They keep their rows until the query changes.
+    kept: Vec<Id>,
 }
 
 impl SearchPane {
     pub fn query(&self) -> &str {
         &self.query
+    }
+
+    pub fn has_query(&self) -> bool {
+        !self.query.trim().is_empty()
     }
 
     pub fn is_open(&self) -> bool {
@@ -60,7 +67,7 @@ impl SearchPane {
 
     /// The focus has gone elsewhere. A query is kept for when it comes back.
     pub fn leave(&mut self) {
-        if self.query.is_empty() {
+        if !self.has_query() {
             self.is_open = false;
         }
     }
@@ -92,7 +99,12 @@ impl SearchPane {
         let selected = self.hit().map(|hit| hit.id);
         self.answered = Some(lookup);
         self.error = results.as_ref().err().cloned();
-        self.results = results.unwrap_or_default();
+        let earlier = std::mem::replace(&mut self.results, results.unwrap_or_default());
+        if is_same_question {
+            self.put_back_kept(earlier.hits);
+        } else {
+            self.kept.clear();
+        }
 
         let hits = &self.results.hits;
         if !is_same_question {
@@ -107,18 +119,47 @@ impl SearchPane {
         self.results.hits.get(self.cursor.index)
     }
 
-    pub fn note_drawn(&mut self, at: Instant) {
-        let selected = self.hit().map(|hit| hit.id);
-        if selected != self.drawn_selection.map(|(id, _)| id) {
-            self.drawn_selection = selected.map(|id| (id, at));
+    pub fn has_nothing_related(&self) -> bool {
+        let is_about_a_draft = matches!(self.answered, Some(Lookup::Related(_)));
+        is_about_a_draft && self.results.hits.is_empty() && self.error.is_none()
+    }
+
+    pub fn selected(&self) -> Option<Selected> {
+        self.find(self.hit()?.id)
+    }
+
+    pub fn find(&self, id: Id) -> Option<Selected> {
+        let hit = self.results.hits.iter().find(|hit| hit.id == id)?;
+        Some(Selected {
+            id,
+            kind: hit.kind,
+            title: hit.title.clone(),
+            state: hit.state.filter(|_| !hit.unreviewed),
+        })
+    }
+
+    /// Shows an item's new state at once. If that makes it miss a filter, its neighbour must not slide under the key.
+    pub fn note_updated(&mut self, item: &Item) {
+        let state = (item.kind.state)(&item.fields);
+        for hit in &mut self.results.hits {
+            if hit.id == item.id && hit.state != state {
+                hit.state = state;
+                self.kept.push(item.id);
+            }
         }
     }
 
-    /// Whether the selected hit was drawn as such before a key was pressed.
-    pub fn was_selected_before(&self, moment: Instant) -> bool {
-        match (self.hit(), self.drawn_selection) {
-            (Some(hit), Some((id, since))) => hit.id == id && since < moment,
-            _ => false,
+    /// After a delete or an undo, what a kept row says may no longer be true.
+    pub fn drop_kept(&mut self) {
+        self.kept.clear();
+    }
+
+    fn put_back_kept(&mut self, earlier: Vec<Hit>) {
+        let hits = &mut self.results.hits;
+        for (index, hit) in earlier.into_iter().enumerate() {
+            if self.kept.contains(&hit.id) && hits.iter().all(|new| new.id != hit.id) {
+                hits.insert(index.min(hits.len()), hit);
+            }
         }
     }
 
@@ -135,26 +176,6 @@ impl SearchPane {
         self.results.likely_duplicate.clone()
     }
 
-    pub fn marked(&self) -> &[Id] {
-        &self.marked
-    }
-
-    pub fn clear_marks(&mut self) {
-        self.marked.clear();
-    }
-
-    pub fn toggle_mark(&mut self) {
-        let Some(id) = self.hit().map(|hit| hit.id) else {
-            return;
-        };
-        if self.marked.contains(&id) {
-            self.marked.retain(|marked| *marked != id);
-        } else {
-            self.marked.push(id);
-        }
-        self.step(Step::By(1));
-    }
-
     /// Stands in for a hit when there is none, and teaches the syntax.
     pub fn idle_card(&self) -> Card {
         let title = if self.answered.is_some() {
@@ -168,8 +189,10 @@ impl SearchPane {
             Row::new("\"a phrase\"", "these words, in this order"),
             Row::new("-word", "without this word"),
             Row::new("kind:todo", format!("one of {}", kinds.join(", "))),
-            Row::new("type:web_search", "a source type"),
-            Row::new("tag:cache", "with this tag"),
+            Row::new("status:open", text::one_of(&Kind::status_names())),
+        ]);
+        card.push_rows(Kind::filters().into_iter().map(filter_row));
+        card.push_rows([
             Row::new("project:.", "this project, or one by name"),
             Row::new("since:2w", "newer than an age or a date"),
         ]);
@@ -210,19 +233,14 @@ impl SearchPane {
     }
 
     fn title_row(&self, hit: &Hit, is_selected: bool, width: usize) -> Line<'static> {
-        let mark = if self.marked.contains(&hit.id) {
-            "● "
-        } else if is_selected {
-            "▸ "
-        } else {
-            "  "
-        };
         let mut lead = vec![
-            Span::styled(mark, theme::WARNING),
+            self.selection.gutter(hit.id, is_selected),
             Span::styled(format!("{} ", hit.id), theme::FAINT),
         ];
         if hit.unreviewed {
             lead.push(Span::styled("unreviewed ", theme::WARNING.not_bold()));
+        } else if let Some(state) = hit.state.filter(|state| !state.mark.is_empty()) {
+            lead.push(Span::raw(format!("{} ", state.mark)));
         }
         let title = match &hit.excerpt.section {
             Some(section) => format!("{} › {section}", hit.title),
@@ -239,11 +257,15 @@ impl ListPane for SearchPane {
     fn title(&self, _: &View) -> String {
         let what = match &self.answered {
             None => String::new(),
+            Some(_) if self.has_nothing_related() => " · nothing related".to_owned(),
             Some(Lookup::Related(id)) => format!(" · related to {id}"),
-            Some(Lookup::Query { text, .. }) if text.trim().is_empty() => " · newest".to_owned(),
+            Some(Lookup::Query { text, .. }) if text.trim().is_empty() => String::new(),
             Some(Lookup::Query { .. }) => format!(" · {}", text::count(self.results.total, "hit")),
         };
-        format!("Search{what}{}", marked_suffix(self.marked.len()))
+        format!(
+            "Search{what}{}",
+            marked_suffix(self.selection.marked().len())
+        )
     }
 
     fn rows(&self, view: &View) -> Vec<Line<'static>> {
@@ -269,7 +291,9 @@ impl ListPane for SearchPane {
     fn step(&mut self, step: Step) {
         let length = self.results.hits.len();
         self.cursor.step(step, length);
-        if self.cursor.index + READ_AHEAD >= length && length < self.results.total {
+        if self.cursor.index + READ_AHEAD >= length
+            && length.saturating_sub(self.kept.len()) < self.results.total
+        {
             self.raised_limit = Some(FIRST_LIMIT.max(2 * length));
         }
     }
@@ -287,6 +311,16 @@ impl ListPane for SearchPane {
         let fitting = self.height_for_hits(view) / rows_per_hit(view);
         self.cursor
             .scroll_into_view(self.results.hits.len(), fitting);
+    }
+}
+
+fn filter_row((name, field): (&str, &Field)) -> Row {
+    match field.choices() {
+        [] => Row::new(
+            format!("{name}:NAME"),
+            format!("with this in its {}", field.label),
+        ),
+        _ => Row::new(format!("{name}:NAME"), field.choices_in_words()),
     }
 }
 

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     delta::Delta,
     host::upkeep,
-    present::{self, card::Card},
+    present::{self, card::Card, view::Listing},
     review::{Edit, Record, Workspace},
     search::{Engine, Query, Results},
     tui::{
@@ -49,6 +49,7 @@ impl Reader {
                 upkeep::start(&self.workspace.store);
                 Reply::Search(lookup, results)
             }
+            Read::View(request) => Reply::View(in_words(Listing::load(&self.workspace, &request))),
             Read::DraftsWith(filter) => {
                 let query = Query::for_search(&filter);
                 match in_words(self.engine.drafts_with(&self.workspace.store, &query)) {
@@ -119,6 +120,7 @@ pub(super) fn in_words<T>(result: Result<T>) -> Result<T, Failure> {
 pub(super) struct Readers {
     records: Sender<Read>,
     search: Sender<Read>,
+    views: Sender<Read>,
     pages: Sender<Read>,
     delta: Sender<Read>,
 }
@@ -136,6 +138,7 @@ impl Readers {
         Self {
             records: start_one(),
             search: start_one(),
+            views: start_one(),
             pages: start_one(),
             delta: start_one(),
         }
@@ -145,6 +148,7 @@ impl Readers {
         let reader = match read {
             Read::Card(_) | Read::Edit(_) => &self.records,
             Read::Search(_) | Read::DraftsWith(_) => &self.search,
+            Read::View(_) => &self.views,
             Read::Colours(..) | Read::Matches(..) => &self.pages,
             Read::FindDelta => &self.delta,
         };

@@ -23,7 +23,7 @@ use crate::{
     jobs,
     model::Model,
     present, redact,
-    review::{Edit, Edited, Undo, Verdict, Workspace},
+    review::{Edit, Edited, QuickChange, Undo, Verdict, Workspace},
     store::{Unsent, Upkeep},
     top_of_mind::{self, TopOfMind, Trust},
     transfer,
@@ -226,6 +226,14 @@ impl Writer {
                 store.forget_sent(Unsent::Request, &proposal.request)?;
                 Written::Asked(asked)
             }
+            Write::QuickEdit(change) => self.quick_edit_or_ask(change)?,
+            Write::AskAboutQuickEdit(change) => self.ask_about(change)?,
+            Write::Add(operation, _) => {
+                Written::Items(vec![Ok(workspace.submit("add", operation)?)])
+            }
+            Write::Move(kind, ids, parent) => {
+                Written::ItemsAs("Moved", workspace.move_under(kind, &ids, parent)?)
+            }
             Write::Tag(ids, change) => Written::Items(workspace.retag(&ids, &change)?),
             Write::Delete(ids) => Written::Items(workspace.delete(&ids)?),
             Write::Bundle(ids, title) => {
@@ -261,6 +269,24 @@ impl Writer {
                 Written::Quietly
             }
         })
+    }
+
+    fn quick_edit_or_ask(&self, change: QuickChange) -> Result<Written> {
+        let cautions = self.workspace.cautions(&change)?;
+        if !cautions.is_empty() && cautions != change.agreed {
+            return self.ask_about(change);
+        }
+        let results = self.workspace.quick_edit(&change)?;
+        Ok(Written::ItemsAs(change.edit.past_tense, results))
+    }
+
+    fn ask_about(&self, mut change: QuickChange) -> Result<Written> {
+        change.agreed = self.workspace.cautions(&change)?;
+        let title = match change.ids.first() {
+            Some(id) => self.workspace.title_of(*id)?,
+            None => String::new(),
+        };
+        Ok(Written::QuickEditNeedsAsking(change, title))
     }
 
     fn undo_or_ask(&self, id: Option<Id>) -> Result<Written> {
