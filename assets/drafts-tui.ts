@@ -3,6 +3,7 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { text as readAll } from "node:stream/consumers";
 import type { ContextEvent, ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 
 const PROGRAM: string = "drafts-tui";
@@ -12,20 +13,21 @@ const NEWS_MESSAGE = "draft-verdicts";
 /** A child that gives no sign of life for this many milliseconds counts as hung. */
 const WAIT = Number(process.env.DRAFTS_TUI_WAIT_MS) || 2000;
 /** How long pi waits for a living child to do its work. */
-const TIME_LIMIT = { tool: 5 * WAIT, delta: 125_000, command: 30 * WAIT };
+const TIME_LIMIT = { tool: 5 * WAIT, delta: 125_000, command: 30 * WAIT, person: 25 * 3_600_000 };
 /** An event that is unanswered this long is worth telling the user about. */
 const SLOW_EVENT = 2.5 * WAIT;
 const BACKLOG_LIMIT = 2000;
 
 type Request = { type: string } & Record<string, unknown>;
-type Reply = { id?: string; result?: unknown; error?: string; notice?: string; status?: string };
+type Reply = { id?: string; result?: unknown; error?: string; progress?: string; notice?: string; status?: string };
 type Placement = { digest: string; after: number[] };
 type Reminder = { placement: Placement; text: string };
 type Bulletin = { text: string; receipt: unknown };
 type NewsMessage = { customType: string; content: string; display: boolean };
-type CommandResult = { text?: string; question?: string; review?: boolean };
+type CommandResult = { text?: string; question?: string; review?: boolean; last?: boolean };
+type Progress = (text: string) => void;
 type Greeting = {
-  tools: (Omit<ToolDefinition, "execute"> & { needsDelta: boolean })[];
+  tools: (Omit<ToolDefinition, "execute"> & { needsDelta: boolean; waits: boolean })[];
   commands: { name: string; description: string }[];
   captured: string[];
 };
@@ -92,17 +94,23 @@ class Bridge {
   }
 
   /** Asks for work, which may wait for the store. A hung child is replaced first. */
-  async call<T>(request: Request, timeLimit: number, signal?: AbortSignal): Promise<T> {
+  async call<T>(request: Request, timeLimit: number, signal?: AbortSignal, onProgress?: Progress): Promise<T> {
     await this.poll({ type: "ping" });
     this.restart();
-    return this.ask<T>(request, timeLimit, signal);
+    return this.ask<T>(request, timeLimit, signal, onProgress);
   }
 
-  private ask<T>(request: Request, timeLimit: number, signal?: AbortSignal): Promise<T> {
+  /** A request with `onProgress` waits for the person, and the child is told whether its result was received. */
+  private ask<T>(request: Request, timeLimit: number, signal?: AbortSignal, onProgress?: Progress): Promise<T> {
     if (signal?.aborted) return Promise.reject(new Error("cancelled"));
     return new Promise((resolve, reject) => {
       const { id, line } = this.encode(request);
       const settle = (reply: Reply): void => {
+        if (reply.progress !== undefined) {
+          onProgress?.(reply.progress);
+          return;
+        }
+        if (onProgress && this.child) this.forward({ type: "ended", call: id, received: reply.error === undefined });
         clearTimeout(timer);
         signal?.removeEventListener("abort", cancel);
         this.waiting.delete(id);
@@ -253,11 +261,11 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
-async function review(ctx: ExtensionContext): Promise<void> {
-  if (ctx.mode !== "tui") return show(ctx, `Run \`${NAME}\` in a terminal to review.`, "info");
+/** Runs a screen of ours on pi's terminal, and gives pi the terminal back when it has ended. */
+async function lendTerminal(ctx: ExtensionContext, start: () => ChildProcess): Promise<void> {
   await ctx.ui.custom<void>((tui, _theme, _keys, done) => {
     tui.stop();
-    const screen = spawn(PROGRAM, ["review"], { cwd: ctx.cwd, stdio: "inherit" });
+    const screen = start();
     screen.on("error", (error) => show(ctx, error.message, "error"));
     screen.on("close", () => {
       tui.start();
@@ -266,6 +274,40 @@ async function review(ctx: ExtensionContext): Promise<void> {
     });
     return { render: () => [], invalidate: () => {} };
   });
+}
+
+async function review(ctx: ExtensionContext): Promise<void> {
+  if (ctx.mode !== "tui") return show(ctx, `Run \`${NAME}\` in a terminal to review.`, "info");
+  await lendTerminal(ctx, () => spawn(PROGRAM, ["review"], { cwd: ctx.cwd, stdio: "inherit" }));
+}
+
+function lastAnswer(ctx: ExtensionContext): string | undefined {
+  for (const entry of ctx.sessionManager.getBranch().toReversed()) {
+    if (entry.type !== "message" || entry.message.role !== "assistant") continue;
+    const parts = entry.message.content.flatMap((part) => (part.type === "text" ? [part.text] : []));
+    const answer = parts.join("\n\n");
+    if (answer.trim()) return answer;
+  }
+  return undefined;
+}
+
+/** Gives the message that the person's notes on the last answer make, if they sent any. */
+async function annotateLastAnswer(ctx: ExtensionContext): Promise<string | undefined> {
+  const answer = lastAnswer(ctx);
+  if (ctx.mode !== "tui" || !answer) {
+    show(ctx, answer ? "Notes on an answer need pi's own screen." : "There is no answer in this session yet.", "info");
+    return undefined;
+  }
+  let printed = Promise.resolve(["", ""]);
+  await lendTerminal(ctx, () => {
+    const gate = spawn(PROGRAM, ["gate", "--answer"], { cwd: ctx.cwd, stdio: "pipe" });
+    gate.stdin.on("error", () => {}).end(answer);
+    printed = Promise.all([readAll(gate.stdout), readAll(gate.stderr)]);
+    return gate;
+  });
+  const [message, remark] = await printed;
+  if (remark?.trim()) show(ctx, remark.trim(), "info");
+  return message?.trim();
 }
 
 export default function draftsTui(pi: ExtensionAPI): void {
@@ -280,6 +322,11 @@ export default function draftsTui(pi: ExtensionAPI): void {
   async function runCommand(name: string, typed: string, ctx: ExtensionContext, confirmed = false): Promise<void> {
     const result = await bridge?.call<CommandResult>({ type: "command", name, typed, confirmed }, TIME_LIMIT.command);
     if (result?.review) return review(ctx);
+    if (result?.last) {
+      const message = await annotateLastAnswer(ctx);
+      if (message) pi.sendUserMessage(message, { deliverAs: "followUp" });
+      return;
+    }
     if (result?.text) return show(ctx, result.text, "info");
     if (!result?.question) return;
     if (!ctx.hasUI) return show(ctx, `${result.question} Run it in a terminal to answer.`, "info");
@@ -297,17 +344,17 @@ export default function draftsTui(pi: ExtensionAPI): void {
   function register(greeting: Greeting): void {
     if (captured) return;
     captured = greeting.captured;
-    for (const { needsDelta, ...tool } of greeting.tools) {
+    for (const { needsDelta, waits, ...tool } of greeting.tools) {
       pi.registerTool({
         ...tool,
-        async execute(id, input, signal) {
+        async execute(id, input, signal, onUpdate, ctx) {
           restoreNulls(input, written.get(id));
-          const timeLimit = needsDelta ? TIME_LIMIT.delta : TIME_LIMIT.tool;
-          const text = await bridge?.call<string>(
-            { type: "tool", name: tool.name, arguments: input, prompt },
-            timeLimit,
-            signal,
-          );
+          const isWatched = ctx.mode === "tui";
+          const request = { type: "tool", name: tool.name, arguments: input, prompt, isWatched };
+          const showProgress: Progress = (text) => onUpdate?.({ content: [{ type: "text", text }], details: {} });
+          const text = waits
+            ? await bridge?.call<string>(request, TIME_LIMIT.person, signal, showProgress)
+            : await bridge?.call<string>(request, needsDelta ? TIME_LIMIT.delta : TIME_LIMIT.tool, signal);
           return { content: [{ type: "text", text: text ?? "" }], details: {} };
         },
       });

@@ -6,6 +6,8 @@ CREATE TABLE gates (
     is_open INTEGER NOT NULL,
     keeps INTEGER NOT NULL,
     sends_back INTEGER NOT NULL,
+    -- It is an agent's answer, opened for notes.
+    is_answer INTEGER NOT NULL,
     -- What the person typed when they sent it back.
     correction TEXT
 );

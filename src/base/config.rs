@@ -22,6 +22,7 @@ pub struct Config {
     pub capture: CaptureConfig,
     pub delta: DeltaConfig,
     pub screen: ScreenConfig,
+    pub mcp: McpConfig,
     /// Action name to the keys that replace its own.
     pub keys: BTreeMap<String, Keys>,
     #[serde(skip)]
@@ -74,6 +75,13 @@ pub struct ScreenConfig {
     pub open_command: Option<String>,
     /// False keeps the screen from notifying the terminal.
     pub notify: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct McpConfig {
+    /// How long a tool may wait for a verdict. The default depends on the client.
+    pub wait_seconds: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
@@ -152,6 +160,12 @@ impl ModelConfig {
 impl JobsConfig {
     pub fn timeout(&self) -> Duration {
         time_limit(self.timeout_seconds.unwrap_or(15 * 60))
+    }
+}
+
+impl McpConfig {
+    pub fn wait_limit(&self) -> Option<Duration> {
+        self.wait_seconds.map(time_limit)
     }
 }
 

@@ -6,12 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use signal_hook::consts::SIGTSTP;
 
 use super::{
     console::{Console, Stop},
-    verdict::time_limit,
+    verdict::{summon_screen, time_limit},
 };
 use crate::{
     base::{process::Cancel, signals, text},
@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Give up after this many seconds
     #[arg(long, value_name = "S")]
     timeout: Option<f64>,
+    /// For pi's extension: the text is the agent's answer, and what is printed is the person's next message
+    #[arg(long, hide = true)]
+    answer: bool,
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: &Arguments) -> Result<()> {
@@ -63,6 +66,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: &Arguments) 
     };
     let waited = match terminal {
         Some(terminal) => review_on(&terminal, workspace, console, &gate, limit),
+        None if arguments.answer => Err(anyhow!("notes on an answer need a terminal")),
         None => {
             wait_for_another_screen(workspace, console, &gate, limit);
             Ok(())
@@ -71,6 +75,9 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: &Arguments) 
     let has_timed_out = started.elapsed() >= limit;
     let closed = workspace.close_gate(gate)?;
     waited?;
+    if arguments.answer {
+        return report_on_answer(console, &closed);
+    }
     report(console, &closed, has_timed_out)
 }
 
@@ -94,10 +101,11 @@ fn open(workspace: &Workspace, arguments: &Arguments) -> Result<Gate> {
     let request = GateRequest {
         text: &content,
         title: arguments.title.as_deref().or(file_name),
-        is_markdown: arguments.markdown || is_markdown_file(file),
+        is_markdown: arguments.markdown || arguments.answer || is_markdown_file(file),
         terms: GateTerms {
             keeps: arguments.keep,
-            sends_back: arguments.send_back,
+            sends_back: arguments.send_back || arguments.answer,
+            is_answer: arguments.answer,
         },
     };
     workspace
@@ -166,8 +174,21 @@ fn wait_for_another_screen(
         SIGTSTP => signals::obey(signal),
         _ => on_signal.cancel(),
     });
+    let started = Instant::now();
+    summon_screen(workspace, console, &cancel);
+    let limit = limit.saturating_sub(started.elapsed());
     // However the wait ends, closing the gate finds what the verdict is.
     let _ = workspace.wait_at_gate(gate, limit, &cancel);
+}
+
+fn report_on_answer(console: &mut Console, closed: &ClosedGate) -> Result<()> {
+    if let Some(message) = closed.message_on_answer() {
+        return console.say(message);
+    }
+    if let Some(remark) = closed.remark_on_unsent() {
+        console.note(remark);
+    }
+    Ok(())
 }
 
 fn report(console: &mut Console, closed: &ClosedGate, has_timed_out: bool) -> Result<()> {

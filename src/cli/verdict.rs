@@ -10,7 +10,8 @@ use super::{
     job,
 };
 use crate::{
-    base::{id::Id, text},
+    base::{id::Id, process::Cancel, text},
+    host::screen::{self, NoScreen},
     kind::{self, FieldsExt},
     present,
     review::{Consent, Decided, Refusal, Seen, Verdict, Workspace},
@@ -102,7 +103,11 @@ pub fn wait(
     ids: &[Id],
     timeout: Option<f64>,
 ) -> Result<()> {
-    let all = workspace.wait(ids, time_limit(timeout)?)?;
+    let all = workspace.wait(ids, time_limit(timeout)?, || {
+        if workspace.caller.agent().is_some() {
+            summon_screen(workspace, console, &Cancel::default());
+        }
+    })?;
     // A closed pipe must not hide that a draft was declined.
     let printed = console.present(&all, |console| {
         for decided in &all {
@@ -138,6 +143,14 @@ pub fn wait(
             "timed out with {} still pending",
             text::count(pending, "draft")
         ),
+    }
+}
+
+/// A screen that cannot be opened is no reason not to wait.
+pub(super) fn summon_screen(workspace: &Workspace, console: &mut Console, cancel: &Cancel) {
+    match screen::summon(workspace, cancel) {
+        Ok(()) | Err(NoScreen::NoCommand) => {}
+        Err(failure) => console.note(format!("warning: {failure}")),
     }
 }
 

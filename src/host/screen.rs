@@ -42,7 +42,9 @@ pub fn summon(workspace: &Workspace, cancel: &Cancel) -> Result<(), NoScreen> {
     if has_screen(workspace) {
         return Ok(());
     }
-    let Some(line) = &workspace.config.screen.open_command else {
+    // A job runs while nobody watches.
+    let command = workspace.config.screen.open_command.as_ref();
+    let Some(line) = command.filter(|_| !caller::is_in_job()) else {
         return Err(NoScreen::NoCommand);
     };
     match open(workspace, line, cancel) {

@@ -21,6 +21,12 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 /// What each verdict will do, for the card.
 impl Display for GateTerms {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        if self.is_answer {
+            return write!(
+                out,
+                "the agent's last answer: revising sends it your notes, and accepting sends nothing"
+            );
+        }
         write!(out, "a program is waiting: accepting gives it this text")?;
         if self.keeps {
             write!(out, " and keeps a copy in the library")?;
@@ -37,6 +43,21 @@ pub fn sent_back(draft: &Draft) -> String {
 }
 
 impl ClosedGate {
+    /// For an agent's answer: the person's next message to that agent, if they have said anything.
+    pub fn message_on_answer(&self) -> Option<String> {
+        let remarks = self.remarks();
+        let is_sent = matches!(self.ending, Ending::SentBack(_) | Ending::Declined);
+        (is_sent && !remarks.is_empty()).then(|| format!("About your last answer:\n\n{remarks}"))
+    }
+
+    /// For an agent's answer on which no message goes: what the person should know of their work on it.
+    pub fn remark_on_unsent(&self) -> Option<&'static str> {
+        let is_edited = kind::text::content(&self.draft.operation.input) != self.original;
+        (is_edited || !unsent_notes(&self.draft).is_empty()).then_some(
+            "Nothing was sent. Open this answer again, and your notes and edits are still there.",
+        )
+    }
+
     /// All that the person said of a text that they did not accept: the reason or the correction, and the notes.
     pub fn remarks(&self) -> String {
         let typed = match &self.ending {

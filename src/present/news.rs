@@ -30,7 +30,7 @@ pub fn sent_to_author(draft: &Draft) -> String {
         return super::sent_back(draft);
     }
     format!(
-        "Sent {} back. Its author hears of it when it next works, and the draft stays in the queue.",
+        "Sent {} back. Its author hears of it as soon as it can, and the draft stays in the queue.",
         draft.id
     )
 }
@@ -178,6 +178,7 @@ impl Display for ReachableAuthor {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         match self {
             Self::Caller => write!(out, "its caller"),
+            Self::Answerer => write!(out, "the agent"),
             Self::Agent(name) | Self::WaitingAgent(name) => write!(out, "{}", text::clip(name, 30)),
         }
     }

@@ -6,12 +6,15 @@ use super::gate::line_diff;
 use crate::{
     base::id::Id,
     host::screen::NoScreen,
+    redact,
     review::{EditedText, NoVerdict, PlanOutcome, PlanVerdict},
 };
 
 /// What an agent is to do about a plan that was sent back, whichever way it submits plans.
 pub(super) const SUBMIT_AGAIN: &str = "Do not start on the plan. Change only what was asked, and present the whole plan \
     again in the same way as before.";
+
+const MASKS: &str = "A mask such as [REDACTED-1] stands for the value that you wrote there. Write that value again.";
 
 /// For the person, in the agent's own window.
 pub fn plan_is_queued(draft: Id) -> String {
@@ -51,6 +54,9 @@ impl Display for PlanOutcome {
                 if let Some(EditedText { before, after }) = edits {
                     writeln!(out, "They edited it. Keep these edits:")?;
                     writeln!(out, "{}", line_diff(before, after))?;
+                    if redact::masks(after).next().is_some() {
+                        writeln!(out, "{MASKS}")?;
+                    }
                 }
                 write!(out, "{SUBMIT_AGAIN}")
             }
@@ -80,8 +86,8 @@ fn write_no_verdict(out: &mut Formatter<'_>, id: Id, reason: NoVerdict) -> Resul
     }
     write!(
         out,
-        " Do not start on it. End your turn, and tell the user that they can review it by running drafts-tui. The \
-         verdict will reach you afterwards."
+        " Do not start on it. End your turn, and tell the user that they can review it by running drafts-tui. If \
+         you have not been told the verdict when they next write, call draft_verdicts."
     )
 }
 

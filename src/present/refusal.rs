@@ -123,7 +123,7 @@ impl Display for Refusal {
             Self::NeedsReview(reason) => write!(out, "nothing was changed: {reason}"),
             Self::NoAuthor(id) => write!(
                 out,
-                "{id} cannot be sent back: no agent session would hear of it. Send the correction to the model"
+                "{id} cannot be sent back: no agent session proposed it, unless in a job that has ended. Send the correction to the model"
             ),
             Self::NotTheAuthor(id) => write!(
                 out,

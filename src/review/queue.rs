@@ -15,7 +15,7 @@ use crate::{
 /// One sitting's pass over the pending drafts.
 #[derive(Debug, Default)]
 pub struct Queue {
-    /// This project's first, then the oldest first.
+    /// Those with a draft that is waited for come first, then this project's, then the oldest first.
     sessions: Vec<ReviewSession>,
     /// Skipped in this sitting, and so not offered again in it.
     passed: HashSet<Id>,
@@ -61,7 +61,15 @@ impl Workspace {
         if let Some(only) = only {
             sessions.retain(|session| session.id == only);
         }
-        sessions.sort_by_key(|session| session.origin.project != self.here.project);
+        let waited_for = self.store.attendance()?.waited_for;
+        for draft in sessions.iter_mut().flat_map(|session| &mut session.drafts) {
+            draft.is_waited_for =
+                draft.is_pending() && !draft.is_sent_back && waited_for.contains(&draft.id);
+        }
+        sessions.sort_by_cached_key(|session| {
+            let is_waited_for = session.drafts.iter().any(|draft| draft.is_waited_for);
+            (!is_waited_for, session.origin.project != self.here.project)
+        });
         Ok(sessions)
     }
 
@@ -107,6 +115,11 @@ impl Queue {
         })
     }
 
+    pub fn waited_for(&self) -> impl Iterator<Item = &DraftSummary> {
+        let pending = self.pending().map(|(_, draft)| draft);
+        pending.filter(|draft| draft.is_waited_for)
+    }
+
     /// The draft, if it is pending.
     pub fn find(&self, id: Id) -> Option<&DraftSummary> {
         self.pending()
@@ -129,6 +142,11 @@ impl Queue {
         self.passed.contains(&id)
     }
 
+    /// A draft that was skipped is offered again, since somebody has started to wait for it.
+    pub fn offer_again(&mut self, id: Id) {
+        self.passed.remove(&id);
+    }
+
     pub fn note_verdict(&mut self, decided: &Decided) {
         if decided.verdict() == Some(Verdict::Skip) {
             self.passed.insert(decided.draft.id);
@@ -144,9 +162,13 @@ impl Queue {
         undo.ids.iter().copied().find(|id| pending.contains(id))
     }
 
-    /// Where to start: where the person stopped, unless that was in another project and this one has drafts waiting.
+    /// Where to start: at a draft that is waited for. Otherwise where the person stopped, unless that was in another
+    /// project and this one has pending drafts.
     pub fn start(&self, stopped_at: Option<Id>, project: &str) -> Option<Id> {
         let first = self.first_open()?;
+        if self.waited_for().next().is_some() {
+            return Some(first);
+        }
         let is_here = |id: Id| {
             let mut pending = self.pending();
             pending.any(|(session, draft)| draft.id == id && session.origin.project == project)
@@ -157,11 +179,11 @@ impl Queue {
         }
     }
 
-    /// The first draft that has not been seen, else the first that was skipped in an earlier sitting.
+    /// The first draft that is waited for, else the first that has not been seen, else the first that was skipped in an earlier sitting.
     pub fn first_open(&self) -> Option<Id> {
         let pending = self.pending().map(|(_, draft)| draft);
         let open = pending.filter(|draft| !self.is_passed(draft.id));
-        open.min_by_key(|draft| draft.state.skipped)
+        open.min_by_key(|draft| (!draft.is_waited_for, draft.is_put_off()))
             .map(|draft| draft.id)
     }
 
@@ -188,7 +210,7 @@ impl Queue {
         let split = session.drafts.partition_point(|draft| draft.id <= from.id);
         let (before, after) = session.drafts.split_at(split);
         for draft in after.iter().chain(before) {
-            let is_due = from.was_skipped || !draft.state.skipped;
+            let is_due = from.was_skipped || !draft.is_put_off();
             if draft.is_pending() && is_due && !self.is_passed(draft.id) {
                 return Some(draft.id);
             }

@@ -29,6 +29,8 @@ pub enum Recipient {
 pub enum ReachableAuthor {
     /// The program that waits at a gate, and has asked for corrections.
     Caller,
+    /// The agent whose answer the person has opened for notes.
+    Answerer,
     /// A session of the agent with this name.
     Agent(String),
     /// The same, while it is blocked until this draft has a verdict.
@@ -39,9 +41,9 @@ impl Recipient {
     /// The author if it is waiting or there is no model, and otherwise the model.
     pub fn usual(author: Option<&ReachableAuthor>, has_model: bool) -> Self {
         match author {
-            Some(ReachableAuthor::Caller | ReachableAuthor::WaitingAgent(_)) => Self::Author,
-            Some(ReachableAuthor::Agent(_)) if !has_model => Self::Author,
-            _ => Self::Model,
+            None => Self::Model,
+            Some(ReachableAuthor::Agent(_)) if has_model => Self::Model,
+            Some(_) => Self::Author,
         }
     }
 }
@@ -79,6 +81,9 @@ impl Workspace {
 
     pub fn reachable_author(&self, draft: Id) -> Result<Option<ReachableAuthor>> {
         if let Some(terms) = self.store.gate_terms(draft)? {
+            if terms.is_answer {
+                return Ok(Some(ReachableAuthor::Answerer));
+            }
             return Ok(terms.sends_back.then_some(ReachableAuthor::Caller));
         }
         let Some(name) = self.store.author_name(draft)? else {

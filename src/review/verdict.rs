@@ -187,7 +187,13 @@ impl Workspace {
 
     /// Waits until none of the drafts is pending, or until the time is up, and gives them as they stand.
     /// An agent also stops waiting when one is sent back to it, since the person now waits for the agent.
-    pub fn wait(&self, ids: &[Id], limit: Duration) -> Result<Vec<Decided>> {
+    /// `before_waiting` is called once the drafts are marked as waited for, unless there is no need to wait.
+    pub fn wait(
+        &self,
+        ids: &[Id],
+        limit: Duration,
+        before_waiting: impl FnOnce(),
+    ) -> Result<Vec<Decided>> {
         for id in ids {
             if self.store.draft_state(*id)?.is_none() {
                 self.store.existing_draft(*id)?;
@@ -199,6 +205,9 @@ impl Workspace {
             None => None,
         };
         let started = Instant::now();
+        if !limit.is_zero() && self.must_wait_for(ids)? {
+            before_waiting();
+        }
         while self.must_wait_for(ids)? && started.elapsed() < limit {
             thread::sleep(WAIT_INTERVAL);
             self.close_abandoned_gates()?;

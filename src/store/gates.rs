@@ -13,16 +13,19 @@ pub struct GateTerms {
     pub keeps: bool,
     /// A correction goes to the program, and not to the model.
     pub sends_back: bool,
+    /// It is an agent's answer that the person has opened for notes, so nothing depends on accepting it.
+    pub is_answer: bool,
 }
 
 impl Store {
     /// None for a draft that has never been gated.
     pub fn gate_terms(&self, draft: Id) -> Result<Option<GateTerms>> {
-        let sql = "SELECT keeps, sends_back FROM gates WHERE draft = ?";
+        let sql = "SELECT keeps, sends_back, is_answer FROM gates WHERE draft = ?";
         self.one(sql, [draft], |row| {
             Ok(GateTerms {
                 keeps: row.get(0)?,
                 sends_back: row.get(1)?,
+                is_answer: row.get(2)?,
             })
         })
     }
@@ -65,12 +68,13 @@ pub(super) fn fingerprint(masked_text: &str) -> [u8; 32] {
 impl Tx<'_> {
     pub fn open_gate(&self, draft: Id, masked_text: &str, terms: GateTerms) -> Result<Attending> {
         self.execute(
-            "REPLACE INTO gates VALUES (?, ?, 1, ?, ?, NULL)",
+            "REPLACE INTO gates VALUES (?, ?, 1, ?, ?, ?, NULL)",
             params![
                 draft,
                 fingerprint(masked_text),
                 terms.keeps,
-                terms.sends_back
+                terms.sends_back,
+                terms.is_answer
             ],
         )?;
         self.attend_as_waiting(&[draft])

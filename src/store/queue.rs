@@ -34,6 +34,9 @@ pub struct DraftSummary {
     pub state: DraftState,
     /// It is pending, and its author has a correction to answer.
     pub is_sent_back: bool,
+    pub is_plan: bool,
+    /// An agent or a program is blocked until it has a verdict. The database does not know that, and leaves it false.
+    pub is_waited_for: bool,
 }
 
 /// Where a draft stands in its session.
@@ -58,6 +61,16 @@ impl ReviewSession {
 impl DraftSummary {
     pub fn is_pending(&self) -> bool {
         self.state.status == Status::Pending
+    }
+
+    /// It was skipped, and nobody is held up by that.
+    pub fn is_put_off(&self) -> bool {
+        self.state.skipped && !self.is_waited_for
+    }
+
+    /// What a list calls its kind.
+    pub fn kind_name(&self) -> &'static str {
+        if self.is_plan { "plan" } else { self.kind.name }
     }
 }
 
@@ -89,7 +102,8 @@ impl Store {
         let sql =
             "SELECT id, kind, op, coalesce(title, ''), coalesce(tags, ''), coalesce(type, ''),
                 status, skipped, revision, item,
-                status = 'pending' AND EXISTS (SELECT 1 FROM open_send_backs o WHERE o.draft = drafts.id)
+                status = 'pending' AND EXISTS (SELECT 1 FROM open_send_backs o WHERE o.draft = drafts.id),
+                EXISTS (SELECT 1 FROM plans p WHERE p.draft = drafts.id)
             FROM drafts LEFT JOIN revisions ON draft = id AND number = revision
             WHERE session_id = ? ORDER BY id";
         self.all_readable(sql, [session], |row| {
@@ -104,6 +118,8 @@ impl Store {
                 subtype: row.get(5)?,
                 state: read_draft_state(row, 6)?,
                 is_sent_back: row.get(10)?,
+                is_plan: row.get(11)?,
+                is_waited_for: false,
             })
         })
     }

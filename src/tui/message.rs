@@ -50,6 +50,8 @@ pub enum Request {
     RunEditor(Edit, String),
     /// Copies a text, and has a few words that name it for the notice.
     Copy(String, &'static str),
+    /// Asks the terminal for the person's attention, with these words.
+    Notify(String),
     OpenInBrowser(Url),
     OpenNote(PathBuf),
     Repaint,

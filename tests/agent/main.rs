@@ -18,3 +18,4 @@ mod sessions;
 mod setup;
 mod tools;
 mod top_of_mind;
+mod waiting;

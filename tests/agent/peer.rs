@@ -125,9 +125,14 @@ impl Peer {
         );
     }
 
+    /// Sends the MCP server a request without waiting, and gives its id.
+    pub fn start_rpc(&mut self, method: &str, params: Value) -> String {
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}))
+    }
+
     #[track_caller]
     pub fn rpc(&mut self, method: &str, params: Value) -> Value {
-        let id = self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
+        let id = self.start_rpc(method, params);
         self.answer(&id)
     }
 

@@ -50,6 +50,7 @@ fn the_old_tools_keep_their_exact_arguments() {
             "propose_drafts(drafts)",
             "draft_verdicts(ids?)",
             "revise_draft(id, input, revision?)",
+            "submit_plan(plan)",
         ]
     );
     assert!(

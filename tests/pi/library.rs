@@ -177,7 +177,8 @@ fn the_official_mcp_client_lists_and_calls_the_tools() {
             "draft_bundle",
             "propose_drafts",
             "draft_verdicts",
-            "revise_draft"
+            "revise_draft",
+            "submit_plan"
         ]
     );
     assert_has!(told["instructions"], "search_drafts");

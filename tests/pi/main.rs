@@ -16,6 +16,8 @@ mod harness;
 mod library;
 mod neighbours;
 mod news;
+mod plans;
 mod server;
+mod terminal;
 mod top_of_mind;
 mod trouble;

@@ -18,6 +18,7 @@ mod story;
 mod terminal;
 mod unseen;
 mod views;
+mod waiting;
 mod widths;
 
 use support::{Sandbox, todo};

@@ -3,6 +3,7 @@
 //! What pi waits for before a model call is answered here, and only reads. All else goes to the [`worker`] in order.
 
 mod protocol;
+mod waiting;
 mod worker;
 
 use std::{io, path::Path, sync::mpsc, thread, time::Duration};
@@ -117,6 +118,7 @@ fn definition(tool: &Tool) -> Value {
         "parameters": (tool.schema)(),
         "promptGuidelines": tool.guideline.as_slice(),
         "needsDelta": tool.needs_delta,
+        "waits": tool.waits,
     })
 }
 

@@ -72,6 +72,14 @@ pub enum Request {
         name: String,
         arguments: Option<Map<String, Value>>,
         prompt: String,
+        /// The person is at pi's own screen, where they see that a call waits, and can open ours.
+        #[serde(default, rename = "isWatched")]
+        is_watched: bool,
+    },
+    /// Says that pi is done with a call that waits for the person, with its result or without.
+    Ended {
+        call: String,
+        received: bool,
     },
     Command {
         name: String,
@@ -124,6 +132,11 @@ pub fn refuse(id: &str, error: &anyhow::Error) {
 /// The extension shows each distinct notice once.
 pub fn notify(notice: &str) {
     send(&json!({"notice": text::safe(notice)}));
+}
+
+/// What pi shows in the place of a call's result until that comes.
+pub fn show_progress(id: &str, progress: &str) {
+    send(&json!({"id": id, "progress": progress}));
 }
 
 pub fn show_status(status: &str) {

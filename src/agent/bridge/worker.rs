@@ -9,18 +9,21 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
 
-use super::protocol::{self, Envelope, Request};
+use super::{
+    protocol::{self, Envelope, Request},
+    waiting::WaitingCalls,
+};
 use crate::{
     agent::{
         old_extensions::OldExtension,
         slash,
-        tools::{self, Call, Run},
+        tools::{self, Call, PlanCall, Reply, Run},
     },
     base::{caller::Caller, config::Config, text, time},
     delta::{self, session::MessageEvent},
     host::upkeep,
     present,
-    review::Workspace,
+    review::{WithoutScreen, Workspace},
     search::Engine,
     store,
     transfer::capture,
@@ -36,6 +39,13 @@ struct Worker {
     engine: Engine,
     old_extensions: Vec<OldExtension>,
     shown_status: Option<String>,
+    waiting_calls: WaitingCalls,
+}
+
+enum Answer {
+    Now(Value),
+    /// The thread of a waiting call gives it.
+    Later,
 }
 
 pub fn run(config: Config, queued: &Receiver<Envelope>) {
@@ -45,6 +55,7 @@ pub fn run(config: Config, queued: &Receiver<Envelope>) {
         engine: Engine::default(),
         old_extensions: Vec::new(),
         shown_status: None,
+        waiting_calls: WaitingCalls::default(),
     };
     loop {
         match queued.recv_timeout(STATUS_INTERVAL) {
@@ -91,7 +102,8 @@ impl Worker {
             // The greeting has been its answer.
             (Request::Hello { .. }, Ok(_)) => {}
             (Request::Hello { .. }, Err(error)) => protocol::notify(&present::explain(&error)),
-            (_, Ok(result)) => protocol::answer(&envelope.id, result),
+            (_, Ok(Answer::Now(result))) => protocol::answer(&envelope.id, result),
+            (_, Ok(Answer::Later)) => {}
             (_, Err(error)) => protocol::refuse(&envelope.id, &error),
         }
         if let Some(workspace) = &self.workspace {
@@ -100,7 +112,7 @@ impl Worker {
     }
 
     /// The workspace is taken out meanwhile, so that a panic closes it.
-    fn open_and_handle(&mut self, envelope: &Envelope) -> Result<Value> {
+    fn open_and_handle(&mut self, envelope: &Envelope) -> Result<Answer> {
         let opened = match self.workspace.take() {
             Some(workspace) => workspace,
             None => retry_while_busy(|| Workspace::open(self.config.clone()))?,
@@ -115,7 +127,7 @@ impl Worker {
         result
     }
 
-    fn handle(&mut self, workspace: &Workspace, envelope: &Envelope) -> Result<Value> {
+    fn handle(&mut self, workspace: &Workspace, envelope: &Envelope) -> Result<Answer> {
         let Workspace {
             store,
             config,
@@ -145,6 +157,7 @@ impl Worker {
                 name,
                 arguments,
                 prompt,
+                is_watched,
             } => {
                 let tool =
                     tools::named(name).with_context(|| format!("there is no tool `{name}`"))?;
@@ -157,9 +170,27 @@ impl Worker {
                     engine: &mut self.engine,
                     run: &run,
                 };
-                let reply = tool.call(&mut call, arguments.clone().unwrap_or_default())?;
-                return Ok(reply.into());
+                return match tool.call(&mut call, arguments.clone().unwrap_or_default())? {
+                    Reply::Text(text) => Ok(Answer::Now(text.into())),
+                    Reply::Waiting(call) => {
+                        let without_screen = if *is_watched {
+                            WithoutScreen::KeepWaiting
+                        } else {
+                            WithoutScreen::StopWaiting
+                        };
+                        self.start_waiting(&envelope.id, *call, without_screen);
+                        Ok(Answer::Later)
+                    }
+                };
             }
+            Request::Ended {
+                call,
+                received: true,
+            } => self.waiting_calls.hand_over(call),
+            Request::Ended {
+                call,
+                received: false,
+            } => self.waiting_calls.abandon(call),
             Request::Command {
                 name,
                 typed,
@@ -172,7 +203,8 @@ impl Worker {
                     trust: pi.trust(),
                     is_confirmed: *confirmed,
                 };
-                return Ok(slash::run(&mut invocation, name, typed)?.to_json());
+                let reply = slash::run(&mut invocation, name, typed)?;
+                return Ok(Answer::Now(reply.to_json()));
             }
             Request::Capture { .. }
             | Request::Message { .. }
@@ -180,7 +212,14 @@ impl Worker {
             | Request::News
             | Request::Ping => {}
         }
-        Ok(Value::Null)
+        Ok(Answer::Now(Value::Null))
+    }
+
+    fn start_waiting(&mut self, id: &str, call: PlanCall, without_screen: WithoutScreen) {
+        let command = slash::library_command(&self.old_extensions);
+        let progress = format!("{} `/{command} review` opens it here.", call.progress());
+        protocol::show_progress(id, &progress);
+        self.waiting_calls.start(id, call, without_screen);
     }
 
     fn has_replaced(&self, old: OldExtension) -> bool {

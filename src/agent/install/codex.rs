@@ -12,14 +12,15 @@ use super::{
 };
 use crate::{
     agent::hook::Client,
-    base::{config::LOCATION_VARIABLES, origin, text},
+    base::{caller::JOB_VARIABLE, config::LOCATION_VARIABLES, origin, text},
 };
 
 const SERVERS: &str = "mcp_servers";
 
-/// Codex gives a server only the variables that are named. Beside those that locate the store, these say how to reach
+/// Codex gives a server only the variables that are named. Beside those that locate the store, these mark a job, say how to reach
 /// Delta, and let `screen.open_command` find the person's terminal.
-const OTHER_VARIABLES: [&str; 12] = [
+const OTHER_VARIABLES: [&str; 13] = [
+    JOB_VARIABLE,
     "DRAFTS_TUI_DELTA",
     "PI_DELTA_RECORD",
     "TMUX",

@@ -14,6 +14,8 @@ use crate::{
     base::{caller::Agent, origin::variable},
 };
 
+const CLAUDE: &str = "claude-code";
+
 /// A client that has roots and does not give them in this time is taken to have none.
 const ROOTS_TIME_LIMIT: Duration = Duration::from_secs(2);
 
@@ -43,9 +45,7 @@ pub fn hooked_agent_of(context: &RequestContext<RoleServer>, data: &Path) -> Opt
 pub fn agent_of(context: &RequestContext<RoleServer>) -> Agent {
     let client = context.client_info().map(|client| client.name);
     match client.as_deref() {
-        Some("claude-code") => {
-            Agent::named("Claude Code", variable("CLAUDE_CODE_SESSION_ID"), None)
-        }
+        Some(CLAUDE) => Agent::named("Claude Code", variable("CLAUDE_CODE_SESSION_ID"), None),
         Some(name) if name.starts_with("codex") => {
             let meta: CodexMeta = serde_json::to_value(&context.meta)
                 .and_then(serde_json::from_value)
@@ -54,6 +54,12 @@ pub fn agent_of(context: &RequestContext<RoleServer>) -> Agent {
         }
         name => Agent::named(name.unwrap_or("an agent"), None, None),
     }
+}
+
+pub fn is_claude(context: &RequestContext<RoleServer>) -> bool {
+    context
+        .client_info()
+        .is_some_and(|client| client.name == CLAUDE)
 }
 
 /// The folder that the client works in: the one that it started us in, unless that lies outside all its roots.

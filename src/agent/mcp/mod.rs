@@ -3,6 +3,7 @@
 mod client;
 mod environment;
 mod stdio;
+mod waiting;
 
 use std::{
     collections::HashMap,
@@ -24,14 +25,16 @@ use rmcp::{
 };
 
 pub use self::environment::restore_store_location;
+use self::waiting::Wait;
 use super::{
     news::NewsReader,
-    tools::{self, Call, Run},
+    tools::{self, Call, Reply, Run},
 };
 use crate::{
     base::{
         caller::{Agent, Caller},
         origin::Origin,
+        process::Cancel,
         time,
     },
     delta::Delta,
@@ -55,6 +58,8 @@ struct Server {
     own_origin: Origin,
     /// The client's folder, once it has been asked.
     client_folder: tokio::sync::Mutex<Option<PathBuf>>,
+    client_left: Cancel,
+    wait_limit: Option<Duration>,
 }
 
 /// What lasts from one call to the next.
@@ -79,7 +84,10 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
     if own_origin.session.is_none() {
         own_origin.session = Some(format!("mcp-{}-{}", time::now().as_second(), process::id()));
     }
+    let client_left = Cancel::default();
     let server = Server {
+        client_left: client_left.clone(),
+        wait_limit: workspace.config.mcp.wait_limit(),
         has_delta: Delta::find_within(&workspace.config, Duration::from_secs(2)).is_ok(),
         data: workspace.config.data.clone(),
         project,
@@ -96,7 +104,7 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
         .enable_time()
         .build()?;
     runtime.block_on(async {
-        match server.serve(stdio::Stdio::start()).await {
+        match server.serve(stdio::Stdio::start(client_left)).await {
             Ok(running) => {
                 running.waiting().await?;
                 Ok(())
@@ -115,7 +123,7 @@ impl State {
         folder: &Path,
         tool: &tools::Tool,
         arguments: JsonObject,
-    ) -> CallToolResult {
+    ) -> Result<Reply> {
         // A tool call is the agent's, whoever started this process.
         self.workspace.caller = Caller::Agent(agent.clone());
         self.workspace.here = Origin::of_call(folder, &self.workspace.caller);
@@ -133,10 +141,7 @@ impl State {
         };
         let reply = tool.call(&mut call, arguments);
         upkeep::start(&self.workspace.store);
-        match reply {
-            Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
-        }
+        reply
     }
 
     /// News that cannot be read now stays untold, and must not cost the agent its tool's result.
@@ -160,6 +165,19 @@ impl OpenRun {
 }
 
 impl Server {
+    /// Calls take turns at the state, each on a thread where it may block.
+    async fn with_state<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut State) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let state = Arc::clone(&self.state);
+        let task = tokio::task::spawn_blocking(move || {
+            work(&mut state.lock().unwrap_or_else(PoisonError::into_inner))
+        });
+        task.await
+            .map_err(|panic| ErrorData::internal_error(panic.to_string(), None))
+    }
+
     async fn folder(&self, context: &RequestContext<RoleServer>) -> PathBuf {
         if let Some(project) = &self.project {
             return project.clone();
@@ -225,23 +243,37 @@ impl ServerHandler for Server {
             agent.model = agent.model.or(self.own_origin.model.clone());
         }
         let folder = self.folder(&context).await;
-        let state = Arc::clone(&self.state);
-        let task = tokio::task::spawn_blocking(move || {
-            let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
-            let arguments = request.arguments.unwrap_or_default();
-            let mut result = state.call(&agent, &folder, tool, arguments);
-            // Nobody reads the result of a call that was cancelled.
-            if tells_news
-                && !context.ct.is_cancelled()
-                && let Some(news) = state.take_news(agent)
-            {
-                result.content.push(ContentBlock::text(news));
+        let arguments = request.arguments.unwrap_or_default();
+        let caller = agent.clone();
+        let reply = self
+            .with_state(move |state| state.call(&caller, &folder, tool, arguments))
+            .await?;
+        let wait = Wait {
+            context: &context,
+            client_left: &self.client_left,
+            limit: self.wait_limit,
+        };
+        // Nobody reads the result of a call that was cancelled.
+        let mut is_read = !context.ct.is_cancelled();
+        let text = match reply {
+            Ok(Reply::Text(text)) => Ok(text),
+            Ok(Reply::Waiting(call)) => {
+                let text = wait.for_verdict(*call).await;
+                is_read = wait.is_listening();
+                text
             }
-            result
-        });
-        match task.await {
-            Ok(result) => Ok(result.into()),
-            Err(panic) => Err(ErrorData::internal_error(panic.to_string(), None)),
+            Err(error) => Err(error),
+        };
+        let mut result = match text {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
+        };
+        if tells_news
+            && is_read
+            && let Some(news) = self.with_state(|state| state.take_news(agent)).await?
+        {
+            result.content.push(ContentBlock::text(news));
         }
+        Ok(result.into())
     }
 }

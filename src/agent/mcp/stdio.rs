@@ -16,7 +16,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-use crate::{base::text, present};
+use crate::{
+    base::{process::Cancel, text},
+    present,
+};
 
 type Incoming = RxJsonRpcMessage<RoleServer>;
 
@@ -25,16 +28,18 @@ pub struct Stdio {
 }
 
 impl Stdio {
-    pub fn start() -> Self {
+    /// `client_left` is set when stdin ends.
+    pub fn start(client_left: Cancel) -> Self {
         let (sender, incoming) = mpsc::unbounded_channel();
         thread::spawn(move || {
             for (_, line) in text::lines(io::stdin()) {
                 if let Some(message) = read(line)
                     && sender.send(message).is_err()
                 {
-                    return;
+                    break;
                 }
             }
+            client_left.cancel();
         });
         Self { incoming }
     }

@@ -25,7 +25,7 @@ use crate::{
 
 const NEWEST_SOURCES: usize = 20;
 const MOST_HITS: usize = 10;
-const USAGE: &str = "try /drafts, or /drafts view, search, delete, export, bundle, compact, stats, capture, undo or review";
+const USAGE: &str = "try /drafts, or /drafts view, search, delete, export, bundle, compact, stats, capture, undo, review or last";
 
 /// The words after `/drafts`.
 #[derive(Parser)]
@@ -47,6 +47,7 @@ enum Action {
     #[command(alias = "ls")]
     List,
     Review,
+    Last,
     #[command(alias = "show")]
     View {
         id: Id,
@@ -106,6 +107,10 @@ pub fn run(invocation: &mut Invocation, typed: &str) -> Result<Reply> {
     match typed.action.unwrap_or(Action::List) {
         Action::List => list(workspace),
         Action::Review => Ok(Reply::Review),
+        Action::Last => {
+            workspace.person("review")?;
+            Ok(Reply::LastAnswer)
+        }
         Action::View { id, revision } => {
             let record = Record::load(&workspace.store, id)?;
             let card = Card::with_likely_duplicate(workspace, invocation.engine, record, revision)?;

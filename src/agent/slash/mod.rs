@@ -31,6 +31,8 @@ pub enum Reply {
     Question(String),
     /// pi hands the terminal to the review screen.
     Review,
+    /// pi opens the agent's last answer on that screen, and sends the notes as the person's next message.
+    LastAnswer,
 }
 
 struct Command {
@@ -53,7 +55,7 @@ pub struct Offer {
 static COMMANDS: [Command; 9] = [
     Command {
         name: "drafts",
-        description: "The library: view, search, delete, export, bundle, compact, stats, capture, or review",
+        description: "The library: view, search, delete, export, bundle, compact, stats, capture, review, or last to annotate the last answer",
         replaces: OldExtension::SourceDrafts,
         second_name: Some("drafts-tui"),
         run: drafts::run,
@@ -116,15 +118,26 @@ static COMMANDS: [Command; 9] = [
     },
 ];
 
+impl Command {
+    fn name_beside(&self, old_extensions: &[OldExtension]) -> Option<&'static str> {
+        if old_extensions.contains(&self.replaces) {
+            self.second_name
+        } else {
+            Some(self.name)
+        }
+    }
+}
+
+/// What `/drafts` is called in this pi.
+pub fn library_command(old_extensions: &[OldExtension]) -> &'static str {
+    let [library, ..] = &COMMANDS;
+    library.name_beside(old_extensions).unwrap_or(library.name)
+}
+
 pub fn offered(old_extensions: &[OldExtension]) -> Vec<Offer> {
     let mut offers = Vec::new();
     for command in &COMMANDS {
-        let name = if old_extensions.contains(&command.replaces) {
-            command.second_name
-        } else {
-            Some(command.name)
-        };
-        if let Some(name) = name {
+        if let Some(name) = command.name_beside(old_extensions) {
             offers.push(Offer {
                 name,
                 description: command.description,
@@ -158,6 +171,7 @@ impl Reply {
             Self::Text(reply) => json!({"text": text::safe(reply.trim_end())}),
             Self::Question(question) => json!({"question": text::safe(question)}),
             Self::Review => json!({"review": true}),
+            Self::LastAnswer => json!({"last": true}),
         }
     }
 }

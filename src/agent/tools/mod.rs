@@ -4,6 +4,7 @@ mod delta;
 mod find;
 mod loose;
 mod page;
+mod plan;
 mod schema;
 mod write;
 
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+pub use self::plan::{PlanCall, PlanReply};
 use super::old_extensions::OldExtension;
 use crate::{
     kind::{Kind, from_value},
@@ -45,11 +47,19 @@ pub struct Tool {
     pub schema: fn() -> Value,
     pub read_only: bool,
     pub needs_delta: bool,
+    /// Its reply is [`Reply::Waiting`].
+    pub waits: bool,
     /// pi adds this to its system prompt while the tool is on offer.
     pub guideline: Option<&'static str>,
     /// The extension that has such a tool too.
     pub replaces: Option<OldExtension>,
-    run: fn(&mut Call, Value) -> Result<String>,
+    run: fn(&mut Call, Value) -> Result<Reply>,
+}
+
+pub enum Reply {
+    Text(String),
+    /// The result comes once the person has given a verdict.
+    Waiting(Box<PlanCall>),
 }
 
 /// A tool's arguments, and what it does with them. The model reads the doc comments of their fields.
@@ -114,6 +124,18 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
                 "Change one of your own pending drafts in place, as when the user sends it back with notes.",
             )
         },
+        Tool {
+            name: "submit_plan",
+            description: "Submit a plan for the user's review and wait for the verdict, before you start on work that needs their \
+                approval. If it is sent back, submit the whole next version.",
+            schema: schema::of::<plan::Submit>,
+            read_only: false,
+            needs_delta: false,
+            waits: true,
+            guideline: None,
+            replaces: None,
+            run: |call, arguments| from_value::<plan::Submit>(arguments)?.submit(call),
+        },
         Tool::for_delta::<delta::Store>(
             "delta_store",
             "Append a text to this session's Delta thread. It works only while the user has recording on.",
@@ -151,9 +173,10 @@ impl Tool {
             schema: schema::of::<A>,
             read_only: false,
             needs_delta: false,
+            waits: false,
             guideline: None,
             replaces: None,
-            run: |call, arguments| from_value::<A>(arguments)?.run(call),
+            run: |call, arguments| from_value::<A>(arguments)?.run(call).map(Reply::Text),
         }
     }
 
@@ -165,7 +188,7 @@ impl Tool {
         }
     }
 
-    pub fn call(&self, call: &mut Call, arguments: Map<String, Value>) -> Result<String> {
+    pub fn call(&self, call: &mut Call, arguments: Map<String, Value>) -> Result<Reply> {
         (self.run)(call, loose::as_meant(arguments, &(self.schema)()))
     }
 }

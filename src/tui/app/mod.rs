@@ -188,6 +188,7 @@ impl App {
             Message::Tick => self.on_tick(),
             Message::Terminate => self.quit(),
         }
+        self.announce_waiting();
         self.quit_if_gate_has_ended();
         self.bring_up_to_date();
         std::mem::take(&mut self.requests)

@@ -1,6 +1,7 @@
 //! The line or two above the hints. A notice ends with the next key, or earlier if its cause does.
 
-use super::App;
+use super::{App, Phase};
+use crate::{base::text, tui::message::Request};
 
 pub struct Notice {
     pub text: String,
@@ -37,6 +38,23 @@ impl App {
             }
             None => self.say(line),
         }
+    }
+
+    /// Tells of a draft that somebody has just started to wait for. The selection stays where it is.
+    pub(super) fn announce_waiting(&mut self) {
+        let selected = self.drafts.selected();
+        let Some(draft) = self.drafts.take_newly_waited_for() else {
+            return;
+        };
+        if self.phase != Phase::Running || self.own_gate.is_some() {
+            return;
+        }
+        let title = text::clip(&draft.title, 60);
+        let message = format!("Waiting for your verdict: {} {title}", draft.id);
+        if selected != Some(draft.id) {
+            self.say_too(&message);
+        }
+        self.requests.push(Request::Notify(message));
     }
 
     /// Says why something was not done.

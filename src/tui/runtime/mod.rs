@@ -4,6 +4,7 @@
 
 mod copier;
 mod input;
+mod notifier;
 pub mod readers;
 pub mod tasks;
 pub mod terminal;
@@ -66,6 +67,7 @@ struct Runtime {
     /// When a signal or a closed terminal told us to end.
     ending_since: Option<Instant>,
     has_terminal: bool,
+    may_notify: bool,
 }
 
 /// Reads all that the app needs for its first frame.
@@ -109,6 +111,7 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
         stale_since: None,
         ending_since: None,
         has_terminal: true,
+        may_notify: workspace.config.screen.notify != Some(false),
     };
     let outcome = runtime.run(&inbox);
     process::kill_children();
@@ -222,6 +225,11 @@ impl Runtime {
             Request::Copy(text, what) => {
                 self.screen.copy(&text)?;
                 self.copier.copy(text, what);
+            }
+            Request::Notify(message) => {
+                if self.may_notify && self.screen.send(&notifier::sequence(&message)).is_err() {
+                    self.lose_terminal()?;
+                }
             }
             Request::Repaint => self.screen.forget_contents()?,
             Request::OpenInBrowser(url) => {

@@ -100,6 +100,11 @@ impl Screen {
         Ok(ready_at)
     }
 
+    /// Writes a sequence that draws nothing.
+    pub(super) fn send(&mut self, sequence: &str) -> Result<()> {
+        Ok(execute!(self.terminal.backend_mut(), Print(sequence))?)
+    }
+
     /// The terminal does the copying, so it works over SSH too.
     pub(super) fn copy(&mut self, text: &str) -> Result<()> {
         Ok(execute!(

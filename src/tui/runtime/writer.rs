@@ -4,6 +4,7 @@
 //! the screen's own never look like theirs, and the app gets its snapshots in the order in which they were taken.
 
 use std::{
+    collections::BTreeSet,
     path::Path,
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
@@ -40,6 +41,7 @@ pub struct Writer {
     /// What the last snapshot was of.
     outside_version: i64,
     last_change: Option<i64>,
+    waited_for: BTreeSet<Id>,
     surroundings: Surroundings,
 }
 
@@ -50,6 +52,7 @@ impl Writer {
             workspace,
             outside_version: 0,
             last_change: None,
+            waited_for: BTreeSet::new(),
             surroundings: Surroundings::default(),
         })
     }
@@ -61,12 +64,13 @@ impl Writer {
         Reply::Written(result, self.snapshot().unwrap_or_default())
     }
 
-    /// Gives a reply if another process has written since the last snapshot.
+    /// Gives a reply if another process has written since the last snapshot, or has started or stopped waiting.
     pub fn look_for_changes(&mut self) -> Option<Reply> {
         // A process that was killed while it waited has written nothing to say so.
         let has_closed_a_gate = self.workspace.close_abandoned_gates().unwrap_or(false);
         let version = self.workspace.store.outside_version().ok()?;
-        if version == self.outside_version && !has_closed_a_gate {
+        let waited_for = self.workspace.store.attendance().ok()?.waited_for;
+        if version == self.outside_version && waited_for == self.waited_for && !has_closed_a_gate {
             return None;
         }
         Some(match in_words(self.snapshot()) {
@@ -86,7 +90,8 @@ impl Writer {
                 unsent: store.unsent_texts()?,
             };
             let last_change = Some(store.last_change()?);
-            if last_change != self.last_change {
+            let waited_for = store.attendance()?.waited_for;
+            if last_change != self.last_change || waited_for != self.waited_for {
                 let has_items = store.has_items()?;
                 snapshot.contents = Some(Contents {
                     sessions: workspace.sessions(None)?,
@@ -94,6 +99,7 @@ impl Writer {
                     can_import: !has_items && !transfer::pi_data().is_empty(),
                 });
                 self.last_change = last_change;
+                self.waited_for = waited_for;
             }
             Ok(snapshot)
         })

@@ -23,6 +23,9 @@ use crate::{
 /// A narrower list gives the room of the kinds to the titles.
 const WIDTH_FOR_KINDS: usize = 38;
 
+/// Marks a draft for whose verdict an agent or a program is blocked.
+const WAITED_FOR: &str = "◆";
+
 const FIRST_STEPS: &str = "From the shell:
 
 - `drafts-tui pi install` connects pi
@@ -39,8 +42,11 @@ impl ListPane for DraftsPane {
     fn title(&self, _: &View) -> String {
         let pending = self.queue.pending().count();
         let marked = marked_suffix(self.marked.len());
+        let waited_for = self.queue.waited_for().count();
         if self.is_filtered() {
             format!("Drafts · {} of {pending}{marked}", self.choices().count())
+        } else if waited_for > 0 {
+            format!("Drafts · {pending} pending · {waited_for}{WAITED_FOR}{marked}")
         } else {
             format!("Drafts · {pending} pending{marked}")
         }
@@ -62,7 +68,7 @@ impl ListPane for DraftsPane {
         let mut columns = Columns::default();
         for draft in visible.clone().filter_map(|row| self.draft_in(row)) {
             columns.id = columns.id.max(draft.id.to_string().len());
-            columns.kind = columns.kind.max(draft.kind.name.len());
+            columns.kind = columns.kind.max(draft.kind_name().len());
         }
         let sessions = self.queue.sessions();
         let line = |row: &Row| match *row {
@@ -118,9 +124,12 @@ impl DraftsPane {
         ];
         if view.width >= WIDTH_FOR_KINDS {
             lead.push(Span::styled(
-                format!("{:1$} ", draft.kind, columns.kind),
+                format!("{:1$} ", draft.kind_name(), columns.kind),
                 theme::ACCENT,
             ));
+        }
+        if draft.is_waited_for {
+            lead.push(Span::styled(format!("{WAITED_FOR} "), theme::WARNING));
         }
         if draft.is_sent_back {
             lead.push(Span::styled("↩ ", theme::ACCENT));

@@ -46,6 +46,8 @@ pub struct DraftsPane {
     found_by_text: HashSet<Id>,
     /// The drafts that a write or the model is working on.
     busy: Vec<Id>,
+    /// The drafts that have come to be waited for, of which the person has not been notified.
+    newly_waited_for: Vec<Id>,
 }
 
 /// The marked drafts, as a question about them describes them.
@@ -70,6 +72,7 @@ impl DraftsPane {
             filter_error: None,
             found_by_text: HashSet::new(),
             busy: Vec::new(),
+            newly_waited_for: Vec::new(),
         }
     }
 
@@ -114,7 +117,13 @@ impl DraftsPane {
         if sessions == self.queue.sessions() {
             return false;
         }
+        let before: HashSet<Id> = self.queue.waited_for().map(|draft| draft.id).collect();
         self.queue.set_sessions(sessions);
+        let waited_for = self.queue.waited_for().map(|draft| draft.id);
+        self.newly_waited_for = waited_for.filter(|id| !before.contains(id)).collect();
+        for id in &self.newly_waited_for {
+            self.queue.offer_again(*id);
+        }
         if self.has_marks() {
             let pending: HashSet<Id> = self.queue.pending().map(|(_, draft)| draft.id).collect();
             self.marked.retain(|id, _| pending.contains(id));
@@ -123,7 +132,15 @@ impl DraftsPane {
         true
     }
 
+    /// The first of the drafts that have just come to be waited for. It is given once.
+    pub fn take_newly_waited_for(&mut self) -> Option<&DraftSummary> {
+        let first = *std::mem::take(&mut self.newly_waited_for).first()?;
+        self.queue.find(first)
+    }
+
+    /// The person who opens the screen is looking at it, and needs no notification.
     pub fn start(&mut self, stopped_at: Option<Id>) {
+        self.newly_waited_for.clear();
         self.select(self.queue.start(stopped_at, &self.project));
     }
 
@@ -295,7 +312,7 @@ impl DraftsPane {
                     session: session_index,
                     draft: draft_index,
                 };
-                if draft.is_pending() && draft.state.skipped && !self.queue.is_passed(draft.id) {
+                if draft.is_pending() && draft.is_put_off() && !self.queue.is_passed(draft.id) {
                     skipped_earlier.push(row);
                 } else {
                     has_pending |= draft.is_pending();
