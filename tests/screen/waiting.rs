@@ -69,7 +69,10 @@ fn a_plan_comes_first_without_taking_the_selection_or_a_key() {
     sandbox.propose("later", &[todo("Boil lids")]);
     let mut story = sandbox.story(120, 30);
     let _plan = submit(&story, PLAN);
-    story.notice_changes().sees("plan ◆ Make jam");
+    story
+        .notice_changes()
+        .sees("plan ◆ Make jam")
+        .sees("3 pending ◆1");
     story.sees("▸ #1").sees("Waiting for your verdict: #3");
     assert!(story.text().find("◆ Make jam") < story.text().find("▸ #1"));
     assert_eq!(notifications(&story), 1);

@@ -46,7 +46,7 @@ impl ListPane for DraftsPane {
         if self.is_filtered() {
             format!("Drafts · {} of {pending}{marked}", self.choices().count())
         } else if waited_for > 0 {
-            format!("Drafts · {pending} pending · {waited_for}{WAITED_FOR}{marked}")
+            format!("Drafts · {pending} pending {WAITED_FOR}{waited_for}{marked}")
         } else {
             format!("Drafts · {pending} pending{marked}")
         }
