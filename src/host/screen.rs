@@ -1,6 +1,7 @@
 //! Opening a screen for the person, with the command in their settings, when something waits for them and none is open.
 
 use std::{
+    fs::{File, TryLockError},
     io::{Read, Seek},
     os::unix::process::CommandExt,
     process::{ExitStatus, Stdio},
@@ -19,6 +20,8 @@ use crate::{
     redact,
     review::Workspace,
 };
+
+const OPENING_LOCK: &str = "opening-screen.lock";
 
 /// A new terminal window may be slow to come up.
 const TIME_TO_OPEN: Duration = Duration::from_secs(10);
@@ -53,6 +56,14 @@ pub fn summon(workspace: &Workspace, cancel: &Cancel) -> Result<(), NoScreen> {
     }
 }
 
+/// Whether some process has run the command, and is waiting for its screen to come up.
+pub fn is_being_opened(workspace: &Workspace) -> bool {
+    match File::open(workspace.store.folder().join(OPENING_LOCK)) {
+        Ok(file) => matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)),
+        Err(_) => false,
+    }
+}
+
 fn has_screen(workspace: &Workspace) -> bool {
     let attendance = workspace.store.attendance();
     attendance.is_ok_and(|attendance| attendance.has_screen)
@@ -60,7 +71,7 @@ fn has_screen(workspace: &Workspace) -> bool {
 
 fn open(workspace: &Workspace, line: &str, cancel: &Cancel) -> Result<Result<(), NoScreen>> {
     // Agents that start to wait at the same moment share one screen.
-    let turn = workspace.store.lock_file("opening-screen.lock")?;
+    let turn = workspace.store.lock_file(OPENING_LOCK)?;
     let waited = cancel.wait_for(TIME_TO_OPEN, || turn.try_lock().is_ok());
     if has_screen(workspace) {
         return Ok(Ok(()));

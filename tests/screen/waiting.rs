@@ -157,3 +157,22 @@ fn a_screen_counts_as_open_until_it_ends() {
     terminal.press("q").exit_code();
     assert!(!store.attendance().unwrap().has_screen);
 }
+
+#[test]
+fn a_screen_that_opens_over_a_sentence_decides_nothing() {
+    let sandbox = home_with(&["Buy jars"]);
+    let mut story = sandbox.story(120, 30);
+    story.app.expect_typing_for_another_window();
+    story
+        .type_at(130, "a/b and\r add a bad")
+        .type_at(1000, "a")
+        .type_at(130, " data\r");
+    story.wait(200).sees("This screen opened by itself");
+    assert_eq!(story.writes().len(), 0);
+    story.wait(1500).press("a").sees("Accepted #1");
+
+    let sandbox = home_with(&["Buy jars"]);
+    let mut story = sandbox.story(120, 30);
+    story.app.expect_typing_for_another_window();
+    story.wait(1500).press("a").sees("Accepted #1");
+}

@@ -18,6 +18,9 @@ use crate::tui::{
     widget::{is_control, is_enter},
 };
 
+const INTERRUPTED: &str =
+    "This screen opened by itself, so your typing was ignored; pause a moment, or press Esc";
+
 pub struct Keyboard {
     watch: KeyWatch,
     /// A key that waits to see whether another comes right behind it.
@@ -50,6 +53,11 @@ impl Keyboard {
 }
 
 impl App {
+    /// For a screen that the person did not open themselves.
+    pub fn expect_typing_for_another_window(&mut self) {
+        self.keyboard.expect_run_on(TextEnd::Interrupted);
+    }
+
     pub(super) fn on_input(&mut self, event: Event) {
         match event {
             Event::Key(key) => {
@@ -79,6 +87,10 @@ impl App {
     }
 
     fn on_keystroke(&mut self, mut stroke: Keystroke) {
+        // Even a harmless key could open a field, which would take in the rest of the sentence.
+        if self.keyboard.watch.is_interrupting() {
+            return self.refuse(INTERRUPTED);
+        }
         if let Some(earlier) = &mut self.keyboard.held_back {
             earlier.reconsider(&stroke);
         }
@@ -187,6 +199,7 @@ impl App {
         let notice = match (stroke.doubt, risk) {
             (None, _) | (_, Risk::None) => return true,
             (Some(Doubt::Held | Doubt::RanOn(TextEnd::Query)), Risk::Disrupts) => return true,
+            (Some(Doubt::RanOn(TextEnd::Interrupted)), _) => INTERRUPTED,
             (Some(Doubt::Held), _) => "A held key counts once, so its repeats were ignored",
             (Some(Doubt::Pasted { .. }), _) => {
                 "The paste was ignored: those keys came too fast to have been typed"

@@ -31,6 +31,9 @@ const RUN_ON_PAUSE: Duration = Duration::from_millis(600);
 /// A person who has moved to a hit or a block since is no longer typing, and needs only this pause.
 const PAUSE_AFTER_MOVE: Duration = Duration::from_millis(300);
 
+/// A screen that comes up unasked may do so in the middle of a sentence, and it takes a moment to notice.
+const PAUSE_AFTER_INTERRUPTION: Duration = Duration::from_millis(1500);
+
 /// Why a key may not have been meant.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
@@ -51,6 +54,8 @@ pub enum TextEnd {
     Query,
     /// The key that would have opened one was refused.
     NeverOpened,
+    /// This screen has come up by itself, over the window in which the person may be typing.
+    Interrupted,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,6 +107,10 @@ impl KeyWatch {
             return None;
         }
         let mut stroke = Keystroke::at(at, key, None);
+        let since = self.last.map_or(self.started_at, |last| last.at);
+        if self.ends_run_on(&stroke, at.saturating_duration_since(since)) {
+            self.run_on = None;
+        }
         if let Some(last) = self.last {
             self.judge(&mut stroke, &last);
         } else if key.kind == KeyEventKind::Repeat {
@@ -119,9 +128,6 @@ impl KeyWatch {
 
     fn judge(&mut self, stroke: &mut Keystroke, last: &Keystroke) {
         let gap = stroke.at.saturating_duration_since(last.at);
-        if self.ends_run_on(stroke, gap) {
-            self.run_on = None;
-        }
         let quick_run_start = self.extend_quick_run(stroke, last, gap);
         let is_still_down = is_same_key(last.key, stroke.key) && !self.was_released;
         let repeat_gap = match last.doubt {
@@ -154,7 +160,11 @@ impl KeyWatch {
     fn ends_run_on(&self, stroke: &Keystroke, gap: Duration) -> bool {
         let key = stroke.key;
         let is_ctrl_c = key.code == KeyCode::Char('c') && key.modifiers == KeyModifiers::CONTROL;
-        if gap >= RUN_ON_PAUSE || key.code == KeyCode::Esc || is_ctrl_c {
+        let pause = match self.run_on {
+            Some(TextEnd::Interrupted) => PAUSE_AFTER_INTERRUPTION,
+            _ => RUN_ON_PAUSE,
+        };
+        if gap >= pause || key.code == KeyCode::Esc || is_ctrl_c {
             return true;
         }
         let is_vertical_move = matches!(key.code, KeyCode::Up | KeyCode::Down);
@@ -192,6 +202,11 @@ impl KeyWatch {
     pub fn note_open_field(&mut self) {
         self.run_on = None;
         self.quick_run = None;
+    }
+
+    /// Whether the latest key was still meant for the window that this screen has come up over.
+    pub fn is_interrupting(&self) -> bool {
+        self.run_on == Some(TextEnd::Interrupted)
     }
 
     pub fn note_move(&mut self) {

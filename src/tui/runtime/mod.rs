@@ -32,7 +32,7 @@ use super::{
 };
 use crate::{
     base::{origin, process, signals},
-    host::editor,
+    host::{editor, screen},
     review::Workspace,
     transfer,
 };
@@ -85,6 +85,8 @@ pub fn setup(workspace: &Workspace, writer: &mut Writer, start: Start) -> Result
 
 /// Runs the screen, and gives what to say on leaving it.
 pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
+    // Whoever is opening it lets go once it attends.
+    let is_summoned = screen::is_being_opened(workspace);
     // A screen on one session shows nothing else that arrives, and one on a read-only store can give no verdict.
     let _attending = match start.session {
         None => workspace.store.attend_as_screen().ok(),
@@ -93,11 +95,14 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
     let (sender, inbox) = mpsc::channel();
     let readers = Readers::start(workspace, &sender);
     let mut writer = Writer::new(workspace.reopen()?)?;
-    let app = App::new(
+    let mut app = App::new(
         &workspace.config,
         setup(workspace, &mut writer, start)?,
         Instant::now(),
     )?;
+    if is_summoned {
+        app.expect_typing_for_another_window();
+    }
     let _listening = listen_for_signals(sender.clone());
     let screen = Screen::take()?;
     let mut runtime = Runtime {
