@@ -12,7 +12,7 @@ fn eight_writers_beside_an_open_screen_lose_nothing_and_see_their_own_saves() {
     let sandbox = Sandbox::with_notes(1);
     let mut screen = sandbox.terminal(&[], 120, 40);
     screen
-        .sees("Search")
+        .sees("Library")
         .press("/")
         .press("larder")
         .sees("note 0");
