@@ -4,6 +4,7 @@
 
 #[path = "../fake_delta/handle.rs"]
 mod fake_delta;
+mod opening;
 mod peers;
 mod pieces;
 mod redaction;
@@ -43,6 +44,11 @@ enum Benchmark {
         #[arg(long, value_delimiter = ',', default_value = "1000,10000,100000")]
         sizes: Vec<usize>,
     },
+    /// Time opening a long text beside plannotator-tui, on the Markdown under the folders
+    Opening {
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+    },
     /// Time every command, pane, bridge call and MCP tool, on small inputs and on ones 100 times as large
     Wide {
         /// Text for the inputs. With none, made-up words
@@ -66,6 +72,7 @@ fn main() -> Result<()> {
         None => Ok(Arguments::command().print_help()?),
         Some(Benchmark::Relevance { folder }) => relevance::run(&folder),
         Some(Benchmark::Speed { folders, sizes }) => speed::run(&folders, sizes),
+        Some(Benchmark::Opening { folders }) => opening::run(&folders),
         Some(Benchmark::Wide { folders }) => wide::run(&folders),
         Some(Benchmark::Redaction { folders }) => redaction::run(&folders),
         Some(Benchmark::Pieces { count, folders }) => Ok(std::io::stdout()

@@ -7,11 +7,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use flate2::read::GzDecoder;
 use serde_json::json;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 const PIECE_BYTES: usize = 4000;
 /// Only the start of a file is used, so that a few huge generated ones do not make up the store.
@@ -24,14 +24,8 @@ pub struct Piece {
 
 /// Distinct pieces of about 4 KB, cut at line ends, from the UTF-8 files in shuffled order.
 pub fn cut(folders: &[PathBuf], count: usize) -> Result<Vec<Piece>> {
-    let walk = folders
-        .iter()
-        .flat_map(|folder| WalkDir::new(folder).sort_by_file_name())
-        .flatten();
-    let mut files: Vec<_> = walk.filter(|entry| entry.file_type().is_file()).collect();
-    Rng::with_seed(1).shuffle(&mut files);
     let (mut pieces, mut seen) = (Vec::new(), HashSet::new());
-    for file in files {
+    for file in shuffled_files(folders) {
         let (mut text, mut part) = (String::new(), 0);
         for line in read(file.path()).unwrap_or_default().split_inclusive('\n') {
             text.push_str(line);
@@ -58,6 +52,40 @@ pub fn cut(folders: &[PathBuf], count: usize) -> Result<Vec<Piece>> {
     );
     pieces.truncate(count);
     Ok(pieces)
+}
+
+fn shuffled_files(folders: &[PathBuf]) -> Vec<DirEntry> {
+    let walk = folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(folder).sort_by_file_name())
+        .flatten();
+    let mut files: Vec<_> = walk.filter(|entry| entry.file_type().is_file()).collect();
+    Rng::with_seed(1).shuffle(&mut files);
+    files
+}
+
+/// Whole Markdown files that have code, in shuffled order, to within a twentieth of `bytes`.
+pub fn markdown(folders: &[PathBuf], bytes: usize) -> Result<String> {
+    let mut joined = String::new();
+    for file in shuffled_files(folders) {
+        if file
+            .path()
+            .extension()
+            .is_none_or(|extension| extension != "md")
+        {
+            continue;
+        }
+        let text = read(file.path()).unwrap_or_default();
+        let fences = text.matches("\n```").count();
+        if fences > 0 && fences.is_multiple_of(2) && joined.len() + text.len() <= bytes {
+            joined.push_str(&text);
+            joined.push_str("\n\n");
+        }
+        if joined.len() >= bytes - bytes / 20 {
+            return Ok(joined);
+        }
+    }
+    bail!("the folders have too little Markdown with code for {bytes} bytes")
 }
 
 fn read(path: &Path) -> Option<String> {

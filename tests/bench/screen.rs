@@ -1,6 +1,7 @@
 //! The screen in a pseudo-terminal, with the time at which each frame arrives.
 
 use std::{
+    fs,
     io::{Read, Write},
     sync::mpsc::{self, Receiver},
     time::{Duration, Instant},
@@ -15,6 +16,9 @@ use crate::{
 };
 
 const FRAME_END: &[u8] = b"\x1b[?2026l";
+/// A program that asks what the terminal is waits for the answer.
+const DEVICE_QUERY: &[u8] = b"\x1b[c";
+const DEVICE_ANSWER: &[u8] = b"\x1b[?62c";
 const SIZE: PtySize = PtySize {
     rows: 45,
     cols: 160,
@@ -26,6 +30,15 @@ pub const QUIET: Duration = Duration::from_millis(40);
 /// How long the results may follow the frame that echoes their key.
 const RESULTS_PATIENCE: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_secs(120);
+
+/// How a program's output is cut into frames.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Frames {
+    /// At the end of each synchronized update.
+    Marked,
+    /// As it is read, for a program that does not mark them.
+    AsRead,
+}
 
 pub struct Screen {
     child: Box<dyn Child + Send + Sync>,
@@ -41,10 +54,15 @@ pub struct Screen {
 
 impl Screen {
     pub fn open(sandbox: &Sandbox) -> Result<Self> {
+        Self::run(sandbox, &[PROGRAM], Frames::Marked)
+    }
+
+    pub fn run(sandbox: &Sandbox, words: &[&str], framing: Frames) -> Result<Self> {
         let pair = portable_pty::native_pty_system().openpty(SIZE)?;
         // A shell waits to start it, which keeps the slow fork of this large process off the clock.
         let mut command = CommandBuilder::new("/bin/sh");
-        command.args(["-c", r#"printf '\033[?2026l'; read go; exec "$0""#, PROGRAM]);
+        command.args(["-c", r#"printf '\033[?2026l'; read go; exec "$@""#, "sh"]);
+        command.args(words);
         command.env_clear();
         command.env("TERM", "xterm-256color");
         sandbox
@@ -57,6 +75,10 @@ impl Screen {
             let (mut buffer, mut unread) = ([0; 1 << 16], Vec::new());
             while let Ok(count @ 1..) = reader.read(&mut buffer) {
                 let at = Instant::now();
+                if framing == Frames::AsRead {
+                    let _ = sender.send((at, buffer[..count].to_vec()));
+                    continue;
+                }
                 unread.extend(&buffer[..count]);
                 while let Some(end) = memchr::memmem::find(&unread, FRAME_END) {
                     let _ = sender.send((at, unread.drain(..end + FRAME_END.len()).collect()));
@@ -84,12 +106,20 @@ impl Screen {
 
     pub fn send(&mut self, keys: &str) -> Result<&mut Self> {
         self.since = Instant::now();
+        self.send_on(keys)
+    }
+
+    /// Sends keys, and leaves the clock running.
+    pub fn send_on(&mut self, keys: &str) -> Result<&mut Self> {
         self.keys.write_all(keys.as_bytes())?;
         Ok(self)
     }
 
     fn frame(&mut self, patience: Duration) -> Option<f64> {
         let (at, bytes) = self.frames.recv_timeout(patience).ok()?;
+        if memchr::memmem::find(&bytes, DEVICE_QUERY).is_some() {
+            self.keys.write_all(DEVICE_ANSWER).ok()?;
+        }
         self.parser.process(&bytes);
         Some(between(self.since, at))
     }
@@ -151,20 +181,21 @@ impl Screen {
     }
 
     fn note_memory(&mut self) {
-        let now = || {
-            let status =
-                std::fs::read_to_string(format!("/proc/{}/status", self.child.process_id()?))
-                    .ok()?;
-            let kibibytes: f64 = status
-                .split_once("RssAnon:")?
-                .1
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()?;
-            Some(kibibytes * 1024.0 / 1e6)
-        };
-        self.memory = now().map(|now| now.max(self.memory.unwrap_or(0.0)));
+        let now = self.megabytes("RssAnon:");
+        self.memory = now.map(|now| now.max(self.memory.unwrap_or(0.0)));
+    }
+
+    /// The most resident memory so far, mapped files included.
+    pub fn peak_memory(&self) -> Option<f64> {
+        self.megabytes("VmHWM:")
+    }
+
+    fn megabytes(&self, label: &str) -> Option<f64> {
+        let status =
+            fs::read_to_string(format!("/proc/{}/status", self.child.process_id()?)).ok()?;
+        let (_, rest) = status.split_once(label)?;
+        let kibibytes: f64 = rest.split_whitespace().next()?.parse().ok()?;
+        Some(kibibytes * 1024.0 / 1e6)
     }
 }
 
