@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use rusqlite::{Connection, ErrorCode, ffi};
+use rusqlite::{Connection, ErrorCode, config::DbConfig, ffi};
 use rusqlite_migration::{M, Migrations};
 
 use super::{FILE_NAME, has_code};
@@ -79,7 +79,7 @@ pub fn connect_without_waiting(folder: &Path) -> Result<Option<Connection>> {
     if !path.exists() {
         return Ok(None);
     }
-    let connection = Connection::open(path)?;
+    let connection = open_with_fixed_plans(&path)?;
     connection.busy_timeout(SHORT_WAIT)?;
     let version: usize = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
     Ok((version == MIGRATIONS.len()).then_some(connection))
@@ -107,13 +107,20 @@ fn migrated_copy(original: &Connection) -> Result<Connection> {
 
 /// Gives the connection and the version of its schema.
 fn open(path: &Path) -> Result<(Connection, usize)> {
-    let mut connection = Connection::open(path)?;
+    let mut connection = open_with_fixed_plans(path)?;
     connection.busy_handler(Some(|attempts| {
         thread::sleep(Duration::from_millis(1));
         attempts < LOCK_ATTEMPTS
     }))?;
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get(0))?;
     Ok((connection, version))
+}
+
+/// SQLite would otherwise compile a statement again whenever a new value is bound to it.
+fn open_with_fixed_plans(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    Ok(connection)
 }
 
 fn create(folder: &Path, path: &Path) -> Result<()> {
