@@ -31,7 +31,7 @@ pub fn start(store: &Store) {
     };
     for upkeep in wanted {
         match upkeep {
-            Upkeep::MergeIndex => detach(program, &["reindex", "--tidy"]),
+            Upkeep::TidyIndex => detach(program, &["reindex", "--tidy"]),
             Upkeep::SendAllRecords => detach(program, &["delta", "flush"]),
             Upkeep::SendDueRecords if delta::needs_a_sender(store) => {
                 detach(program, &["delta", "flush", "--due"]);

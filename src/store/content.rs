@@ -10,7 +10,7 @@ use rusqlite::{
 use serde_json::Value;
 use zstd::bulk::{Compressor, Decompressor};
 
-use super::{Tx, rows};
+use super::{Tx, Upkeep, rows};
 use crate::{
     kind::{Fields, FieldsExt, Kind, SIZE_LIMIT},
     redact,
@@ -24,6 +24,9 @@ pub(super) type BodyHash = [u8; 20];
 
 /// No body is this large, so a damaged size cannot ask for all the memory there is.
 const DECOMPRESS_LIMIT: usize = 8 * SIZE_LIMIT;
+
+/// A body of this size is worth a second thread to prepare, and a process of its own to index.
+const LARGE_BODY: usize = 128 * 1024;
 
 thread_local! {
     static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::default();
@@ -163,6 +166,9 @@ impl Tx<'_> {
         let Some(body) = &content.body else {
             return Ok(None);
         };
+        if body.size >= LARGE_BODY {
+            self.want_upkeep(Upkeep::TidyIndex);
+        }
         if let Some(stored) = self.reuse_body(body)? {
             return Ok(Some(stored.id));
         }

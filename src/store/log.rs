@@ -16,11 +16,14 @@ use rusqlite::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{DraftState, Item, Store, Tx, item_row::ItemRow, rows};
+use super::{DraftState, Item, Store, Tx, Upkeep, item_row::ItemRow, rows};
 use crate::{
     base::{caller::Person, id::Id},
     redact,
 };
+
+/// The index is brought up to date this often, so that no search finds much left to do.
+const CHANGES_BETWEEN_TIDIES: i64 = 64;
 
 /// Who makes a change. Only a person's can be undone.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
@@ -377,7 +380,9 @@ impl Tx<'_> {
         ];
         let sql = "INSERT INTO changes (action, subject, record, is_draft, undo_state, before)
             VALUES (?, ?, ?, ?, ?, ?)";
-        self.execute(sql, values)?;
+        if self.insert(sql, values)? % CHANGES_BETWEEN_TIDIES == 0 {
+            self.want_upkeep(Upkeep::TidyIndex);
+        }
         Ok(())
     }
 }

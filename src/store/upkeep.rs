@@ -51,7 +51,8 @@ const ERASE_HISTORY: &str = "
 /// Slow work that an operation leaves behind. A front end decides how and when it runs.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Upkeep {
-    MergeIndex,
+    /// Bring the index up to date, and merge it if it needs that.
+    TidyIndex,
     /// Send the outbox's records whose turn has come.
     SendDueRecords,
     /// Send all of them, those of paused threads too.

@@ -10,6 +10,8 @@ use anyhow::{Result, bail};
 use super::{Commit, Lock};
 use crate::store::{Store, Upkeep};
 
+const QUEUE_FILE: &str = "index-queue.lock";
+
 thread_local! {
     static IS_CATCHING_PANICS: Cell<bool> = const { Cell::new(false) };
 }
@@ -28,15 +30,20 @@ pub fn catch_up(store: &Store) -> Result<()> {
 /// Asks for a merge in the background if one is due, so that no keystroke or one-shot search waits for it.
 pub fn request_merge(store: &Store, commit: &Commit) {
     if commit.wants_merge() && Lock::try_take(store).is_some() {
-        store.want_upkeep(Upkeep::MergeIndex);
+        store.want_upkeep(Upkeep::TidyIndex);
     }
 }
 
-/// Brings the index up to date and merges it if it needs that. It does nothing while another process is at it.
+/// Brings the index up to date and merges it if it needs that.
+///
+/// One process may wait for its turn, and it covers all that was saved meanwhile. Any more have nothing to add.
 pub fn tidy(store: &Store) -> Result<()> {
-    let Some(lock) = Lock::try_take(store) else {
+    let next_in_line = store.lock_file(QUEUE_FILE)?;
+    if next_in_line.try_lock().is_err() {
         return Ok(());
-    };
+    }
+    let lock = Lock::wait_for(store)?;
+    drop(next_in_line);
     catch_panic(|| {
         lock.catch_up()?;
         if Commit::open(store)?.wants_merge() {
