@@ -23,6 +23,7 @@ pub(super) fn align(
     new_blocks: Range<usize>,
 ) -> Vec<(usize, usize)> {
     let mut input = InternedInput::default();
+    input.reserve(old_blocks.len() as u32, new_blocks.len() as u32);
     input.update_before(old_blocks.clone().map(|index| old.unnumbered(index)));
     input.update_after(new_blocks.clone().map(|index| new.unnumbered(index)));
     let is_short = old_blocks.len().max(new_blocks.len()) <= MOST_BLOCKS_FOR_HISTOGRAM;

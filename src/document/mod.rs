@@ -188,6 +188,8 @@ impl Document {
 
     fn push_body(&mut self, body: &str, is_markdown: bool) {
         let start = self.text.len();
+        // With room for the line break after it, a long body is copied only once.
+        self.text.reserve(body.len() + 1);
         self.text.push_str(body);
         self.body = start..self.text.len();
         if is_markdown {

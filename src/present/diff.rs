@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use imara_diff::{Diff, InternedInput, Token};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -18,21 +19,6 @@ pub enum Side {
     New,
 }
 
-#[derive(Clone, Copy)]
-enum Unit {
-    Line,
-    Word,
-}
-
-impl Unit {
-    fn split(self, text: &str) -> Vec<&str> {
-        match self {
-            Self::Line => text.split_inclusive('\n').collect(),
-            Self::Word => text.split_word_bounds().collect(),
-        }
-    }
-}
-
 /// A part of the old text and the part of the new one that stands in its place, in bytes.
 struct Hunk {
     old: Range<usize>,
@@ -44,7 +30,7 @@ struct Hunk {
 pub fn words<'a>(old: &'a str, new: &'a str) -> Vec<(Side, &'a str)> {
     let deadline = Instant::now() + PATIENCE;
     let mut woven = Vec::new();
-    for lines in hunks(old, new, Unit::Line, deadline) {
+    for lines in line_hunks(old, new) {
         let is_replacement = lines.is_changed && !lines.old.is_empty() && !lines.new.is_empty();
         if !is_replacement || Instant::now() > deadline {
             weave(&mut woven, old, new, lines);
@@ -52,7 +38,7 @@ pub fn words<'a>(old: &'a str, new: &'a str) -> Vec<(Side, &'a str)> {
         }
         let old_lines = &old[lines.old];
         let new_lines = &new[lines.new];
-        for words in hunks(old_lines, new_lines, Unit::Word, deadline) {
+        for words in word_hunks(old_lines, new_lines, deadline) {
             weave(&mut woven, old_lines, new_lines, words);
         }
     }
@@ -73,10 +59,45 @@ fn weave<'a>(woven: &mut Vec<(Side, &'a str)>, old: &'a str, new: &'a str, hunk:
     }
 }
 
+/// Hunks that cover both texts. imara-diff is the quicker on many lines, but it cannot be given a deadline for words.
+fn line_hunks(old: &str, new: &str) -> Vec<Hunk> {
+    let input = InternedInput::new(old, new);
+    let mut diff = Diff::compute(imara_diff::Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let length = |lines: &[Token], from: u32, to: u32| -> usize {
+        let lines = lines[from as usize..to as usize].iter();
+        lines.map(|line| input.interner[*line].len()).sum()
+    };
+    let mut hunks = Vec::new();
+    let mut push = |old_length: usize, new_length: usize, is_changed: bool| {
+        let last: Option<&Hunk> = hunks.last();
+        let (old, new) = last.map_or((0, 0), |last| (last.old.end, last.new.end));
+        hunks.push(Hunk {
+            old: old..old + old_length,
+            new: new..new + new_length,
+            is_changed,
+        });
+    };
+    let mut next_line = 0;
+    for hunk in diff.hunks() {
+        let same = length(&input.before, next_line, hunk.before.start);
+        push(same, same, false);
+        push(
+            length(&input.before, hunk.before.start, hunk.before.end),
+            length(&input.after, hunk.after.start, hunk.after.end),
+            true,
+        );
+        next_line = hunk.before.end;
+    }
+    let same = length(&input.before, next_line, input.before.len() as u32);
+    push(same, same, false);
+    hunks
+}
+
 /// Hunks that cover both texts, with neighbouring changes joined.
-fn hunks(old: &str, new: &str, unit: Unit, deadline: Instant) -> Vec<Hunk> {
-    let old_pieces = unit.split(old);
-    let new_pieces = unit.split(new);
+fn word_hunks(old: &str, new: &str, deadline: Instant) -> Vec<Hunk> {
+    let old_pieces: Vec<&str> = old.split_word_bounds().collect();
+    let new_pieces: Vec<&str> = new.split_word_bounds().collect();
     let operations =
         capture_diff_slices_deadline(Algorithm::Myers, &old_pieces, &new_pieces, Some(deadline));
     let mut hunks: Vec<Hunk> = Vec::new();

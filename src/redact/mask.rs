@@ -91,6 +91,9 @@ impl Secrets {
             .iter()
             .filter(|(_, secret)| secret.len() >= SHORTEST_REPEAT)
             .collect();
+        if long.is_empty() {
+            return text.to_owned();
+        }
         long.sort();
         let (own_masks, secrets): (Vec<&String>, Vec<&String>) = long.into_iter().unzip();
         let Ok(finder) = AhoCorasick::builder()

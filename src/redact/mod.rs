@@ -36,6 +36,7 @@ pub use self::mask::{Masked, Secrets, masks, masks_as_markers};
 pub const MARKER: &str = "[REDACTED]";
 /// A bound that keeps contrived text from taking quadratic time.
 const PASSES: usize = 5;
+const WORTH_TWO_THREADS: usize = 128 * 1024;
 
 /// Where the secrets are: in order, and not overlapping.
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -70,17 +71,27 @@ fn find_in_coloured(text: &str, reach: Reach) -> Vec<Range<usize>> {
 }
 
 fn find_in_plain(text: &str, reach: Reach) -> Vec<Range<usize>> {
+    let (mut found, named) = if text.len() >= WORTH_TWO_THREADS {
+        rayon::join(|| find_unnamed(text), || find_named(text, reach))
+    } else {
+        (find_unnamed(text), find_named(text, reach))
+    };
+    found.extend(named);
+    found.retain(|secret| !secret.is_empty() && &text[secret.clone()] != MARKER);
+    found
+}
+
+fn find_unnamed(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     providers::find(text, &mut found);
     private_keys::find(text, &mut found);
     http::find(text, &mut found);
     commands::find(text, &mut found);
-    find_named(text, reach, &mut found);
-    found.retain(|secret| !secret.is_empty() && &text[secret.clone()] != MARKER);
     found
 }
 
-fn find_named(text: &str, reach: Reach, found: &mut Vec<Range<usize>>) {
+fn find_named(text: &str, reach: Reach) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
     let mut covered = 0;
     for name in name::find(text) {
         if name.range.start < covered {
@@ -101,6 +112,7 @@ fn find_named(text: &str, reach: Reach, found: &mut Vec<Range<usize>>) {
         found.extend(same_line::before(text, &name));
         found.extend(table::column(text, &name));
     }
+    found
 }
 
 /// Sorts the ranges, and joins those that touch.

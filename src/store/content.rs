@@ -57,16 +57,30 @@ struct StoredBody {
 
 impl Content {
     pub fn new(kind: Kind, fields: Fields) -> Result<Self> {
-        let mut value = Value::Object(fields);
-        let markers_before = redact::markers(&value);
-        redact::json(&mut value);
-        let redacted = redact::markers(&value).saturating_sub(markers_before);
-        let Value::Object(fields) = value else {
-            bail!("redaction did not keep the fields");
-        };
+        let text = fields.text(kind.body);
+        // Few texts change in redaction, so a large one is compressed while it is searched.
+        if text.len() >= LARGE_BODY
+            && let (true, body) = rayon::join(|| redact::find(text).is_empty(), || Body::new(text))
+        {
+            return Self::with_clean_body(kind, fields, body?);
+        }
+        let (fields, redacted) = redact_fields(fields)?;
         Ok(Self {
             redacted,
             ..Self::of_redacted(kind, fields)?
+        })
+    }
+
+    fn with_clean_body(kind: Kind, mut fields: Fields, body: Body) -> Result<Self> {
+        let text = fields.insert(kind.body.into(), "".into());
+        let (mut fields, redacted) = redact_fields(fields)?;
+        fields.insert(kind.body.into(), text.unwrap_or_default());
+        Ok(Self {
+            kind,
+            identity: (kind.identity)(&fields),
+            body: Some(body),
+            fields,
+            redacted,
         })
     }
 
@@ -123,6 +137,18 @@ impl Content {
         let body = self.body.as_ref().map(|body| body.hash.to_hex());
         digest_of(&format!("{} {} {body:?}", self.kind, self.outline()))
     }
+}
+
+/// Also gives how many values were redacted.
+fn redact_fields(fields: Fields) -> Result<(Fields, usize)> {
+    let mut value = Value::Object(fields);
+    let markers_before = redact::markers(&value);
+    redact::json(&mut value);
+    let redacted = redact::markers(&value).saturating_sub(markers_before);
+    let Value::Object(fields) = value else {
+        bail!("redaction did not keep the fields");
+    };
+    Ok((fields, redacted))
 }
 
 impl Body {

@@ -94,16 +94,32 @@ fn push_symbol(shown: &mut String, character: char) {
 /// The characters that need a symbol, each with its offset.
 fn find_hidden(text: &str) -> Vec<(usize, char)> {
     let mut hidden = Vec::new();
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
-        return hidden;
-    }
-    // No cluster spans one of these, so only the pieces that are in doubt need be cut into clusters.
     let mut start = 0;
-    for piece in text.split_inclusive(['\n', '\t', '\r']) {
+    for line in text.split_inclusive('\n') {
+        if !is_plain(line) {
+            find_in_line(line, start, &mut hidden);
+        }
+        start += line.len();
+    }
+    hidden
+}
+
+/// It has no early exit, so that the compiler can test many bytes at once.
+fn is_plain(line: &str) -> bool {
+    let mut is_plain = true;
+    for byte in line.bytes() {
+        is_plain &= matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    }
+    is_plain
+}
+
+fn find_in_line(line: &str, mut start: usize, hidden: &mut Vec<(usize, char)>) {
+    // No cluster spans one of these, so only the pieces that are in doubt need be cut into clusters.
+    for piece in line.split_inclusive(['\t', '\r']) {
         let words = piece.trim_end_matches(['\n', '\t', '\r']);
         if may_hide_something(words) {
             for (at, cluster) in words.grapheme_indices(true) {
-                find_in_cluster(cluster, start + at, &mut hidden);
+                find_in_cluster(cluster, start + at, hidden);
             }
         }
         start += piece.len();
@@ -111,7 +127,6 @@ fn find_hidden(text: &str) -> Vec<(usize, char)> {
             hidden.push((start - 1, '\r'));
         }
     }
-    hidden
 }
 
 fn may_hide_something(words: &str) -> bool {

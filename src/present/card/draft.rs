@@ -1,12 +1,14 @@
 //! The card of a draft: all that accepting it would do, and how it came to be.
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 
 use super::{Card, Part, Row, fields, made_by};
 use crate::{
     base::{text, time},
     document::{Shape, Zone},
-    kind::{FieldsExt, Op},
+    kind::{Fields, FieldsExt, Op},
     redact,
     review::{Comparison, Version, Workspace, followers, typed_part},
     store::{Author, Bodies, Draft, Item, Note, Progress, Revision},
@@ -21,6 +23,8 @@ struct Builder<'a> {
     draft: &'a Draft,
     /// The revision on view.
     shown: Revision,
+    /// Its fields. Those of the current revision were read with the draft, and are not copied.
+    input: Cow<'a, Fields>,
     card: Card,
 }
 
@@ -44,14 +48,15 @@ pub(super) fn card(
         ));
         return Ok(card);
     }
-    let shown = match revisions.iter().find(|revision| revision.number == number) {
-        // Its text has been read with the draft.
-        Some(current) if number == draft.state.revision => Revision {
-            input: draft.operation.input.clone(),
-            is_damaged: draft.is_damaged,
-            ..current.clone()
-        },
-        _ => workspace.draft_at(draft, number)?,
+    let (shown, input) = match revisions.iter().find(|revision| revision.number == number) {
+        Some(current) if number == draft.state.revision => {
+            (current.clone(), Cow::Borrowed(&draft.operation.input))
+        }
+        _ => {
+            let mut earlier = workspace.draft_at(draft, number)?;
+            let input = std::mem::take(&mut earlier.input);
+            (earlier, Cow::Owned(input))
+        }
     };
     let comparison = workspace.compare(draft, number, against)?;
     // The usual comparison is with the revision before, which needs no mention.
@@ -78,6 +83,7 @@ pub(super) fn card(
         workspace,
         draft,
         shown,
+        input,
         card,
     };
     builder.add_gate()?;
@@ -119,7 +125,7 @@ impl Builder<'_> {
             return Ok(());
         };
         self.card.push_rows([Row::new("gate", terms.to_string())]);
-        let body = self.shown.input.text(self.draft.operation.kind.body);
+        let body = self.input.text(self.draft.operation.kind.body);
         match redact::masks(body).count() {
             0 => {}
             1 => self
@@ -161,7 +167,7 @@ impl Builder<'_> {
                 self.card.push_text(fields::explained(
                     self.workspace,
                     kind,
-                    &self.shown.input,
+                    &self.input,
                     &self.draft.origin,
                 ));
                 Ok(())
@@ -170,7 +176,7 @@ impl Builder<'_> {
     }
 
     fn add_update(&mut self, item: &Item) -> Result<()> {
-        let new = item.fields.patched(&self.shown.input);
+        let new = item.fields.patched(&self.input);
         let mut changed_too = Vec::new();
         for follower in followers(&self.workspace.store, item, &new)? {
             changed_too.push(Item {
@@ -293,7 +299,7 @@ impl Builder<'_> {
         }
         if let Some(number) = self.shown.previous
             && let Some(previous) = self.workspace.store.revision(self.draft, number)?
-            && previous.input == self.shown.input
+            && previous.input == *self.input
         {
             card.warn("this revision is the same as the one before".to_owned());
         }
@@ -305,7 +311,7 @@ impl Builder<'_> {
                 "this undoes {edits} of yours; compare it with revision {previous} to see where"
             ));
         }
-        card.warn_of_redactions(&self.shown.input);
+        card.warn_of_redactions(&self.input);
         Ok(())
     }
 }

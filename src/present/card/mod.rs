@@ -116,6 +116,9 @@ impl Card {
         let Some(draft) = card.pending_draft() else {
             return Ok(card);
         };
+        if draft.operation.target.is_some() {
+            return Ok(card);
+        }
         // The draft can be shown even when search is out of order.
         let related = engine
             .related(&workspace.store, draft.id)
