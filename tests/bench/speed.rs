@@ -1,5 +1,7 @@
 //! The speed targets: us and the peers, on the same text in the same run.
 
+mod hooks;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -54,6 +56,7 @@ pub fn run(folders: &[PathBuf], mut sizes: Vec<usize>) -> Result<()> {
         pointing(&sandbox, pieces, &mut table)?;
         reviewing(&sandbox, pieces, &mut table)?;
         capturing(&sandbox, pieces, &mut table)?;
+        hooks::measure(&sandbox, pieces, &mut table)?;
         others(&sandbox.home, pieces, &queries, &mut table)?;
     }
     table.print();
@@ -301,6 +304,12 @@ fn judge(table: &Table) {
             large(CAPTURE),
             "at most",
             2.0,
+        ),
+        (
+            "a hook at 100,000, slowest of its medians, ms",
+            hooks::ROWS.into_iter().filter_map(large).reduce(f64::max),
+            "at most",
+            10.0,
         ),
     ];
     println!("\n| Target | Wanted | Measured | |\n|---|--:|--:|---|");
