@@ -118,12 +118,7 @@ impl Terminal {
     pub fn send(&mut self, bytes: &str) -> &mut Self {
         self.keep_a_persons_rhythm(bytes);
         let frames = self.output.lock().unwrap().frames;
-        self.master
-            .as_mut()
-            .unwrap()
-            .1
-            .write_all(bytes.as_bytes())
-            .unwrap();
+        self.write(bytes);
         let is_answered = eventually(|| {
             let has_exited = self.child.try_wait().unwrap().is_some();
             let output = self.output.lock().unwrap();
@@ -136,6 +131,41 @@ impl Terminal {
         );
         self.last_key = (bytes.to_owned(), Instant::now());
         self
+    }
+
+    /// Writes the bytes and waits for nothing, for a program that does not mark its frames.
+    pub fn write(&mut self, bytes: &str) -> &mut Self {
+        let (_, writer) = self.master.as_mut().unwrap();
+        writer.write_all(bytes.as_bytes()).unwrap();
+        self
+    }
+
+    /// Presses a key every second until the screen's text shows its effect. A dialog ignores keys that come too early.
+    #[track_caller]
+    pub fn write_until(&mut self, key: &str, has_worked: impl Fn(&str) -> bool) -> &mut Self {
+        let mut next_press = Instant::now();
+        let worked = eventually(|| {
+            if has_worked(&self.text()) {
+                return true;
+            }
+            if Instant::now() >= next_press {
+                self.write(key);
+                next_press = Instant::now() + Duration::from_secs(1);
+            }
+            false
+        });
+        assert!(worked, "{key:?} had no effect on:\n{}", self.text());
+        self
+    }
+
+    /// Types a line into another program, and presses Enter once it shows.
+    #[track_caller]
+    pub fn enter(&mut self, line: &str) -> &mut Self {
+        self.write(line).sees(line);
+        // Enter that follows text at once is taken for part of a paste.
+        self.last_key = (line.to_owned(), Instant::now());
+        self.keep_a_persons_rhythm("\r");
+        self.write("\r")
     }
 
     /// The time between keys is part of the input: any less, and they are a paste, a repeat or typing that ran on.

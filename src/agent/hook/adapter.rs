@@ -52,7 +52,8 @@ pub enum Happening {
         id: String,
     },
     ToolEnded {
-        returned: Option<Returned>,
+        /// An error here stops only the capture.
+        returned: Result<Option<Returned>>,
         /// The model call that asked for the tool, if a reply to this event reaches the next one.
         call: Option<ModelCall>,
     },

@@ -1,6 +1,6 @@
 //! Claude Code's events and replies.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -117,11 +117,12 @@ impl Adapter for Event {
                 tool_input,
                 tool_response,
             } => Happening::ToolEnded {
-                returned: returned(tool_name, tool_input, tool_response)?,
+                returned: returned(tool_name, tool_input, tool_response)
+                    .with_context(|| format!("cannot read the result of {tool_name}")),
                 call: None,
             },
             Self::PostToolBatch => Happening::ToolEnded {
-                returned: None,
+                returned: Ok(None),
                 call: Some(ModelCall::New),
             },
             Self::Stop => Happening::Stopped { plan: None },

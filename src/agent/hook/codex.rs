@@ -5,7 +5,7 @@ mod web;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -84,7 +84,9 @@ impl Adapter for Event {
                 id: tool_use_id.clone(),
             },
             Self::PostToolUse(tool_use) => Happening::ToolEnded {
-                returned: tool_use.returned()?,
+                returned: tool_use
+                    .returned()
+                    .with_context(|| format!("cannot read the result of {}", tool_use.tool_name)),
                 call: Some(tool_use.turn.model_call()),
             },
             Self::Stop(turn) => Happening::Stopped {

@@ -119,7 +119,7 @@ impl Session {
         match happening {
             Happening::CallsTool { id } => calls::announce(&self.config.data, &id, &self.agent),
             Happening::ToolEnded { returned, call } => {
-                let captured = self.capture(returned);
+                let captured = returned.and_then(|returned| self.capture(returned));
                 if let Some(call) = call
                     && !self.is_subagent()
                 {
