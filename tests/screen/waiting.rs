@@ -77,7 +77,7 @@ fn a_plan_comes_first_without_taking_the_selection_or_a_key() {
     assert!(story.text().find("◆ Make jam") < story.text().find("▸ #1"));
     assert_eq!(notifications(&story), 1);
 
-    story.press("a").sees("▸ #3");
+    story.press("a").sees("▸ #3").sees("pi is waiting");
     assert_eq!(sandbox.column(&["list"], "title"), ["Buy jars"]);
     assert_eq!(notifications(&story), 1);
 }
@@ -106,7 +106,7 @@ fn notes_go_to_the_waiting_author_and_its_next_version_is_announced() {
     story.notice_changes().sees("◆ Make jam").sees("twenty");
     assert_eq!(notifications(&story), 2);
     drop(plan);
-    story.notice_changes().lacks("◆");
+    story.notice_changes().lacks("◆").sees("is not waiting");
 }
 
 #[test]
@@ -175,4 +175,18 @@ fn a_screen_that_opens_over_a_sentence_decides_nothing() {
     let mut story = sandbox.story(120, 30);
     story.app.expect_typing_for_another_window();
     story.wait(1500).press("a").sees("Accepted #1");
+}
+
+#[test]
+fn the_recipient_follows_a_wait_that_starts_while_the_draft_is_shown() {
+    let mut sandbox = Sandbox::new();
+    propose_as_pi(&mut sandbox, "Boil lids");
+    let mut story = sandbox.story(120, 30);
+    story.press("r").sees("(to the model)").press("\x1b");
+    let mut waiting = start_waiting(&sandbox, 1);
+    story
+        .notice_changes()
+        .sees("pi is waiting for your verdict");
+    story.press("r").sees("Send #1 back to pi").press("ten\r");
+    assert_eq!(waiting.wait().unwrap().code(), Some(1));
 }

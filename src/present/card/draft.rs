@@ -10,7 +10,7 @@ use crate::{
     document::{Shape, Zone},
     kind::{Fields, FieldsExt, Op},
     redact,
-    review::{Comparison, Version, Workspace, followers, typed_part},
+    review::{Comparison, ReachableAuthor, Version, Workspace, followers, typed_part},
     store::{Author, Bodies, Draft, Item, Note, Progress, Revision},
 };
 
@@ -86,7 +86,7 @@ pub(super) fn card(
         input,
         card,
     };
-    builder.add_gate()?;
+    builder.add_who_waits()?;
     builder.add_cause()?;
     builder.add_operation()?;
     builder.add_history()?;
@@ -97,10 +97,11 @@ pub(super) fn card(
 fn header(workspace: &Workspace, draft: &Draft) -> Result<String> {
     let place = workspace.store.place(draft.id, draft.session_id)?;
     let operation = &draft.operation;
-    let mut header = format!(
-        "{}/{} · {} · {} {}",
-        place.number, place.total, draft.id, operation.op, operation.kind
-    );
+    let mut header = format!("{}/{} · {} · ", place.number, place.total, draft.id);
+    match workspace.store.plan(draft.id)? {
+        Some(_) => header.push_str("plan"),
+        None => header.push_str(&format!("{} {}", operation.op, operation.kind)),
+    }
     if let Some(target) = operation.target {
         header.push_str(&format!(" {target}"));
     }
@@ -119,23 +120,49 @@ fn describe(revision: &Revision) -> String {
 }
 
 impl Builder<'_> {
-    fn add_gate(&mut self) -> Result<()> {
-        self.card.gate = self.workspace.store.gate_terms(self.draft.id)?;
-        let Some(terms) = self.card.gate else {
+    fn add_who_waits(&mut self) -> Result<()> {
+        let store = &self.workspace.store;
+        self.card.gate = store.gate_terms(self.draft.id)?;
+        if let Some(terms) = self.card.gate {
+            self.card.push_rows([Row::new("gate", terms.to_string())]);
+            self.warn_of_masks("the program");
             return Ok(());
+        }
+        let waiter = match &self.card.author {
+            _ if !self.draft.send_backs.is_empty() => return Ok(()),
+            Some(author @ ReachableAuthor::WaitingAgent(_)) => Some(author.to_string()),
+            None if store.is_waited_for(self.draft.id)? => Some("an agent".to_owned()),
+            _ => None,
         };
-        self.card.push_rows([Row::new("gate", terms.to_string())]);
+        let is_plan = store.plan(self.draft.id)?.is_some();
+        let words = match &waiter {
+            Some(waiter) if is_plan => {
+                format!("{waiter} is waiting: accepting approves this plan as it now reads")
+            }
+            Some(waiter) => format!("{waiter} is waiting for your verdict"),
+            None if is_plan && self.card.author.is_some() => {
+                "its author is not waiting, and hears your verdict when it next works".to_owned()
+            }
+            None => return Ok(()),
+        };
+        self.card.push_rows([Row::new("agent", words)]);
+        if is_plan && waiter.is_some() {
+            self.warn_of_masks("the agent");
+        }
+        Ok(())
+    }
+
+    fn warn_of_masks(&mut self, owner: &str) {
         let body = self.input.text(self.draft.operation.kind.body);
         match redact::masks(body).count() {
             0 => {}
             1 => self
                 .card
-                .warn("1 secret is masked here, and the program gets it back".to_owned()),
+                .warn(format!("1 secret is masked here, and {owner} gets it back")),
             many => self.card.warn(format!(
-                "{many} secrets are masked here, and the program gets them back"
+                "{many} secrets are masked here, and {owner} gets them back"
             )),
         }
-        Ok(())
     }
 
     /// Says what brought the revision about. Notes are left out, since they stand under their own text.

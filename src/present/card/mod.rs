@@ -156,6 +156,7 @@ impl Card {
             && self.record == other.record
             && self.assessment == other.assessment
             && self.gate == other.gate
+            && self.author == other.author
             && self.revisions == other.revisions
             && self.comparison.notes == other.comparison.notes
             && self.comparison.old.text() == other.comparison.old.text()
