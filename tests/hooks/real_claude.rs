@@ -37,13 +37,14 @@ fn tests_folder() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests")
 }
 
-/// The program is in a package for this platform.
+/// The program is in a package for this platform. npm may install the one for musl as well, whose name is longer.
 fn program() -> PathBuf {
     let packages = fs::read_dir(tests_folder().join("hooks/claude/node_modules/@anthropic-ai"));
     let packages = packages.into_iter().flatten().flatten();
     packages
         .map(|package| package.path().join("claude"))
-        .find(|program| program.is_file())
+        .filter(|program| program.is_file())
+        .min_by_key(|program| program.as_os_str().len())
         .expect("run: npm ci --ignore-scripts --prefix tests/hooks/claude")
 }
 

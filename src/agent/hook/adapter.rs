@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     path::PathBuf,
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -28,7 +29,8 @@ pub struct Subscription {
     pub event: &'static str,
     /// A pattern for the tools that matter.
     pub matcher: Option<&'static str>,
-    pub may_review_a_plan: bool,
+    /// After this long the agent kills the hook.
+    pub time_limit: Duration,
 }
 
 /// What both agents say with every event.
@@ -110,7 +112,7 @@ impl Subscription {
         Self {
             event,
             matcher: None,
-            may_review_a_plan: false,
+            time_limit: Duration::from_secs(10),
         }
     }
 
@@ -119,8 +121,8 @@ impl Subscription {
         self
     }
 
-    pub const fn reviewing_plans(mut self) -> Self {
-        self.may_review_a_plan = true;
+    pub const fn within(mut self, time_limit: Duration) -> Self {
+        self.time_limit = time_limit;
         self
     }
 }

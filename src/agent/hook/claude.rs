@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::{
     Client,
     adapter::{Adapter, Happening, ModelCall, PlanAnswer, Reply, Subscription},
+    plan::PLAN_TIME_LIMIT,
 };
 use crate::{
     kind::from_value,
@@ -22,7 +23,7 @@ pub const SUBSCRIPTIONS: &[Subscription] = &[
     Subscription::to("PreToolUse").for_tools("^mcp__(plugin_drafts_)?drafts__.*"),
     Subscription::to("PermissionRequest")
         .for_tools(PLAN_TOOL)
-        .reviewing_plans(),
+        .within(PLAN_TIME_LIMIT),
     Subscription::to("PostToolUse").for_tools("^(WebFetch|WebSearch|mcp__.*)$"),
     Subscription::to("PostToolBatch"),
     Subscription::to("Stop"),

@@ -3,7 +3,7 @@
 mod transcript;
 mod web;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use self::transcript::Tail;
 use super::{
     Client,
     adapter::{Adapter, Block, Happening, ModelCall, PlanAnswer, Reply, Subscription},
+    plan::PLAN_TIME_LIMIT,
 };
 use crate::{
     kind::from_value,
@@ -26,8 +27,9 @@ pub const SUBSCRIPTIONS: &[Subscription] = &[
     Subscription::to("UserPromptSubmit"),
     Subscription::to("PreToolUse").for_tools("^mcp__drafts__.*"),
     Subscription::to("PostToolUse"),
-    Subscription::to("Stop").reviewing_plans(),
-    Subscription::to("SessionEnd"),
+    Subscription::to("Stop").within(PLAN_TIME_LIMIT),
+    // The person is waiting for Codex to exit.
+    Subscription::to("SessionEnd").within(Duration::from_secs(3)),
 ];
 
 #[derive(Deserialize)]

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-pub(super) use self::{adapter::Subscription, plan::PLAN_TIME_LIMIT};
+pub(super) use self::adapter::Subscription;
 use self::{
     adapter::{Adapter, Envelope, Happening, ModelCall, Reply},
     memory::Memory,

@@ -8,10 +8,7 @@ use jsonc_parser::{
 use serde_json::{Value, json};
 
 use super::{is_our_program, program};
-use crate::agent::hook::{Client, PLAN_TIME_LIMIT, Subscription, claude, codex};
-
-/// In seconds. It only ends a hook that hangs, and is the most that Codex allows at the end of a session.
-const TIME_LIMIT: u64 = 3;
+use crate::agent::hook::{Client, Subscription, claude, codex};
 
 pub struct Hooks {
     client: Client,
@@ -99,11 +96,7 @@ impl Hooks {
     fn group_for(&self, subscription: &Subscription) -> Result<Value> {
         let program = program()?;
         let command = shlex::try_join([program.as_str(), "hook", self.client.command()])?;
-        let timeout = if subscription.may_review_a_plan {
-            PLAN_TIME_LIMIT.as_secs()
-        } else {
-            TIME_LIMIT
-        };
+        let timeout = subscription.time_limit.as_secs();
         let handlers = json!([{"type": "command", "command": command, "timeout": timeout}]);
         Ok(match subscription.matcher {
             Some(matcher) => json!({"matcher": matcher, "hooks": handlers}),
