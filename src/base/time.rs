@@ -65,7 +65,11 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
 }
 
 pub fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system())
+    in_zone(time, TimeZone::system())
+}
+
+pub fn in_zone(time: Timestamp, zone: TimeZone) -> String {
+    time.to_zoned_datetime(zone)
         .strftime("%Y-%m-%d %H:%M")
         .to_string()
 }

@@ -31,8 +31,7 @@ pub struct Add {
     /// By default the first line
     #[arg(long)]
     pub title: Option<String>,
-    /// web_search, fetch_content, page_summary, user_source, user_news or code_snippet
-    #[arg(long = "type", value_name = "TYPE", default_value_t)]
+    #[arg(long = "type", value_name = "TYPE", default_value = "note", help = source::TYPE.choices_in_words())]
     pub source_type: SourceType,
     #[arg(long)]
     pub url: Option<String>,

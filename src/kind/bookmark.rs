@@ -29,7 +29,7 @@ pub(super) static SPEC: Spec = Spec {
         Field::TAGS,
         Field::prose("mediaType", "media type").filtered_by("media"),
         Field::value("inQueue", "in queue"),
-        Field::value("consumedAt", "consumed at"),
+        Field::time("consumedAt", "consumed at"),
     ],
     states: &[&QUEUED, &UNREAD, &READ],
     state,

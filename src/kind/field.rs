@@ -28,6 +28,8 @@ pub enum Format {
     Choice(&'static [Choice]),
     /// Names with slashes between them. A filter finds all that is under one.
     Path,
+    /// A moment, stored in RFC 3339.
+    Time,
 }
 
 #[derive(Debug)]
@@ -67,6 +69,8 @@ pub enum Role {
     Address,
     /// The id of the item that this one goes under.
     Parent,
+    /// The time zone in which its times are read and written.
+    Zone,
     /// The nested inputs of a create.
     Children,
 }
@@ -83,7 +87,11 @@ impl Field {
         }
     }
 
-    /// A time, a number, or a choice from a fixed list.
+    pub(super) const fn time(name: &'static str, label: &'static str) -> Self {
+        Self::value(name, label).with_format(Format::Time)
+    }
+
+    /// A number, a switch, or a choice from a fixed list.
     pub(super) const fn value(name: &'static str, label: &'static str) -> Self {
         Self {
             name,

@@ -1,11 +1,11 @@
-//! Fields as text to edit by hand: `name: value` lines, an outline of children, `---`, then the body.
+//! Fields as text to edit by hand: `label: value` lines, an outline of children, `---`, then the body.
 //!
 //! It is not YAML, so that `title: Fix #12: crash` means what it says.
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
-use super::{Fields, FieldsExt, Kind, display};
+use super::{Field, Fields, FieldsExt, Kind, Role, display};
 
 const RULE: &str = "---";
 
@@ -53,9 +53,9 @@ pub fn read(kind: Kind, text: &str) -> Result<Fields> {
 
 /// Reads one field's value as it is typed in the form.
 pub fn read_value(kind: Kind, name: &str, text: &str) -> Result<Value> {
-    match schemas(kind).get(name) {
-        Some(schema) => parse_value(name, schema, text),
-        None => Err(anyhow!("{name}: it cannot be edited")),
+    match (kind.field(name), schemas(kind).get(name)) {
+        (Some(field), Some(schema)) => parse_value(kind, field, schema, text),
+        _ => Err(anyhow!("{}: it cannot be edited", kind.with_labels(name))),
     }
 }
 
@@ -85,8 +85,8 @@ impl Writer {
     fn write_own_fields(&mut self, fields: &Fields) {
         for (name, schema) in &self.schemas {
             if name != self.kind.body && name != "children" {
-                let value = fields.get(name).unwrap_or(&schema["default"]);
-                self.text.push_str(&field_lines("", name, value));
+                let lines = self.field_lines("", name, fields, &schema["default"]);
+                self.text.push_str(&lines);
             }
         }
     }
@@ -101,24 +101,34 @@ impl Writer {
                 let value = child.get(name).unwrap_or(&Value::Null);
                 let is_default = value.is_null() || *value == schema["default"];
                 if !is_default && name != "title" && name != "children" {
-                    self.text.push_str(&field_lines(&inner, name, value));
+                    let lines = self.field_lines(&inner, name, child, &Value::Null);
+                    self.text.push_str(&lines);
                 }
             }
             self.write_children(child, &inner);
         }
     }
 
+    /// Each line of the value after its first starts with `|`.
+    fn field_lines(&self, indent: &str, name: &str, fields: &Fields, default: &Value) -> String {
+        let Some(field) = self.kind.field(name) else {
+            return String::new();
+        };
+        let value = if fields.contains_key(name) {
+            self.kind.show(field, fields)
+        } else {
+            field.label_of(&display(default)).to_owned()
+        };
+        let value = value
+            .replace("\r\n", "\n")
+            .replace('\n', &format!("\n{indent}  | "));
+        format!("{indent}{}: {value}\n", field.label)
+    }
+
     fn finish(self, fields: &Fields) -> String {
         let body = fields.text(self.kind.body).replace("\r\n", "\n");
         format!("{}{RULE}\n{body}\n", self.text)
     }
-}
-
-/// Each line of the value after its first starts with `|`.
-fn field_lines(indent: &str, name: &str, value: &Value) -> String {
-    let value = display(value).replace("\r\n", "\n");
-    let value = value.replace('\n', &format!("\n{indent}  | "));
-    format!("{indent}{name}: {value}\n")
 }
 
 struct Reader {
@@ -197,21 +207,26 @@ impl Reader {
     }
 
     fn read_field(&mut self, line: &str) -> Result<()> {
-        let (name, text) = line.split_once(':').unwrap_or_default();
-        let Some(schema) = self.schemas.get(name) else {
-            let names: Vec<&str> = self.schemas.keys().map(String::as_str).collect();
+        let (typed, text) = line.split_once(':').unwrap_or_default();
+        let field = self.kind.field_called(typed);
+        let Some((field, schema)) =
+            field.and_then(|field| Some((field, self.schemas.get(field.name)?)))
+        else {
+            let editable = self.schemas.keys().filter_map(|name| self.kind.field(name));
+            let labels: Vec<&str> = editable.map(|field| field.label).collect();
             bail!(
                 "expected `name: value` with one of {}; other text goes below the `{RULE}` line",
-                names.join(", ")
+                labels.join(", ")
             );
         };
-        if name == "children" {
+        let name = field.name;
+        if field.role == Role::Children {
             if !text.trim().is_empty() {
                 bail!("children: write each on a line of its own, as `  - title`");
             }
             return Ok(());
         }
-        let value = parse_value(name, schema, without_first_space(text))?;
+        let value = parse_value(self.kind, field, schema, without_first_space(text))?;
         self.current().insert(name.into(), value);
         self.last_field = Some(name.to_owned());
         Ok(())
@@ -232,11 +247,12 @@ fn without_first_space(text: &str) -> &str {
     text.strip_prefix(' ').unwrap_or(text)
 }
 
-fn parse_value(name: &str, schema: &Value, text: &str) -> Result<Value> {
+fn parse_value(kind: Kind, field: &Field, schema: &Value, text: &str) -> Result<Value> {
+    let label = field.label;
     let word = text.trim();
     if word.is_empty() {
         // An empty title is a mistake to report, and not a default to fill in.
-        return Ok(if name == "title" {
+        return Ok(if field.role == Role::Title {
             "".into()
         } else {
             Value::Null
@@ -249,13 +265,13 @@ fn parse_value(name: &str, schema: &Value, text: &str) -> Result<Value> {
         Some("boolean") => match word.to_lowercase().as_str() {
             "yes" | "true" => Ok(true.into()),
             "no" | "false" => Ok(false.into()),
-            _ => Err(anyhow!("{name}: write yes or no")),
+            _ => Err(anyhow!("{label}: write yes or no")),
         },
         Some("integer") => match word.trim_start_matches('#').parse::<i64>() {
             Ok(number) => Ok(number.into()),
-            Err(_) => Err(anyhow!("{name}: write a whole number")),
+            Err(_) => Err(anyhow!("{label}: write a whole number")),
         },
-        _ => Ok(text.into()),
+        _ => kind.read_shown(field, text),
     }
 }
 
@@ -284,6 +300,6 @@ mod tests {
     #[test]
     fn a_mistake_names_its_line() {
         let error = read(bookmark::KIND, "title: a\ninQueue: maybe\n---\n").unwrap_err();
-        assert_eq!(error.to_string(), "line 2: inQueue: write yes or no");
+        assert_eq!(error.to_string(), "line 2: in queue: write yes or no");
     }
 }

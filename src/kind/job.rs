@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Field, Fields, FieldsExt, Kind, QuickEdit, QuickKey, Sharing, Spec, State, View, fields,
+    Field, Fields, FieldsExt, Kind, QuickEdit, QuickKey, Role, Sharing, Spec, State, View, fields,
     from_value, to_fields,
     view::{Contents, Detail},
 };
@@ -31,12 +31,12 @@ pub(super) static SPEC: Spec = Spec {
         Field::TITLE,
         Field::prose("prompt", "prompt"),
         Field::value("schedule", "schedule"),
-        Field::value("runAt", "run at"),
-        Field::value("timeZone", "time zone"),
+        Field::time("runAt", "run at"),
+        Field::value("timeZone", "time zone").with_role(Role::Zone),
         Field::value("maxRuns", "max runs"),
         Field::value("enabled", "enabled").shared_as(Sharing::Local),
         Field::TAGS,
-        Field::value("armedAt", "armed at")
+        Field::time("armedAt", "armed at")
             .hidden()
             .shared_as(Sharing::Local),
     ],

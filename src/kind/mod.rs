@@ -11,6 +11,7 @@ mod state;
 pub mod text;
 pub mod todo;
 pub mod view;
+mod words;
 
 use std::{fmt, ops::Deref, str::FromStr};
 

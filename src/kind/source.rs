@@ -48,7 +48,7 @@ pub(super) static SPEC: Spec = Spec {
     ..Spec::PLAIN
 };
 
-const TYPE: Field = Field::value("sourceType", "type")
+pub const TYPE: Field = Field::value("sourceType", "type")
     .with_role(Role::Subtype)
     .with_format(Format::Choice(&[
         Choice::new("web_search", "web search"),

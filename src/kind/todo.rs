@@ -33,7 +33,7 @@ pub(super) static SPEC: Spec = Spec {
         ])),
         Field::value("parentId", "under").with_role(Role::Parent),
         Field::prose("children", "steps").with_role(Role::Children),
-        Field::value("completedAt", "completed at").shared_as(Sharing::Derived),
+        Field::time("completedAt", "completed at").shared_as(Sharing::Derived),
     ],
     states: &[&PENDING, &IN_PROGRESS, &DONE, &CANCELLED],
     state: |fields| {

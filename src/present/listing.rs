@@ -1,6 +1,7 @@
 //! The library in plain lines, for the commands and for pi's slash commands.
 
 use std::{
+    collections::BTreeMap,
     error::Error,
     fmt::{Display, Formatter, Result},
     path::Path,
@@ -9,7 +10,7 @@ use std::{
 use super::card::Card;
 use crate::{
     base::{origin, text},
-    kind::FieldsExt,
+    kind::{FieldsExt, source},
     redact,
     review::Record,
     search::{Hit, Note, Results, WrongFilter},
@@ -162,9 +163,13 @@ pub fn stats(stats: &Stats, folder: &Path) -> String {
         "{items} and {drafts}; {size} on disk in {}",
         origin::tilde(folder)
     );
+    let mut by_type = BTreeMap::new();
+    for (name, count) in &stats.by_source_type {
+        by_type.insert(source::KIND.subtype_label(name).to_owned(), *count);
+    }
     let groups = [
         ("kind", &stats.by_kind),
-        ("source type", &stats.by_source_type),
+        ("source type", &by_type),
         ("project", &stats.by_project),
     ];
     for (heading, counts) in groups {

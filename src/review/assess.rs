@@ -82,7 +82,7 @@ pub(super) fn recheck(store: &Store, draft: &Draft) -> Result<Result<Checked, St
     match Checked::new(store, draft.operation.clone()) {
         Ok(checked) => Ok(Ok(checked)),
         Err(error) if store::is_store_failure(&error) => Err(error),
-        Err(error) => Ok(Err(format!("{error:#}"))),
+        Err(error) => Ok(Err(draft.operation.kind.with_labels(&format!("{error:#}")))),
     }
 }
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
+use super::Refusal;
 use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Kind, Op, Operation},
@@ -27,6 +28,19 @@ pub(super) enum Effect {
 impl Checked {
     pub fn new(store: &Store, operation: Operation) -> Result<Self> {
         store.read(|| Self::check(store, operation))
+    }
+
+    /// The same for what a person wrote, so that a refusal calls the fields by their labels.
+    pub(super) fn by_hand(store: &Store, operation: Operation) -> Result<Self> {
+        let kind = operation.kind;
+        let error = match Self::new(store, operation) {
+            Ok(checked) => return Ok(checked),
+            Err(error) => error,
+        };
+        match Refusal::from_error(error)? {
+            Refusal::Invalid(cause) => Err(Refusal::Invalid(kind.with_labels(&cause)).into()),
+            refusal => Err(refusal.into()),
+        }
     }
 
     fn check(store: &Store, operation: Operation) -> Result<Self> {

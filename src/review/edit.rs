@@ -114,7 +114,7 @@ impl Edit {
     }
 
     fn save_new(&self, workspace: &Workspace, fields: Fields) -> Result<Edited> {
-        let checked = Checked::new(&workspace.store, Operation::create(self.kind, fields))?;
+        let checked = Checked::by_hand(&workspace.store, Operation::create(self.kind, fields))?;
         let session = NewSession {
             prompt: "written by hand",
             origin: &workspace.here,
@@ -170,6 +170,7 @@ impl Edit {
         for (field, value) in other_changes {
             if own_changes.contains_key(&field) && self.known_changes.get(&field) != Some(&value) {
                 self.known_changes.insert(field.clone(), value);
+                let field = self.kind.with_labels(&field);
                 return Err(Refusal::StaleField { id, field }.into());
             }
         }

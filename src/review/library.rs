@@ -242,7 +242,7 @@ impl Workspace {
         operation: Operation,
         agreed: &[Caution],
     ) -> Result<Result<Submitted, Refusal>> {
-        let checked = match as_refusal(Checked::new(tx, operation))? {
+        let checked = match as_refusal(Checked::by_hand(tx, operation))? {
             Ok(checked) => checked,
             Err(refusal) => return Ok(Err(refusal)),
         };

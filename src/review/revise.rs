@@ -200,7 +200,7 @@ pub(super) fn advance_by_hand(
     operation: Operation,
     note: &str,
 ) -> Result<Draft> {
-    let checked = Checked::new(tx, fit_revision(tx, draft, operation)?)?;
+    let checked = Checked::by_hand(tx, fit_revision(tx, draft, operation)?)?;
     let content = checked.content()?;
     let new = NewRevision {
         base: draft.base,

@@ -63,10 +63,7 @@ fn write_section(brief: &mut String, number: usize, found: &Findable) -> Result<
 }
 
 fn facts(found: &Findable) -> Vec<String> {
-    let nature = match found.kind.subtype(&found.fields) {
-        "" => found.kind.name,
-        subtype => subtype,
-    };
+    let nature = found.kind.subtype_label(found.kind.subtype(&found.fields));
     let mut facts = vec![
         found.id.to_string(),
         nature.to_owned(),

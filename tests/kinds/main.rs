@@ -7,6 +7,7 @@ mod support;
 
 mod filters;
 mod jobs;
+mod labels;
 mod scheduler;
 
 use serde_json::json;

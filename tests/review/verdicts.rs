@@ -124,7 +124,10 @@ fn an_invalid_edit_is_explained_and_kept() {
         "VISUAL",
         "sed -i -e s/pending/soon/ -e 's/first/Fix #12: crash/'",
     );
-    assert_has!(home.fails(&["edit", "1"]), "status: unknown variant");
+    assert_has!(
+        home.fails(&["edit", "1"]),
+        "status: write pending, in progress, done or cancelled"
+    );
     home.set("VISUAL", "sed -i s/soon/done/");
     let input = &home.json(&["edit", "1", "--resume"])["input"];
     assert_eq!(
