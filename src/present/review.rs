@@ -144,6 +144,10 @@ impl Display for Duplicate {
 impl Display for Remaining {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let pending = self.skipped + self.unseen;
+        if pending == 0 && self.elsewhere > 0 {
+            let others = text::count(self.elsewhere, "draft");
+            return write!(out, "Session complete. Other sessions have {others}.");
+        }
         if pending == 0 {
             return write!(out, "Session complete. No drafts remaining.");
         }

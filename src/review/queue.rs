@@ -42,6 +42,8 @@ pub struct Advance {
 pub struct Remaining {
     pub skipped: usize,
     pub unseen: usize,
+    /// Where one session is counted, those of the others.
+    pub elsewhere: usize,
 }
 
 impl Position {
@@ -223,6 +225,7 @@ impl Queue {
         let mut remaining = Remaining::default();
         for (session, draft) in self.pending() {
             if only.is_some_and(|only| only != session.id) {
+                remaining.elsewhere += 1;
                 continue;
             }
             if draft.state.skipped {

@@ -235,7 +235,11 @@ impl App {
             Action::Hit(action) => self.act_on_hits(action, argument, stroke.at),
             Action::Library(action) => self.act_on_library(action, argument, stroke.at),
             Action::Screen(action) => self.act_on_screen(action, argument),
-            Action::Drafts(action) => self.drafts.act(action),
+            Action::Drafts(action) => {
+                if let Err(reason) = self.drafts.act(action) {
+                    self.refuse(reason);
+                }
+            }
             Action::Delta(action) => self.obey_with(self.delta.act(action), argument),
             Action::Text(action) => self.act_on_text(action, argument, stroke.at),
             Action::Preview(action) => self.act_on_preview(action),

@@ -109,6 +109,30 @@ pub fn list_row(
     Line::from(lead)
 }
 
+/// The same, with a second line for what does not fit on the first.
+pub fn wrapped_list_row(
+    lead: Vec<Span<'static>>,
+    text: &str,
+    style: Style,
+    width: usize,
+) -> Vec<Line<'static>> {
+    let indent: usize = lead.iter().map(Span::width).sum();
+    let room = width.saturating_sub(indent);
+    let text = text::clip(text, 2 * room);
+    let Some(second) = wrap::rows(&text, room).nth(1) else {
+        return vec![list_row(lead, &text, style, width)];
+    };
+    vec![
+        list_row(lead, &text[..second.start], style, width),
+        list_row(
+            vec![" ".repeat(indent).into()],
+            &text[second.start..],
+            style,
+            width,
+        ),
+    ]
+}
+
 /// The row as one bar, if it is the selected one.
 pub fn highlight_if(is_selected: bool, mut row: Line<'static>) -> Line<'static> {
     if is_selected {

@@ -1,5 +1,7 @@
 //! The rows of the drafts pane, and the card that stands in when no draft is selected.
 
+use std::ops::Range;
+
 use ratatui::{
     style::Style,
     text::{Line, Span},
@@ -13,7 +15,7 @@ use crate::{
     present::card::{self, Card},
     store::{DraftSummary, ReviewSession, Status},
     tui::{
-        keys::{Action, Keymap, ReviewAction, ScreenAction},
+        keys::{Action, Keymap, LibraryAction, ReviewAction, ScreenAction},
         pane::{ListPane, View, marked_suffix, simple_card},
         theme,
         widget::{self, Step},
@@ -22,6 +24,8 @@ use crate::{
 
 /// A narrower list gives the room of the kinds to the titles.
 const WIDTH_FOR_KINDS: usize = 38;
+/// A narrow list with more rows than this gives the room of the ids to the titles too.
+const MOST_ROWS_WITH_IDS: usize = 12;
 
 /// Marks a draft for whose verdict an agent or a program is blocked.
 const WAITED_FOR: &str = "◆";
@@ -34,8 +38,15 @@ const FIRST_STEPS: &str = "From the shell:
 
 #[derive(Default)]
 struct Columns {
-    id: usize,
+    /// Without it, the preview's header alone has the id.
+    id: Option<usize>,
     kind: usize,
+}
+
+/// A line on screen, and the row that it belongs to.
+struct DrawnLine {
+    row: usize,
+    line: Line<'static>,
 }
 
 impl ListPane for DraftsPane {
@@ -64,29 +75,17 @@ impl ListPane for DraftsPane {
             };
             return widget::paragraph(remark, view.width, theme::FAINT);
         }
-        let visible = self.cursor.visible(self.rows.len(), view.height);
-        let mut columns = Columns::default();
-        for draft in visible.clone().filter_map(|row| self.draft_in(row)) {
-            columns.id = columns.id.max(draft.id.to_string().len());
-            columns.kind = columns.kind.max(draft.kind_name().len());
-        }
-        let sessions = self.queue.sessions();
-        let line = |row: &Row| match *row {
-            Row::Heading { session } => self.heading(&sessions[session], view.width),
-            Row::SkippedEarlier => Line::styled("skipped earlier", theme::STRONG),
-            Row::Draft { session, draft } => {
-                self.draft_row(&sessions[session].drafts[draft], &columns, view)
-            }
-        };
-        self.rows[visible].iter().map(line).collect()
+        let lines = self.lines(view).into_iter();
+        lines.map(|drawn| drawn.line).collect()
     }
 
     fn step(&mut self, step: Step) {
         self.step_selection(step);
     }
 
-    fn click(&mut self, row: usize, _: &View) {
-        if let Some(draft) = self.draft_in(self.cursor.top + row)
+    fn click(&mut self, row: usize, view: &View) {
+        if let Some(drawn) = self.lines(view).get(row)
+            && let Some(draft) = self.draft_in(drawn.row)
             && draft.is_pending()
         {
             self.select(Some(draft.id));
@@ -99,29 +98,82 @@ impl ListPane for DraftsPane {
 }
 
 impl DraftsPane {
-    fn heading(&self, session: &ReviewSession, width: usize) -> Line<'static> {
-        let mut tail = String::new();
-        if session.origin.project != self.project {
-            let project = origin::project_name(&session.origin.project);
-            tail.push_str(&format!(" · {}", text::clip(project, 12)));
+    /// Lines that the rows leave free go to the titles that would be cut, from the top down.
+    fn lines(&self, view: &View) -> Vec<DrawnLine> {
+        let visible = self.cursor.visible(self.rows.len(), view.height);
+        let columns = self.columns(visible.clone(), view);
+        let sessions = self.queue.sessions();
+        let mut spare = view.height.saturating_sub(self.rows.len());
+        let mut above = self.rows[..visible.start].iter().rev();
+        let mut last_heading = above.find(|row| !matches!(row, Row::Draft { .. }));
+        let mut drawn = Vec::new();
+        for row in visible {
+            if self.draft_in(row).is_none() {
+                last_heading = Some(&self.rows[row]);
+            }
+            let lines = match self.rows[row] {
+                Row::Heading { session } => {
+                    let session = &sessions[session];
+                    vec![heading(
+                        &session.name(),
+                        self.other_project(session),
+                        session,
+                        view.width,
+                    )]
+                }
+                Row::SharedHeading { first, count } => {
+                    let name = format!("{count} small sessions");
+                    vec![heading(&name, None, &sessions[first], view.width)]
+                }
+                Row::SkippedEarlier => vec![Line::styled("skipped earlier", theme::STRONG)],
+                Row::Draft { session, draft } => {
+                    let session = &sessions[session];
+                    let project = match last_heading {
+                        Some(Row::Heading { .. }) => None,
+                        _ => self.other_project(session),
+                    };
+                    let lines =
+                        self.draft_lines(&session.drafts[draft], project, &columns, view, spare);
+                    spare -= lines.len() - 1;
+                    lines
+                }
+            };
+            drawn.extend(lines.into_iter().map(|line| DrawnLine { row, line }));
         }
-        tail.push_str(&format!(
-            " · {}",
-            time::age(session.created_at, time::now())
-        ));
-        let name = text::clip(&session.name(), width.saturating_sub(tail.width()));
-        Line::from(vec![
-            Span::styled(name, theme::STRONG),
-            Span::styled(tail, theme::FAINT),
-        ])
+        drawn
     }
 
-    fn draft_row(&self, draft: &DraftSummary, columns: &Columns, view: &View) -> Line<'static> {
+    fn columns(&self, visible: Range<usize>, view: &View) -> Columns {
+        let mut columns = Columns::default();
+        let has_ids = view.width >= WIDTH_FOR_KINDS || self.rows.len() <= MOST_ROWS_WITH_IDS;
+        for draft in visible.filter_map(|row| self.draft_in(row)) {
+            if has_ids {
+                columns.id = columns.id.max(Some(draft.id.to_string().len()));
+            }
+            columns.kind = columns.kind.max(draft.kind_name().len());
+        }
+        columns
+    }
+
+    fn other_project<'a>(&self, session: &'a ReviewSession) -> Option<&'a str> {
+        let project = &session.origin.project;
+        (*project != self.project).then(|| origin::project_name(project))
+    }
+
+    /// One line, or two if the title needs them and any are `spare`. `project` is one that no heading names.
+    fn draft_lines(
+        &self,
+        draft: &DraftSummary,
+        project: Option<&str>,
+        columns: &Columns,
+        view: &View,
+        spare: usize,
+    ) -> Vec<Line<'static>> {
         let (mark, mark_style) = self.mark_of(draft, view);
-        let mut lead = vec![
-            Span::styled(format!("{mark} "), mark_style),
-            Span::styled(format!("{:1$} ", draft.id, columns.id), theme::FAINT),
-        ];
+        let mut lead = vec![Span::styled(format!("{mark} "), mark_style)];
+        if let Some(width) = columns.id {
+            lead.push(Span::styled(format!("{:width$} ", draft.id), theme::FAINT));
+        }
         if view.width >= WIDTH_FOR_KINDS {
             lead.push(Span::styled(
                 format!("{:1$} ", draft.kind_name(), columns.kind),
@@ -130,6 +182,10 @@ impl DraftsPane {
         }
         if draft.is_waited_for {
             lead.push(Span::styled(format!("{WAITED_FOR} "), theme::WARNING));
+        }
+        if let Some(project) = project {
+            let name = text::clip(project, view.width / 4);
+            lead.push(Span::styled(format!("{name}: "), theme::FAINT));
         }
         if draft.is_sent_back {
             lead.push(Span::styled("↩ ", theme::ACCENT));
@@ -144,8 +200,14 @@ impl DraftsPane {
         } else {
             theme::FAINT
         };
-        let row = widget::list_row(lead, &draft.title, style, view.width);
-        widget::highlight_if(view.is_focused && self.selected == Some(draft.id), row)
+        let lines = if spare > 0 {
+            widget::wrapped_list_row(lead, &draft.title, style, view.width)
+        } else {
+            vec![widget::list_row(lead, &draft.title, style, view.width)]
+        };
+        let is_selected = view.is_focused && self.selected == Some(draft.id);
+        let highlighted = |line| widget::highlight_if(is_selected, line);
+        lines.into_iter().map(highlighted).collect()
     }
 
     fn mark_of(&self, draft: &DraftSummary, view: &View) -> (&'static str, Style) {
@@ -210,9 +272,35 @@ impl DraftsPane {
         );
         offer(Action::Review(ReviewAction::Blank), "write one by hand");
         if has_items {
+            offer(
+                Action::Library(LibraryAction::Open),
+                "go to your todos, reading and jobs",
+            );
             offer(Action::Screen(ScreenAction::Search), "search the library");
         }
         card.push_rows(steps);
         card
     }
+}
+
+/// A name, with the age of the session that it starts at.
+fn heading(
+    name: &str,
+    project: Option<&str>,
+    session: &ReviewSession,
+    width: usize,
+) -> Line<'static> {
+    let mut tail = String::new();
+    if let Some(project) = project {
+        tail.push_str(&format!(" · {}", text::clip(project, 12)));
+    }
+    tail.push_str(&format!(
+        " · {}",
+        time::age(session.created_at, time::now())
+    ));
+    let name = text::clip(name, width.saturating_sub(tail.width()));
+    Line::from(vec![
+        Span::styled(name, theme::STRONG),
+        Span::styled(tail, theme::FAINT),
+    ])
 }

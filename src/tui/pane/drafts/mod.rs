@@ -1,9 +1,11 @@
 //! The drafts pane: the queue as rows, with a selection, marks and a filter.
 
 mod draw;
+mod rows;
 
 use std::collections::{BTreeMap, HashSet};
 
+use self::rows::{Group, Row};
 use crate::{
     base::id::Id,
     review::{Decided, Position, Queue, Remaining, Seen, Undo},
@@ -14,19 +16,6 @@ use crate::{
         widget::{ListCursor, Step},
     },
 };
-
-#[derive(Clone, Copy, Debug)]
-enum Row {
-    Heading {
-        session: usize,
-    },
-    SkippedEarlier,
-    /// The numbers are indexes into the queue.
-    Draft {
-        session: usize,
-        draft: usize,
-    },
-}
 
 pub struct DraftsPane {
     /// The project that the person is in.
@@ -204,13 +193,26 @@ impl DraftsPane {
         }
     }
 
-    pub fn act(&mut self, action: DraftsAction) {
+    /// Fails with the reason why there is nothing to do.
+    pub fn act(&mut self, action: DraftsAction) -> Result<(), &'static str> {
+        if self.choices().next().is_none() && !self.has_marks() {
+            return Err("No pending draft is listed");
+        }
         match action {
             DraftsAction::Mark => self.toggle_mark(),
             DraftsAction::MarkAll => self.toggle_all_marks(),
-            DraftsAction::NextSession => self.step_session(1),
-            DraftsAction::PreviousSession => self.step_session(-1),
+            DraftsAction::NextSession => {
+                let id = self.first_of_session(1).ok_or("This is the last session")?;
+                self.select(Some(id));
+            }
+            DraftsAction::PreviousSession => {
+                let id = self
+                    .first_of_session(-1)
+                    .ok_or("This is the first session")?;
+                self.select(Some(id));
+            }
         }
+        Ok(())
     }
 
     pub fn note_verdicts(&mut self, decided: &[&Decided]) {
@@ -296,7 +298,7 @@ impl DraftsPane {
     /// Makes the rows again. A session keeps its decided drafts, which show how far it has come.
     fn arrange(&mut self) {
         let matching = self.apply_filter();
-        let mut rows = Vec::new();
+        let mut groups = Vec::new();
         let mut skipped_earlier = Vec::new();
         for (session_index, session) in self.queue.sessions().iter().enumerate() {
             let mut own_rows = Vec::new();
@@ -320,12 +322,13 @@ impl DraftsPane {
                 }
             }
             if has_pending {
-                rows.push(Row::Heading {
+                groups.push(Group {
                     session: session_index,
+                    drafts: own_rows,
                 });
-                rows.append(&mut own_rows);
             }
         }
+        let mut rows = rows::with_headings(&groups);
         if !skipped_earlier.is_empty() {
             rows.push(Row::SkippedEarlier);
             rows.append(&mut skipped_earlier);
@@ -352,7 +355,7 @@ impl DraftsPane {
     fn draft_in(&self, row: usize) -> Option<&DraftSummary> {
         match *self.rows.get(row)? {
             Row::Draft { session, draft } => Some(&self.queue.sessions()[session].drafts[draft]),
-            Row::Heading { .. } | Row::SkippedEarlier => None,
+            Row::Heading { .. } | Row::SharedHeading { .. } | Row::SkippedEarlier => None,
         }
     }
 
@@ -396,23 +399,14 @@ impl DraftsPane {
         }
     }
 
-    /// Goes to the first draft under the next or the previous heading.
-    fn step_session(&mut self, by: isize) {
-        let headings: Vec<usize> = (0..self.rows.len())
-            .filter(|row| self.draft_in(*row).is_none())
-            .collect();
-        let current = headings
+    /// The first pending draft of the session that is this far from the selected one.
+    fn first_of_session(&self, by: isize) -> Option<Id> {
+        let starts = rows::session_starts(&self.rows);
+        let current = starts
             .partition_point(|row| *row <= self.cursor.index)
             .saturating_sub(1);
-        let Some(heading) = headings.get(current.saturating_add_signed(by)) else {
-            return;
-        };
-        let first = self
-            .choices()
-            .find(|(row, _)| row > heading)
-            .map(|(_, draft)| draft.id);
-        if first.is_some() {
-            self.select(first);
-        }
+        let start = starts.get(current.checked_add_signed(by)?)?;
+        let (_, draft) = self.choices().find(|(row, _)| row >= start)?;
+        Some(draft.id)
     }
 }
