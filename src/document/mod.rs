@@ -20,7 +20,7 @@ pub use self::{
     follow::{Fate, follow, map_place},
     markdown::options as markdown_options,
 };
-use crate::kind::{self, Fields, FieldsExt, Kind, Role};
+use crate::kind::{Fields, FieldsExt, Kind, Role};
 
 /// A longer line is cut into several blocks, so that no block is slow to draw.
 const LONGEST_BLOCK: usize = 8 * 1024;
@@ -137,10 +137,7 @@ impl Document {
                 (Role::Parent, Some(parent)) => {
                     format!("{parent} {}", parent_title.unwrap_or("(deleted)"))
                 }
-                _ => fields
-                    .get(field.name)
-                    .map(kind::display)
-                    .unwrap_or_default(),
+                _ => kind.show(field, fields),
             };
             if !value.is_empty() {
                 let shape = Shape::Field {

@@ -1,7 +1,7 @@
 //! The nested inputs of a create, such as a todo's steps, as a flat list and back.
 
 use super::{Document, Shape};
-use crate::kind::{self, Fields, FieldsExt, Kind, Role};
+use crate::kind::{Fields, FieldsExt, Kind, Role};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Step {
@@ -70,7 +70,11 @@ pub(super) fn push_blocks(document: &mut Document, kind: Kind, steps: &[Step]) {
                 .unwrap_or(&serde_json::Value::Null);
             let is_default = *value == schema["properties"][field.name]["default"];
             if !is_default && field.role != Role::Title && field.name != kind.body {
-                text.push_str(&format!("\n{}: {}", field.label, kind::display(value)));
+                text.push_str(&format!(
+                    "\n{}: {}",
+                    field.label,
+                    kind.show(field, &step.fields)
+                ));
             }
         }
         let number = open.get(step.depth).map_or(1, |(_, number)| number + 1);

@@ -7,7 +7,7 @@ use super::Fields;
 /// A state of an item, such as a todo's being done.
 #[derive(Debug, PartialEq)]
 pub struct State {
-    /// The values of `status:` that find it, its own name first.
+    /// The values of `status:` that find it.
     pub names: &'static [&'static str],
     /// What a person sees it called.
     pub label: &'static str,

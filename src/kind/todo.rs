@@ -36,9 +36,12 @@ pub(super) static SPEC: Spec = Spec {
         Field::time("completedAt", "completed at").shared_as(Sharing::Derived),
     ],
     states: &[&PENDING, &IN_PROGRESS, &DONE, &CANCELLED],
-    state: |fields| {
-        let mut states = SPEC.states.iter().copied();
-        states.find(|state| state.names[0] == fields.text("status"))
+    state: |fields| match fields.text("status") {
+        "pending" => Some(&PENDING),
+        "in_progress" => Some(&IN_PROGRESS),
+        "done" => Some(&DONE),
+        "cancelled" => Some(&CANCELLED),
+        _ => None,
     },
     view: Some(View {
         tab: "Todos",
@@ -74,7 +77,7 @@ static PENDING: State = State {
 };
 
 static IN_PROGRESS: State = State {
-    names: &["in_progress", "open"],
+    names: &["in-progress", "open"],
     label: "in progress",
     mark: "◐",
     is_settled: false,

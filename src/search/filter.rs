@@ -114,7 +114,7 @@ impl Facet {
 }
 
 fn parse_status(value: &str) -> Result<String> {
-    let name = value.to_lowercase().replace(['-', ' '], "_");
+    let name = value.to_lowercase().replace(['_', ' '], "-");
     let known = Kind::status_names();
     if !known.contains(&name.as_str()) {
         bail!("unknown status `{value}`; write {}", text::one_of(&known));

@@ -24,7 +24,7 @@ fn status_finds_items_of_any_kind_and_follows_their_changes() {
     home.ok(&["todo", "done", "2"]);
 
     assert_eq!(ids(&home, &["search", "status:open"]), [1, 3]);
-    assert_eq!(ids(&home, &["search", "--status", "In-Progress"]), [1]);
+    assert_eq!(ids(&home, &["search", "--status", "In_Progress"]), [1]);
     assert_eq!(ids(&home, &["search", "status:done,queued"]), [2, 4]);
     assert_eq!(ids(&home, &["search", "status:unread"]), [4, 5]);
     assert_eq!(ids(&home, &["search", "kind:todo -status:done"]), [1, 3]);

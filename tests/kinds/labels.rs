@@ -64,7 +64,7 @@ fn no_stored_name_or_timestamp_is_printed() {
         &["add", "--help"],
         &["search", "--help"],
     ] {
-        shown += &home.ok(command).replace("in_progress", "");
+        shown += &home.ok(command);
     }
     shown += &home.fails(&["todo", "add", "x", "--under", "99"]);
     shown += &home.fails(&["todo", "move", "4", "--under", "5"]);
