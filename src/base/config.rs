@@ -21,6 +21,7 @@ pub struct Config {
     pub jobs: JobsConfig,
     pub capture: CaptureConfig,
     pub delta: DeltaConfig,
+    pub meaning: MeaningConfig,
     pub screen: ScreenConfig,
     pub mcp: McpConfig,
     /// Action name to the keys that replace its own.
@@ -82,6 +83,13 @@ pub struct ScreenConfig {
 pub struct McpConfig {
     /// How long a tool may wait for a verdict. The default depends on the client.
     pub wait_seconds: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MeaningConfig {
+    /// A model on Hugging Face, or a folder.
+    pub model: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]

@@ -7,6 +7,7 @@ pub mod config;
 pub mod file;
 pub mod id;
 pub mod markdown;
+pub mod network;
 pub mod origin;
 pub mod process;
 pub mod signals;

@@ -126,6 +126,7 @@ fn examine(config: &Config) -> Vec<Finding> {
     findings.push(Finding::optional("delta", check_delta(config)));
     findings.extend(old_outbox());
     if let Some(workspace) = workspace {
+        findings.push(examine_meaning(&workspace));
         findings.push(Finding::required("outbox", check_outbox(&workspace)));
         findings.push(examine_top_of_mind(&workspace));
         findings.push(Finding::required("jobs", check_jobs(&workspace)));
@@ -161,6 +162,25 @@ fn check_store(workspace: &Workspace) -> Result<String> {
         text::size(stats.disk_bytes),
         origin::tilde(workspace.store.folder())
     ))
+}
+
+fn examine_meaning(workspace: &Workspace) -> Finding {
+    let status = match search::meaning::status(&workspace.store, &workspace.config) {
+        Ok(status) => status,
+        Err(error) => return Finding::required("meaning", Err(error)),
+    };
+    let state = if status.problem.is_some() || status.failure.is_some() {
+        State::Problem
+    } else if status.model.is_none() || status.wanted_model.is_some() {
+        State::Note
+    } else {
+        State::Ok
+    };
+    Finding {
+        check: "meaning",
+        state,
+        detail: status.to_string(),
+    }
 }
 
 fn check_pi() -> Result<String> {

@@ -23,9 +23,10 @@ pub enum Command {
 pub fn run(client: Client, command: Command, console: &mut Console) -> Result<()> {
     match command {
         // A hook never makes or upgrades the store, so that is done now.
-        Command::Install => {
-            super::with_workspace(console, |_, console| install_in(client, console))
-        }
+        Command::Install => super::with_workspace(console, |workspace, console| {
+            install_in(client, console)?;
+            super::meaning::offer(workspace, console)
+        }),
         Command::Uninstall => uninstall_from(client, console),
     }
 }

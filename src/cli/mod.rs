@@ -14,6 +14,7 @@ mod hook;
 mod install;
 mod job;
 mod library;
+mod meaning;
 mod plain;
 mod pointing;
 mod query;

@@ -11,7 +11,7 @@ use super::{
     console::Console,
     doctor,
     drafts::{self, ReviewMode},
-    hook, install, transfer, with_workspace,
+    hook, install, meaning, transfer, with_workspace,
 };
 use crate::{
     agent::{bridge, hook::Client, install::pi, mcp, old_extensions},
@@ -42,6 +42,9 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         project: Option<std::path::PathBuf>,
     },
+    /// Turn search by meaning on or off, or show how it stands
+    #[command(subcommand)]
+    Meaning(meaning::Command),
     /// Open the screen on sample data in a throwaway store
     Demo,
     /// Check the store, the model, the agents and Delta, and say how to mend each
@@ -74,6 +77,7 @@ pub fn run(command: Command, console: &mut Console) -> Result<()> {
         Command::Claude(command) => install::run(Client::Claude, command, console),
         Command::Codex(command) => install::run(Client::Codex, command, console),
         Command::Hook(command) => hook::run(command, console),
+        Command::Meaning(command) => meaning::run(command, console),
         Command::Demo => demo(console),
         Command::Doctor => doctor::run(console),
         Command::Completions { shell } => completions(console, shell),
@@ -135,7 +139,8 @@ fn install_in_pi(workspace: &Workspace, console: &mut Console) -> Result<()> {
             old.name, old.inactive, old.removal
         ));
     }
-    offer_import(workspace, console)
+    offer_import(workspace, console)?;
+    meaning::offer(workspace, console)
 }
 
 fn offer_import(workspace: &Workspace, console: &mut Console) -> Result<()> {

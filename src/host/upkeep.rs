@@ -11,6 +11,7 @@ use std::{
 
 use crate::{
     delta,
+    search::meaning,
     store::{Store, Upkeep},
 };
 
@@ -23,12 +24,20 @@ pub fn allow() {
     }
 }
 
-/// Starts whatever the operations on this connection have asked for.
+pub fn is_allowed() -> bool {
+    PROGRAM.get().is_some()
+}
+
+/// Starts whatever the operations on this connection have asked for, and the embedding of whatever waits.
 pub fn start(store: &Store) {
     let wanted = store.take_upkeep();
     let Some(program) = PROGRAM.get() else {
         return;
     };
+    // Any save may leave work for it, and so may a kill, so it need not be asked for.
+    if meaning::needs_a_worker(store) {
+        detach(program, &["meaning", "embed"]);
+    }
     for upkeep in wanted {
         match upkeep {
             Upkeep::TidyIndex => detach(program, &["reindex", "--tidy"]),

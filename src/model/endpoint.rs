@@ -8,11 +8,12 @@ use url::Url;
 use super::{
     Failure, Prompt,
     completion::{Completion, Response},
-    network, tokens,
+    tokens,
 };
 use crate::base::{
     api_keys,
     config::ModelConfig,
+    network,
     origin::variable,
     process::{Cancel, GaveUp},
     text,
@@ -79,7 +80,8 @@ impl<'a> Endpoint<'a> {
 
     fn complete(&self, body: &Value, cancel: &Cancel) -> Result<Completion, Failure> {
         let limit = self.config.timeout();
-        let client = network::client(&self.url, limit + Duration::from_secs(1))?;
+        let client = network::client(&self.url, limit + Duration::from_secs(1))
+            .map_err(|bad| Failure::BadProxy(bad.0))?;
         let mut request = client
             .post(self.url.as_str())
             .content_type("application/json");

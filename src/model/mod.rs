@@ -7,7 +7,6 @@ mod endpoint;
 mod error;
 mod library;
 mod mention;
-mod network;
 mod pi;
 pub mod prompt;
 pub mod reply;

@@ -111,6 +111,9 @@ impl Display for Note {
                 "{typed} was read as text, since nothing passes it as a filter"
             ));
         }
+        if let Some(problem) = &self.meaning_problem {
+            parts.push(format!("this went by words only, since {problem}"));
+        }
         f.write_str(&text::safe(&parts.join("; ")))
     }
 }
@@ -135,7 +138,11 @@ pub fn hit_text(hit: &Hit, emphasis: Emphasis) -> String {
         heading.push_str(&format!(" › {}", text::clip(section, 50)));
     }
     let state = if hit.unreviewed { ", unreviewed" } else { "" };
-    heading.push_str(&format!("  ({}{state})", hit.nature()));
+    heading.push_str(&format!(
+        "  ({}{state}{})",
+        hit.nature(),
+        super::meaning::mark(hit)
+    ));
     if let Some(url) = &hit.source_url {
         heading.extend([INDENT, &text::clip(url, 200)]);
     }

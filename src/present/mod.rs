@@ -10,6 +10,7 @@ mod gate;
 mod import;
 mod jobs;
 pub mod listing;
+pub mod meaning;
 mod model;
 mod news;
 mod plan;

@@ -16,6 +16,8 @@ use super::{
         upkeep::{catch_panic, request_merge},
     },
     interpret::{Interpretation, interpret},
+    meaning::{Meaning, VectorCache},
+    query::SHORT_QUERY,
     rank::{self, Mode},
 };
 use crate::{
@@ -31,6 +33,7 @@ const SMALL_TAIL_BYTES: usize = 200_000;
 #[derive(Default)]
 pub struct Engine {
     cached: Option<CachedCorpus>,
+    pub(super) vectors: VectorCache,
 }
 
 /// A corpus, which is good until the store or the index is written to.
@@ -63,15 +66,49 @@ impl Engine {
         here: &Origin,
         limit: usize,
     ) -> Result<Results> {
+        let meaning = Meaning::of(store, &self.vectors)?;
+        if let Some(meaning) = &meaning
+            && query.clauses.len() > SHORT_QUERY
+        {
+            meaning.prepare();
+        }
+        self.interpret_and_run(store, query, here, limit, meaning.as_ref())
+    }
+
+    /// What a [`search`](Self::search) can say without the model, for a screen to show meanwhile.
+    pub fn search_by_words(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+    ) -> Result<Results> {
+        let mut results = self.interpret_and_run(store, query, here, limit, None)?;
+        results.can_be_refined =
+            results.can_be_refined && Meaning::of(store, &self.vectors)?.is_some();
+        Ok(results)
+    }
+
+    fn interpret_and_run(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        here: &Origin,
+        limit: usize,
+        meaning: Option<&Meaning>,
+    ) -> Result<Results> {
         if query.is_plain() {
-            return self.run(store, query, here, limit, Mode::Typed);
+            return self.run(store, query, here, limit, Mode::Typed, meaning);
         }
         let (query, mut note) = match self.with_corpus(store, |corpus| interpret(corpus, query))? {
             Interpretation::Understood(query, note) => (query, *note),
             Interpretation::Refused(wrong) => return Err(wrong.into()),
         };
-        let mut results = self.run(store, &query, here, limit, Mode::Typed)?;
-        note.unknown_label = results.note.and_then(|ranked| ranked.unknown_label);
+        let mut results = self.run(store, &query, here, limit, Mode::Typed, meaning)?;
+        if let Some(ranked) = results.note {
+            note.unknown_label = ranked.unknown_label;
+            note.meaning_problem = ranked.meaning_problem;
+        }
         results.note = (note != Note::default()).then_some(note);
         Ok(results)
     }
@@ -84,7 +121,15 @@ impl Engine {
         here: &Origin,
         limit: usize,
     ) -> Result<Results> {
-        self.run(store, &Query::about(prose), here, limit, Mode::Prose)
+        let meaning = Meaning::of(store, &self.vectors)?;
+        self.run(
+            store,
+            &Query::about(prose),
+            here,
+            limit,
+            Mode::Prose,
+            meaning.as_ref(),
+        )
     }
 
     pub(super) fn run(
@@ -94,27 +139,36 @@ impl Engine {
         here: &Origin,
         limit: usize,
         mode: Mode,
+        meaning: Option<&Meaning>,
     ) -> Result<Results> {
-        let ranking =
-            self.with_corpus(store, |corpus| rank::rank(corpus, query, here, limit, mode))?;
+        let ranking = self.with_corpus(store, |corpus| {
+            rank::rank(corpus, query, here, limit, mode, meaning)
+        })?;
         let mut hits = Vec::with_capacity(ranking.top.len());
         store.read(|| {
             for scored in &ranking.top {
                 if let Some(found) = Findable::load(store, scored.id)? {
-                    hits.push(Hit::new(found, scored.score, &ranking.highlighter));
+                    hits.push(Hit::new(
+                        found,
+                        scored.score,
+                        &scored.found,
+                        &ranking.highlighter,
+                    ));
                 }
             }
             Ok(())
         })?;
-        let unknown_label = ranking.unknown_label;
+        let note = Note {
+            unknown_label: ranking.unknown_label,
+            meaning_problem: ranking.meaning_problem,
+            ..Note::default()
+        };
         Ok(Results {
             hits,
             total: ranking.total,
             highlighter: ranking.highlighter,
-            note: unknown_label.map(|label| Note {
-                unknown_label: Some(label),
-                ..Note::default()
-            }),
+            note: (note != Note::default()).then_some(note),
+            can_be_refined: ranking.wants_meaning && meaning.is_none(),
             likely_duplicate: None,
         })
     }

@@ -27,7 +27,7 @@ pub struct Excerpt {
     pub snippet: String,
     /// Byte ranges of the snippet, as `[start, end]`.
     pub highlights: Vec<[usize; 2]>,
-    /// Where in the body the snippet's first match is.
+    /// Where in the body the snippet's first match is, or else its passage begins.
     #[serde(skip)]
     pub offset: Option<usize>,
     /// The match in the snippet that says most, which a narrow view must keep.
@@ -43,6 +43,46 @@ impl Excerpt {
         let offset = best_offset(&shown, &matches, highlighter);
         let offset_in_shown = offset.map_or(0, |offset| offset - shown.start);
         let snippet = snippet(&body[shown], offset_in_shown, highlighter);
+        Self::with_snippet(snippet, &section, offset, highlighter)
+    }
+
+    /// Shows the passage from its best match, or else from its start. `None` if the range is no part of this body.
+    pub(super) fn of_passage(
+        body: &str,
+        passage: &Range<usize>,
+        highlighter: &Highlighter,
+    ) -> Option<Self> {
+        body.get(passage.clone())?;
+        let mut sections = sections::sections_up_to(body, passage.end).into_iter();
+        let section = sections.find(|section| section.range.contains(&passage.start))?;
+        let mut shown = &body[passage.clone()];
+        if passage.start == section.range.start && !section.heading.is_empty() {
+            shown = shown
+                .split_once('\n')
+                .map_or(shown, |(_heading, rest)| rest);
+        }
+        shown = shown.trim_start();
+        if shown.is_empty() {
+            return None;
+        }
+        let matches = highlighter.find_matches(shown, MATCH_LIMIT);
+        let offset_in_shown = best_offset(&(0..shown.len()), &matches, highlighter).unwrap_or(0);
+        let offset = passage.end - shown.len() + offset_in_shown;
+        let snippet = snippet(shown, offset_in_shown, highlighter);
+        Some(Self::with_snippet(
+            snippet,
+            &section,
+            Some(offset),
+            highlighter,
+        ))
+    }
+
+    fn with_snippet(
+        snippet: String,
+        section: &Section,
+        offset: Option<usize>,
+        highlighter: &Highlighter,
+    ) -> Self {
         let ranges = highlighter.ranges(&snippet).into_iter();
         Self {
             section: match section.heading {

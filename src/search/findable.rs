@@ -64,4 +64,11 @@ impl Findable {
     pub fn body(&self) -> &str {
         self.fields.text(self.kind.body)
     }
+
+    /// A bookmark or a tree of todos may have little body, so its summary and its children's titles stand in.
+    pub fn stand_in_for_body(&self) -> String {
+        let mut lines = vec![self.kind.summary(&self.fields)];
+        lines.extend(self.fields.children().map(FieldsExt::title));
+        lines.join("\n")
+    }
 }

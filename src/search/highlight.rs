@@ -11,6 +11,8 @@ use super::{prefilter::Prefilter, words::Words};
 const FEW_MATCHES: usize = 20;
 /// A passage reaches this far on either side of a scarce term, within its line.
 const NEAR_BYTES: usize = 80;
+/// Bounds the work of finding which terms a huge text has.
+const COVERAGE_MATCHES: usize = 5000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Highlighter {
@@ -151,6 +153,17 @@ impl Highlighter {
         }
         matches.sort_by_key(|found| found.range.start);
         matches
+    }
+
+    /// The share of the query that these texts have, with each term counted by its rarity.
+    pub(super) fn coverage(&self, texts: impl Iterator<Item = String>) -> f32 {
+        let mut held = vec![0.0; self.idfs.len()];
+        for text in texts {
+            for found in self.find_matches(&text, COVERAGE_MATCHES) {
+                held[found.term] = self.idfs[found.term];
+            }
+        }
+        held.iter().sum::<f32>() / self.idfs.iter().sum::<f32>().max(f32::EPSILON)
     }
 
     /// How well these matches show the query. Each term counts once by its rarity, and repeats add a little.

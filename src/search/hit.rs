@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Excerpt, Findable, Highlighter, Note};
+use super::{Excerpt, Findable, Highlighter, Note, rank::Found};
 use crate::{
     base::id::Id,
     kind::{FieldsExt, Kind, State},
@@ -17,6 +17,8 @@ pub struct Results {
     pub highlighter: Highlighter,
     /// How the query was read, if there is anything to say of that.
     pub note: Option<Note>,
+    /// These are by words, and a search by meaning may improve on them.
+    pub can_be_refined: bool,
     /// Its id and title.
     pub likely_duplicate: Option<(Id, String)>,
 }
@@ -38,6 +40,9 @@ pub struct Hit {
     pub score: f32,
     #[serde(flatten)]
     pub excerpt: Excerpt,
+    /// It was found by its meaning, and shows none of the query's words.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_meaning: bool,
     /// A pending draft.
     pub unreviewed: bool,
     pub project: String,
@@ -45,8 +50,16 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub(super) fn new(found: Findable, score: f32, highlighter: &Highlighter) -> Self {
+    pub(super) fn new(found: Findable, score: f32, how: &Found, highlighter: &Highlighter) -> Self {
         let fields = &found.fields;
+        let of_passage = match how {
+            Found::ByPassage(range) => Excerpt::of_passage(found.body(), range, highlighter),
+            Found::ByWords => None,
+        };
+        let excerpt = of_passage.unwrap_or_else(|| best_excerpt(&found, highlighter));
+        let by_meaning = matches!(how, Found::ByPassage(_))
+            && excerpt.highlights.is_empty()
+            && highlighter.ranges(fields.title()).is_empty();
         Self {
             id: found.id,
             kind: found.kind,
@@ -56,7 +69,8 @@ impl Hit {
             source_type: found.kind.subtype(fields).to_owned(),
             state: (found.kind.state)(fields),
             score,
-            excerpt: best_excerpt(&found, highlighter),
+            excerpt,
+            by_meaning,
             unreviewed: found.unreviewed,
             project: found.origin.project,
             created_at: found.created_at,
@@ -73,15 +87,12 @@ impl Hit {
     }
 }
 
-/// A bookmark or a tree of todos may have little body, so its summary and its children's titles stand in.
 fn best_excerpt(found: &Findable, highlighter: &Highlighter) -> Excerpt {
     let of_body = Excerpt::new(found.body(), highlighter);
     if of_body.offset.is_some() {
         return of_body;
     }
-    let mut lines = vec![found.kind.summary(&found.fields)];
-    lines.extend(found.fields.children().map(FieldsExt::title));
-    let stand_in = Excerpt::new(&lines.join("\n"), highlighter);
+    let stand_in = Excerpt::new(&found.stand_in_for_body(), highlighter);
     if stand_in.offset.is_none() && !of_body.snippet.is_empty() {
         return of_body;
     }

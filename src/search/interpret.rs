@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{
     corpus::Corpus,
+    meaning::Problem,
     options, phrases,
     query::{Clause, Query, SHORT_QUERY, WrongFilter},
 };
@@ -26,6 +27,8 @@ pub struct Note {
     pub unused_filters: Vec<String>,
     /// The first label that a filter asks for and nothing has.
     pub unknown_label: Option<String>,
+    /// Why it was searched for by its words only.
+    pub meaning_problem: Option<Problem>,
 }
 
 pub enum Interpretation {

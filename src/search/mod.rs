@@ -2,6 +2,7 @@
 //!
 //! [`Engine`] opens the `index` as a `corpus`, has `interpret` settle what a [`Query`] means and `rank` order the documents
 //! for it, and gives each [`Hit`] an [`Excerpt`]. Text is cut into `words` in the same way at every step.
+//! With `meaning` on, `rank` also asks which texts are near the query in meaning.
 
 mod automata;
 mod corpus;
@@ -14,6 +15,7 @@ mod highlight;
 mod hit;
 mod index;
 mod interpret;
+pub mod meaning;
 mod options;
 mod pending;
 mod phrases;
@@ -22,6 +24,7 @@ mod prefilter;
 mod query;
 mod rank;
 mod related;
+mod related_by_meaning;
 mod sections;
 mod subject;
 mod variants;

@@ -117,6 +117,16 @@ impl Query {
             && self.clauses.iter().all(|clause| !clause.quoted)
     }
 
+    /// What is asked for, without filters and exclusions.
+    pub(super) fn text_for_model(&self) -> String {
+        let typed: Vec<&str> = self
+            .clauses
+            .iter()
+            .map(|clause| &clause.typed[..])
+            .collect();
+        typed.join(" ")
+    }
+
     pub fn admits_time(&self, time: Timestamp) -> bool {
         self.since.is_none_or(|since| time >= since)
             && self.before.is_none_or(|before| time < before)
@@ -235,6 +245,15 @@ impl Clause {
             [word] if !self.quoted => Some(word),
             _ => None,
         }
+    }
+
+    /// It looks like `E0502`, `read_to_string`, `std::fs` or `v1.2`, and not like prose.
+    pub(super) fn is_identifier(&self) -> bool {
+        let core = self.typed.trim_matches(|it: char| !it.is_alphanumeric());
+        let has_digit = core.contains(|it: char| it.is_ascii_digit());
+        let has_letter = core.contains(|it: char| it.is_ascii_alphabetic());
+        let has_inner_capital = core.chars().skip(1).any(|it| it.is_ascii_uppercase());
+        core.contains(['_', ':', '.', '/']) || (has_digit && has_letter) || has_inner_capital
     }
 
     pub(super) fn is_stop_word(&self) -> bool {

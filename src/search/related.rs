@@ -4,14 +4,20 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Engine, Findable, Hit, Query, Results, filter::Filter, rank::Mode, subject, words};
+use super::{
+    Engine, Findable, Hit, Query, Results,
+    filter::Filter,
+    meaning::{Meaning, Problem},
+    rank::Mode,
+    subject, words,
+};
 use crate::{
     base::{id::Id, text},
     kind::FieldsExt,
     store::Store,
 };
 
-const RELATED_LIMIT: usize = 8;
+pub const RELATED_LIMIT: usize = 8;
 /// A draft's subject is told from its title, its tags and this much of its body.
 const OPENING_WORDS: usize = 16;
 const OPENING_BYTES: usize = 2000;
@@ -29,7 +35,7 @@ impl Engine {
         let mut query = query_about(&subject);
         // One hit may be the subject itself, or the item that it changes.
         let limit = RELATED_LIMIT + 1;
-        let mut results = self.run(store, &query, &subject.origin, limit, Mode::Prose)?;
+        let mut results = self.run(store, &query, &subject.origin, limit, Mode::Prose, None)?;
 
         let hits = &mut results.hits;
         hits.retain(|hit| hit.id != id && Some(hit.id) != target);
@@ -50,10 +56,25 @@ impl Engine {
             ids.extend(results.likely_duplicate.as_ref().map(|(id, _)| *id));
             query.among = Some(ids);
             results.hits = self
-                .run(store, &query, &subject.origin, RELATED_LIMIT, Mode::Prose)?
+                .run(
+                    store,
+                    &query,
+                    &subject.origin,
+                    RELATED_LIMIT,
+                    Mode::Prose,
+                    None,
+                )?
                 .hits;
         }
+        // Where meaning is out of order, the words' results stand, and a search says what is wrong.
+        if let Some(meaning) = Meaning::of(store, &self.vectors)?
+            && let Err(error) = self.relate_by_meaning(&meaning, &subject, target, &mut results)
+            && !error.is::<Problem>()
+        {
+            return Err(error);
+        }
         results.total = results.hits.len();
+        results.can_be_refined = false;
         Ok(results)
     }
 }

@@ -82,6 +82,15 @@ fn read_item(row: &Row) -> rusqlite::Result<Item> {
 }
 
 impl Store {
+    /// Pending drafts, then the person's own items, then captures, each newest first.
+    pub fn ids_by_importance(&self) -> Result<Vec<Id>> {
+        let mut ids = self.pending_ids()?;
+        ids.reverse();
+        let sql = "SELECT id FROM items ORDER BY captured, updated_at DESC, id DESC";
+        ids.extend(self.all(sql, [], |row| row.get::<_, Id>(0))?);
+        Ok(ids)
+    }
+
     pub(super) fn select_items(
         &self,
         bodies: Bodies,

@@ -53,6 +53,7 @@ pub fn compact(store: &Store, _: Person) -> Result<Compacted> {
     })?;
     let finished = store.compact()?;
     search::rebuild(store)?;
+    search::meaning::erase_outdated(store)?;
     Ok(Compacted {
         bytes_before,
         bytes_after: store.disk_bytes(),

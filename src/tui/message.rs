@@ -24,7 +24,7 @@ use crate::{
         Asked, Bookmarked, Decided, DraftRequest, Edit, Edited, ModelRevision, Passage, Proposal,
         QuickChange, Refusal, Revising, Seen, Submitted, TagChange, Undo, Verdict, Version,
     },
-    search::{Highlighter, Results},
+    search::{Highlighter, Results, meaning},
     store::{Note, NoteId, Progress, ReviewSession, Unsent, UnsentText},
     top_of_mind::{self, TopOfMind},
 };
@@ -127,6 +127,8 @@ pub struct Typed {
 pub enum Read {
     Card(RecordView),
     Search(Lookup),
+    /// The same search, by meaning too.
+    Refine(Lookup),
     View(ViewRequest),
     /// The pending drafts whose text has the words of this filter.
     DraftsWith(String),
@@ -170,6 +172,8 @@ pub enum Task {
     Revise(Box<Revising>),
     Ask(DraftRequest),
     Import,
+    /// Downloads the model, if it is not at hand.
+    TurnOnMeaning,
     Export(Vec<Id>, PathBuf),
     /// Lists Delta's threads: all of them for an empty query.
     FindThreads(String),
@@ -189,6 +193,7 @@ pub enum Reply {
     Surroundings(Surroundings),
     Card(RecordView, Result<Arc<Card>, Failure>),
     Search(Lookup, Result<Results, Failure>),
+    Refined(Lookup, Result<Results, Failure>),
     View(Result<Option<Listing>, Failure>),
     DraftsWith(String, HashSet<Id>),
     Colours(Arc<Document>, Colours),
@@ -243,6 +248,7 @@ pub enum TaskOutput {
         first_failure: Option<String>,
     },
     Exported(String),
+    MeaningIsOn(meaning::State),
     Threads(Vec<Listed>),
     Transcript(Transcript),
     TranscriptToSave(Transcript),
@@ -279,4 +285,6 @@ pub struct Surroundings {
     pub neglected_jobs: Option<Neglect>,
     /// How to set up a model, if there is none.
     pub missing_model: Option<String>,
+    /// `None` where nothing can be embedded, as in the demo.
+    pub meaning: Option<meaning::State>,
 }

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     base::{id::Id, origin, text},
     kind::{self, FieldsExt, Role, source::SourceType},
+    present,
     review::{Decided, Record, Workspace, correction_of},
     search::{self, Hit, Query},
     store::{Author, Bodies, Draft, Store},
@@ -91,9 +92,10 @@ fn write_hit(reply: &mut String, hit: &Hit) -> Result<()> {
     let date = hit.created_at.strftime("%Y-%m-%d");
     write!(
         reply,
-        "\n\n{}{mark} {title} ({}, {project}, {date})",
+        "\n\n{}{mark} {title} ({}, {project}, {date}{})",
         hit.id,
-        hit.nature()
+        hit.nature(),
+        present::meaning::mark(hit)
     )?;
     if let Some(url) = &hit.source_url {
         write!(reply, "\n{}", text::clip(url, 300))?;

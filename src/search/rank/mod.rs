@@ -8,10 +8,16 @@
 //! Someone who types a short one expects every word, so its hits are ordered
 //! first by how many clauses they have, and how exactly, and only then by score.
 //!
+//! With meaning on, `fusion` orders the best of these hits together with the texts that are nearest in meaning.
+//!
 //! This runs on every keystroke. So it works a term at a time, on plain arrays with a place for each document.
 
+mod feedback;
+mod fusion;
 mod order;
 mod score;
+
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -20,6 +26,7 @@ use super::{
     corpus::Corpus,
     filter::{self, Polarity},
     highlight::Highlighter,
+    meaning::{Meaning, Problem},
     phrases,
     query::{Clause, Query, SHORT_QUERY},
     variants::{self, Expansion},
@@ -51,11 +58,37 @@ pub struct Ranking {
     pub highlighter: Highlighter,
     /// The first label that a filter asks for and nothing has.
     pub unknown_label: Option<String>,
+    /// Meaning could add to what the words find.
+    pub wants_meaning: bool,
+    pub meaning_problem: Option<Problem>,
 }
 
 pub struct Scored {
+    document: usize,
     pub id: Id,
     pub score: f32,
+    pub found: Found,
+}
+
+/// What a hit is best shown by.
+pub enum Found {
+    ByWords,
+    /// This part of its body is near the query in meaning.
+    ByPassage(Range<usize>),
+}
+
+struct Boost {
+    label: String,
+    factor: f32,
+}
+
+/// Every document's score by words.
+struct Scoring<'a> {
+    scorer: Scorer<'a>,
+    order: Order,
+    /// How many clauses there are to have.
+    wanted: u8,
+    here: &'a Origin,
 }
 
 pub fn rank(
@@ -64,6 +97,7 @@ pub fn rank(
     here: &Origin,
     limit: usize,
     mode: Mode,
+    meaning: Option<&Meaning>,
 ) -> Result<Ranking> {
     let mut scorer = Scorer::new(corpus);
     let unknown_label = apply_filters(corpus, query, &mut scorer.admitted)?;
@@ -71,18 +105,57 @@ pub fn rank(
     if let Some(ids) = &query.among {
         admit_only(corpus, ids, &mut scorer.admitted)?;
     }
-    let order = score_clauses(&mut scorer, query, mode)?;
-    if let Some(session) = &here.session {
-        scorer.boost(&filter::session_label(session), SESSION_BOOST)?;
+    let mut scoring = score_clauses(scorer, query, here, mode)?;
+    for boost in boosts(here) {
+        scoring.scorer.boost(&boost.label, boost.factor)?;
     }
-    scorer.boost(&filter::project_label(&here.project), PROJECT_BOOST)?;
-    let best = order::best_hits(&scorer, query, order, limit);
+    let mut best = order::best_hits(&scoring.scorer, query, scoring.order, limit);
+    let wants_meaning = wants_meaning(&scoring, query, best.top.first());
+    let mut meaning_problem = None;
+    if wants_meaning && let Some(meaning) = meaning {
+        match fusion::best_hits(&mut scoring, query, meaning, limit) {
+            Ok(fused) => best = fused.unwrap_or(best),
+            Err(error) => meaning_problem = Some(error.downcast()?),
+        }
+    }
     Ok(Ranking {
         top: best.top,
         total: best.total,
-        highlighter: scorer.highlighter,
+        highlighter: scoring.scorer.highlighter,
         unknown_label,
+        wants_meaning,
+        meaning_problem,
     })
+}
+
+fn boosts(here: &Origin) -> Vec<Boost> {
+    let mut boosts = Vec::new();
+    if let Some(session) = &here.session {
+        boosts.push(Boost {
+            label: filter::session_label(session),
+            factor: SESSION_BOOST,
+        });
+    }
+    boosts.push(Boost {
+        label: filter::project_label(&here.project),
+        factor: PROJECT_BOOST,
+    });
+    boosts
+}
+
+/// Phrases are taken at their word, and so is a short query that some text has all of.
+fn wants_meaning(scoring: &Scoring, query: &Query, best: Option<&Scored>) -> bool {
+    let is_loose =
+        |clause: &Clause| !clause.quoted && !clause.words.is_empty() && !clause.is_stop_word();
+    if !query.clauses.iter().any(is_loose) {
+        return false;
+    }
+    match (scoring.order, best) {
+        (Order::TierThenScore { wanted }, Some(best)) => {
+            scoring.scorer.tallies[best.document].exact_clauses < wanted
+        }
+        _ => true,
+    }
 }
 
 /// Gives the first label that is asked for and that nothing has.
@@ -142,10 +215,12 @@ pub fn for_each_with_clause(
 }
 
 /// Scores every clause, and says how the hits are to be ordered.
-fn score_clauses(scorer: &mut Scorer, query: &Query, mode: Mode) -> Result<Order> {
-    if query.clauses.is_empty() {
-        return Ok(Order::Newest);
-    }
+fn score_clauses<'a>(
+    mut scorer: Scorer<'a>,
+    query: &Query,
+    here: &'a Origin,
+    mode: Mode,
+) -> Result<Scoring<'a>> {
     let clauses: Vec<&Clause> = query
         .clauses
         .iter()
@@ -179,8 +254,15 @@ fn score_clauses(scorer: &mut Scorer, query: &Query, mode: Mode) -> Result<Order
     if mode == Mode::Typed && length == QueryLength::Long {
         scorer.score_whole_query(&clauses)?;
     }
-    Ok(match length {
+    let order = match length {
+        _ if query.clauses.is_empty() => Order::Newest,
         QueryLength::Short => Order::TierThenScore { wanted },
         QueryLength::Long => Order::Score,
+    };
+    Ok(Scoring {
+        scorer,
+        order,
+        wanted,
+        here,
     })
 }

@@ -1,7 +1,7 @@
 //! Picks the best hits in one pass over the documents, and counts the rest.
 
 use super::{
-    Scored,
+    Found, Scored,
     score::{Scorer, Tally},
 };
 use crate::{base::time, search::query::Query};
@@ -71,6 +71,14 @@ pub fn best_hits(scorer: &Scorer, query: &Query, order: Order, limit: usize) -> 
     }
 }
 
+/// Whether it passes every filter, exclusion and phrase.
+#[inline]
+pub fn is_admitted(scorer: &Scorer, query: &Query, document: usize) -> bool {
+    let has_time_filter = query.since.is_some() || query.before.is_some();
+    let created_at = || time::from_millis(scorer.corpus.created_millis(document));
+    scorer.admitted[document] && (!has_time_filter || query.admits_time(created_at()))
+}
+
 /// The hits with the greatest keys. Of two with the same key, the one with the higher id comes first.
 fn best_by_key<Key: Copy + Ord>(
     scorer: &Scorer,
@@ -84,18 +92,13 @@ fn best_by_key<Key: Copy + Ord>(
         b.key.cmp(&a.key).then_with(by_id)
     };
     let needs_a_clause = !query.clauses.is_empty();
-    let has_time_filter = query.since.is_some() || query.before.is_some();
 
     let mut total = 0;
     let mut candidates = Vec::new();
     // Whatever is below the best key that was dropped needs only counting.
     let mut best_dropped = None;
     for (document, tally) in scorer.tallies.iter().enumerate().rev() {
-        if !scorer.admitted[document] || (needs_a_clause && tally.clauses == 0) {
-            continue;
-        }
-        if has_time_filter && !query.admits_time(time::from_millis(corpus.created_millis(document)))
-        {
+        if (needs_a_clause && tally.clauses == 0) || !is_admitted(scorer, query, document) {
             continue;
         }
         total += 1;
@@ -116,7 +119,9 @@ fn best_by_key<Key: Copy + Ord>(
     let mut top = Vec::with_capacity(candidates.len());
     for Candidate { document, .. } in candidates {
         top.push(Scored {
+            document,
             id: corpus.id(document),
+            found: Found::ByWords,
             score: scorer.tallies[document].score,
         });
     }

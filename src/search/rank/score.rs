@@ -24,6 +24,9 @@ const SEQUENCE_WEIGHT: f32 = 0.5;
 /// What `javascript` counts for, as a variant of each part of `JavaScript`.
 const JOINED_WEIGHT: f32 = 0.5;
 
+/// An identifier that no more documents have than this singles them out.
+const RARE_IDENTIFIER: usize = 10;
+
 /// What is known of one document so far.
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
@@ -56,6 +59,8 @@ pub struct Scorer<'a> {
     /// False for a document that a filter, an exclusion or a phrase has ruled out.
     pub admitted: Vec<bool>,
     pub highlighter: Highlighter,
+    /// The documents that hold the whole of a long query, or a rare identifier in it.
+    pub verbatim: Vec<usize>,
     /// Each document's weighted frequency of the current term. It is all zeros between terms.
     frequencies: Vec<f32>,
     /// The documents that have anything of the current clause, once for each term.
@@ -83,6 +88,7 @@ impl<'a> Scorer<'a> {
             tallies: vec![Tally::default(); documents],
             admitted: corpus.alive.clone(),
             highlighter: Highlighter::default(),
+            verbatim: Vec::new(),
             frequencies: vec![0.0; documents],
             touched: Vec::with_capacity(documents),
         }
@@ -91,6 +97,21 @@ impl<'a> Scorer<'a> {
     pub fn boost(&mut self, label: &str, factor: f32) -> Result<()> {
         self.corpus
             .for_each_with_label(label, |document| self.tallies[document].score *= factor)
+    }
+
+    /// Raises the scores of the documents that have a word which the query lacks, and makes none of them a hit.
+    pub fn score_added_word(&mut self, word: &str, weight: f32) -> Result<()> {
+        let variants = variants::expand(self.corpus, word, Expansion::Inflections)?;
+        let documents = self.add_frequencies(&variants, Fit::Exact)?;
+        let idf = self.idf(documents.len());
+        self.add_scores(documents, weight * idf, Evidence::Nothing, Fit::Exact);
+        self.touched.clear();
+        Ok(())
+    }
+
+    pub fn idf_of_word(&self, word: &str) -> Result<f32> {
+        let documents = self.corpus.document_frequency(word)? as usize;
+        Ok(self.idf(documents.min(self.corpus.alive_count)))
     }
 
     /// Raises the scores of the documents that have it, and makes none of them a hit.
@@ -103,7 +124,10 @@ impl<'a> Scorer<'a> {
     pub fn score_whole_query(&mut self, clauses: &[&Clause]) -> Result<()> {
         let words = clauses.iter().flat_map(|clause| &clause.words);
         let forms = [words.take(WORD_LIMIT).cloned().collect()];
+        self.touched.clear();
         self.add_sequence_scores(&forms, 1.0, Evidence::Nothing)?;
+        self.verbatim
+            .extend(self.touched.iter().map(|document| *document as usize));
         Ok(())
     }
 
@@ -211,6 +235,8 @@ impl<'a> Scorer<'a> {
     /// Counts the clause for the documents that have enough of it.
     fn finish_clause(&mut self, clause: &Clause, needed_words: u8) {
         let is_bare_word = clause.bare_word().is_some();
+        let is_identifier = clause.is_identifier();
+        let mut holders = Vec::new();
         for document in self.touched.drain(..) {
             let tally = &mut self.tallies[document as usize];
             // Taking it leaves nothing to count when the document comes up again.
@@ -222,6 +248,12 @@ impl<'a> Scorer<'a> {
             };
             tally.clauses += u8::from(is_exact || found.words >= needed_words);
             tally.exact_clauses += u8::from(is_exact);
+            if is_identifier && is_exact && holders.len() <= RARE_IDENTIFIER {
+                holders.push(document as usize);
+            }
+        }
+        if holders.len() <= RARE_IDENTIFIER {
+            self.verbatim.extend(holders);
         }
     }
 

@@ -88,6 +88,7 @@ impl App {
         let has_tabs = pane == PaneId::Search && field.is_empty();
         match list_step(key) {
             Some(step) => self.step_in(pane, step),
+            None if self.is_key_for_meaning(key) => self.start(Task::TurnOnMeaning),
             None if has_tabs && key.code == KeyCode::Right => {
                 self.go_to_tab(Tabs::of(self.library.kind()).next())
             }

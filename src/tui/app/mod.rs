@@ -8,6 +8,7 @@ mod hits;
 mod input;
 mod layout;
 mod library;
+mod meaning;
 mod model;
 mod navigation;
 mod notice;
@@ -412,6 +413,7 @@ impl App {
                 .as_ref()
                 .is_some_and(|gate| !gate.secrets.is_empty()),
             can_import: self.can_import && self.tasks.is_empty(),
+            can_turn_on_meaning: self.search.offers_meaning() && self.tasks.is_empty(),
         }
     }
 

@@ -23,6 +23,7 @@ impl App {
             ScreenAction::Quit => self.quit(),
             ScreenAction::Cancel => self.cancel_task(),
             ScreenAction::Import => self.start(Task::Import),
+            ScreenAction::TurnOnMeaning => self.start(Task::TurnOnMeaning),
             ScreenAction::Search => self.start_search(argument),
             ScreenAction::Filter => self.start_filter(argument),
             ScreenAction::Down => self.move_by(1),

@@ -42,7 +42,8 @@ impl App {
             Reply::StoreChanged(snapshot) => self.on_outside_change(snapshot),
             Reply::Surroundings(surroundings) => self.take_surroundings(surroundings),
             Reply::Card(view, card) => self.on_card(view, card),
-            Reply::Search(lookup, results) => self.search.set_results(lookup, results),
+            Reply::Search(lookup, results) => self.on_results(lookup, results),
+            Reply::Refined(lookup, results) => self.on_refined(lookup, results),
             Reply::View(listing) => self.library.set_listing(listing),
             Reply::DraftsWith(filter, ids) => self.drafts.set_found_by_text(&filter, ids),
             Reply::Colours(document, colours) => self.preview.set_colours(&document, colours),
@@ -88,6 +89,7 @@ impl App {
         self.top_of_mind.set_settings(surroundings.top_of_mind);
         self.neglected_jobs = surroundings.neglected_jobs;
         self.missing_model = surroundings.missing_model;
+        self.take_meaning(surroundings.meaning);
     }
 
     fn on_outside_change(&mut self, snapshot: Snapshot) {
@@ -284,6 +286,12 @@ impl App {
                 self.write(Write::SaveRevision(revising, revision))
             }
             Ok(TaskOutput::Proposal(proposal)) => self.write(Write::SaveProposal(proposal)),
+            Ok(TaskOutput::MeaningIsOn(state)) => {
+                self.take_meaning(Some(state));
+                self.say(
+                    "Search by meaning is on, and the library is being embedded in the background",
+                );
+            }
             Ok(TaskOutput::Exported(report)) => self.say(report),
             Ok(TaskOutput::Imported {
                 summary,

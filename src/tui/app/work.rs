@@ -247,6 +247,7 @@ impl Tasks {
             }
             Task::Ask(_) => "asking the model".to_owned(),
             Task::Import => "importing".to_owned(),
+            Task::TurnOnMeaning => "getting the model for search by meaning".to_owned(),
             Task::Export(..) => "exporting".to_owned(),
             Task::FindThreads(_) => "asking Delta".to_owned(),
             Task::ReadThread(_) | Task::FetchThread(_) => "reading the thread".to_owned(),

@@ -51,6 +51,7 @@ pub struct Situation {
     pub is_zoomed: bool,
     pub has_task: bool,
     pub can_import: bool,
+    pub can_turn_on_meaning: bool,
     /// False on the screen that `gate` opens, which shows one text alone.
     pub has_panes: bool,
     /// This process knows what the masks in the text stand for.
@@ -84,6 +85,7 @@ pub enum Scope {
     TickInView,
     Task,
     Import,
+    MeaningOff,
     Panes,
     Secrets,
     In(PaneId),
@@ -111,6 +113,9 @@ impl Scope {
             }
             Self::Task => situation.has_task,
             Self::Import => situation.has_panes && situation.can_import,
+            Self::MeaningOff => {
+                Self::In(PaneId::Search).holds(situation) && situation.can_turn_on_meaning
+            }
             Self::Panes => situation.has_panes,
             Self::Secrets => situation.has_secrets,
             Self::In(pane) => situation.has_panes && situation.focus == pane,
@@ -125,7 +130,9 @@ impl Scope {
             | Self::Changes
             | Self::Revisions
             | Self::In(PaneId::Drafts) => Some("drafts"),
-            Self::Matches | Self::Hit | Self::In(PaneId::Search) => Some("search"),
+            Self::Matches | Self::Hit | Self::MeaningOff | Self::In(PaneId::Search) => {
+                Some("search")
+            }
             Self::Tabs | Self::View | Self::Tree | Self::Quick(_) | Self::TickInView => {
                 Some("library")
             }

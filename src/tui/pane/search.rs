@@ -12,7 +12,7 @@ use crate::{
     base::{id::Id, text},
     kind::{Field, Kind},
     present::card::{Card, Row},
-    search::{Excerpt, Highlighter, Hit, Results},
+    search::{Excerpt, Highlighter, Hit, Results, meaning::State},
     store::Item,
     tui::{
         message::{Failure, Lookup},
@@ -46,6 +46,26 @@ pub struct SearchPane {
     has_items: bool,
     /// The hits whose state the person has changed. They keep their rows until the query changes.
     kept: Vec<Id>,
+    refinement: Refinement,
+    meaning: Option<State>,
+    /// The key that turns meaning on.
+    meaning_key: String,
+}
+
+/// What meaning has done for the hits that are shown.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Refinement {
+    #[default]
+    NotWanted,
+    Awaited,
+    Done,
+}
+
+/// What the person is doing when refined hits come.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Typing,
+    Choosing,
 }
 
 impl SearchPane {
@@ -90,12 +110,64 @@ impl SearchPane {
         }
     }
 
-    /// New hits for the same query keep the selection on its item.
-    pub fn set_results(&mut self, lookup: Lookup, results: Result<Results, Failure>) {
-        let is_same_question = match (&self.answered, &lookup) {
+    /// Says whether that is news.
+    pub fn set_meaning(&mut self, state: Option<State>, key: String) -> bool {
+        self.meaning_key = key;
+        std::mem::replace(&mut self.meaning, state) != state
+    }
+
+    pub fn offers_meaning(&self) -> bool {
+        self.meaning == Some(State::Off)
+    }
+
+    pub fn take_results_by_words(&mut self, lookup: Lookup, results: Result<Results, Failure>) {
+        if !results.as_ref().is_ok_and(|results| results.can_be_refined) {
+            self.refinement = Refinement::NotWanted;
+        } else if self.refinement == Refinement::Done && self.is_same_question(&lookup) {
+            // The refined hits stay until their successors come, or the list would flicker.
+            self.answered = Some(lookup);
+            return;
+        } else {
+            self.refinement = Refinement::Awaited;
+        }
+        self.set_results(lookup, results);
+    }
+
+    /// The selection stays on the hit that the person has chosen. Until they choose, it stays on the first row.
+    pub fn take_refined_results(
+        &mut self,
+        lookup: Lookup,
+        mut results: Result<Results, Failure>,
+        stage: Stage,
+    ) {
+        if self.refinement == Refinement::NotWanted || self.answered.as_ref() != Some(&lookup) {
+            return;
+        }
+        let has_chosen = stage == Stage::Choosing || self.cursor.index > 0;
+        if has_chosen
+            && self.refinement == Refinement::Awaited
+            && let (Some(selected), Ok(refined)) = (self.hit(), &mut results)
+            && refined.hits.iter().all(|hit| hit.id != selected.id)
+        {
+            refined.hits.push(selected.clone());
+        }
+        self.refinement = Refinement::Done;
+        self.set_results(lookup, results);
+        if !has_chosen {
+            self.cursor.index = 0;
+        }
+    }
+
+    fn is_same_question(&self, lookup: &Lookup) -> bool {
+        match (&self.answered, lookup) {
             (Some(Lookup::Query { text: old, .. }), Lookup::Query { text: new, .. }) => old == new,
             (old, new) => old.as_ref() == Some(new),
-        };
+        }
+    }
+
+    /// New hits for the same query keep the selection on its item.
+    fn set_results(&mut self, lookup: Lookup, results: Result<Results, Failure>) {
+        let is_same_question = self.is_same_question(&lookup);
         let selected = self.hit().map(|hit| hit.id);
         self.answered = Some(lookup);
         self.error = results.as_ref().err().cloned();
@@ -206,6 +278,7 @@ impl SearchPane {
         let remark = match self.answered {
             None => "Reading the index…",
             Some(Lookup::Related(_)) => "Nothing related.",
+            Some(_) if self.refinement == Refinement::Awaited => "Searching by meaning…",
             Some(Lookup::Query { .. }) if self.has_items => "No hits.",
             Some(Lookup::Query { .. }) => "The library is empty.",
         };
@@ -228,6 +301,18 @@ impl SearchPane {
         rows
     }
 
+    /// Below the hits, where there is room: the offer to turn meaning on.
+    fn offer_rows(&self, view: &View) -> Vec<Line<'static>> {
+        if !view.is_focused || !self.has_query() || !self.offers_meaning() {
+            return Vec::new();
+        }
+        let offer = format!(
+            "{} downloads a model to search by meaning too.",
+            self.meaning_key
+        );
+        widget::paragraph(&offer, view.width, theme::FAINT)
+    }
+
     fn height_for_hits(&self, view: &View) -> usize {
         view.height.saturating_sub(self.note_rows(view).len())
     }
@@ -241,6 +326,9 @@ impl SearchPane {
             lead.push(Span::styled("unreviewed ", theme::WARNING.not_bold()));
         } else if let Some(state) = hit.state.filter(|state| !state.mark.is_empty()) {
             lead.push(Span::raw(format!("{} ", state.mark)));
+        }
+        if hit.by_meaning && self.is_open {
+            lead.push(Span::styled("by meaning ", theme::FAINT));
         }
         let title = match &hit.excerpt.section {
             Some(section) => format!("{} › {section}", hit.title),
@@ -262,8 +350,12 @@ impl ListPane for SearchPane {
             Some(Lookup::Query { text, .. }) if text.trim().is_empty() => String::new(),
             Some(Lookup::Query { .. }) => format!(" · {}", text::count(self.results.total, "hit")),
         };
+        let progress = match self.meaning {
+            Some(State::On(progress)) if !progress.is_complete() => format!(" · {progress}"),
+            _ => String::new(),
+        };
         format!(
-            "Search{what}{}",
+            "Search{what}{}{progress}",
             marked_suffix(self.selection.marked().len())
         )
     }
@@ -273,6 +365,7 @@ impl ListPane for SearchPane {
         let mut rows = self.note_rows(view);
         if hits.is_empty() {
             rows.extend(self.why_empty(view.width));
+            rows.extend(self.offer_rows(view));
             return rows;
         }
         for index in self.cursor.visible(
@@ -285,6 +378,7 @@ impl ListPane for SearchPane {
                 rows.push(snippet_row(&hits[index], view.width));
             }
         }
+        rows.extend(self.offer_rows(view));
         rows
     }
 

@@ -49,6 +49,11 @@ impl Reader {
                 upkeep::start(&self.workspace.store);
                 Reply::Search(lookup, results)
             }
+            Read::Refine(lookup) => {
+                let results = in_words(self.refine(&lookup));
+                upkeep::start(&self.workspace.store);
+                Reply::Refined(lookup, results)
+            }
             Read::View(request) => Reply::View(in_words(Listing::load(&self.workspace, &request))),
             Read::DraftsWith(filter) => {
                 let query = Query::for_search(&filter);
@@ -99,7 +104,19 @@ impl Reader {
         Ok(OpenedEdit { edit, unsaved })
     }
 
+    /// A query goes by its words here, so that no keystroke waits for the model.
     fn search(&mut self, lookup: &Lookup) -> Result<Results> {
+        let Workspace { store, here, .. } = &self.workspace;
+        match lookup {
+            Lookup::Related(id) => self.engine.related(store, *id),
+            Lookup::Query { text, limit } => {
+                self.engine
+                    .search_by_words(store, &Query::for_search(text), here, *limit)
+            }
+        }
+    }
+
+    fn refine(&mut self, lookup: &Lookup) -> Result<Results> {
         let store = &self.workspace.store;
         match lookup {
             Lookup::Related(id) => self.engine.related(store, *id),
@@ -120,6 +137,7 @@ pub(super) fn in_words<T>(result: Result<T>) -> Result<T, Failure> {
 pub(super) struct Readers {
     records: Sender<Read>,
     search: Sender<Read>,
+    meaning: Sender<Read>,
     views: Sender<Read>,
     pages: Sender<Read>,
     delta: Sender<Read>,
@@ -138,6 +156,7 @@ impl Readers {
         Self {
             records: start_one(),
             search: start_one(),
+            meaning: start_one(),
             views: start_one(),
             pages: start_one(),
             delta: start_one(),
@@ -148,6 +167,7 @@ impl Readers {
         let reader = match read {
             Read::Card(_) | Read::Edit(_) => &self.records,
             Read::Search(_) | Read::DraftsWith(_) => &self.search,
+            Read::Refine(_) => &self.meaning,
             Read::View(_) => &self.views,
             Read::Colours(..) | Read::Matches(..) => &self.pages,
             Read::FindDelta => &self.delta,

@@ -17,6 +17,7 @@ use crate::{
     delta::{Delta, read::Transcript},
     host::upkeep,
     review::Workspace,
+    search::meaning,
     transfer::{self, DeletedItems, Importer, export},
     tui::message::{Reply, Task, TaskId, TaskOutput},
 };
@@ -71,6 +72,14 @@ fn perform(workspace: &Workspace, task: Task, cancel: &Cancel) -> Result<TaskOut
         }
         Task::Ask(request) => TaskOutput::Proposal(workspace.ask_model(&request, cancel)?),
         Task::Import => import(workspace, cancel)?,
+        Task::TurnOnMeaning => {
+            let person = workspace.person("meaning on")?;
+            let store = &workspace.store;
+            meaning::turn_on(store, &workspace.config, person, &mut |_| {
+                Ok(cancel.check()?)
+            })?;
+            TaskOutput::MeaningIsOn(meaning::state(store)?)
+        }
         Task::Export(ids, folder) => TaskOutput::Exported(export_to(workspace, &ids, &folder)?),
         Task::FindThreads(query) if query.is_empty() => {
             TaskOutput::Threads(Delta::find(&workspace.config)?.list()?)

@@ -25,6 +25,7 @@ use crate::{
     model::Model,
     present, redact,
     review::{Edit, Edited, QuickChange, Undo, Verdict, Workspace},
+    search::meaning,
     store::{Unsent, Upkeep},
     top_of_mind::{self, TopOfMind, Trust},
     transfer,
@@ -120,6 +121,9 @@ impl Writer {
             missing_model: Model::find(&workspace.config)
                 .err()
                 .map(|error| error.to_string()),
+            meaning: meaning::state(&workspace.store)
+                .ok()
+                .filter(|_| upkeep::is_allowed()),
         };
         self.surroundings.clone()
     }
@@ -357,6 +361,8 @@ fn serve(mut writer: Writer, waiting: &Receiver<Write>, replies: &Replies) {
         }
         if has_changed_settings || looked_around_at.elapsed() > SURROUNDINGS_INTERVAL {
             looked_around_at = Instant::now();
+            // The process that embeds may have been killed.
+            upkeep::start(&writer.workspace.store);
             if let Some(reply) = writer.look_around() {
                 replies.send(reply);
             }

@@ -125,6 +125,9 @@ impl PreviewPane {
             self.reading.go_to_top();
         }
         self.reading.set_matches(matches, best);
+        if let Some(offset) = best {
+            self.reading.go_to_passage(offset);
+        }
     }
 
     fn is_of(&self, document: &Arc<Document>) -> bool {

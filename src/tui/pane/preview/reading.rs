@@ -8,6 +8,9 @@ use unicode_width::UnicodeWidthChar;
 use super::viewport::{Spot, Viewport};
 use crate::tui::page::{Entry, Page};
 
+/// A match this soon after the best place in a text is that place.
+const NEAR_BYTES: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
     Forward,
@@ -369,6 +372,15 @@ impl Reading {
         }
     }
 
+    /// A hit by meaning opens at a passage, which need not have a match.
+    pub fn go_to_passage(&mut self, offset: usize) {
+        let current = self.matches.get(self.current_match);
+        if current.is_none_or(|found| !(offset..offset + NEAR_BYTES).contains(&found.start)) {
+            self.go_to_top();
+            self.jump_to_offset(offset);
+        }
+    }
+
     pub fn step_match(&mut self, direction: Direction) {
         let count = self.matches.len().max(1);
         self.current_match = match direction {
@@ -379,13 +391,12 @@ impl Reading {
     }
 
     fn go_to_match(&mut self) {
-        let Some(offset) = self
-            .matches
-            .get(self.current_match)
-            .map(|found| found.start)
-        else {
-            return;
-        };
+        if let Some(found) = self.matches.get(self.current_match) {
+            self.jump_to_offset(found.start);
+        }
+    }
+
+    fn jump_to_offset(&mut self, offset: usize) {
         let spot = self.spot_of(offset);
         self.word = None;
         self.cursor = spot.entry;

@@ -1,4 +1,4 @@
-//! How a request reaches an endpoint: through which proxy, and trusting which certificates.
+//! How a request reaches a server: through which proxy, and trusting which certificates.
 
 use std::{net::IpAddr, time::Duration};
 
@@ -8,10 +8,14 @@ use ureq::{
 };
 use url::{Host, Url};
 
-use super::Failure;
-use crate::base::origin::variable;
+use super::origin::variable;
 
-pub fn client(url: &Url, limit: Duration) -> Result<Agent, Failure> {
+/// This variable does not name a proxy that can be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} does not name a proxy such as http://proxy.example:3128")]
+pub struct BadProxy(pub &'static str);
+
+pub fn client(url: &Url, limit: Duration) -> Result<Agent, BadProxy> {
     let proxy = proxy(url, variable)?;
     let mut tls = TlsConfig::builder();
     // Reading the certificates takes a while, and a local server has no need of them.
@@ -40,7 +44,7 @@ fn root_certificates() -> RootCerts {
 }
 
 /// Chooses as curl does, except that this machine is always reached directly. ureq would take any scheme's variable.
-fn proxy(url: &Url, lookup: impl Fn(&str) -> Option<String>) -> Result<Option<Proxy>, Failure> {
+fn proxy(url: &Url, lookup: impl Fn(&str) -> Option<String>) -> Result<Option<Proxy>, BadProxy> {
     let exceptions = lookup("no_proxy").or_else(|| lookup("NO_PROXY"));
     if is_this_machine(url) || is_excepted(url, &exceptions.unwrap_or_default()) {
         return Ok(None);
@@ -51,7 +55,7 @@ fn proxy(url: &Url, lookup: impl Fn(&str) -> Option<String>) -> Result<Option<Pr
     };
     for name in names {
         if let Some(address) = lookup(name) {
-            let proxy = Proxy::new(&address).map_err(|_| Failure::BadProxy(name))?;
+            let proxy = Proxy::new(&address).map_err(|_| BadProxy(name))?;
             return Ok(Some(proxy));
         }
     }

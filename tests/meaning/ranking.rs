@@ -1,0 +1,158 @@
+//! What meaning adds to a search, and what it must leave alone.
+
+use serde_json::json;
+
+use crate::{
+    add, assert_has, hold_up_embedding,
+    peer::{Peer, fetched},
+    support::{Sandbox, source},
+    titles, toy,
+};
+
+fn embedded(notes: &[(&str, &str)]) -> Sandbox {
+    let home = toy::home();
+    for (title, text) in notes {
+        add(&home, title, text);
+    }
+    home.ok(&["meaning", "on", "--wait"]);
+    home
+}
+
+#[test]
+fn a_hit_by_meaning_says_so_and_shows_its_passage() {
+    let filler = "Lunch is served in the east wing. ".repeat(60);
+    let text = format!("## Food\n{filler}\n## Tuesdays\nWe ship at noon.\n## More\n{filler}");
+    let home = embedded(&[("Handbook", &text), ("Leave", "Ask before a holiday.")]);
+    let hits = home.json(&["search", "deploy"]);
+    assert_eq!(hits.as_array().unwrap().len(), 1);
+    assert_eq!(hits[0]["byMeaning"], true);
+    assert_eq!(hits[0]["section"], "Tuesdays");
+    assert_eq!(hits[0]["snippet"], "We ship at noon.");
+    assert_has!(home.ok(&["search", "deploy"]), "found by meaning");
+    assert!(home.json(&["search", "ship"])[0]["byMeaning"].is_null());
+
+    home.ok(&["meaning", "off"]);
+    assert_eq!(titles(&home, "deploy"), [""; 0]);
+}
+
+#[test]
+fn filters_phrases_and_exclusions_apply_to_hits_by_meaning() {
+    let home = embedded(&[
+        ("Red", "The red automobile."),
+        ("Blue", "The blue automobile."),
+    ]);
+    home.ok(&["todo", "add", "Wash the car"]);
+    home.ok(&["add", "--title", "Van", "--tag", "fleet", "A car."]);
+    home.ok(&["meaning", "on", "--wait"]);
+    assert_eq!(titles(&home, "vehicle").len(), 4);
+    assert_eq!(titles(&home, "vehicle kind:todo"), ["Wash the car"]);
+    assert_eq!(titles(&home, "vehicle tag:fleet"), ["Van"]);
+    assert_eq!(titles(&home, "vehicle -car -red"), ["Blue"]);
+    assert_eq!(titles(&home, "vehicle \"red automobile\""), ["Red"]);
+    for strict in [
+        "vehicle before:2001-01-01",
+        "vehicle project:other",
+        "\"vehicle\"",
+    ] {
+        assert_eq!(titles(&home, strict), [""; 0], "{strict}");
+    }
+    assert_eq!(
+        home.column(&["search", "vehicle", "--limit", "2"], "title"),
+        titles(&home, "vehicle")[..2]
+    );
+}
+
+#[test]
+fn an_identifier_and_a_pasted_error_come_first() {
+    let filler = "Lunch is served in the east wing. ".repeat(3);
+    let home = embedded(&[
+        (
+            "Log",
+            &format!("{filler} It said ERR_X17 and: cannot deploy while locked. {filler}"),
+        ),
+        ("Release", "Ship, release, deploy."),
+        ("Ship", "Release and ship."),
+    ]);
+    assert_eq!(
+        titles(&home, "why does the ship stop with ERR_X17")[0],
+        "Log"
+    );
+    assert_eq!(titles(&home, "cannot deploy while locked")[0], "Log");
+    assert_eq!(titles(&home, "ERR_X17"), ["Log"]);
+}
+
+#[test]
+fn noise_finds_nothing_though_it_lies_near_other_noise() {
+    let home = embedded(&[("zqa xva", "zqb xvb"), ("Leave", "Ask before a holiday.")]);
+    for noise in ["zqwrtp xvlkjh", "zqwrtp xvlkjh zqmnb xvpoi", "password"] {
+        assert_eq!(titles(&home, noise), [""; 0], "{noise}");
+    }
+}
+
+#[test]
+fn an_item_that_is_not_embedded_ranks_no_worse_than_by_words() {
+    let home = embedded(&[
+        ("Garage", "Automobile repair."),
+        ("Fleet", "Mend the vehicle."),
+        ("Car", "Car repair, car repair."),
+    ]);
+    let _held = hold_up_embedding(&home);
+    add(
+        &home,
+        "Bill",
+        "What the repair cost, among a great many other things.",
+    );
+    let query = "who will repair the car";
+    let with_meaning = titles(&home, query);
+    home.ok(&["meaning", "off"]);
+    let by_words = titles(&home, query);
+    let place =
+        |titles: &[serde_json::Value]| titles.iter().position(|title| title == "Bill").unwrap();
+    assert!(place(&with_meaning) <= place(&by_words));
+    assert_eq!(with_meaning.len(), by_words.len() + 1);
+}
+
+#[test]
+fn the_models_prompt_has_what_is_near_in_meaning() {
+    let mut home = embedded(&[("Garage", "The automobile is due.")]);
+    let operations = json!([{"kind": "source", "input": {"title": "Note", "content": "Text"}}]);
+    home.script_model(&[&operations.to_string()]);
+    home.run(&["ai", "vehicle", "--json"]);
+    assert_has!(home.prompt(1), "Garage");
+}
+
+#[test]
+fn related_items_prefer_the_persons_own_and_flag_the_same_in_other_words() {
+    let home = toy::home();
+    let mut bridge = Peer::bridge(&home);
+    bridge.capture(fetched(
+        "https://cars.test/",
+        "# Car repair\nCar repair and car repair.",
+    ));
+    bridge.close();
+    let own = add(
+        &home,
+        "Mend automobile",
+        "Mend the automobile on Monday, in town, if it is dry.",
+    );
+    add(&home, "Leave", "Ask before a holiday.");
+    home.ok(&["meaning", "on", "--wait"]);
+
+    let _held = hold_up_embedding(&home);
+    let drafts = home.propose(
+        "work",
+        &[
+            source("Vehicle repair", "Repair the vehicle."),
+            source("Password", "Ask for a password, a credential, a password."),
+        ],
+    );
+    let store = drafts_tui::store::Store::open(&home.data).unwrap();
+    let related = |id: &str| {
+        let results = drafts_tui::search::Engine::default().related(&store, id.parse().unwrap());
+        Vec::from_iter(results.unwrap().hits.iter().map(|hit| hit.id.0.to_string()))
+    };
+    assert_eq!(related(&drafts[0]), [own.as_str(), "1"]);
+    assert_eq!(related(&drafts[1]), [""; 0]);
+    assert_has!(home.ok(&["show", &drafts[0]]), "Mend automobile");
+    assert!(!home.ok(&["show", &drafts[1]]).contains("duplicate"));
+}
