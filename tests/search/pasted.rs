@@ -148,7 +148,7 @@ fn the_screen_shows_the_rarest_match_and_how_the_query_was_read() {
     ]);
     let mut terminal = sandbox.terminal(&[], 120, 35);
     terminal
-        .sees("Search")
+        .sees("Library")
         .press("/")
         .press("address already in use EADDRINUSE")
         .sees("2 hits");
@@ -168,7 +168,7 @@ fn the_next_match_is_in_the_next_good_passage() {
     let sandbox = library(&[("Guide", &body)]);
     let mut terminal = sandbox.terminal(&[], 120, 30);
     terminal
-        .sees("Search")
+        .sees("Library")
         .press("/")
         .press("stream backpressure")
         .sees("│ Early backpressure.");
