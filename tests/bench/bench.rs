@@ -4,6 +4,7 @@
 
 #[path = "../fake_delta/handle.rs"]
 mod fake_delta;
+mod meaning;
 mod opening;
 mod peers;
 mod pieces;
@@ -22,6 +23,8 @@ use std::{io::Write, path::PathBuf};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::relevance::Ranking;
+
 /// Benchmarks of drafts-tui. Stores are built in the temporary folder, and removed afterwards.
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
@@ -36,7 +39,19 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Benchmark {
     /// nDCG@10 over a folder with *docs.jsonl[.gz] and *queries.jsonl
-    Relevance { folder: PathBuf },
+    Relevance {
+        folder: PathBuf,
+        /// Then download the model, embed the folder and measure again
+        #[arg(long)]
+        meaning: bool,
+    },
+    /// Time search by meaning, on pieces of the text under the folders. It downloads the model
+    Meaning {
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+        #[arg(long, value_delimiter = ',', default_value = "10000,100000")]
+        sizes: Vec<usize>,
+    },
     /// Time us beside rg, SQLite FTS5 and qmd, on pieces of the text under the folders
     Speed {
         #[arg(required = true)]
@@ -70,7 +85,15 @@ enum Benchmark {
 fn main() -> Result<()> {
     match Arguments::parse().benchmark {
         None => Ok(Arguments::command().print_help()?),
-        Some(Benchmark::Relevance { folder }) => relevance::run(&folder),
+        Some(Benchmark::Relevance {
+            folder,
+            meaning: false,
+        }) => relevance::run(&folder, Ranking::ByWords),
+        Some(Benchmark::Relevance {
+            folder,
+            meaning: true,
+        }) => relevance::run(&folder, Ranking::WithMeaning),
+        Some(Benchmark::Meaning { folders, sizes }) => meaning::run(&folders, sizes),
         Some(Benchmark::Speed { folders, sizes }) => speed::run(&folders, sizes),
         Some(Benchmark::Opening { folders }) => opening::run(&folders),
         Some(Benchmark::Wide { folders }) => wide::run(&folders),

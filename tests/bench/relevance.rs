@@ -17,7 +17,14 @@ struct Question {
     relevant: Vec<String>,
 }
 
-pub fn run(folder: &Path) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ranking {
+    ByWords,
+    /// By words first, and then with the model too.
+    WithMeaning,
+}
+
+pub fn run(folder: &Path, ranking: Ranking) -> Result<()> {
     let sandbox = Sandbox::new();
     print!(
         "{}",
@@ -25,11 +32,21 @@ pub fn run(folder: &Path) -> Result<()> {
             .run_with(&["import", "-"], read(folder, "docs.jsonl")?)
             .ok()
     );
+    let questions = read(folder, "queries.jsonl")?;
+    judge(&sandbox, &questions, "by words")?;
+    if ranking == Ranking::WithMeaning {
+        crate::meaning::turn_on(&sandbox)?;
+        let embedded = sandbox.command(&["meaning", "on", "--wait"]).status()?;
+        ensure!(embedded.success(), "the collection could not be embedded");
+        judge(&sandbox, &questions, "with the model")?;
+    }
+    Ok(())
+}
+
+fn judge(sandbox: &Sandbox, questions: &[u8], how: &str) -> Result<()> {
     let discount = |rank: usize| 1.0 / (rank as f64 + 2.0).log2();
     let mut gains = Vec::new();
-    for question in
-        serde_json::Deserializer::from_slice(&read(folder, "queries.jsonl")?).into_iter()
-    {
+    for question in serde_json::Deserializer::from_slice(questions).into_iter() {
         let Question { query, relevant } = question?;
         let urls = sandbox.column(
             &["search", "--limit", &DEPTH.to_string(), "--", &query],
@@ -41,7 +58,7 @@ pub fn run(folder: &Path) -> Result<()> {
     }
     ensure!(!gains.is_empty(), "no query has a relevant document");
     println!(
-        "nDCG@{DEPTH} {:.4} over {} queries",
+        "nDCG@{DEPTH} {:.4} over {} queries, {how}",
         gains.iter().sum::<f64>() / gains.len() as f64,
         gains.len()
     );

@@ -40,6 +40,13 @@ pub enum Frames {
     AsRead,
 }
 
+/// The times from one key to its results.
+pub struct Stages {
+    pub by_words: f64,
+    /// `None` if meaning left the list as it was.
+    pub refined: Option<f64>,
+}
+
 pub struct Screen {
     child: Box<dyn Child + Send + Sync>,
     _master: Box<dyn MasterPty + Send>,
@@ -163,21 +170,40 @@ impl Screen {
             .send(&typed[typed.len() - 1..])?
             .until(&format!("/ {typed}"))?;
         let mut time = self.frame(RESULTS_PATIENCE).unwrap_or(echo);
-        let list = |screen: &Self| {
-            screen
-                .parser
-                .screen()
-                .rows(0, SIZE.cols / 5)
-                .collect::<Vec<_>>()
-        };
-        let mut shown = list(self);
+        let mut shown = self.list();
         while let Some(later) = self.frame(QUIET) {
-            if std::mem::replace(&mut shown, list(self)) != shown {
+            if std::mem::replace(&mut shown, self.list()) != shown {
                 time = later;
             }
         }
         self.note_memory();
         Ok(time)
+    }
+
+    /// As [`Self::type_query`], with meaning on.
+    pub fn type_in_two_stages(&mut self, query: &str) -> Result<Vec<Stages>> {
+        let mut times = Vec::new();
+        for typed in 1..=query.len() {
+            let echo = self
+                .send(&query[typed - 1..typed])?
+                .until(format!("/ {}", &query[..typed]).trim_end())?;
+            let by_words = self.frame(RESULTS_PATIENCE).unwrap_or(echo);
+            let mut shown = self.list();
+            let mut refined = None;
+            while let Some(later) = self.frame(3 * QUIET) {
+                if std::mem::replace(&mut shown, self.list()) != shown {
+                    refined = Some(later);
+                }
+            }
+            self.note_memory();
+            times.push(Stages { by_words, refined });
+        }
+        self.press(&"\x7f".repeat(query.len()))?;
+        Ok(times)
+    }
+
+    fn list(&self) -> Vec<String> {
+        self.parser.screen().rows(0, SIZE.cols / 5).collect()
     }
 
     fn note_memory(&mut self) {

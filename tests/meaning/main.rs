@@ -6,6 +6,9 @@
 #[path = "../agent/peer.rs"]
 #[allow(dead_code)]
 mod peer;
+#[path = "../screen/story.rs"]
+#[allow(dead_code)]
+mod story;
 #[path = "../support/mod.rs"]
 mod support;
 

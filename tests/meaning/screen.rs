@@ -1,6 +1,12 @@
 //! Meaning in the search pane.
 
-use crate::{add, hold_up_embedding, toy};
+use crossterm::event::{Event, KeyCode};
+use drafts_tui::tui::{
+    message::{Message, Read, Request},
+    runtime::readers::Reader,
+};
+
+use crate::{add, hold_up_embedding, story::Story, support::Sandbox, toy};
 
 const CTRL_T: &str = "\x14";
 
@@ -30,4 +36,56 @@ fn one_key_turns_it_on_and_a_hit_opens_at_its_passage() {
         .sees("by meaning Handbook")
         .sees("Bring the checklist.")
         .loses("of 1 embedded");
+}
+
+/// The hits by words are on the screen, and those by meaning have yet to come.
+fn before_refinement(home: &Sandbox) -> Story {
+    let mut story = home.story(140, 36);
+    story.press("/");
+    story.reads_are_slow = true;
+    story.press("vehicle monday noon");
+    let mut requests = story.requests.iter().rev();
+    let search = requests.find_map(|request| match request {
+        Request::Read(read @ Read::Search(_)) => Some(read.clone()),
+        _ => None,
+    });
+    let reply = Reader::new(story.workspace.reopen().unwrap()).answer(search.unwrap());
+    story.update(Message::Reply(Box::new(reply)));
+    story
+        .settle()
+        .sees("▸ #2 Lunch")
+        .sees("#1 Standup")
+        .lacks("by meaning");
+    story
+}
+
+#[test]
+fn refined_hits_leave_the_selection_on_the_hit_that_was_chosen() {
+    let home = toy::home();
+    add(
+        &home,
+        "Standup",
+        "It is held each Monday, in the east wing, for all.",
+    );
+    add(&home, "Lunch", "At noon.");
+    add(&home, "Garage", "Automobile.");
+    home.ok(&["meaning", "on", "--wait"]);
+    let refine = |story: &mut Story| {
+        story.reads_are_slow = false;
+        story.settle().sees("by meaning Garage");
+    };
+
+    let mut only_typed = before_refinement(&home);
+    refine(&mut only_typed);
+    only_typed.sees("▸ #3 by meaning Garage");
+
+    let mut moved = before_refinement(&home);
+    moved.event(Event::Key(KeyCode::Down.into()));
+    refine(&mut moved);
+    moved.sees("▸ #1 Standup");
+
+    let mut entered = before_refinement(&home);
+    entered.press("\r");
+    refine(&mut entered);
+    entered.sees("▸ #2 Lunch");
 }

@@ -45,7 +45,11 @@ pub fn apply(
     let vectors = examples
         .iter()
         .map(|example| (&example.vector, example.weight));
-    Ok(Vector::blend(vectors.chain([(target, 1.0)])))
+    if examples.is_empty() {
+        return Ok(target.clone());
+    }
+    let centre = Vector::blend(vectors);
+    Ok(Vector::blend([(target, 1.0), (&centre, 1.0)]))
 }
 
 /// Their weights fall with their ranks, and add up to 1.
