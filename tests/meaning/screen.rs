@@ -41,9 +41,9 @@ fn one_key_turns_it_on_and_a_hit_opens_at_its_passage() {
 /// The hits by words are on the screen, and those by meaning have yet to come.
 fn before_refinement(home: &Sandbox) -> Story {
     let mut story = home.story(140, 36);
-    story.press("/");
+    story.press("/vehicle monday noo");
     story.reads_are_slow = true;
-    story.press("vehicle monday noon");
+    story.press("n");
     let mut requests = story.requests.iter().rev();
     let search = requests.find_map(|request| match request {
         Request::Read(read @ Read::Search(_)) => Some(read.clone()),
