@@ -203,3 +203,15 @@ fn a_secret_that_is_typed_on_the_gates_screen_is_masked() {
     assert_has!(home.read("err"), "bad [REDACTED-1]");
     assert!(!home.read("err").contains("hunter2"));
 }
+
+#[test]
+fn a_rule_that_is_typed_on_the_gates_screen_holds_no_secret() {
+    let home = Sandbox::new();
+    let mut screen = home.pipeline("--send-back", "Log in\npassword=hunter2Zx9Qq81\n");
+    screen.sees("[REDACTED-1]").press("r").sees("Send #1 back");
+    screen.press("\x14").sees("Also kept as a rule");
+    screen.press("never use hunter2Zx9Qq81\r");
+    home.assert_ending(&mut screen, "4", "");
+    let rules = home.json(&["top-of-mind", "status"])["rules"].take();
+    assert_eq!(rules[0]["text"], "never use [REDACTED]");
+}

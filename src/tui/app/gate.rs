@@ -6,6 +6,7 @@ use super::{App, Phase};
 use crate::{
     base::id::Id,
     redact::{self, Secrets},
+    top_of_mind::Change,
     tui::{
         dialog::{
             Dialog,
@@ -80,6 +81,10 @@ impl App {
             | Write::SaveEdit(_, text)
             | Write::SendBack(_, text)
             | Write::StartRevision(_, text) => *text = gate.secrets.mask_repeats(text),
+            // These outlive the gate, and with it the meaning of its masks.
+            Write::ChangeTopOfMind(Change::AddRule { text, .. } | Change::Set(_, _, text)) => {
+                *text = redact::masks_as_markers(&gate.secrets.mask_repeats(text));
+            }
             _ => {}
         }
     }
