@@ -135,9 +135,8 @@ fn a_cut_emoji_is_read_and_broken_json_is_answered() {
     );
 }
 
-#[test]
-fn a_server_that_codex_starts_without_the_stores_location_still_finds_it() {
-    let sandbox = Sandbox::new();
+/// A server that Codex has started with no variable but `HOME`.
+fn server_under_codex(sandbox: &Sandbox) -> Peer {
     let codex = sandbox.home.join("codex");
     std::os::unix::fs::symlink("/bin/bash", &codex).unwrap();
     let mut command = std::process::Command::new(codex);
@@ -151,8 +150,24 @@ fn a_server_that_codex_starts_without_the_stores_location_still_finds_it() {
         .env_clear()
         .envs(sandbox.env.iter().cloned())
         .current_dir(&sandbox.project);
-    let mut server = Peer::of(&sandbox, command);
+    let mut server = Peer::of(sandbox, command);
     server.greet(json!({}));
+    server
+}
+
+#[test]
+fn a_server_that_codex_starts_for_a_job_knows_that_nobody_will_answer() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("DRAFTS_TUI_JOB", "job-7");
+    server_under_codex(&sandbox).propose(&[todo("Buy jars")]);
+    sandbox.unset("DRAFTS_TUI_JOB");
+    sandbox.fails(&["revise", "1", "--to", "author", "and lids"]);
+}
+
+#[test]
+fn a_server_that_codex_starts_without_the_stores_location_still_finds_it() {
+    let sandbox = Sandbox::new();
+    let mut server = server_under_codex(&sandbox);
     server.propose(&[todo("Buy jars")]);
     server.close();
     assert_eq!(sandbox.column(&["drafts"], "title"), ["Buy jars"]);

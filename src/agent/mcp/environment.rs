@@ -1,15 +1,16 @@
-//! Finding the person's own store under Codex, which starts a server without the variables that name it.
+//! Finding the person's own store under Codex, which starts a server without the variables that name it, or the
+//! one that marks a job.
 //!
 //! `codex install` has Codex pass them on. This is for a server that was registered by hand, and reads no other variable.
 
-use std::{env, os::unix::process::CommandExt, process::Command};
+use std::{env, ffi::OsString, os::unix::process::CommandExt, process::Command};
 
 use anyhow::{Context, Result};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::base::{config::LOCATION_VARIABLES, origin::variable};
+use crate::base::{caller::JOB_VARIABLE, config::LOCATION_VARIABLES, origin::variable};
 
-/// If Codex left out a variable that locates the store, this process starts afresh with them, so that its own children have them too.
+/// If Codex left out any of those, this process starts afresh with them, so that its own children have them too.
 pub fn restore_store_location() -> Result<()> {
     let left_out = left_out_by_codex();
     if left_out.is_empty() {
@@ -23,13 +24,36 @@ pub fn restore_store_location() -> Result<()> {
 }
 
 fn left_out_by_codex() -> Vec<(&'static str, String)> {
-    // A location that the server was given on purpose stands.
-    if LOCATION_VARIABLES
-        .iter()
-        .any(|name| variable(name).is_some())
-    {
-        return Vec::new();
+    let entries = environment_of_codex();
+    let value_of = |name: &str| {
+        let start = format!("{name}=");
+        let value = entries
+            .iter()
+            .find_map(|entry| entry.to_str()?.strip_prefix(&start))?;
+        (!value.is_empty()).then(|| value.to_owned())
+    };
+    let mut wanted = Vec::new();
+    if variable(JOB_VARIABLE).is_none() {
+        wanted.push(JOB_VARIABLE);
     }
+    // A location that the server was given on purpose stands, and so does another home.
+    let has_location = LOCATION_VARIABLES
+        .iter()
+        .any(|name| variable(name).is_some());
+    if !has_location && value_of("HOME") == variable("HOME") {
+        wanted.extend(LOCATION_VARIABLES);
+    }
+    let mut left_out = Vec::new();
+    for name in wanted {
+        if let Some(value) = value_of(name) {
+            left_out.push((name, value));
+        }
+    }
+    left_out
+}
+
+/// It is empty unless Codex started this process.
+fn environment_of_codex() -> Vec<OsString> {
     let parent = Pid::from_u32(std::os::unix::process::parent_id());
     let mut system = System::new();
     let mut refresh = |details| {
@@ -41,24 +65,5 @@ fn left_out_by_codex() -> Vec<(&'static str, String)> {
     if refresh(ProcessRefreshKind::nothing()).is_none() {
         return Vec::new();
     }
-    let entries = refresh(ProcessRefreshKind::nothing().with_environ(UpdateKind::Always));
-    let entries = entries.unwrap_or_default();
-    let value_of = |name: &str| {
-        let start = format!("{name}=");
-        let value = entries
-            .iter()
-            .find_map(|entry| entry.to_str()?.strip_prefix(&start))?;
-        (!value.is_empty()).then(|| value.to_owned())
-    };
-    // So does another home.
-    if value_of("HOME") != variable("HOME") {
-        return Vec::new();
-    }
-    let mut left_out = Vec::new();
-    for name in LOCATION_VARIABLES {
-        if let Some(value) = value_of(name) {
-            left_out.push((name, value));
-        }
-    }
-    left_out
+    refresh(ProcessRefreshKind::nothing().with_environ(UpdateKind::Always)).unwrap_or_default()
 }
