@@ -26,7 +26,7 @@ pub use self::{
         Fields, FieldsExt, SIZE_LIMIT, STORED_SIZE_LIMIT, TAG_LIMIT, TITLE_LIMIT, display,
         from_value, to_fields,
     },
-    operation::{Op, Operation},
+    operation::{Op, Operation, kind_of_draft},
     state::{QuickEdit, QuickKey, State},
     view::View,
 };

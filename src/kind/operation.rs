@@ -42,7 +42,8 @@ pub struct Operation {
     pub input: Fields,
 }
 
-fn kind_of_draft<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kind, D::Error> {
+/// For serde, where the kind may be `text` too.
+pub fn kind_of_draft<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Kind, D::Error> {
     Kind::of_draft(&String::deserialize(deserializer)?).map_err(D::Error::custom)
 }
 

@@ -63,6 +63,14 @@ pub struct DeclinedSummary {
 }
 
 impl ReviewState {
+    /// What an agent that knew `before` knows once it has been told this. A decline is told without its edits.
+    pub fn once_told(mut self, before: &Self) -> Self {
+        if self.status == Status::Declined {
+            self.revision = before.revision;
+        }
+        self
+    }
+
     fn read(draft: Id, row: &Row, first: usize) -> rusqlite::Result<Self> {
         let send_back = match row.get(first + 3)? {
             0 => None,
@@ -150,6 +158,12 @@ impl Store {
     pub fn all_send_back_texts(&self, draft: Id) -> Result<Vec<String>> {
         let sql = "SELECT text FROM send_backs WHERE draft = ?";
         self.all(sql, [draft], |row| row.get(0))
+    }
+
+    /// Whether the note has gone with a send-back, even one that was then answered or undone.
+    pub fn was_ever_sent_back(&self, note: NoteId) -> Result<bool> {
+        let sql = "SELECT 1 FROM notes WHERE id = ? AND send_back IS NOT NULL";
+        self.exists(sql, [note.0])
     }
 
     /// The declined drafts before this one in its project that had its kind, operation and target, newest first.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     base::{id::Id, origin::Origin},
     kind::{self, Fields, FieldsExt, Kind, Op},
-    store::{AuthorSession, Bodies, Deletion, Draft, Item, Note, Revision, Store, Unsent},
+    store::{AuthorSession, Bodies, Deletion, Draft, Item, Note, Plan, Revision, Store, Unsent},
 };
 
 /// A pending draft.
@@ -18,6 +18,7 @@ use crate::{
 pub struct DraftRecord {
     pub uid: String,
     pub id: Id,
+    #[serde(deserialize_with = "kind::kind_of_draft")]
     pub kind: Kind,
     pub op: Op,
     pub title: String,
@@ -40,6 +41,8 @@ pub struct DraftRecord {
     /// The corrections that its author has not answered, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sent_back: Vec<SendBackRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanRecord>,
     /// An import made it, so it means nothing to the store that the difference came from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_difference: bool,
@@ -63,6 +66,14 @@ pub struct SendBackRecord {
     pub text: String,
     /// The notes that went with it, by their places among the draft's, from 0.
     pub notes: Vec<usize>,
+}
+
+/// The version of a plan that its author submitted last.
+#[derive(Deserialize, Serialize)]
+pub struct PlanRecord {
+    pub revision: u32,
+    /// The numbers of its masks.
+    pub masks: Range<u32>,
 }
 
 /// A revision of a draft that would be too long for one line.
@@ -113,6 +124,7 @@ impl DraftRecord {
         Ok(Self {
             authors: store.author_sessions(draft.id)?,
             sent_back: send_backs_of(&draft),
+            plan: store.plan(draft.id)?.map(PlanRecord::of).transpose()?,
             uid: store.uid(draft.id)?,
             id: draft.id,
             kind: draft.operation.kind,
@@ -165,6 +177,16 @@ fn send_backs_of(draft: &Draft) -> Vec<SendBackRecord> {
         records.push(SendBackRecord { text, notes });
     }
     records
+}
+
+impl PlanRecord {
+    fn of(plan: Plan) -> Result<Self> {
+        let masks = plan.version.masks;
+        Ok(Self {
+            revision: plan.version.revision,
+            masks: masks.start.try_into()?..masks.end.try_into()?,
+        })
+    }
 }
 
 impl From<Note> for NoteRecord {

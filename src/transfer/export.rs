@@ -112,8 +112,8 @@ fn write_draft(store: &Store, id: Id, out: &mut dyn Write) -> Result<usize> {
     let Some(draft) = store.draft(id)?.filter(|draft| !draft.is_damaged) else {
         return Ok(0);
     };
-    // Nobody would wait for a gated text or a plan in the store that it is restored to.
-    if draft.operation.kind == crate::kind::text::KIND {
+    // Nobody would wait for a gated text in the store that it is restored to. A plan needs nobody to.
+    if draft.operation.kind == crate::kind::text::KIND && store.plan(id)?.is_none() {
         return Ok(0);
     }
     let mut record = DraftRecord::of(store, draft)?;

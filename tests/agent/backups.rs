@@ -112,3 +112,25 @@ fn a_correction_made_on_another_machine_reaches_the_author() {
     import(&second, &first);
     assert_eq!(author.news(), None);
 }
+
+#[test]
+fn a_second_correction_of_notes_alone_reaches_the_author_too() {
+    let first = Sandbox::new();
+    let mut author = session(&first);
+    author.propose(&[source("Jam", "Boil for ten minutes.")]);
+    let second = second_store(&first);
+    import(&first, &second);
+    for (quote, comment) in [("ten", "too short"), ("Boil", "too hot")] {
+        second.ok(&["note", "1", "--quote", quote, comment]);
+        second.ok(&["revise", "1"]);
+        import(&second, &first);
+        assert_has!(author.news().unwrap(), comment);
+    }
+
+    first.ok(&["note", "1", "--quote", "minutes", "or hours?"]);
+    first.ok(&["revise", "1"]);
+    import(&first, &second);
+    first.ok(&["undo"]);
+    import(&second, &first);
+    assert_eq!(author.news(), None, "what was undone here stays undone");
+}

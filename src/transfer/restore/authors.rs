@@ -46,7 +46,12 @@ impl IncomingDraft<'_> {
         let known = tx.all_send_back_texts(ours.id)?;
         let mut has_added = false;
         for send_back in &self.record.sent_back {
-            if !known.contains(&redact::text(&send_back.text).into_owned()) {
+            let mut is_new = !known.contains(&redact::text(&send_back.text).into_owned());
+            // Corrections often have the same words, or none, beside other notes.
+            for note in self.unsent_notes_of(tx, ours.id, send_back)? {
+                is_new |= !tx.was_ever_sent_back(note)?;
+            }
+            if is_new {
                 has_added |= self.send_back(tx, ours.id, send_back)?;
             }
         }
@@ -55,9 +60,19 @@ impl IncomingDraft<'_> {
 
     /// Says whether anything was left to send.
     fn send_back(&self, tx: &Tx, id: Id, send_back: &SendBackRecord) -> Result<bool> {
+        let notes = self.unsent_notes_of(tx, id, send_back)?;
+        if notes.is_empty() && send_back.text.is_empty() {
+            return Ok(false);
+        }
+        tx.insert_send_back(&tx.existing_draft(id)?, &send_back.text, &notes)?;
+        Ok(true)
+    }
+
+    /// The notes that went with it there, and are unsent here.
+    fn unsent_notes_of(&self, tx: &Tx, id: Id, send_back: &SendBackRecord) -> Result<Vec<NoteId>> {
         let mut unsent = tx.notes(id)?;
         unsent.retain(|note| note.is_unsent() && !note.is_closed);
-        let mut notes: Vec<NoteId> = Vec::new();
+        let mut notes = Vec::new();
         for index in &send_back.notes {
             let Some(theirs) = self.record.notes.get(*index) else {
                 continue;
@@ -70,10 +85,6 @@ impl IncomingDraft<'_> {
                 notes.push(unsent.remove(same).id);
             }
         }
-        if notes.is_empty() && send_back.text.is_empty() {
-            return Ok(false);
-        }
-        tx.insert_send_back(&tx.existing_draft(id)?, &send_back.text, &notes)?;
-        Ok(true)
+        Ok(notes)
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::uids::Uids;
+use super::{plan::check_plan, uids::Uids};
 use crate::{
     base::id::Id,
     kind::{Fields, FieldsExt, Op},
@@ -46,7 +46,7 @@ pub fn check(record: &DraftRecord) -> Result<()> {
             (record.kind.check)(revision.input.clone())?;
         }
     }
-    Ok(())
+    check_plan(record)
 }
 
 impl<'a> IncomingDraft<'a> {
@@ -162,6 +162,7 @@ impl<'a> IncomingDraft<'a> {
             item_id: None,
         };
         tx.set_draft_state(id, state)?;
+        self.restore_plan(tx, id)?;
         self.restore_authors(tx, id)
     }
 

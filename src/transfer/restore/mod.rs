@@ -8,6 +8,7 @@ mod compare;
 mod draft;
 mod item;
 mod pending;
+mod plan;
 mod rule;
 mod uids;
 

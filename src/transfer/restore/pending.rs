@@ -47,6 +47,7 @@ impl IncomingDraft<'_> {
                     ..ours.state
                 },
             )?;
+            self.update_plan(tx, id, revision)?;
             outcome = Outcome::Revised;
         }
         if self.add_missing_notes(tx, id)? {
