@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::{id::Id, origin, text, time},
-    kind::{Kind, Op, Operation},
+    kind::{Op, Operation},
     present::{self, card::Card},
     review::{Checked, Queue, Recipient, Record, Seen, Workspace},
     search::Engine,
@@ -121,7 +121,7 @@ fn check_line(workspace: &Workspace, line: &str) -> Result<Checked> {
     Checked::new(&workspace.store, operation)
 }
 
-fn draft_line(id: Id, op: Op, kind: Kind, title: &str) -> String {
+fn draft_line(id: Id, op: Op, kind: &str, title: &str) -> String {
     let what = format!("{op} {kind}");
     format!("{id:>5}  {what:<15}  {}", text::clip(title, 80))
 }
@@ -129,7 +129,7 @@ fn draft_line(id: Id, op: Op, kind: Kind, title: &str) -> String {
 pub fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
     console.list(drafts, "No drafts.", |draft| {
         let operation = &draft.operation;
-        draft_line(draft.id, operation.op, operation.kind, &draft.title)
+        draft_line(draft.id, operation.op, operation.kind.name, &draft.title)
     })
 }
 
@@ -177,7 +177,7 @@ fn print_by_session(
             console.say(format!("{} · {age} · {project}", session.name()))?;
             previous_session = Some(session.id);
         }
-        let mut line = draft_line(draft.id, draft.op, draft.kind, &draft.title);
+        let mut line = draft_line(draft.id, draft.op, draft.kind_name(), &draft.title);
         if draft.state.skipped {
             line.push_str("  (skipped)");
         }

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use super::{
     diff::{self, Side},
-    plan::SUBMIT_AGAIN,
+    plan::{DO_NOT_CARRY_OUT, MASKS, SUBMIT_AGAIN},
 };
 use crate::{
     base::text,
@@ -72,6 +72,7 @@ impl Display for News {
 fn is_bare_verdict(report: &Report) -> bool {
     let draft = &report.draft;
     !draft.is_pending()
+        && !report.is_plan
         && draft.reason.is_none()
         && draft.state.item_id.is_none_or(|item| item == draft.id)
         && report.undone.is_none()
@@ -104,11 +105,31 @@ impl Display for Report {
             write_indented(out, correction)?;
         }
         self.edits.fmt(out)?;
-        if self.is_plan && self.correction.is_some() {
-            writeln!(out, "  {SUBMIT_AGAIN}")?;
+        if self.is_plan {
+            write_about_plan(out, self)?;
         }
         Ok(())
     }
+}
+
+/// What a call that waited for the plan would have said too.
+fn write_about_plan(out: &mut Formatter<'_>, report: &Report) -> Result {
+    if !report.notes.is_empty() {
+        writeln!(out, "  The user left these notes on it:")?;
+        write_indented(out, &report.notes)?;
+    }
+    if report.draft.state.status == Status::Declined {
+        return writeln!(out, "  {DO_NOT_CARRY_OUT}");
+    }
+    let quotes_it =
+        report.edits != Edits::None || report.correction.is_some() || !report.notes.is_empty();
+    if quotes_it && report.draft.redacted > 0 {
+        writeln!(out, "  {MASKS}")?;
+    }
+    if report.correction.is_some() {
+        writeln!(out, "  {SUBMIT_AGAIN}")?;
+    }
+    Ok(())
 }
 
 fn write_indented(out: &mut Formatter<'_>, words: &str) -> Result {

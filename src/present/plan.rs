@@ -14,7 +14,10 @@ use crate::{
 pub(super) const SUBMIT_AGAIN: &str = "Do not start on the plan. Change only what was asked, and present the whole plan \
     again in the same way as before.";
 
-const MASKS: &str = "A mask such as [REDACTED-1] stands for the value that you wrote there. Write that value again.";
+pub(super) const MASKS: &str = "A mask such as [REDACTED-1] or [REDACTED] stands for the value that you wrote there. Use \
+    that value, and never the mask.";
+
+pub(super) const DO_NOT_CARRY_OUT: &str = "Do not carry it out.";
 
 /// For the person, in the agent's own window.
 pub fn plan_is_queued(draft: Id) -> String {
@@ -61,7 +64,7 @@ impl Display for PlanOutcome {
                 write!(out, "{SUBMIT_AGAIN}")
             }
             PlanVerdict::Declined { remarks } => {
-                write!(out, "The user declined plan {id}. Do not carry it out.")?;
+                write!(out, "The user declined plan {id}. {DO_NOT_CARRY_OUT}")?;
                 if !remarks.is_empty() {
                     write!(out, " They said:\n\n{remarks}")?;
                 }

@@ -6,7 +6,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Workspace, send_back::correction_of};
+use super::{Workspace, correction_with_notes, send_back::correction_of, unsent_notes};
 use crate::{
     document::{self, Shape, Zone},
     store::{self, Action, Author, Bodies, Draft, ReviewState, Status, Untold},
@@ -33,6 +33,8 @@ pub struct Report {
     pub is_correction_withdrawn: bool,
     /// What the person wants changed, with their notes, if they have sent it back since.
     pub correction: Option<String>,
+    /// See [`Workspace::notes_left_on_plan`].
+    pub notes: String,
     /// What the person had the model change since the revision that the agent knows.
     pub model_corrections: Vec<String>,
     pub edits: Edits,
@@ -91,10 +93,7 @@ impl Workspace {
         };
         self.store.read(|| {
             for mut untold in self.store.untold(session)? {
-                // A decline is told without its edits, so the agent still knows only the older revision.
-                if untold.current.status == Status::Declined {
-                    untold.current.revision = untold.told.revision;
-                }
+                untold.current = untold.current.once_told(&untold.told);
                 if delivered.0.contains(&untold.current) {
                     continue;
                 }
@@ -131,8 +130,13 @@ impl Workspace {
         self.caller.agent()?.session.as_deref()
     }
 
-    fn report(&self, draft: Draft, untold: &Untold) -> Result<Report> {
+    fn report(&self, mut draft: Draft, untold: &Untold) -> Result<Report> {
         let Untold { told, current } = untold;
+        let is_plan = self.store.plan(draft.id)?.is_some();
+        let is_sent_back = current.send_back > told.send_back;
+        if is_sent_back || is_plan {
+            self.locate_notes_if_readable(&mut draft);
+        }
         let is_verdict_undone = told.status != Status::Pending && told.status != current.status;
         let is_correction_withdrawn = draft.is_pending()
             && told.send_back.is_some_and(|told| {
@@ -140,15 +144,16 @@ impl Workspace {
                 !open.any(|send_back| send_back.id == told)
             });
         let mut report = Report {
-            is_plan: self.store.plan(draft.id)?.is_some(),
+            is_plan,
             undone: is_verdict_undone.then_some(told.status),
             is_correction_withdrawn,
             correction: None,
+            notes: self.notes_left_on_plan(&draft)?,
             model_corrections: Vec::new(),
             edits: Edits::None,
             draft,
         };
-        if current.send_back > told.send_back {
+        if is_sent_back {
             let correction = correction_of(&report.draft, |id| Some(id) > told.send_back);
             report.correction = Some(correction);
         }
@@ -158,6 +163,19 @@ impl Workspace {
                 self.model_corrections_since(&report.draft, told.revision)?;
         }
         Ok(report)
+    }
+
+    /// A text that cannot be read must not keep its notes, or any other news, from the agent.
+    pub fn locate_notes_if_readable(&self, draft: &mut Draft) {
+        let _ = self.locate_notes(draft);
+    }
+
+    /// The notes that the person pinned to a plan and had not sent when they decided it. It is empty for any other draft.
+    pub fn notes_left_on_plan(&self, draft: &Draft) -> Result<String> {
+        if draft.is_pending() || self.store.plan(draft.id)?.is_none() {
+            return Ok(String::new());
+        }
+        Ok(correction_with_notes("", &unsent_notes(draft)))
     }
 
     fn model_corrections_since(&self, draft: &Draft, known: u32) -> Result<Vec<String>> {

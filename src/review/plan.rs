@@ -168,13 +168,22 @@ impl Workspace {
         };
         let told = match verdict {
             PlanVerdict::NotYet(_) => None,
-            _ => Some(self.store.review_state(draft.id)?),
+            _ => self.state_once_told(draft.id)?,
         };
         Ok(PlanOutcome {
             draft,
             verdict,
             told,
         })
+    }
+
+    fn state_once_told(&self, draft: Id) -> Result<Option<ReviewState>> {
+        let Some(session) = self.agent_session() else {
+            return Ok(None);
+        };
+        let current = self.store.review_state(draft)?;
+        let before = self.store.told(session, draft)?;
+        Ok(before.map(|before| current.once_told(&before)))
     }
 
     /// Records that the agent has been given this outcome, so that it does not come again as news.

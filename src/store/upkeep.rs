@@ -44,6 +44,7 @@ const ERASE_HISTORY: &str = "
     DELETE FROM send_backs WHERE id NOT IN (SELECT id FROM open_send_backs)
         OR draft IN (SELECT id FROM drafts WHERE status != 'pending');
     DELETE FROM gates WHERE NOT is_open;
+    UPDATE plans SET fingerprint = zeroblob(32) WHERE draft IN (SELECT id FROM drafts WHERE status != 'pending');
     DELETE FROM runs WHERE job NOT IN (SELECT id FROM items);
     DELETE FROM texts WHERE id NOT IN (
         SELECT text FROM items WHERE text IS NOT NULL UNION SELECT text FROM revisions WHERE text IS NOT NULL);";

@@ -189,3 +189,17 @@ fn a_proposal_much_like_a_declined_one_is_marked_for_both() {
         }
     }
 }
+
+#[test]
+fn a_note_says_where_it_is_when_its_quote_does_not() {
+    let mut sandbox = Sandbox::new();
+    let mut mcp = Peer::mcp(&sandbox);
+    mcp.propose(&[source("Jam", "Boil the plums.\n\nStir the pot.")]);
+    sandbox.ok(&["note", "1", "--quote", "plums", "weigh them"]);
+    sandbox.set("EDITOR", "sed -i s/pot/plums/");
+    sandbox.ok(&["edit", "1"]);
+    sandbox.ok(&["revise", "1"]);
+    assert_has!(mcp.news().unwrap(), "place 1 of 2");
+    let asked = mcp.tool("draft_verdicts", json!({})).unwrap();
+    assert_has!(asked, "place 1 of 2");
+}

@@ -6,6 +6,7 @@ use drafts_tui::{
     base::{
         caller::{Agent, Caller},
         config::Config,
+        id::Id,
         origin::Origin,
         process::Cancel,
     },
@@ -271,12 +272,116 @@ fn withdrawing_gives_way_to_a_locked_store_and_loses_nothing() {
 }
 
 #[test]
-fn a_backup_with_a_pending_plan_can_be_imported() {
+fn a_late_verdict_comes_with_the_notes_and_says_what_a_mask_is() {
+    let (sandbox, planner) = start();
+    planner.submit(&plan_with_password("Xk29fQ7zLm41"));
+    sandbox.ok(&["note", "1", "--quote", "jars", "use the small ones"]);
+    edit(&sandbox, "pantry", "cellar");
+    sandbox.ok(&["accept", "1"]);
+    assert_has!(
+        planner.news().unwrap(),
+        "> jars\n    use the small ones",
+        "stands for the value that you wrote"
+    );
+
+    planner.submit("# Paint the shed\n\nBuy green paint.\n");
+    sandbox.ok(&["note", "3", "--quote", "green", "never green"]);
+    sandbox.ok(&["decline", "3"]);
+    let news = planner.news().unwrap();
+    assert_has!(news, "never green", "Do not carry it out");
+    assert!(!news.contains("stands for"), "{news}");
+}
+
+#[test]
+fn edits_made_before_a_decline_are_not_lost_when_it_is_undone() {
+    let (sandbox, planner) = start();
+    let plan = planner.submit(PLAN);
+    edit(&sandbox, "plums", "damsons");
+    sandbox.ok(&["decline", "1"]);
+    planner.collect(plan);
+    sandbox.ok(&["undo"]);
+    let outcome = planner.collect(planner.submit(&PLAN.replace("ten", "twenty")));
+    assert_has!(outcome, "Keep these edits", "+Pick the damsons.");
+}
+
+#[test]
+fn a_title_follows_the_heading_until_the_person_changes_it() {
+    let (sandbox, planner) = start();
+    let title = || sandbox.json(&["show", "1"])["title"].take();
+    planner.submit(PLAN);
+    let renamed = PLAN.replace("Make jam", "Make jelly");
+    planner.submit(&renamed);
+    assert_eq!(title(), "Make jelly");
+
+    edit(&sandbox, "^\\(title.*\\)Make jelly", "\\1Autumn work");
+    assert_eq!(title(), "Autumn work");
+    for minutes in ["twenty", "thirty"] {
+        planner.submit(&renamed.replace("ten", minutes));
+        assert_has!(sandbox.ok(&["show", "1"]), minutes);
+        assert_eq!(title(), "Autumn work");
+    }
+}
+
+#[test]
+fn the_list_calls_it_a_plan() {
     let (sandbox, planner) = start();
     planner.submit(PLAN);
+    assert_has!(sandbox.ok(&["drafts"]), "create plan");
+}
+
+#[test]
+fn compact_erases_the_hash_of_a_decided_plan() {
+    let (sandbox, planner) = start();
+    planner.submit(PLAN);
+    sandbox.ok(&["decline", "1"]);
+    sandbox.ok(&["compact", "--yes"]);
+    let plan = planner.workspace.store.plan(Id(1)).unwrap().unwrap();
+    assert!(!plan.version.has_text(PLAN));
+}
+
+fn import(from: &Sandbox, into: &Sandbox) {
+    let backup = into.write("backup.jsonl", from.ok(&["export"]));
+    into.ok(&["import", backup.to_str().unwrap()]);
+}
+
+#[test]
+fn a_backup_carries_a_pending_plan_with_its_notes_and_edits() {
+    let (sandbox, planner) = start();
+    let text = plan_with_password("Xk29fQ7zLm41");
+    planner.submit(&text);
     sandbox.propose("", &[crate::support::todo("Buy jars")]);
+    sandbox.ok(&["note", "1", "--quote", "jars", "which jars?"]);
+    edit(&sandbox, "plums", "damsons");
+
+    let (other, resumed) = start();
+    import(&sandbox, &other);
+    assert_eq!(other.column(&["drafts"], "title"), ["Make jam", "Buy jars"]);
+    let plan = resumed.submit(&text);
+    other.ok(&["accept", "1"]);
+    let outcome = resumed.collect(plan);
+    assert_eq!(approved(&outcome), text.replace("plums", "damsons"));
+    assert_has!(outcome, "which jars?");
+}
+
+#[test]
+fn a_newer_version_from_a_backup_can_be_edited() {
+    let (sandbox, planner) = start();
+    let text = plan_with_password("Xk29fQ7zLm41");
+    planner.submit(&text);
     let other = Sandbox::new();
-    let backup = other.write("backup.jsonl", sandbox.ok(&["export"]));
-    other.ok(&["import", backup.to_str().unwrap()]);
-    assert_eq!(other.column(&["drafts"], "title"), ["Buy jars"]);
+    import(&sandbox, &other);
+    planner.submit(&text.replace("ten", "twenty"));
+    import(&sandbox, &other);
+    edit(&other, "plums", "damsons");
+    assert_has!(other.ok(&["show", "1"]), "twenty", "damsons");
+}
+
+#[test]
+fn a_text_in_a_backup_must_be_a_plan() {
+    let (sandbox, planner) = start();
+    planner.submit(PLAN);
+    let mut record: serde_json::Value = serde_json::from_str(&sandbox.ok(&["export"])).unwrap();
+    record["plan"].take();
+    let imported = Sandbox::new().run_with(&["import", "-"], record.to_string());
+    assert_has!(imported.fails(), "must be a plan");
 }

@@ -217,3 +217,12 @@ fn the_open_command_is_not_run_while_a_screen_is_open_or_for_a_job() {
     sandbox.fails(&["wait", "1", "--timeout", "0.1"]);
     assert!(!sandbox.home.join("ran").exists());
 }
+
+#[test]
+fn a_plan_much_like_a_declined_one_is_told_so_at_once() {
+    let sandbox = Sandbox::new();
+    let submit = || Peer::mcp(&sandbox).tool("submit_plan", json!({"plan": PLAN}));
+    submit().unwrap();
+    sandbox.ok(&["decline", "1", "--reason", "no plums"]);
+    assert_has!(submit().unwrap(), "much like #1", "no plums");
+}

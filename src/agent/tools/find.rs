@@ -217,13 +217,15 @@ impl Arguments for Verdicts {
         }
         let mut reply = String::new();
         for id in ids {
-            write_verdict(&mut reply, store, store.existing_draft(id)?)?;
+            write_verdict(&mut reply, call.workspace, store.existing_draft(id)?)?;
         }
         Ok(reply)
     }
 }
 
-fn write_verdict(reply: &mut String, store: &Store, draft: Draft) -> Result<()> {
+fn write_verdict(reply: &mut String, workspace: &Workspace, mut draft: Draft) -> Result<()> {
+    let store = &workspace.store;
+    workspace.locate_notes_if_readable(&mut draft);
     let corrections = store.corrections(&draft)?;
     let is_edited_by_hand = store
         .revisions(&draft, Bodies::Without)?
@@ -233,7 +235,11 @@ fn write_verdict(reply: &mut String, store: &Store, draft: Draft) -> Result<()> 
         });
     let is_sent_back = !draft.send_backs.is_empty();
     let open_correction = correction_of(&draft, |_| true);
+    let notes = workspace.notes_left_on_plan(&draft)?;
     writeln!(reply, "{}", Decided { draft })?;
+    if !notes.is_empty() {
+        writeln!(reply, "  the user left these notes on it: {notes}")?;
+    }
     if is_sent_back {
         writeln!(reply, "  the user sent it back: {open_correction}")?;
     }

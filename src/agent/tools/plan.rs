@@ -73,12 +73,17 @@ impl PlanCall {
             screen = screen::summon(workspace, cancel);
             outcome = look(limit.saturating_sub(started.elapsed()))?;
         }
-        let text = match screen {
+        let mut text = match screen {
             Err(failure) if failure != NoScreen::NoCommand && is_undecided(&outcome) => {
                 format!("{outcome} Tell them too that {failure}.")
             }
             _ => outcome.to_string(),
         };
+        if is_undecided(&outcome)
+            && let Some(declined) = workspace.declined_like(&outcome.draft)?
+        {
+            text.push_str(&format!("\nThis is {declined}"));
+        }
         Ok(PlanReply {
             text,
             call: self,

@@ -5,13 +5,13 @@ use anyhow::{Context, Result};
 use super::{EditedText, PlanOutcome, PlanVerdict, SubmittedPlan, record_own_change};
 use crate::{
     base::id::Id,
-    kind::{FieldsExt, text},
+    kind::{Fields, FieldsExt, source, text},
     review::{
-        Checked, Refusal, Workspace, correction_of,
+        Refusal, Workspace, correction_of,
         gate::{MaskedText, insert_draft},
     },
     search,
-    store::{Action, Content, Draft, NewSession, Plan, PlanVersion, ReviewState, Status, Tx},
+    store::{Action, Draft, NewSession, Plan, PlanVersion, ReviewState, Status, Tx},
 };
 
 /// Plans carry this tag, in the queue and in the library.
@@ -72,6 +72,13 @@ impl Workspace {
     }
 }
 
+fn fields_of(masked: &MaskedText, tags: &[&str]) -> Fields {
+    let mut fields = masked.fields();
+    fields.set_tags(tags);
+    text::set_markdown(&mut fields, true);
+    fields
+}
+
 impl Submission<'_> {
     fn find_earlier(&self) -> Result<Option<Earlier>> {
         let Some(plan) = self.tx.latest_plan(self.session)? else {
@@ -108,7 +115,7 @@ impl Submission<'_> {
         let tx = self.tx;
         let first_mask = 1;
         let masked = MaskedText::new(self.request.text, first_mask)?;
-        let (checked, content) = self.prepare(&masked, &[TAG])?;
+        let (checked, content) = masked.prepare(tx, fields_of(&masked, &[TAG]))?;
         let session = NewSession {
             prompt: &masked.secrets.mask_repeats(self.request.prompt),
             origin: &self.workspace.here,
@@ -150,7 +157,11 @@ impl Submission<'_> {
         if let Some(edits) = self.untold_edits(&draft, &told, &masked)? {
             return self.hold_back(draft, edits, masked);
         }
-        let (checked, content) = self.prepare(&masked, &draft.operation.input.tags())?;
+        let mut fields = fields_of(&masked, &draft.operation.input.tags());
+        if self.was_renamed(&draft, &plan)? {
+            fields.set_title(draft.operation.input.title());
+        }
+        let (checked, content) = masked.prepare(self.tx, fields)?;
         let revision = self
             .workspace
             .advance_as_author(self.tx, &draft, &told, &checked, &content)?;
@@ -158,11 +169,13 @@ impl Submission<'_> {
         self.record(draft.id, submissions, version, masked)
     }
 
-    fn prepare(&self, masked: &MaskedText, tags: &[&str]) -> Result<(Checked, Content)> {
-        let mut fields = masked.fields();
-        fields.set_tags(tags);
-        text::set_markdown(&mut fields, true);
-        masked.prepare(self.tx, fields)
+    /// Whether the person has given the plan a title in place of its first line.
+    fn was_renamed(&self, draft: &Draft, plan: &Plan) -> Result<bool> {
+        let current = &draft.operation.input;
+        // `compact` may have erased that revision.
+        let revision = self.tx.revision(draft, plan.version.revision)?;
+        let submitted = revision.as_ref().map_or(current, |found| &found.input);
+        Ok(current.title() != source::title_from(text::content(submitted)))
     }
 
     fn untold_edits(
