@@ -74,21 +74,45 @@ pub fn review(
 ) -> Result<()> {
     workspace.person("review")?;
     if mode == ReviewMode::Lines {
-        return plain::review(workspace, console, session);
+        plain::review(workspace, console, session)?;
+        return name_command_to_resume(workspace, console, "drafts-tui review --plain");
     }
+    let farewell = open_screen(workspace, console, session, problems)?;
+    console.say(farewell)?;
+    name_command_to_resume(workspace, console, "drafts-tui")
+}
+
+fn name_command_to_resume(
+    workspace: &Workspace,
+    console: &mut Console,
+    command: &str,
+) -> Result<()> {
+    if workspace.store.pending_ids()?.is_empty() {
+        return Ok(());
+    }
+    console.say(format!("Run `{command}` to go on with the review."))
+}
+
+/// Gives what is to be said on leaving it.
+pub fn open_screen(
+    workspace: &Workspace,
+    console: &Console,
+    session: Option<i64>,
+    problems: Vec<String>,
+) -> Result<String> {
+    workspace.person("review")?;
     ensure!(
         console.can_ask && console.is_terminal,
         "the screen needs a terminal; use `drafts-tui review --plain` or `drafts-tui drafts`"
     );
-    let farewell = tui::run(
+    tui::run(
         workspace,
         tui::Start {
             session,
             problems,
             gate: None,
         },
-    )?;
-    console.say(farewell)
+    )
 }
 
 /// All of one proposal is in memory before any of it is stored.

@@ -15,6 +15,7 @@ mod install;
 mod job;
 mod library;
 mod meaning;
+mod overview;
 mod plain;
 mod pointing;
 mod query;
@@ -27,7 +28,7 @@ mod verdict;
 use std::{env, io, panic, process::ExitCode};
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use self::{
     args::{AnyCommand, Cli, Command},
@@ -43,7 +44,7 @@ const WRONG_USAGE: u8 = 2;
 
 pub fn main() -> ExitCode {
     keep_expected_panics_quiet();
-    let cli = Cli::parse_from(query::shield_exclusions(env::args_os().collect()));
+    let cli = parse_arguments();
     let mut console = Console::of_process(cli.json, cli.yes);
     let result = match cli.command {
         None => run_on_store(Command::Review { plain: false }, &mut console),
@@ -54,6 +55,20 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => report_failure(&error, &mut console),
+    }
+}
+
+/// Exits with help, the version or a usage error, where the arguments call for one.
+fn parse_arguments() -> Cli {
+    let arguments = query::shield_exclusions(env::args_os().collect());
+    let mut program = Cli::command();
+    if overview::may_be_asked_for(&arguments) {
+        program = overview::with_groups(program);
+    }
+    let mut matches = program.get_matches_from(arguments);
+    match Cli::from_arg_matches_mut(&mut matches) {
+        Ok(cli) => cli,
+        Err(error) => error.format(&mut Cli::command()).exit(),
     }
 }
 

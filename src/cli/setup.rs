@@ -7,11 +7,7 @@ use clap::CommandFactory;
 use serde_json::json;
 
 use super::{
-    args::Cli,
-    console::Console,
-    doctor,
-    drafts::{self, ReviewMode},
-    hook, install, meaning, transfer, with_workspace,
+    args::Cli, console::Console, doctor, drafts, hook, install, meaning, transfer, with_workspace,
 };
 use crate::{
     agent::{bridge, hook::Client, install::pi, mcp, old_extensions},
@@ -99,7 +95,10 @@ fn demo(console: &mut Console) -> Result<()> {
         .prefix("drafts-tui-demo-")
         .tempdir()?;
     let workspace = review::demo::workspace(config, folder.path())?;
-    drafts::review(&workspace, console, ReviewMode::Screen, None, Vec::new())
+    // What remains of the sample review goes with its folder, so nothing is said of it.
+    drafts::open_screen(&workspace, console, None, Vec::new())?;
+    console
+        .say("That was sample data, and none of it is kept.\nRun `drafts-tui` for your own drafts.")
 }
 
 fn completions(console: &mut Console, shell: clap_complete::Shell) -> Result<()> {

@@ -152,10 +152,9 @@ impl Display for Remaining {
             return write!(out, "Session complete. No drafts remaining.");
         }
         if self.unseen == 0 {
-            write!(out, "Session finished. {pending} skipped draft(s) remain.")?;
+            write!(out, "Session finished. {pending} skipped draft(s) remain.")
         } else {
-            write!(out, "Session paused. {pending} draft(s) remain.")?;
+            write!(out, "Session paused. {pending} draft(s) remain.")
         }
-        write!(out, " Review them later with drafts-tui drafts.")
     }
 }

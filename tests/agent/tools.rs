@@ -273,3 +273,23 @@ fn a_call_just_before_the_end_of_input_is_still_saved() {
         "a client may leave before it greets"
     );
 }
+
+#[test]
+fn search_filters_by_status_and_gives_each_hit_its_state() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["todo", "add", "Salt the ham"]);
+    sandbox.ok(&["todo", "add", "Salt the cod"]);
+    sandbox.ok(&["todo", "done", "2"]);
+    let mut mcp = Peer::mcp(&sandbox);
+    let mut search = |query: &str| mcp.tool("search_drafts", json!({"query": query})).unwrap();
+    assert_has!(
+        search("status:open"),
+        "1 of 1",
+        "#1 Salt the ham (todo, pending"
+    );
+    assert_has!(
+        search("salt status:done"),
+        "1 of 1",
+        "#2 Salt the cod (todo, done"
+    );
+}

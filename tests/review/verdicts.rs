@@ -164,7 +164,8 @@ fn the_plain_loop_skips_quits_and_resumes() {
     assert_has!(
         second,
         "Undid the decline of #3",
-        "Session finished. 1 skipped draft(s) remain. Review them later with drafts-tui drafts."
+        "Session finished. 1 skipped draft(s) remain.",
+        "Run `drafts-tui review --plain` to go on with the review."
     );
     assert_eq!(home.column(&["drafts"], "skipped"), [true]);
     assert_has!(

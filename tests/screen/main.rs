@@ -14,6 +14,7 @@ mod preview;
 mod reviewing;
 mod sending_back;
 mod snapshots;
+mod space;
 mod story;
 mod terminal;
 mod unseen;

@@ -41,9 +41,7 @@ fn accept_revise_decline_skip_quit_and_resume() {
         .press("d")
         .sees("5/5")
         .press("a");
-    story.sees(
-        "Session finished. 1 skipped draft(s) remain. Review them later with drafts-tui drafts.",
-    );
+    story.sees("Session finished. 1 skipped draft(s) remain.");
     story
         .sees("3/5")
         .press("a")

@@ -5,7 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use drafts_tui::{
     base::{caller::Caller, config::Config, origin::Origin, process::Cancel},
     review::Workspace,
@@ -121,6 +123,15 @@ impl Story {
     pub fn event(&mut self, event: Event) -> &mut Self {
         self.update(Message::Input(event));
         self.settle()
+    }
+
+    pub fn click(&mut self, column: u16, row: u16) -> &mut Self {
+        self.event(Event::Mouse(MouseEvent {
+            kind: MouseEventKind::Down(MouseButton::Left),
+            column,
+            row,
+            modifiers: KeyModifiers::NONE,
+        }))
     }
 
     /// Presses each key on purpose, with time to think before it.

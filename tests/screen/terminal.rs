@@ -87,7 +87,7 @@ fn content_is_harmless_and_lines_up_and_an_idle_screen_draws_nothing() {
         .sees("│ 日本    x")
         .sees("│ ab  x")
         .sees("␛[31m <U+202E>evil")
-        .sees("Nothing related")
+        .sees("nothing related")
         .sees("not installed");
     assert!(!screen.bytes().contains("\x1b]0;") && !screen.bytes().contains("38;5;"));
     // Only time can show that nothing is drawn. This is longer than the slowest of the screen's timers.

@@ -1,6 +1,6 @@
 //! Stories of the views of the library, and of the keys that change an item's state.
 
-use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, source, todo};
@@ -260,12 +260,7 @@ fn the_views_stand_beside_the_related_items_and_behind_an_empty_query() {
 
     // With nothing related, the pane opens on a view.
     story.press("\r\x1bj2").sees("newest sources");
-    story.event(Event::Mouse(MouseEvent {
-        kind: MouseEventKind::Down(MouseButton::Left),
-        column: 11,
-        row: 2,
-        modifiers: KeyModifiers::NONE,
-    }));
+    story.click(11, 2);
     story
         .sees("open todos")
         .press("a")

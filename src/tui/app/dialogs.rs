@@ -10,6 +10,7 @@ use crate::{
         dialog::{
             Dialog, list_step,
             menu::{Menu, Outcome},
+            picker::Picker,
             prompt::Prompt,
             question::{OnYes, Question},
         },
@@ -46,7 +47,15 @@ impl App {
             Dialog::Prompt(prompt) => self.on_prompt_key(prompt, stroke),
             Dialog::Picker(mut picker) => match picker.on_key(key) {
                 Some(pick) => self.on_picked(pick),
-                None => self.dialog = Some(Dialog::Picker(picker)),
+                None => {
+                    if Picker::step_for(key).is_none() {
+                        self.on_unusable_answer(
+                            stroke,
+                            "Choose with ↑↓ and Enter, or close the list with Esc",
+                        );
+                    }
+                    self.dialog = Some(Dialog::Picker(picker));
+                }
             },
             Dialog::Menu(menu) => self.on_menu_key(menu, stroke),
             Dialog::Question(question) => self.on_question_key(question, stroke),
@@ -218,6 +227,8 @@ impl App {
                 };
             }
             self.refuse("That key came before the question was on screen, and was ignored");
+        } else if !is_yes(stroke) {
+            self.on_unusable_answer(stroke, "Press y for yes, or n for no");
         }
         self.dialog = Some(Dialog::Question(question));
     }

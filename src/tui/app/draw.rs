@@ -15,7 +15,7 @@ use crate::{
     base::text,
     tui::{
         dialog::{Dialog, question},
-        keys::PaneId,
+        keys::{Hint, PaneId},
         theme, widget,
     },
 };
@@ -75,8 +75,11 @@ impl App {
     fn draw_pane(&self, frame: &mut Frame, id: PaneId, areas: &Areas) {
         let view = self.view_of(id, areas);
         let pane = self.pane(id);
-        let title = format!("{} {}", id.index() + 1, pane.title(&view));
         let area = areas.pane(id);
+        let mut title = format!("{} {}", id.index() + 1, pane.title(&view));
+        if area.height == 1 {
+            title = without_last_parts(title, usize::from(area.width).saturating_sub(4));
+        }
         widget::render(frame, widget::border(&title, area, view.is_focused), area);
         self.draw_query(frame, id, areas.query(id));
         widget::render_lines(frame, pane.rows(&view), areas.list(id));
@@ -129,24 +132,28 @@ impl App {
         rows
     }
 
-    /// One line: as many hints as fit, and always the last, which leads to the rest.
+    /// One line, with as many hints as fit. Those that matter least give way first.
     fn draw_hints(&self, frame: &mut Frame, area: Rect) {
         let mut hints = match &self.dialog {
-            Some(dialog) => dialog.hints(),
-            None if self.phase == Phase::Quitting => self.keys.hints_while_quitting(),
+            Some(dialog) => Hint::in_order(dialog.hints()),
+            None if self.phase == Phase::Quitting => {
+                Hint::in_order(self.keys.hints_while_quitting())
+            }
             None => self.keys.hints(&self.situation()),
         };
-        let width = |hints: &[(&str, &str)]| -> usize {
-            hints
+        let width = |hints: &[Hint]| -> usize {
+            let each = hints
                 .iter()
-                .map(|(key, word)| key.width() + word.width() + 3)
-                .sum()
+                .map(|hint| hint.key.width() + hint.word.width() + 3);
+            each.sum()
         };
         while hints.len() > 1 && width(&hints) > usize::from(area.width) + 1 {
-            hints.remove(hints.len() - 2);
+            // The last one leads to the rest, or out, so it always stays.
+            let least = (0..hints.len() - 1).max_by_key(|index| hints[*index].rank);
+            hints.remove(least.unwrap_or(0));
         }
         let mut spans = Vec::new();
-        for (key, word) in hints {
+        for Hint { key, word, .. } in hints {
             spans.push(Span::styled(format!(" {key}"), theme::KEY));
             spans.push(Span::raw(format!(" {word} ")));
         }
@@ -168,4 +175,16 @@ impl App {
             Some(Dialog::Query(..) | Dialog::OpeningEditor(_)) | None => {}
         }
     }
+}
+
+/// A title of parts such as `4 Top of mind · on · every call`, with whole parts left off until it fits.
+fn without_last_parts(mut title: String, width: usize) -> String {
+    const SEPARATOR: &str = " · ";
+    while title.width() > width
+        && title.matches(SEPARATOR).count() > 1
+        && let Some(last) = title.rfind(SEPARATOR)
+    {
+        title.truncate(last);
+    }
+    title
 }

@@ -183,11 +183,10 @@ impl App {
         self.keyboard.drops_the_rest = false;
         match self.dialog.take() {
             Some(dialog) => self.on_dialog_key(dialog, stroke),
-            None => {
-                if let Some(entry) = self.keys.lookup(stroke.key, &self.situation()) {
-                    self.run_if_meant(entry, "", stroke);
-                }
-            }
+            None => match self.keys.lookup(stroke.key, &self.situation()) {
+                Some(entry) => self.run_if_meant(entry, "", stroke),
+                None => self.on_unusable_key(stroke),
+            },
         }
         if !matches!(self.dialog, None | Some(Dialog::Question(_))) {
             self.keyboard.watch.note_open_field();

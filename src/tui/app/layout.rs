@@ -86,7 +86,7 @@ impl Areas {
         } else if app.is_zoomed && !types_in_pane {
             self.preview = body;
         } else {
-            let percent = if app.focus == PaneId::Search { 48 } else { 38 };
+            let percent = if app.focus == PaneId::Search { 48 } else { 40 };
             let width = (u32::from(body.width) * percent / 100).min(u32::from(WIDEST_PANES)) as u16;
             let [left, right] =
                 Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
@@ -165,19 +165,31 @@ fn notice_height(app: &App) -> u16 {
     rows.clamp(1, app.size.height / 3)
 }
 
-/// The focused pane takes what the others leave. When rows are scarce an idle pane is one line.
+/// The pane that is in use takes what the others leave, and one with nothing to list is one line.
 fn pane_height(app: &App, pane: PaneId) -> Constraint {
     let rows = app.size.height;
+    let has_drafts = app.drafts.queue().pending().next().is_some() || app.drafts.is_filtered();
+    let has_items = if app.shows_view() {
+        app.library.has_rows()
+    } else {
+        app.search.has_rows()
+    };
+    let filling = match app.focus {
+        PaneId::Drafts | PaneId::TopOfMind if !has_drafts && has_items => PaneId::Search,
+        PaneId::TopOfMind => PaneId::Drafts,
+        focus => focus,
+    };
     match pane {
+        _ if pane == filling => Constraint::Fill(1),
         PaneId::TopOfMind if app.focus == pane => {
             Constraint::Length(app.top_of_mind.full_height().min(16))
         }
-        PaneId::Drafts if app.focus == PaneId::TopOfMind => Constraint::Fill(1),
-        _ if app.focus == pane => Constraint::Fill(1),
-        PaneId::Drafts if rows >= 34 => Constraint::Length(7),
-        PaneId::Search if rows >= 34 => Constraint::Length(10),
-        PaneId::Search if rows >= 20 && app.focus == PaneId::Drafts => Constraint::Length(6),
-        _ if rows >= 30 => Constraint::Length(3),
+        PaneId::Drafts if app.focus == pane => Constraint::Length(3),
+        PaneId::Drafts if has_drafts && rows >= 34 => Constraint::Length(7),
+        PaneId::Search if has_items && rows >= 34 => Constraint::Length(10),
+        PaneId::Search if has_items && rows >= 20 && app.focus == PaneId::Drafts => {
+            Constraint::Length(6)
+        }
         _ => Constraint::Length(1),
     }
 }

@@ -16,6 +16,7 @@ mod pointing;
 mod replies;
 mod retract;
 mod review;
+mod unusable;
 mod work;
 
 use std::{

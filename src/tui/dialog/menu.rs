@@ -1,4 +1,4 @@
-//! The command palette, and the help, which is the same list with nothing left out.
+//! The command palette, and the help, which is the same list with nothing left out and a heading for each topic.
 
 use std::{cmp::Reverse, time::Instant};
 
@@ -15,7 +15,7 @@ use crate::{
     base::text,
     kind::Kind,
     tui::{
-        keys::{ACTIONS, ALIASES, Action, Entry, Keymap, ReviewAction, Situation},
+        keys::{ACTIONS, ALIASES, Action, Entry, Keymap, ReviewAction, Situation, TOPICS},
         theme,
         widget::{self, Step, TextField},
     },
@@ -42,6 +42,11 @@ pub struct Menu {
 pub struct Choice {
     pub entry: &'static Entry,
     pub argument: String,
+}
+
+enum Row {
+    Heading(&'static str),
+    Choice(Choice),
 }
 
 /// What a key in the menu leads to.
@@ -97,7 +102,7 @@ impl Menu {
     }
 
     pub fn step(&mut self, step: Step, situation: &Situation) {
-        self.index = step.from(self.index, self.choices(situation).len());
+        self.index = step.from(self.index, self.rows(situation).len());
     }
 
     pub fn on_resize(&mut self) {
@@ -110,7 +115,7 @@ impl Menu {
     }
 
     fn run_selected(&self, situation: &Situation) -> Outcome {
-        let Some(choice) = self.choices(situation).into_iter().nth(self.index) else {
+        let Some(Row::Choice(choice)) = self.rows(situation).into_iter().nth(self.index) else {
             return Outcome::Refuse(format!("there is no action `{}`", self.field.text().trim()));
         };
         let name = choice.entry.name;
@@ -120,18 +125,21 @@ impl Menu {
             ));
         }
         if !choice.entry.scope.holds(situation) {
-            return Outcome::Refuse(format!("{name} does not apply to what is on screen"));
+            let reason = choice.entry.scope.why_not(situation);
+            return Outcome::Refuse(format!("{name} does not apply: {reason}"));
         }
         Outcome::Run(choice)
     }
 
     /// The actions that fit what is typed, best first.
-    fn choices(&self, situation: &Situation) -> Vec<Choice> {
+    fn rows(&self, situation: &Situation) -> Vec<Row> {
         let typed = self.field.text();
-        match self.kind {
+        let choices = match self.kind {
             MenuKind::Palette => palette_choices(typed.trim_start(), situation),
+            MenuKind::Help if typed.trim().is_empty() => return rows_by_topic(situation),
             MenuKind::Help => help_choices(typed.trim(), situation),
-        }
+        };
+        choices.into_iter().map(Row::Choice).collect()
     }
 
     pub fn hints(&self) -> Vec<(&'static str, &'static str)> {
@@ -144,7 +152,7 @@ impl Menu {
     pub fn draw(&self, frame: &mut Frame, keys: &Keymap, situation: &Situation) {
         let (title, mark, height) = match self.kind {
             MenuKind::Palette => ("Run an action", ": ", 14),
-            MenuKind::Help => ("Help", "? ", ACTIONS.len() + 3),
+            MenuKind::Help => ("Help", "? ", ACTIONS.len() + TOPICS.len() + 3),
         };
         let area = widget::centred(frame.area(), WIDTH, height);
         let inner = widget::open_box(frame, title, area);
@@ -155,18 +163,21 @@ impl Menu {
         widget::render(frame, Span::styled(mark, theme::KEY), lead);
         self.field.draw(frame, typed);
 
-        let choices = self.choices(situation);
+        let all = self.rows(situation);
         let height = usize::from(list.height);
         let top = match self.kind {
             MenuKind::Palette => (self.index + 1).saturating_sub(height),
-            MenuKind::Help => self.index.min(choices.len().saturating_sub(height)),
+            MenuKind::Help => self.index.min(all.len().saturating_sub(height)),
         };
         let mut rows = Vec::new();
-        for (index, choice) in choices.iter().enumerate().skip(top).take(height) {
-            let is_selected = index == self.index && self.has_selection();
+        for (index, row) in all.iter().enumerate().skip(top).take(height) {
+            let line = match row {
+                Row::Heading(title) => Line::styled(*title, theme::HEADING.underlined()),
+                Row::Choice(choice) => line_of(choice, keys, situation),
+            };
             rows.push(widget::highlight_if(
-                is_selected,
-                row(choice, keys, situation),
+                index == self.index && self.has_selection(),
+                line,
             ));
         }
         widget::render_lines(frame, rows, list);
@@ -212,10 +223,28 @@ fn kind_choices(entry: &'static Entry, typed: &str) -> Vec<Choice> {
     kinds.map(choice).collect()
 }
 
+/// The topics of the focused pane come first.
+fn rows_by_topic(situation: &Situation) -> Vec<Row> {
+    let mut topics = Vec::from_iter(TOPICS);
+    topics.sort_by_key(|topic| topic.pane != Some(situation.focus));
+    let mut rows = Vec::new();
+    for topic in topics {
+        rows.push(Row::Heading(topic.title));
+        for entry in topic.entries() {
+            let argument = String::new();
+            rows.push(Row::Choice(Choice { entry, argument }));
+        }
+    }
+    rows
+}
+
 fn help_choices(typed: &str, situation: &Situation) -> Vec<Choice> {
     let mut found = Vec::new();
-    for entry in ACTIONS {
-        let description = format!("{} {}", entry.help, entry.scope.place().unwrap_or_default());
+    let with_titles = TOPICS
+        .iter()
+        .flat_map(|topic| topic.entries().map(|entry| (topic.title, entry)));
+    for (title, entry) in with_titles {
+        let description = format!("{} {title}", entry.help);
         if let Some(score) = score(entry.name, typed) {
             found.push((score, entry));
         } else if description.to_lowercase().contains(&typed.to_lowercase()) {
@@ -236,7 +265,8 @@ fn score(name: &str, typed: &str) -> Option<i64> {
         .fuzzy_match(name, typed)
 }
 
-fn row(choice: &Choice, keymap: &Keymap, situation: &Situation) -> Line<'static> {
+/// An action that cannot be used at the moment is faint.
+fn line_of(choice: &Choice, keymap: &Keymap, situation: &Situation) -> Line<'static> {
     let entry = choice.entry;
     let mut keys = keymap.keys_of(entry.action);
     keys.truncate(if keys.concat().len() < KEYS_WIDTH {
@@ -245,15 +275,14 @@ fn row(choice: &Choice, keymap: &Keymap, situation: &Situation) -> Line<'static>
         1
     });
     let name = format!("{} {}", entry.name, text::clip(&choice.argument, 30));
-    let mut spans = vec![
-        Span::styled(format!("{:<KEYS_WIDTH$} ", keys.join(" ")), theme::KEY),
-        Span::styled(format!("{name:<17}"), theme::STRONG),
-        Span::raw(entry.help),
-    ];
-    if let Some(place) = entry.scope.place()
-        && !entry.scope.holds(situation)
-    {
-        spans.push(Span::styled(format!(" ({place})"), theme::FAINT));
+    let keys = format!("{:<KEYS_WIDTH$} ", keys.join(" "));
+    let name = format!("{name:<17}");
+    if !entry.scope.holds(situation) {
+        return Line::styled(format!("{keys}{name}{}", entry.help), theme::FAINT);
     }
-    Line::from(spans)
+    Line::from(vec![
+        Span::styled(keys, theme::KEY),
+        Span::styled(name, theme::STRONG),
+        Span::raw(entry.help),
+    ])
 }

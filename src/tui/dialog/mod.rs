@@ -55,6 +55,13 @@ impl Dialog {
                 ("try", "kind:todo project:NAME before:1w"),
                 ("esc", "stop typing"),
             ],
+            Self::Query(_, field) if field.is_empty() => vec![
+                ("type", "to search"),
+                ("←→", "change the view"),
+                ("↑↓", "select"),
+                ("enter", "act on it"),
+                ("esc", "back"),
+            ],
             Self::Query(..) => vec![
                 ("enter", "act on the hits"),
                 ("↑↓", "select"),

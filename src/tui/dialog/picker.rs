@@ -45,16 +45,21 @@ impl Picker {
 
     /// Handles a key, and gives the choice if it makes one.
     pub fn on_key(&mut self, key: KeyEvent) -> Option<Pick> {
-        let step = match key.code {
-            KeyCode::Enter => return self.choices.get(self.index).map(|(_, pick)| *pick),
+        if key.code == KeyCode::Enter {
+            return self.choices.get(self.index).map(|(_, pick)| *pick);
+        }
+        self.step(Self::step_for(key)?);
+        None
+    }
+
+    pub fn step_for(key: KeyEvent) -> Option<Step> {
+        match key.code {
             KeyCode::Char('j') => Some(Step::By(1)),
             KeyCode::Char('k') => Some(Step::By(-1)),
             KeyCode::Char('g') | KeyCode::Home => Some(Step::First),
             KeyCode::Char('G') | KeyCode::End => Some(Step::Last),
             _ => list_step(key),
-        };
-        self.step(step?);
-        None
+        }
     }
 
     pub fn step(&mut self, step: Step) {

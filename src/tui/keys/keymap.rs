@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{ACTIONS, Action, Entry, LibraryAction, ScreenAction, Situation};
+use super::{ACTIONS, Action, Entry, LibraryAction, Rank, ScreenAction, Situation};
 use crate::{
     base::{config::Config, origin},
     kind::QuickKey,
@@ -47,6 +47,33 @@ struct Binding {
     keys: Vec<Key>,
 }
 
+/// A key and its word in the hint line.
+pub struct Hint<'a> {
+    pub key: &'a str,
+    pub word: &'static str,
+    pub rank: Rank,
+}
+
+impl<'a> Hint<'a> {
+    /// Hints of which the earlier ones matter more.
+    pub fn in_order(pairs: Vec<(&'a str, &'static str)>) -> Vec<Self> {
+        let rank = Rank::First;
+        pairs
+            .into_iter()
+            .map(|(key, word)| Self { key, word, rank })
+            .collect()
+    }
+}
+
+impl Chord {
+    fn of(key: KeyEvent) -> Self {
+        Self {
+            code: key.code,
+            modifiers: key.modifiers - KeyModifiers::SHIFT,
+        }
+    }
+}
+
 /// One binding for each action, in the order of the table.
 pub struct Keymap(Vec<Binding>);
 
@@ -86,11 +113,23 @@ impl Keymap {
 
     /// What a key does now.
     pub fn lookup(&self, key: KeyEvent, situation: &Situation) -> Option<&'static Entry> {
-        let chord = Chord {
-            code: key.code,
-            modifiers: key.modifiers - KeyModifiers::SHIFT,
-        };
-        self.lookup_chord(chord, situation)
+        self.lookup_chord(Chord::of(key), situation)
+    }
+
+    /// The action that a key with none here was most likely pressed for: one of the focused pane, if it has any.
+    pub fn unusable(&self, key: KeyEvent, situation: &Situation) -> Option<&'static Entry> {
+        let chord = Chord::of(key);
+        let mut found = None;
+        for Binding { entry, keys } in &self.0 {
+            if !keys.iter().any(|key| key.chord == chord) {
+                continue;
+            }
+            if entry.scope.pane() == Some(situation.focus) {
+                return Some(entry);
+            }
+            found = found.or(Some(*entry));
+        }
+        found
     }
 
     fn lookup_chord(&self, chord: Chord, situation: &Situation) -> Option<&'static Entry> {
@@ -127,7 +166,7 @@ impl Keymap {
     }
 
     /// The key and the word of each hint whose key does that now.
-    pub fn hints(&self, situation: &Situation) -> Vec<(&str, &'static str)> {
+    pub fn hints(&self, situation: &Situation) -> Vec<Hint<'_>> {
         let mut hints = Vec::new();
         for binding in &self.0 {
             let Some(word) = hint_word(binding.entry, situation) else {
@@ -138,7 +177,11 @@ impl Keymap {
                 found.is_some_and(|entry| entry.action == binding.entry.action)
             };
             if let Some(key) = binding.keys.iter().find(runs_it) {
-                hints.push((key.name.as_str(), word));
+                hints.push(Hint {
+                    key: &key.name,
+                    word,
+                    rank: binding.entry.rank,
+                });
             }
         }
         hints
@@ -173,6 +216,24 @@ fn hint_word(entry: &Entry, situation: &Situation) -> Option<&'static str> {
         _ => return Some(word),
     };
     Some(situation.quick_edit(key)?.label)
+}
+
+/// A key as `config.toml` would name it. Shift by itself and its like have no name.
+pub fn key_name(key: KeyEvent) -> Option<String> {
+    let named = NAMED_KEYS.iter().find(|(_, code)| *code == key.code);
+    let mut name = match (named, key.code) {
+        (Some((name, _)), _) => (*name).to_owned(),
+        (None, KeyCode::Char(character)) => character.to_string(),
+        (None, KeyCode::F(number)) => format!("f{number}"),
+        (None, _) => return None,
+    };
+    if key.modifiers.contains(KeyModifiers::ALT) {
+        name.insert_str(0, "alt-");
+    }
+    if key.modifiers.contains(KeyModifiers::CONTROL) {
+        name.insert_str(0, "ctrl-");
+    }
+    Some(name)
 }
 
 fn parse_keys(names: &[impl AsRef<str>]) -> Result<Vec<Key>> {

@@ -3,14 +3,17 @@
 mod actions;
 mod keymap;
 mod scope;
+mod topics;
 mod watch;
 
 pub use self::{
     actions::{
         ACTIONS, ALIASES, Action, DeltaAction, DraftsAction, Entry, HitAction, LibraryAction,
-        PreviewAction, RecordAction, ReviewAction, Risk, ScreenAction, TextAction, TopOfMindAction,
+        PreviewAction, Rank, RecordAction, ReviewAction, Risk, ScreenAction, TextAction,
+        TopOfMindAction,
     },
-    keymap::Keymap,
+    keymap::{Hint, Keymap, key_name},
     scope::{PaneId, Situation},
+    topics::TOPICS,
     watch::{Doubt, KeyWatch, Keystroke, PASTE_GAP, PAUSE_IN_PASTE, TextEnd},
 };

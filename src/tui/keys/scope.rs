@@ -122,24 +122,64 @@ impl Scope {
         }
     }
 
-    /// Where the help says that its actions work.
-    pub fn place(self) -> Option<&'static str> {
+    /// The pane in which its actions work, if there is just one.
+    pub fn pane(self) -> Option<PaneId> {
         match self {
-            Self::Draft
-            | Self::Text
-            | Self::Changes
-            | Self::Revisions
-            | Self::In(PaneId::Drafts) => Some("drafts"),
-            Self::Matches | Self::Hit | Self::MeaningOff | Self::In(PaneId::Search) => {
-                Some("search")
+            Self::Draft | Self::Text | Self::Changes | Self::Revisions => Some(PaneId::Drafts),
+            Self::Matches
+            | Self::MeaningOff
+            | Self::Hit
+            | Self::Tabs
+            | Self::View
+            | Self::Tree
+            | Self::Quick(_)
+            | Self::TickInView => Some(PaneId::Search),
+            Self::In(pane) => Some(pane),
+            Self::Always
+            | Self::Panes
+            | Self::Record
+            | Self::Task
+            | Self::Import
+            | Self::Secrets => None,
+        }
+    }
+
+    /// What is missing, where it does not hold.
+    pub fn why_not(self, situation: &Situation) -> &'static str {
+        let is_in_drafts = situation.focus == PaneId::Drafts;
+        let is_in_search = situation.focus == PaneId::Search;
+        match self {
+            Self::Always => "",
+            Self::Draft => "no pending draft is selected",
+            Self::Text if is_in_drafts => "no pending draft is selected",
+            Self::Changes if is_in_drafts => "no changes are on view",
+            Self::Record => "no draft or item is selected",
+            Self::Revisions => "there is no other revision",
+            Self::Matches => "nothing has been found in the preview",
+            Self::Task => "nothing is running",
+            Self::Secrets => "only the screen that `gate` opens knows masked secrets",
+            _ if !situation.has_panes => "this screen shows one text alone",
+            Self::Panes => "",
+            Self::MeaningOff => "it works in pane 2, while search by meaning is off",
+            Self::Import => "it is for an empty library, and `drafts-tui import` for the rest",
+            Self::Hit | Self::Tree | Self::Quick(_) | Self::TickInView
+                if is_in_search && !situation.has_hit =>
+            {
+                "no item is selected"
             }
-            Self::Tabs | Self::View | Self::Tree | Self::Quick(_) | Self::TickInView => {
-                Some("library")
+            Self::Quick(_) if is_in_search => "the selected item has no such state to go to",
+            Self::Tree if situation.view.is_some() => "these items do not go under one another",
+            Self::Hit | Self::Quick(_) | Self::In(PaneId::Search) => {
+                "it works on hits and items, in pane 2"
             }
-            Self::In(PaneId::Delta) => Some("Delta"),
-            Self::In(PaneId::TopOfMind) => Some("top of mind"),
-            Self::Secrets => Some("gate"),
-            Self::Always | Self::Panes | Self::Record | Self::Task | Self::Import => None,
+            Self::Tabs | Self::View | Self::Tree | Self::TickInView => {
+                "it works in the views of the library"
+            }
+            Self::Text | Self::Changes | Self::In(PaneId::Drafts) => {
+                "it works on drafts, in pane 1"
+            }
+            Self::In(PaneId::Delta) => "it works in Delta, pane 3",
+            Self::In(PaneId::TopOfMind) => "it works in top of mind, pane 4",
         }
     }
 }

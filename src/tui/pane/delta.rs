@@ -177,9 +177,6 @@ impl ListPane for DeltaPane {
 
     fn rows(&self, view: &View) -> Vec<Line<'static>> {
         let row = |text: &str| widget::list_row(Vec::new(), text, theme::PLAIN, view.width);
-        if !view.is_focused {
-            return vec![row(&self.summary())];
-        }
         let mut rows = Vec::new();
         for index in self.cursor.visible(self.len(), view.height) {
             let line = match index.checked_sub(1) {

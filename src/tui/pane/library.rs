@@ -28,8 +28,8 @@ use crate::{
 const FIRST_LIMIT: usize = 200;
 /// More are read when the selection is this close to the end.
 const READ_AHEAD: usize = 80;
-/// A row gives its detail up before its title gets narrower than this.
-const NARROWEST_TITLE: usize = 24;
+/// A narrower list gives the room of the details to the titles.
+const WIDTH_FOR_DETAILS: usize = 48;
 
 #[derive(Default)]
 pub struct LibraryPane {
@@ -138,6 +138,11 @@ impl LibraryPane {
         self.awaited = self.keeps_rows.then_some(id);
     }
 
+    /// Whether there is an item or an error to list.
+    pub fn has_rows(&self) -> bool {
+        !self.items().is_empty() || self.error.is_some()
+    }
+
     fn items(&self) -> &[ItemRow] {
         match &self.listing {
             Some(listing) => &listing.rows,
@@ -240,13 +245,9 @@ impl LibraryPane {
         lead.push(Span::styled(format!("{} ", row.id), theme::FAINT));
 
         let mut tail = String::new();
-        if !row.detail.is_empty() && self.lines_per_row(view) == 1 {
-            tail = format!("  {}", text::clip(&row.detail, view.width / 2));
-        }
-        let lead_width: usize = lead.iter().map(Span::width).sum();
-        let title_width = row.title.width().min(NARROWEST_TITLE);
-        if lead_width + title_width + tail.width() > view.width {
-            tail.clear();
+        let has_room = view.width >= WIDTH_FOR_DETAILS && self.lines_per_row(view) == 1;
+        if has_room && !row.detail.is_empty() {
+            tail = format!("  {}", text::clip(&row.detail, view.width / 2 - 6));
         }
         let mut line = widget::list_row(lead, &row.title, style, view.width - tail.width());
         line.push_span(Span::styled(tail, theme::FAINT));
@@ -255,15 +256,16 @@ impl LibraryPane {
 }
 
 impl ListPane for LibraryPane {
-    fn title(&self, _: &View) -> String {
+    fn title(&self, view: &View) -> String {
         let Some(listing) = &self.listing else {
             return "Library".to_owned();
         };
         let marked = marked_suffix(self.selection.marked().len());
-        format!(
-            "Library · {} · {}{marked}",
-            listing.view.title, listing.total
-        )
+        match listing.total {
+            0 if listing.rows.is_empty() && !view.is_focused => "Library".to_owned(),
+            total if marked.is_empty() => format!("Library · {} · {total}", listing.view.title),
+            _ => format!("Library{marked}"),
+        }
     }
 
     fn rows(&self, view: &View) -> Vec<Line<'static>> {

@@ -191,9 +191,14 @@ impl SearchPane {
         self.results.hits.get(self.cursor.index)
     }
 
+    /// Whether there is a hit or an error to list.
+    pub fn has_rows(&self) -> bool {
+        !self.results.hits.is_empty() || self.error.is_some()
+    }
+
     pub fn has_nothing_related(&self) -> bool {
         let is_about_a_draft = matches!(self.answered, Some(Lookup::Related(_)));
-        is_about_a_draft && self.results.hits.is_empty() && self.error.is_none()
+        is_about_a_draft && !self.has_rows()
     }
 
     pub fn selected(&self) -> Option<Selected> {

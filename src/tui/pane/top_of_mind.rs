@@ -185,10 +185,13 @@ impl TopOfMindPane {
     }
 
     fn summary(&self) -> String {
-        if self.settings.problems.is_empty() {
-            self.settings.summary()
+        let settings = &self.settings;
+        if !settings.problems.is_empty() {
+            format!("! {}", settings.summary())
+        } else if settings.is_enabled() && settings.injected().is_none() {
+            "not set".to_owned()
         } else {
-            format!("! {}", self.settings.summary())
+            settings.summary()
         }
     }
 }
@@ -204,7 +207,7 @@ impl ListPane for TopOfMindPane {
 
     fn rows(&self, view: &View) -> Vec<Line<'static>> {
         if !view.is_focused {
-            return vec![Line::raw(text::clip(&self.summary(), view.width))];
+            return Vec::new();
         }
         let mut rows = Vec::new();
         for field in Field::ALL {
