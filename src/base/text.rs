@@ -87,8 +87,9 @@ pub fn rough_tokens(text: &str) -> usize {
 }
 
 /// Such as `a, b or c`.
-pub fn one_of(words: &[&str]) -> String {
-    match words {
+pub fn one_of(words: &[impl AsRef<str>]) -> String {
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    match &words[..] {
         [] => String::new(),
         [only] => (*only).to_owned(),
         [first @ .., last] => format!("{} or {last}", first.join(", ")),

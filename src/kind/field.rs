@@ -147,10 +147,11 @@ impl Field {
         choices.find(|choice| plain(choice.name) == wanted || plain(choice.label) == wanted)
     }
 
-    /// The labels of its choices, for a sentence.
+    /// Its choices for a sentence, each as one word, so that it can be typed in a query as it stands.
     pub fn choices_in_words(&self) -> String {
-        let labels: Vec<&str> = self.choices().iter().map(|choice| choice.label).collect();
-        text::one_of(&labels)
+        let one_word = |choice: &Choice| choice.label.replace(' ', "-");
+        let words: Vec<String> = self.choices().iter().map(one_word).collect();
+        text::one_of(&words)
     }
 
     /// What a person sees a stored choice called.

@@ -126,7 +126,7 @@ fn an_invalid_edit_is_explained_and_kept() {
     );
     assert_has!(
         home.fails(&["edit", "1"]),
-        "status: write pending, in progress, done or cancelled"
+        "status: write pending, in-progress, done or cancelled"
     );
     home.set("VISUAL", "sed -i s/soon/done/");
     let input = &home.json(&["edit", "1", "--resume"])["input"];

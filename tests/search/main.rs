@@ -429,7 +429,7 @@ fn a_wrong_filter_value_is_named_and_no_text_is_a_syntax_error() {
     let sandbox = library(&[("Note", "text")]);
     for (query, complaint) in [
         ("kind:sauce", "bookmark"),
-        ("type:blog", "web_search"),
+        ("type:blog", "web-search"),
         ("since:soon", "since"),
     ] {
         let ran = sandbox.run(&["search", query]);
