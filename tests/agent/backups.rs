@@ -22,11 +22,7 @@ fn import(from: &Sandbox, into: &Sandbox) -> String {
 }
 
 fn session(sandbox: &Sandbox) -> Peer {
-    let mut command = sandbox.command(&["mcp"]);
-    command.env("PI_SESSION_ID", "s1");
-    let mut peer = Peer::of(sandbox, command);
-    peer.greet(json!({}));
-    peer
+    Peer::mcp_in_session(sandbox, "s1")
 }
 
 #[test]

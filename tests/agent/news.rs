@@ -203,3 +203,16 @@ fn a_note_says_where_it_is_when_its_quote_does_not() {
     let asked = mcp.tool("draft_verdicts", json!({})).unwrap();
     assert_has!(asked, "place 1 of 2");
 }
+
+#[test]
+fn a_client_that_was_started_from_an_agents_shell_does_not_pass_for_that_agent() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("PI_SESSION_ID", "outer");
+    sandbox.propose("", &[todo("Buy jars"), todo("Sell jam")]);
+    let mut inner = Peer::mcp(&sandbox);
+    sandbox.unset("PI_SESSION_ID");
+    sandbox.ok(&["decline", "1"]);
+    assert_eq!(inner.news(), None);
+    let revision = json!({"id": "2", "input": {"title": "Eat jam"}});
+    inner.tool("revise_draft", revision).unwrap_err();
+}

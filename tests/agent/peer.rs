@@ -66,8 +66,21 @@ impl Peer {
         peer
     }
 
+    /// A client whose session outlasts the server.
+    pub fn mcp_in_session(sandbox: &Sandbox, session: &str) -> Self {
+        let mut command = sandbox.command(&["mcp"]);
+        command.env("CLAUDE_CODE_SESSION_ID", session);
+        let mut peer = Self::of(sandbox, command);
+        peer.greet_as("claude-code", json!({}));
+        peer
+    }
+
     pub fn greet(&mut self, capabilities: Value) {
-        let client = json!({"name": "tester", "version": "1"});
+        self.greet_as("tester", capabilities);
+    }
+
+    fn greet_as(&mut self, name: &str, capabilities: Value) {
+        let client = json!({"name": name, "version": "1"});
         self.rpc(
             "initialize",
             json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client}),

@@ -134,13 +134,11 @@ fn the_wait_ends_at_its_limit_and_in_a_job_at_once() {
 
 #[test]
 fn a_verdict_after_a_cancel_an_exit_or_a_kill_is_news() {
-    let mut sandbox = Sandbox::new();
+    let sandbox = Sandbox::new();
     let _screen = open_screen(&sandbox);
     for id in 1..=3 {
-        sandbox.set("PI_SESSION_ID", "s1");
-        let mut mcp = Peer::mcp(&sandbox);
-        let mut resumed = Peer::mcp(&sandbox);
-        sandbox.unset("PI_SESSION_ID");
+        let mut mcp = Peer::mcp_in_session(&sandbox, "s1");
+        let mut resumed = Peer::mcp_in_session(&sandbox, "s1");
         let call = submit(&mut mcp, PLAN);
         until_waited_for(&sandbox, id);
         let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": call}});

@@ -32,7 +32,7 @@ use super::{
 };
 use crate::{
     base::{
-        caller::{Agent, Caller},
+        caller::{self, Agent, Caller},
         origin::Origin,
         process::Cancel,
         time,
@@ -81,7 +81,9 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
         ensure!(project.is_dir(), "{} is not a folder", project.display());
     }
     let mut own_origin = workspace.here.clone();
-    if own_origin.session.is_none() {
+    // A client that an agent started from its shell has inherited that agent's session, and must not take its news.
+    if own_origin.session.is_none() || !caller::is_in_job() {
+        own_origin.model = None;
         own_origin.session = Some(format!("mcp-{}-{}", time::now().as_second(), process::id()));
     }
     let client_left = Cancel::default();
