@@ -22,6 +22,8 @@ pub struct Highlighter {
     prefilter: Prefilter,
     /// The inverse document frequency of each term.
     idfs: Vec<f32>,
+    /// The terms whose words are terms too.
+    compounds: Vec<usize>,
 }
 
 /// One way to write a term: a word, or several side by side.
@@ -50,6 +52,12 @@ impl Highlighter {
             self.add_pattern(form);
         }
         self.idfs.push(idf);
+    }
+
+    /// The same for a term whose words have each been added already.
+    pub(super) fn add_compound(&mut self, forms: &[Vec<String>], idf: f32) {
+        self.compounds.push(self.idfs.len());
+        self.add_term(forms, idf);
     }
 
     fn add_pattern(&mut self, words: &[String]) {
@@ -155,15 +163,19 @@ impl Highlighter {
         matches
     }
 
-    /// The share of the query that these texts have, with each term counted by its rarity.
+    /// The share of the query that these texts have, with each word counted once, by its rarity.
     pub(super) fn coverage(&self, texts: impl Iterator<Item = String>) -> f32 {
-        let mut held = vec![0.0; self.idfs.len()];
+        let mut worths = self.idfs.clone();
+        for compound in &self.compounds {
+            worths[*compound] = 0.0;
+        }
+        let mut held = vec![0.0; worths.len()];
         for text in texts {
             for found in self.find_matches(&text, COVERAGE_MATCHES) {
-                held[found.term] = self.idfs[found.term];
+                held[found.term] = worths[found.term];
             }
         }
-        held.iter().sum::<f32>() / self.idfs.iter().sum::<f32>().max(f32::EPSILON)
+        held.iter().sum::<f32>() / worths.iter().sum::<f32>().max(f32::EPSILON)
     }
 
     /// How well these matches show the query. Each term counts once by its rarity, and repeats add a little.

@@ -45,11 +45,7 @@ pub fn apply(
     let vectors = examples
         .iter()
         .map(|example| (&example.vector, example.weight));
-    if examples.is_empty() {
-        return Ok(target.clone());
-    }
-    let centre = Vector::blend(vectors);
-    Ok(Vector::blend([(target, 1.0), (&centre, 1.0)]))
+    Ok(Vector::blend(vectors.chain([(target, 1.0)])))
 }
 
 /// Their weights fall with their ranks, and add up to 1.

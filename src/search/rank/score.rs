@@ -328,7 +328,10 @@ impl<'a> Scorer<'a> {
         evidence: Evidence,
     ) -> Result<()> {
         let idf = self.add_sequence_scores(forms, weight, evidence)?;
-        self.highlighter.add_term(forms, idf);
+        match evidence {
+            Evidence::WholeSequence => self.highlighter.add_compound(forms, idf),
+            Evidence::OneWord | Evidence::Nothing => self.highlighter.add_term(forms, idf),
+        }
         Ok(())
     }
 
