@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use ring::digest;
+use aws_lc_rs::digest;
 
 use crate::{
     add, assert_has, scramble,

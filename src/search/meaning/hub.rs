@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use ring::digest;
+use aws_lc_rs::digest;
 use ureq::{
     Body,
     http::{Method, Request, Response, StatusCode},
