@@ -221,9 +221,9 @@ pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) 
         None => workspace.usual_recipient(seen.id)?,
     };
     if recipient == Recipient::Author {
-        let draft = workspace.send_back(&seen, &correction)?;
-        return console.present(&draft, |console| {
-            console.say(present::sent_to_author(&draft))
+        let sent = workspace.send_back(&seen, &correction)?;
+        return console.present(&sent.draft, |console| {
+            console.say(present::sent_to_author(&sent))
         });
     }
     let draft = ai::while_the_model_works(|cancel| workspace.revise(&seen, &correction, cancel))?;

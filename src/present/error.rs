@@ -52,7 +52,7 @@ impl ErrorCode {
             Refusal::Missing(_) => Self::Missing,
             Refusal::AlreadyDecided { .. } => Self::AlreadyDecided,
             Refusal::StaleRevision { .. }
-            | Refusal::EditedByPerson { .. }
+            | Refusal::EditedByPerson(_)
             | Refusal::StaleField { .. }
             | Refusal::StalePassage(_) => Self::Stale,
             Refusal::NeedsConsent(_) | Refusal::CannotApply { .. } => Self::Conflict,

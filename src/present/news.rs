@@ -8,8 +8,10 @@ use super::{
 };
 use crate::{
     base::text,
-    review::{Decided, DeclinedBefore, Edits, News, ReachableAuthor, Replacement, Report},
-    store::{Draft, Status},
+    review::{
+        Decided, DeclinedBefore, Edits, News, ReachableAuthor, Replacement, Report, SentBack,
+    },
+    store::Status,
 };
 
 /// Past this many verdicts that come with no words or edits, the rest are given by id alone.
@@ -25,9 +27,17 @@ pub fn news_for_agent(news: &News) -> Option<String> {
 }
 
 /// What the person is told when a correction has gone to the author.
-pub fn sent_to_author(draft: &Draft) -> String {
+pub fn sent_to_author(sent: &SentBack) -> String {
+    let draft = &sent.draft;
     if !draft.is_pending() {
         return super::sent_back(draft);
+    }
+    if sent.has_author_left {
+        return format!(
+            "Sent {} back, but its author's session has ended. Your correction stays on the draft, where an agent \
+             can read it with draft_verdicts.",
+            draft.id
+        );
     }
     format!(
         "Sent {} back. Its author hears of it as soon as it can, and the draft stays in the queue.",

@@ -133,10 +133,11 @@ impl Display for Refusal {
                 out,
                 "{id} is a plan. To revise it, present the whole plan again in the same way as before"
             ),
-            Self::EditedByPerson { id, current } => write!(
+            // The revision is not named, so that the agent cannot try again without reading it.
+            Self::EditedByPerson(id) => write!(
                 out,
                 "{id} was not revised, because the user has changed it. Read it with read_draft, keep their \
-                 changes, and call again with revision {current}"
+                 changes, and call again with the revision that read_draft names"
             ),
             Self::NothingToEdit(id) => write!(out, "{id} is a delete, which has nothing to edit"),
         }

@@ -51,7 +51,7 @@ pub use self::{
     record::{Record, tree},
     refusal::Refusal,
     revise::{ModelRevision, Revising},
-    send_back::{ReachableAuthor, Recipient, correction_of},
+    send_back::{ReachableAuthor, Recipient, SentBack, correction_of},
     undo::{Obstacle, Undo, UndoRefusal, UndoSubject},
     verdict::{Consent, Decided, Seen, Verdict},
 };

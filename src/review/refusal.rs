@@ -59,10 +59,7 @@ pub enum Refusal {
     /// An agent tried to change fields of a plan, whose next version must be submitted whole.
     IsPlan(Id),
     /// An agent's revision would replace one that it has not read.
-    EditedByPerson {
-        id: Id,
-        current: u32,
-    },
+    EditedByPerson(Id),
 }
 
 impl Refusal {

@@ -37,6 +37,11 @@ pub enum ReachableAuthor {
     WaitingAgent(String),
 }
 
+pub struct SentBack {
+    pub draft: Draft,
+    pub has_author_left: bool,
+}
+
 impl Recipient {
     /// The author if it is waiting or there is no model, and otherwise the model.
     pub fn usual(author: Option<&ReachableAuthor>, has_model: bool) -> Self {
@@ -95,10 +100,24 @@ impl Workspace {
         Ok(Some(ReachableAuthor::Agent(name)))
     }
 
+    /// Whether agents proposed the draft, and none of them can hear of it any more.
+    pub fn has_author_left(&self, draft: Id) -> Result<bool> {
+        let authors = self.store.author_sessions(draft)?;
+        for author in &authors {
+            if !self.store.has_ended_for_good(&author.session)? {
+                return Ok(false);
+            }
+        }
+        Ok(!authors.is_empty())
+    }
+
     /// Gives the typed text and the unsent notes to the draft's author. An agent's draft stays in the queue meanwhile.
-    pub fn send_back(&self, seen: &Seen, typed: &str) -> Result<Draft> {
+    pub fn send_back(&self, seen: &Seen, typed: &str) -> Result<SentBack> {
         if let Some(gated) = self.send_back_if_asked(seen, typed)? {
-            return Ok(gated);
+            return Ok(SentBack {
+                draft: gated,
+                has_author_left: false,
+            });
         }
         self.store.write(self.person_action("send-back")?, |tx| {
             let draft = seen.confirm(tx)?;
@@ -110,7 +129,10 @@ impl Workspace {
             tx.insert_send_back(&draft, typed.trim(), &notes)?;
             tx.set_correction_progress(draft.id, &Progress::NotSent)?;
             tx.forget_sent(Unsent::Correction(draft.id), typed)?;
-            tx.existing_draft(draft.id)
+            Ok(SentBack {
+                draft: tx.existing_draft(draft.id)?,
+                has_author_left: self.has_author_left(draft.id)?,
+            })
         })
     }
 
@@ -132,9 +154,8 @@ impl Workspace {
             if tx.plan(id)?.is_some() {
                 return Err(Refusal::IsPlan(id).into());
             }
-            let current = draft.state.revision;
-            if based_on.unwrap_or(told.revision) != current {
-                return Err(Refusal::EditedByPerson { id, current }.into());
+            if based_on.unwrap_or(told.revision) != draft.state.revision {
+                return Err(Refusal::EditedByPerson(id).into());
             }
             if draft.operation.op == Op::Delete {
                 return Err(Refusal::NothingToEdit(id).into());

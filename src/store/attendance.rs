@@ -1,4 +1,5 @@
-//! Which processes are there right now: those that wait for a verdict, and the screens that can give one.
+//! Which processes are there right now: those that wait for a verdict, the screens that can give one, and the agent
+//! sessions that end with their process.
 //!
 //! Each holds the lock on a small file that says what it is. The system lets go of a lock however a process ends, and
 //! none of this waits for the database.
@@ -9,24 +10,29 @@ use std::{
     io::{ErrorKind, Read, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
+    process,
 };
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::base::id::Id;
+use crate::base::{id::Id, time};
 
 const FOLDER: &str = "attendance";
 
 /// A file gets this extension once it is written and locked.
 const READY: &str = "lock";
 
+/// How the name of a session starts if it ends with its process.
+const PASSING_SESSION: &str = "mcp-";
+
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Role {
     WaitsFor(Vec<Id>),
     Screen,
+    Session(String),
 }
 
 /// This process is listed in the [`Attendance`] until this is dropped.
@@ -42,6 +48,7 @@ pub struct Attendance {
     pub waited_for: BTreeSet<Id>,
     /// A screen is open on the whole queue.
     pub has_screen: bool,
+    sessions: BTreeSet<String>,
 }
 
 impl Drop for Attending {
@@ -60,6 +67,21 @@ impl Store {
         self.attend(&Role::Screen)
     }
 
+    /// A name for an agent session that has none of its own, and so cannot be resumed.
+    pub fn name_passing_session() -> String {
+        let started = time::now().as_second();
+        format!("{PASSING_SESSION}{started}-{}", process::id())
+    }
+
+    pub fn attend_as_session(&self, session: &str) -> Result<Attending> {
+        self.attend(&Role::Session(session.to_owned()))
+    }
+
+    /// Whether the session could not be resumed, and its process is gone.
+    pub fn has_ended_for_good(&self, session: &str) -> Result<bool> {
+        Ok(session.starts_with(PASSING_SESSION) && !self.attendance()?.sessions.contains(session))
+    }
+
     fn attend(&self, role: &Role) -> Result<Attending> {
         write_locked(&self.folder.join(FOLDER), role).with_context(|| self.cannot_write())
     }
@@ -74,6 +96,9 @@ impl Store {
             match read_if_locked(&entry?.path())? {
                 Some(Role::WaitsFor(drafts)) => attendance.waited_for.extend(drafts),
                 Some(Role::Screen) => attendance.has_screen = true,
+                Some(Role::Session(session)) => {
+                    attendance.sessions.insert(session);
+                }
                 None => {}
             }
         }

@@ -96,7 +96,9 @@ fn a_newer_edit_by_the_person_is_never_replaced_unread() {
     sandbox.ok(&["edit", "1"]);
 
     for _ in 0..2 {
-        assert_has!(revise(&mut mcp, PLAN).unwrap_err(), "revision 3");
+        let refusal = revise(&mut mcp, PLAN).unwrap_err();
+        assert_has!(refusal, "the user has changed it", "read_draft");
+        assert!(!refusal.contains('3'), "{refusal}");
     }
     assert_has!(
         mcp.tool("read_draft", json!({"id": "1"})).unwrap(),
@@ -225,4 +227,17 @@ fn a_draft_from_a_job_has_no_author_to_go_back_to() {
     // While it runs, it can still mend its own work.
     let revision = json!({"id": "2", "input": {"title": "Mended"}});
     mcp.tool("revise_draft", revision).unwrap();
+}
+
+#[test]
+fn a_correction_for_a_session_that_has_ended_says_that_nobody_is_listening() {
+    let (sandbox, mcp) = proposed();
+    assert_has!(sandbox.ok(&["revise", "1", "longer"]), "hears of it");
+    assert_has!(sandbox.ok(&["show", "1"]), "has not revised it yet");
+
+    drop(mcp);
+    assert_has!(sandbox.ok(&["show", "1"]), "whose session has ended");
+    assert_has!(sandbox.ok(&["revise", "1", "sweeter"]), "session has ended");
+    let verdicts = Peer::mcp(&sandbox).tool("draft_verdicts", json!({"ids": ["1"]}));
+    assert_has!(verdicts.unwrap(), "longer", "sweeter");
 }

@@ -8,7 +8,6 @@ mod waiting;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    process,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -42,6 +41,7 @@ use crate::{
     present,
     review::Workspace,
     search::Engine,
+    store::Store,
 };
 
 /// MCP does not say where an agent's run ends, so a pause this long starts a new review session.
@@ -82,9 +82,13 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
     }
     let mut own_origin = workspace.here.clone();
     // A client that an agent started from its shell has inherited that agent's session, and must not take its news.
+    let mut _attending = None;
     if own_origin.session.is_none() || !caller::is_in_job() {
+        let session = Store::name_passing_session();
+        // A store that cannot be written can still be searched.
+        _attending = workspace.store.attend_as_session(&session).ok();
         own_origin.model = None;
-        own_origin.session = Some(format!("mcp-{}-{}", time::now().as_second(), process::id()));
+        own_origin.session = Some(session);
     }
     let client_left = Cancel::default();
     let server = Server {

@@ -269,9 +269,12 @@ impl Builder<'_> {
         if !draft.send_backs.is_empty()
             && let Some(author) = &self.card.author
         {
-            self.card.warn(format!(
-                "sent back to {author}, which has not revised it yet"
-            ));
+            let warning = if self.workspace.has_author_left(draft.id)? {
+                format!("sent back to {author}, whose session has ended")
+            } else {
+                format!("sent back to {author}, which has not revised it yet")
+            };
+            self.card.warn(warning);
         }
         for send_back in &draft.send_backs {
             rows.push(Row::quote("sent back", &send_back.text));
