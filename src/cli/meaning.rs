@@ -11,7 +11,7 @@ use crate::{
     base::{config::Config, text},
     present,
     review::Workspace,
-    search::meaning::{self, Download, ModelEmbedder, Outcome, Progress, State},
+    search::meaning::{self, Download, ModelEmbedder, Outcome, Progress, Source, State},
     store::Store,
 };
 
@@ -59,7 +59,7 @@ pub fn offer(workspace: &Workspace, console: &mut Console) -> Result<()> {
     if console.json || meaning::state(&workspace.store)? != State::Off {
         return Ok(());
     }
-    let cost = present::meaning::what_it_fetches(meaning::wanted_model(&workspace.config));
+    let cost = present::meaning::what_it_fetches(&Source::of(&workspace.config));
     console.note(format!(
         "Search can also find what you mean, in other words than yours. {cost}"
     ));
@@ -80,17 +80,34 @@ pub fn offer(workspace: &Workspace, console: &mut Console) -> Result<()> {
 fn turn_on(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let person = workspace.person("meaning on")?;
     let mut current: Option<(&str, ProgressBar)> = None;
+    let mut awaited = None;
+    let mut say = |words: String| {
+        if !console.json {
+            console.note(words);
+        }
+    };
     let mut show = |download: Download| {
-        current.take_if(|(file, _)| *file != download.file);
-        let (_, bar) = current.get_or_insert_with(|| {
-            if !console.json {
-                let size = text::size(download.total_bytes);
-                console.note(format!("Downloading {} ({size})", download.file));
+        match download {
+            Download::Waiting { file } => {
+                if awaited != Some(file) {
+                    awaited = Some(file);
+                    say(format!("Waiting for another download of {file}"));
+                }
             }
-            (download.file, progress_bar("{wide_bar} {percent}%"))
-        });
-        bar.set_length(download.total_bytes);
-        bar.set_position(download.bytes);
+            Download::Receiving {
+                file,
+                bytes,
+                total_bytes,
+            } => {
+                current.take_if(|(shown, _)| *shown != file);
+                let (_, bar) = current.get_or_insert_with(|| {
+                    say(format!("Downloading {file} ({})", text::size(total_bytes)));
+                    (file, progress_bar("{wide_bar} {percent}%"))
+                });
+                bar.set_length(total_bytes);
+                bar.set_position(bytes);
+            }
+        }
         Ok(())
     };
     meaning::turn_on(&workspace.store, &workspace.config, person, &mut show)
@@ -121,13 +138,12 @@ fn progress_bar(template: &str) -> ProgressBar {
 
 fn status(workspace: &Workspace, console: &mut Console) -> Result<()> {
     let status = meaning::status(&workspace.store, &workspace.config)?;
-    let problem = status.problem.as_ref().map(ToString::to_string);
     let data = json!({
         "on": status.model.is_some(),
         "model": status.model,
         "embedded": status.progress.embedded,
         "total": status.progress.total,
-        "problem": problem.or(status.failure.clone()),
+        "problem": present::meaning::trouble(&status),
     });
     console.present(&data, |console| console.say(&status))
 }

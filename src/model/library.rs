@@ -112,16 +112,16 @@ fn bare_numbers(request: &str) -> HashSet<Id> {
 
 /// Another project's items may be meant for another model, so search does not bring them in.
 fn related_items(store: &Store, interest: &Interest) -> Result<Vec<Item>> {
-    let origin = interest.origin;
-    let results = Engine::default().about(store, interest.topic, origin, RELATED_ITEMS)?;
+    let Interest {
+        origin,
+        kinds,
+        topic,
+        ..
+    } = interest;
+    let results = Engine::default().about(store, topic, kinds, origin, RELATED_ITEMS)?;
     let mut items = Vec::new();
     for hit in results.hits {
-        if let Some(item) = store.item(hit.id, Bodies::Without)?
-            && interest.kinds.contains(&item.kind)
-            && (item.origin.project == origin.project || item.kind.spans_projects)
-        {
-            items.push(item);
-        }
+        items.extend(store.item(hit.id, Bodies::Without)?);
     }
     Ok(items)
 }

@@ -3,10 +3,10 @@
 use std::fmt::{Display, Formatter, Result};
 
 use crate::{
-    base::origin,
+    base::{origin, text},
     search::{
         Hit,
-        meaning::{DEFAULT_MEGABYTES, DEFAULT_MODEL, Problem, Progress, Status},
+        meaning::{DEFAULT_MEGABYTES, DEFAULT_MODEL, Download, Problem, Progress, Source, Status},
     },
 };
 
@@ -21,14 +21,42 @@ pub fn mark(hit: &Hit) -> &'static str {
     }
 }
 
-/// What turning it on will do, given the model that the settings name.
-pub fn what_it_fetches(model: &str) -> String {
-    if model == DEFAULT_MODEL {
-        format!(
-            "It downloads a model of {DEFAULT_MEGABYTES} MB from Hugging Face, and no text leaves this machine."
-        )
-    } else {
-        format!("It uses the model {model}, and no text leaves this machine.")
+/// What turning it on will do.
+pub fn what_it_fetches(source: &Source) -> String {
+    let action = match source {
+        Source::Hub(DEFAULT_MODEL) => {
+            format!("downloads a model of {DEFAULT_MEGABYTES} MB from Hugging Face")
+        }
+        Source::Hub(name) => format!("downloads the model {name} from Hugging Face"),
+        Source::Folder(folder) => format!("uses the model in {}", origin::tilde(folder)),
+    };
+    format!("It {action}, and no text leaves this machine.")
+}
+
+/// The worst that is wrong, if anything is.
+pub fn trouble(status: &Status) -> Option<String> {
+    let problem = status.problem.as_ref().map(Problem::to_string);
+    problem
+        .or_else(|| status.failure.clone())
+        .or_else(|| left_out(status))
+}
+
+fn left_out(status: &Status) -> Option<String> {
+    let texts = text::count(status.left_out, "text");
+    (status.left_out > 0).then(|| format!("{texts} could not be embedded"))
+}
+
+impl Display for Download {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match *self {
+            Self::Waiting { .. } => f.write_str("waiting for another download of it"),
+            Self::Receiving {
+                bytes, total_bytes, ..
+            } => {
+                let percent = 100 * bytes / total_bytes.max(1);
+                write!(f, "{percent}% of {}", text::size(total_bytes))
+            }
+        }
     }
 }
 
@@ -52,6 +80,7 @@ impl Display for Problem {
             Self::VectorsDamaged => {
                 f.write_str("the vectors are damaged, and are being made again")
             }
+            Self::VectorsUnreadable(cause) => write!(f, "the vectors cannot be read ({cause})"),
         }
     }
 }
@@ -74,14 +103,21 @@ impl Display for Status {
         )?;
         if let Some(problem) = &self.problem {
             write!(f, "\nSearch goes by words only, since {problem}.")?;
-        } else if let Some(failure) = &self.failure {
+        }
+        if let Some(failure) = &self.failure {
             write!(
                 f,
                 "\nEmbedding has stopped, and will be tried again: {failure}"
             )?;
-        } else if !self.progress.is_complete() {
+        } else if self.problem.is_none() && !self.progress.is_complete() {
             f.write_str(
                 "\nThe rest is embedded in the background, and is found by its words meanwhile.",
+            )?;
+        }
+        if let Some(left_out) = left_out(self) {
+            write!(
+                f,
+                "\n{left_out}. `drafts-tui doctor` checks for damaged ones."
             )?;
         }
         if let Some(wanted) = &self.wanted_model {

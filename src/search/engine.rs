@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::{
     Findable, Hit, Note, Query, Results,
     corpus::Corpus,
+    filter::Filter,
     index::{
         self, Commit, Lock,
         upkeep::{catch_panic, request_merge},
@@ -18,10 +19,11 @@ use super::{
     interpret::{Interpretation, interpret},
     meaning::{Meaning, VectorCache},
     query::SHORT_QUERY,
-    rank::{self, Mode},
+    rank::{self, Mode, Ranking},
 };
 use crate::{
     base::{id::Id, origin::Origin},
+    kind::Kind,
     store::Store,
 };
 
@@ -113,26 +115,27 @@ impl Engine {
         Ok(results)
     }
 
-    /// What bears on a piece of prose, by score alone.
+    /// The items of these kinds that bear on a piece of prose, by score alone. Another project's are left out, unless
+    /// their kind spans projects.
     pub fn about(
         &mut self,
         store: &Store,
         prose: &str,
+        kinds: &[Kind],
         here: &Origin,
         limit: usize,
     ) -> Result<Results> {
+        let mut query = Query::about(prose);
+        query.filters = vec![
+            Filter::only_items(),
+            Filter::of_kinds(kinds),
+            Filter::shared_with(&here.project),
+        ];
         let meaning = Meaning::of(store, &self.vectors)?;
-        self.run(
-            store,
-            &Query::about(prose),
-            here,
-            limit,
-            Mode::Prose,
-            meaning.as_ref(),
-        )
+        self.run(store, &query, here, limit, Mode::Prose, meaning.as_ref())
     }
 
-    pub(super) fn run(
+    fn run(
         &mut self,
         store: &Store,
         query: &Query,
@@ -144,20 +147,7 @@ impl Engine {
         let ranking = self.with_corpus(store, |corpus| {
             rank::rank(corpus, query, here, limit, mode, meaning)
         })?;
-        let mut hits = Vec::with_capacity(ranking.top.len());
-        store.read(|| {
-            for scored in &ranking.top {
-                if let Some(found) = Findable::load(store, scored.id)? {
-                    hits.push(Hit::new(
-                        found,
-                        scored.score,
-                        &scored.found,
-                        &ranking.highlighter,
-                    ));
-                }
-            }
-            Ok(())
-        })?;
+        let hits = load_hits(store, &ranking)?;
         let note = Note {
             unknown_label: ranking.unknown_label,
             meaning_problem: ranking.meaning_problem,
@@ -208,6 +198,23 @@ impl Engine {
         };
         Ok(&self.cached.insert(cached).corpus)
     }
+}
+
+pub(super) fn load_hits(store: &Store, ranking: &Ranking) -> Result<Vec<Hit>> {
+    store.read(|| {
+        let mut hits = Vec::with_capacity(ranking.top.len());
+        for scored in &ranking.top {
+            if let Some(found) = Findable::load(store, scored.id)? {
+                hits.push(Hit::new(
+                    found,
+                    scored.score,
+                    &scored.found,
+                    &ranking.highlighter,
+                ));
+            }
+        }
+        Ok(hits)
+    })
 }
 
 /// Says whether the index is now whole or gone. It cannot tell while another process is writing.

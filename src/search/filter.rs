@@ -55,6 +55,31 @@ impl Filter {
         }
     }
 
+    pub fn of_kinds(kinds: &[Kind]) -> Self {
+        Self {
+            facet: Facet::Kind,
+            labels: kinds.iter().copied().map(kind_label).collect(),
+            polarity: Polarity::Include,
+            typed: None,
+        }
+    }
+
+    /// What belongs to this project, or is of a kind that spans projects.
+    pub fn shared_with(project: &str) -> Self {
+        let mut labels = vec![project_label(project)];
+        labels.extend(
+            Kind::all()
+                .filter(|kind| kind.spans_projects)
+                .map(kind_label),
+        );
+        Self {
+            facet: Facet::Project,
+            labels,
+            polarity: Polarity::Include,
+            typed: None,
+        }
+    }
+
     /// Whether it lets a document through, given whether that has one of its labels.
     pub fn admits(&self, has_label: bool) -> bool {
         match self.polarity {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Excerpt, Findable, Highlighter, Note, rank::Found};
+use super::{Excerpt, Findable, Highlighter, Note, meaning::Place, rank::Found};
 use crate::{
     base::id::Id,
     kind::{FieldsExt, Kind, State},
@@ -53,7 +53,12 @@ impl Hit {
     pub(super) fn new(found: Findable, score: f32, how: &Found, highlighter: &Highlighter) -> Self {
         let fields = &found.fields;
         let of_passage = match how {
-            Found::ByPassage(range) => Excerpt::of_passage(found.body(), range, highlighter),
+            Found::ByPassage(Place::Body(range)) => {
+                Excerpt::of_passage(found.body(), range, highlighter)
+            }
+            Found::ByPassage(place) => {
+                Some(excerpt_beside_body(&place.text_in(&found), highlighter))
+            }
             Found::ByWords => None,
         };
         let excerpt = of_passage.unwrap_or_else(|| best_excerpt(&found, highlighter));
@@ -92,12 +97,17 @@ fn best_excerpt(found: &Findable, highlighter: &Highlighter) -> Excerpt {
     if of_body.offset.is_some() {
         return of_body;
     }
-    let stand_in = Excerpt::new(&found.stand_in_for_body(), highlighter);
-    if stand_in.offset.is_none() && !of_body.snippet.is_empty() {
+    let stand_in = excerpt_beside_body(&found.stand_in_for_body(), highlighter);
+    if stand_in.highlights.is_empty() && !of_body.snippet.is_empty() {
         return of_body;
     }
+    stand_in
+}
+
+/// Of other fields, so it gives no place in the body to open at.
+fn excerpt_beside_body(text: &str, highlighter: &Highlighter) -> Excerpt {
     Excerpt {
         offset: None,
-        ..stand_in
+        ..Excerpt::new(text, highlighter)
     }
 }

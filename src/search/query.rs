@@ -29,6 +29,8 @@ pub struct Query {
     pub(super) wrong_filters: Vec<WrongFilter>,
     /// Only these can be hits.
     pub(super) among: Option<Vec<Id>>,
+    /// The text that it was taken from, if it was not typed.
+    prose: Option<String>,
 }
 
 /// A filter's name with a value that it cannot have, such as `kind:Deployment`.
@@ -100,6 +102,7 @@ impl Query {
         let distinct = text.split_whitespace().filter(|piece| seen.insert(*piece));
         Self {
             clauses: distinct.take(CLAUSE_LIMIT).map(Clause::unquoted).collect(),
+            prose: Some(text.to_owned()),
             ..Self::default()
         }
     }
@@ -119,6 +122,9 @@ impl Query {
 
     /// What is asked for, without filters and exclusions.
     pub(super) fn text_for_model(&self) -> String {
+        if let Some(prose) = &self.prose {
+            return prose.clone();
+        }
         let typed: Vec<&str> = self
             .clauses
             .iter()

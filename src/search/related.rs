@@ -5,19 +5,24 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::{
-    Engine, Findable, Hit, Query, Results,
+    Engine, Findable, Query, Results,
+    engine::load_hits,
     filter::Filter,
     meaning::{Meaning, Problem},
-    rank::Mode,
+    rank::{self, Mode, Ranking, Scored},
     subject, words,
 };
 use crate::{
     base::{id::Id, text},
     kind::FieldsExt,
-    store::Store,
+    store::{Bodies, Store},
 };
 
 pub const RELATED_LIMIT: usize = 8;
+/// More than are shown, so that the person's own items can pass captures.
+pub const CANDIDATES: usize = 4 * RELATED_LIMIT;
+/// By words, what the person wrote or accepted comes before a capture that scores less than this many times as much.
+const OWN_ITEM_FACTOR: f32 = 1.5;
 /// A draft's subject is told from its title, its tags and this much of its body.
 const OPENING_WORDS: usize = 16;
 const OPENING_BYTES: usize = 2000;
@@ -25,58 +30,138 @@ const OPENING_BYTES: usize = 2000;
 const DUPLICATE_SIMILARITY: f32 = 0.7;
 const COMPARED_BYTES: usize = 32 * 1024;
 
+/// What words can tell of a draft's related items.
+pub(super) struct ByWords {
+    pub subject: Findable,
+    /// The item that the subject would change.
+    pub target: Option<Id>,
+    pub results: Results,
+    /// If a rare word of the title has singled out the hits: the items that matched well and were passed over.
+    pub passed_over: Option<Vec<Id>>,
+}
+
 impl Engine {
     /// The items related to a draft, with its likely duplicate if it is a create that has one.
     pub fn related(&mut self, store: &Store, id: Id) -> Result<Results> {
-        let Some(subject) = Findable::load(store, id)? else {
+        let Some(by_words) = self.relate_by_words(store, id)? else {
             return Ok(Results::default());
         };
-        let target = store.draft(id)?.and_then(|draft| draft.operation.target);
-        let mut query = query_about(&subject);
-        // One hit may be the subject itself, or the item that it changes.
-        let limit = RELATED_LIMIT + 1;
-        let mut results = self.run(store, &query, &subject.origin, limit, Mode::Prose, None)?;
+        let Some(meaning) = Meaning::of(store, &self.vectors)? else {
+            return Ok(by_words.results);
+        };
+        match self.relate_by_meaning(&meaning, &by_words) {
+            Ok(results) => Ok(results.unwrap_or(by_words.results)),
+            // Where meaning is out of order, the words' results stand, and a search says what is wrong.
+            Err(error) if error.is::<Problem>() => Ok(by_words.results),
+            Err(error) => Err(error),
+        }
+    }
 
-        let hits = &mut results.hits;
-        hits.retain(|hit| hit.id != id && Some(hit.id) != target);
-        let best_score = hits.first().map_or(0.0, |hit| hit.score);
-        hits.retain(|hit| hit.score >= best_score / 3.0);
-        hits.truncate(RELATED_LIMIT);
-        if target.is_none()
-            && let Some(duplicate) = find_duplicate(store, &subject, hits)?
-        {
-            results.likely_duplicate = Some((duplicate.id, duplicate.title.clone()));
+    /// What [`related`](Self::related) is sure of without the model, for a screen to show meanwhile.
+    pub fn related_by_words(&mut self, store: &Store, id: Id) -> Result<Results> {
+        let Some(by_words) = self.relate_by_words(store, id)? else {
+            return Ok(Results::default());
+        };
+        let mut results = by_words.results.clone();
+        if Meaning::of(store, &self.vectors)?.is_some() {
+            results.hits.retain(|hit| by_words.is_sure_of(hit.id));
+            results.total = results.hits.len();
+            results.can_be_refined = true;
         }
-
-        let own: Vec<Id> = target.into_iter().chain([id]).collect();
-        let title = subject.fields.title();
-        if let Some(mut ids) =
-            self.with_corpus(store, |corpus| subject::items_on(corpus, title, &own))?
-        {
-            ids.extend(results.likely_duplicate.as_ref().map(|(id, _)| *id));
-            query.among = Some(ids);
-            results.hits = self
-                .run(
-                    store,
-                    &query,
-                    &subject.origin,
-                    RELATED_LIMIT,
-                    Mode::Prose,
-                    None,
-                )?
-                .hits;
-        }
-        // Where meaning is out of order, the words' results stand, and a search says what is wrong.
-        if let Some(meaning) = Meaning::of(store, &self.vectors)?
-            && let Err(error) = self.relate_by_meaning(&meaning, &subject, target, &mut results)
-            && !error.is::<Problem>()
-        {
-            return Err(error);
-        }
-        results.total = results.hits.len();
-        results.can_be_refined = false;
         Ok(results)
     }
+
+    fn relate_by_words(&mut self, store: &Store, id: Id) -> Result<Option<ByWords>> {
+        let Some(subject) = Findable::load(store, id)? else {
+            return Ok(None);
+        };
+        let target = store.draft(id)?.and_then(|draft| draft.operation.target);
+        let own: Vec<Id> = target.into_iter().chain([id]).collect();
+        let mut query = query_about(&subject);
+        let mut ranking = self.rank_candidates(store, &query, &subject)?;
+        ranking.top.retain(|one| !own.contains(&one.id));
+        let matching: Vec<Id> = ranking.top.iter().map(|one| one.id).collect();
+        let best_score = ranking.top.first().map_or(0.0, |one| one.score);
+        ranking.top.retain(|one| one.score >= best_score / 3.0);
+        let likely_duplicate = match target {
+            Some(_) => None,
+            None => find_duplicate(store, &subject, &ranking.top)?,
+        };
+        let duplicate = likely_duplicate.as_ref().map(|(id, _)| *id);
+
+        let title = subject.fields.title();
+        let on_subject =
+            self.with_corpus(store, |corpus| subject::items_on(corpus, title, &own))?;
+        let mut passed_over = None;
+        if let Some(mut ids) = on_subject {
+            ids.extend(duplicate);
+            passed_over = Some(
+                matching
+                    .into_iter()
+                    .filter(|id| !ids.contains(id))
+                    .collect(),
+            );
+            query.among = Some(ids);
+            ranking = self.rank_candidates(store, &query, &subject)?;
+        }
+        put_own_first(store, &mut ranking.top)?;
+        ranking.top.sort_by_key(|one| Some(one.id) != duplicate);
+        ranking.top.truncate(RELATED_LIMIT);
+
+        let hits = load_hits(store, &ranking)?;
+        let results = Results {
+            total: hits.len(),
+            hits,
+            highlighter: ranking.highlighter,
+            likely_duplicate,
+            ..Results::default()
+        };
+        Ok(Some(ByWords {
+            subject,
+            target,
+            results,
+            passed_over,
+        }))
+    }
+
+    fn rank_candidates(
+        &mut self,
+        store: &Store,
+        query: &Query,
+        subject: &Findable,
+    ) -> Result<Ranking> {
+        self.with_corpus(store, |corpus| {
+            rank::rank(
+                corpus,
+                query,
+                &subject.origin,
+                CANDIDATES,
+                Mode::Prose,
+                None,
+            )
+        })
+    }
+}
+
+impl ByWords {
+    /// Whether this hit stays, however far it is in meaning.
+    pub fn is_sure_of(&self, hit: Id) -> bool {
+        let duplicate = self.results.likely_duplicate.as_ref().map(|(id, _)| *id);
+        self.passed_over.is_some() || Some(hit) == duplicate
+    }
+}
+
+fn put_own_first(store: &Store, candidates: &mut [Scored]) -> Result<()> {
+    for one in candidates.iter_mut() {
+        if store
+            .item(one.id, Bodies::Without)?
+            .is_some_and(|item| !item.captured)
+        {
+            one.score *= OWN_ITEM_FACTOR;
+        }
+    }
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(())
 }
 
 fn query_about(subject: &Findable) -> Query {
@@ -89,17 +174,17 @@ fn query_about(subject: &Findable) -> Query {
     query
 }
 
-fn find_duplicate<'a>(
+fn find_duplicate(
     store: &Store,
     subject: &Findable,
-    hits: &'a [Hit],
-) -> Result<Option<&'a Hit>> {
-    for hit in hits {
-        if hit.kind == subject.kind
-            && let Some(other) = Findable::load(store, hit.id)?
+    best_first: &[Scored],
+) -> Result<Option<(Id, String)>> {
+    for one in best_first.iter().take(RELATED_LIMIT) {
+        if let Some(other) = Findable::load(store, one.id)?
+            && other.kind == subject.kind
             && are_alike(subject, &other)
         {
-            return Ok(Some(hit));
+            return Ok(Some((other.id, other.fields.title().to_owned())));
         }
     }
     Ok(None)

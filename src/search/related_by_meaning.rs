@@ -5,16 +5,12 @@ use anyhow::Result;
 
 use super::{
     Engine, Findable, Hit, Results,
-    filter::UNREVIEWED,
     meaning::{Gist, Meaning, Nearness, Space},
     rank::Found,
-    related::RELATED_LIMIT,
-    words,
+    related::{ByWords, CANDIDATES, RELATED_LIMIT},
+    subject, words,
 };
 use crate::{base::id::Id, kind::FieldsExt, store::Bodies};
-
-/// More than are shown, so that the person's own items can pass nearer captures.
-const NEIGHBOURS: usize = 4 * RELATED_LIMIT;
 
 struct Related {
     id: Id,
@@ -24,34 +20,50 @@ struct Related {
 }
 
 impl Engine {
-    /// `results` are those by words, and `target` is the item that the subject would change.
+    /// `None` if meaning has nothing to say about the subject.
     pub(super) fn relate_by_meaning(
         &mut self,
         meaning: &Meaning,
-        subject: &Findable,
-        target: Option<Id>,
-        results: &mut Results,
-    ) -> Result<()> {
+        by_words: &ByWords,
+    ) -> Result<Option<Results>> {
         let Some(space) = meaning.space()? else {
-            return Ok(());
+            return Ok(None);
         };
-        let gist = space.gist(subject)?;
-        let nearest = self.with_corpus(space.store, |corpus| {
-            let mut is_other_item = corpus.alive.clone();
-            corpus.for_each_with_label(UNREVIEWED, |document| is_other_item[document] = false)?;
-            for id in target.into_iter().chain([subject.id]) {
-                corpus.for_each_with_id(id, |document| is_other_item[document] = false)?;
-            }
-            let found = space.nearest(corpus, &gist.vector, |it| is_other_item[it], NEIGHBOURS);
-            Ok(found.map(|all| Vec::from_iter(all.iter().map(|it| corpus.id(it.document)))))
-        })??;
-
-        let related = close_enough(&space, &gist, &nearest, &results.hits)?;
-        if target.is_none() && results.likely_duplicate.is_none() {
-            results.likely_duplicate = find_duplicate(&space, subject, &gist, &related)?;
+        let Some(gist) = space.gist(&by_words.subject)? else {
+            return Ok(None);
+        };
+        let nearest = self.nearest_items(&space, &gist, by_words)?;
+        let mut related = close_enough(&space, &gist, &nearest, &by_words.results.hits)?;
+        let mut results = by_words.results.clone();
+        if by_words.target.is_none() && results.likely_duplicate.is_none() {
+            results.likely_duplicate = find_duplicate(&space, &by_words.subject, &gist, &related)?;
         }
-        results.hits = hits(&space, &related, results)?;
-        Ok(())
+        if let Some(passed_over) = &by_words.passed_over {
+            drop_filler(&space, &gist, &mut related, &results, passed_over);
+        }
+        results.hits = hits(&space, &related, by_words)?;
+        results.total = results.hits.len();
+        Ok(Some(results))
+    }
+
+    fn nearest_items(&mut self, space: &Space, gist: &Gist, by_words: &ByWords) -> Result<Vec<Id>> {
+        let own: Vec<Id> = by_words
+            .target
+            .into_iter()
+            .chain([by_words.subject.id])
+            .collect();
+        // An error would have the index mended, so a problem with the vectors is handed out as a value.
+        let nearest_or_problem = self.with_corpus(space.store, |corpus| {
+            let is_other_item = subject::other_items(corpus, &own)?;
+            match space.nearest(corpus, &gist.vector, |it| is_other_item[it], CANDIDATES) {
+                Ok(nearest) => Ok(Ok(nearest
+                    .iter()
+                    .map(|it| corpus.id(it.document))
+                    .collect())),
+                Err(problem) => Ok(Err(problem)),
+            }
+        })?;
+        Ok(nearest_or_problem?)
     }
 }
 
@@ -86,25 +98,49 @@ fn close_enough(
         }
     }
     related.sort_by(|a, b| b.score.total_cmp(&a.score));
-    related.truncate(RELATED_LIMIT);
     Ok(related)
 }
 
-/// An item that is not embedded yet, and a likely duplicate, keep their places by words.
-fn hits(space: &Space, related: &[Related], by_words: &Results) -> Result<Vec<Hit>> {
+/// A title's common words bring filler near in meaning too. So where a rare word has singled out the hits, another item
+/// joins them only if it says the same, or if it is nearer than they are and did not match by those words.
+fn drop_filler(
+    space: &Space,
+    gist: &Gist,
+    related: &mut Vec<Related>,
+    singled_out: &Results,
+    passed_over: &[Id],
+) {
+    let duplicate = singled_out.likely_duplicate.as_ref().map(|(id, _)| *id);
+    let hits = singled_out.hits.iter();
+    let nearnesses = hits.filter_map(|hit| space.nearness(hit.id, &gist.vector));
+    let to_beat = nearnesses.map(|it| it.similarity).fold(f32::MIN, f32::max);
+    related.retain(|one| {
+        let is_nearer = one.nearness.similarity > to_beat;
+        Some(one.id) == duplicate || (is_nearer && !passed_over.contains(&one.id))
+    });
+}
+
+/// The hits that words are sure of, and those that are not embedded, keep their places.
+fn hits(space: &Space, related: &[Related], by_words: &ByWords) -> Result<Vec<Hit>> {
+    let Results {
+        hits: word_hits,
+        highlighter,
+        ..
+    } = &by_words.results;
+    let keeps_its_place = |hit: &Hit| by_words.is_sure_of(hit.id) || !space.is_embedded(hit.id);
     let mut hits = Vec::new();
-    for one in related {
-        if let Some(hit) = by_words.hits.iter().find(|hit| hit.id == one.id) {
-            hits.push(hit.clone());
+    for one in related.iter().take(RELATED_LIMIT) {
+        if let Some(hit) = word_hits.iter().find(|hit| hit.id == one.id) {
+            if !keeps_its_place(hit) {
+                hits.push(hit.clone());
+            }
         } else if let Some(item) = Findable::load(space.store, one.id)? {
-            let found = Found::ByPassage(one.nearness.range.clone());
-            hits.push(Hit::new(item, one.score, &found, &by_words.highlighter));
+            let found = Found::ByPassage(one.nearness.place.clone());
+            hits.push(Hit::new(item, one.score, &found, highlighter));
         }
     }
-    let duplicate = by_words.likely_duplicate.as_ref().map(|(id, _)| *id);
-    for (place, hit) in by_words.hits.iter().enumerate() {
-        let keeps_its_place = !space.is_embedded(hit.id) || Some(hit.id) == duplicate;
-        if keeps_its_place && hits.iter().all(|other| other.id != hit.id) {
+    for (place, hit) in word_hits.iter().enumerate() {
+        if keeps_its_place(hit) {
             hits.insert(place.min(hits.len()), hit.clone());
         }
     }
@@ -121,9 +157,10 @@ fn find_duplicate(
     if !gist.is_of_whole_text {
         return Ok(None);
     }
-    for one in related {
-        if let Some(vector) = space.vector_of_text(one.id)
-            && vector.similarity(&gist.vector) >= space.baseline.same_meaning()
+    for one in related.iter().take(RELATED_LIMIT) {
+        if let Some(other) = space.stored_gist(one.id)
+            && other.is_of_whole_text
+            && other.vector.similarity(&gist.vector) >= space.baseline.same_meaning()
             && let Some(item) = space.store.item(one.id, Bodies::Without)?
             && item.kind == subject.kind
             && !differ_in_numbers(item.fields.title(), subject.fields.title())

@@ -17,6 +17,16 @@ const RARE_ITEMS: usize = 10;
 const RARE_ONE_IN: usize = 200;
 const WORD_LIMIT: usize = 16;
 
+/// For each document, whether it is an item and none of `own`.
+pub fn other_items(corpus: &Corpus, own: &[Id]) -> Result<Vec<bool>> {
+    let mut is_other_item = corpus.alive.clone();
+    corpus.for_each_with_label(UNREVIEWED, |document| is_other_item[document] = false)?;
+    for id in own {
+        corpus.for_each_with_id(*id, |document| is_other_item[document] = false)?;
+    }
+    Ok(is_other_item)
+}
+
 /// The items that have a rare word of the title, or half of its words in their own titles. `None` if it does not have
 /// both rare and common words, since then nothing singles any item out. `own` are the subject's ids.
 pub fn items_on(corpus: &Corpus, title: &str, own: &[Id]) -> Result<Option<Vec<Id>>> {
@@ -26,12 +36,7 @@ pub fn items_on(corpus: &Corpus, title: &str, own: &[Id]) -> Result<Option<Vec<I
     title_words.sort();
     title_words.dedup();
 
-    let mut is_other_item = corpus.alive.clone();
-    corpus.for_each_with_label(UNREVIEWED, |document| is_other_item[document] = false)?;
-    for id in own {
-        corpus.for_each_with_id(*id, |document| is_other_item[document] = false)?;
-    }
-
+    let is_other_item = other_items(corpus, own)?;
     let rare_limit = RARE_ITEMS.max(corpus.alive_count / RARE_ONE_IN);
     let mut on_subject = Vec::new();
     let mut has_common_word = false;

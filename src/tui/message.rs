@@ -201,6 +201,8 @@ pub enum Reply {
     Edit(EditTarget, Result<OpenedEdit, Failure>),
     /// Why Delta cannot be used, if it cannot.
     FindDelta(Option<String>),
+    /// How far a task has come, in words.
+    TaskProgress(TaskId, String),
     Task(TaskId, Result<TaskOutput, Failure>),
     Copied(&'static str, clipboard::Copied),
     EditorEnded(Edit, editor::Ended),

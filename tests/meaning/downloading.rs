@@ -24,12 +24,15 @@ enum Fault {
     None,
     Cut,
     Altered,
+    /// Half is sent, and the connection stays open.
+    Stalled,
 }
 
 #[derive(Default)]
 struct HubState {
     fault: Fault,
     requests: Vec<String>,
+    stalled: Vec<TcpStream>,
 }
 
 /// It has the toy under every name, and keeps the network at another address, as the hub does with large files.
@@ -89,7 +92,7 @@ fn answer(mut stream: TcpStream, toy: &Toy, state: &mut HubState) {
     let length = body.len();
     match state.fault {
         _ if request.starts_with("HEAD") => body.clear(),
-        Fault::Cut => body.truncate(length / 2),
+        Fault::Cut | Fault::Stalled => body.truncate(length / 2),
         Fault::Altered if length == 0 => {}
         Fault::Altered => body[length / 2] ^= 1,
         Fault::None => {}
@@ -98,6 +101,9 @@ fn answer(mut stream: TcpStream, toy: &Toy, state: &mut HubState) {
         "HTTP/1.1 {start}\r\nx-repo-commit: {COMMIT}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n"
     );
     let _ = stream.write_all(&[head.as_bytes(), &body].concat());
+    if state.fault == Fault::Stalled {
+        state.stalled.push(stream);
+    }
 }
 
 fn hex(algorithm: &'static digest::Algorithm, bytes: &[u8]) -> String {
@@ -211,6 +217,7 @@ fn each_installer_offers_it_on_a_terminal() {
         let (home, _hub) = home_with_named_model();
         let mut terminal = home.terminal(&[agent, "install"], 200, 30);
         terminal
+            .sees("It downloads the model acme/toy from Hugging Face")
             .sees("Turn on search by meaning? [y/N]")
             .send("y\r");
         assert_eq!(terminal.sees("Search by meaning is on").exit_code(), 0);
@@ -233,4 +240,34 @@ fn a_setting_that_names_no_model_says_so() {
         home.fails(&["meaning", "on"]),
         "there is no folder ~/nowhere"
     );
+}
+
+#[test]
+fn a_mistyped_folder_is_not_asked_of_the_hub() {
+    let (home, hub) = home_with_named_model();
+    Toy::new(1).configure(&home, "data/models/mine");
+    home.write("data/config.toml", "[meaning]\nmodel = 'models/mien'\n");
+    assert_has!(home.fails(&["meaning", "on"]), "there is no folder");
+    assert_eq!(hub.take_requests(), [""; 0]);
+}
+
+#[test]
+fn the_screen_shows_a_download_and_a_second_one_says_that_it_waits() {
+    let (mut home, hub) = home_with_named_model();
+    hub.set_fault(Fault::Stalled);
+    let mut screen = home.terminal(&[], 140, 36);
+    screen.sees("Library").press("/car").sees("ctrl-t");
+    screen.send("\x14").sees("% of ");
+
+    home.set("HF_HUB_DOWNLOAD_TIMEOUT", "1");
+    let mut second = home.terminal(&["meaning", "on"], 200, 30);
+    second.sees("Waiting for another download");
+    screen.close();
+    assert_eq!(second.sees("stalled after").exit_code(), 1);
+    assert_eq!(downloaded_bytes(&home), 0);
+    let mut files = walkdir::WalkDir::new(home.home.join(".cache"))
+        .into_iter()
+        .flatten();
+    let lock = files.find(|file| file.file_type().is_file()).unwrap();
+    assert_has!(path(lock.path()), "hub/.locks/models--acme--toy/");
 }

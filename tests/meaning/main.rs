@@ -15,13 +15,15 @@ mod support;
 mod downloading;
 mod ranking;
 mod real;
+mod related;
 mod screen;
 mod toy;
 mod upkeep;
 
 use std::{fs::File, path::PathBuf};
 
-use serde_json::Value;
+use drafts_tui::{search::Engine, store::Store};
+use serde_json::{Value, json};
 
 use crate::support::{Sandbox, eventually};
 
@@ -32,6 +34,27 @@ fn add(home: &Sandbox, title: &str, text: &str) -> String {
 
 fn titles(home: &Sandbox, query: &str) -> Vec<Value> {
     home.column(&["search", "--", query], "title")
+}
+
+/// The titles of a draft's related items.
+fn related_titles(home: &Sandbox, draft: &str) -> Vec<String> {
+    let store = Store::open(&home.data).unwrap();
+    let results = Engine::default().related(&store, draft.parse().unwrap());
+    Vec::from_iter(results.unwrap().hits.into_iter().map(|hit| hit.title))
+}
+
+/// Two items name pgbouncer, and many have the other words of the draft, whose id this gives.
+fn draft_with_a_rare_word(home: &Sandbox) -> String {
+    add(home, "Pooling", "We tried pgbouncer once.");
+    add(home, "Outage", "It was pgbouncer that ran out of sockets.");
+    let manual = "Add to the staging area first. In this mode a session can add staging files. ";
+    let lines = (0..12).map(|number| {
+        json!({"title": format!("git-{number}"), "content": manual.repeat(3)}).to_string()
+    });
+    home.run_with(&["import", "-"], Vec::from_iter(lines).join("\n"))
+        .ok();
+    let draft = support::todo("Add pgbouncer in session mode (staging first)");
+    home.propose("plan", &[draft]).remove(0)
 }
 
 /// Waits for the background process, without doing its work.

@@ -114,11 +114,8 @@ fn an_item_that_is_not_embedded_ranks_no_worse_than_by_words() {
 
 #[test]
 fn the_models_prompt_has_what_is_near_in_meaning() {
-    let mut home = embedded(&[("Garage", "The automobile is due.")]);
-    let operations = json!([{"kind": "source", "input": {"title": "Note", "content": "Text"}}]);
-    home.script_model(&[&operations.to_string()]);
-    home.run(&["ai", "vehicle", "--json"]);
-    assert_has!(home.prompt(1), "Garage");
+    let home = embedded(&[("Garage", "The automobile is due.")]);
+    assert_has!(prompt_for(home, "vehicle"), "Garage");
 }
 
 #[test]
@@ -155,4 +152,69 @@ fn related_items_prefer_the_persons_own_and_flag_the_same_in_other_words() {
     assert_eq!(related(&drafts[1]), [""; 0]);
     assert_has!(home.ok(&["show", &drafts[0]]), "Mend automobile");
     assert!(!home.ok(&["show", &drafts[1]]).contains("duplicate"));
+}
+
+#[test]
+fn a_hit_by_its_steps_shows_them_and_not_its_body() {
+    let home = toy::home();
+    let input = json!({"title": "Errands", "description": "Lunch is at noon.",
+        "children": [{"title": "Wash the automobile"}]});
+    home.propose("plan", &[json!({"kind": "todo", "input": input})]);
+    home.ok(&["meaning", "on", "--wait"]);
+    let hits = home.json(&["search", "vehicle"]);
+    assert_eq!(hits[0]["snippet"], "Wash the automobile");
+}
+
+/// The prompt for a request that may make drafts of any kind.
+fn prompt_for(mut home: Sandbox, request: &str) -> String {
+    let operations = json!([{"kind": "source", "input": {"title": "Note", "content": "Text"}}]);
+    home.script_model(&[&operations.to_string()]);
+    home.run(&["ai", request, "--json"]);
+    home.prompt(1)
+}
+
+#[test]
+fn the_model_reads_a_request_with_its_repeated_words() {
+    let home = embedded(&[("Garage", "Automobile."), ("Leave", "Vacation.")]);
+    let prompt = prompt_for(home, &format!("{} holiday", "car ".repeat(20)));
+    assert_has!(prompt, "Garage");
+    assert!(!prompt.contains("Leave\""), "{prompt}");
+}
+
+#[test]
+fn what_the_prompt_may_not_have_takes_no_place_from_what_it_may() {
+    let mut home = Sandbox::new();
+    add(&home, "Garage", "The kiosk is a long way down the road.");
+    let drafts =
+        (0..25).map(|number| source(&format!("Kiosk {number}"), &format!("Kiosk {number}.")));
+    home.propose("drafts", &Vec::from_iter(drafts));
+    let other = home.write("other/file", "").with_file_name("");
+    let here = std::mem::replace(&mut home.project, other);
+    for number in 0..21 {
+        add(
+            &home,
+            &format!("Foreign kiosk {number}"),
+            &format!("Kiosk, kiosk {number}."),
+        );
+    }
+    home.project = here;
+    let prompt = prompt_for(home, "kiosk");
+    assert_has!(prompt, "Garage");
+    assert!(!prompt.contains("Foreign"), "{prompt}");
+}
+
+#[test]
+fn a_panic_in_the_model_leaves_search_by_words() {
+    let home = Sandbox::new();
+    toy::Toy::that_panics_on_zz().configure(&home, "toy");
+    add(&home, "Garage", "The automobile is due on Monday.");
+    home.ok(&["meaning", "on", "--wait"]);
+    let ran = home.run(&["search", "is the automobile due zz"]);
+    assert_has!(
+        ran.stderr,
+        "by words only",
+        "the model cannot be used (it crashed)"
+    );
+    assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
+    assert_has!(ran.ok(), "Garage");
 }

@@ -9,15 +9,16 @@ use drafts_tui::{
 use serde_json::json;
 
 use crate::{
-    add, assert_has, hold_up_embedding,
+    add, assert_has, draft_with_a_rare_word, hold_up_embedding,
     peer::Peer,
-    scramble,
+    related_titles, scramble,
     support::{Sandbox, eventually, source},
     titles, vector_file, wait_until_embedded,
 };
 
 /// What a download may need of the machine's environment.
-const NETWORK_VARIABLES: [&str; 7] = [
+const NETWORK_VARIABLES: [&str; 8] = [
+    "HF_HUB_DOWNLOAD_TIMEOUT",
     "HF_ENDPOINT",
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
@@ -176,7 +177,7 @@ fn a_kill_while_embedding_loses_nothing_and_the_work_goes_on() {
     let store = Store::open(&home.data).unwrap();
     let embedded = || match meaning::state(&store).unwrap() {
         State::On(progress) => progress.embedded,
-        State::Off => 0,
+        _ => 0,
     };
     let mut command = home.command(&["meaning", "on", "--wait"]);
     let mut worker = command.stdout(Stdio::null()).spawn().unwrap();
@@ -196,4 +197,52 @@ fn a_kill_while_embedding_loses_nothing_and_the_work_goes_on() {
     drop(held);
     assert_has!(home.ok(&["meaning", "on", "--wait"]), "157 of 157 embedded");
     assert_eq!(vector_file(&home, "entries"), file, "it started over");
+}
+
+#[test]
+#[ignore = "downloads the model"]
+fn the_items_with_a_rare_word_of_the_title_stay_and_gain_no_filler() {
+    let home = library();
+    let draft = draft_with_a_rare_word(&home);
+    home.ok(&["meaning", "on", "--wait"]);
+    assert_eq!(related_titles(&home, &draft), ["Pooling", "Outage"]);
+}
+
+#[test]
+#[ignore = "downloads the model"]
+fn scripts_that_the_model_cannot_read_go_by_words() {
+    let home = library();
+    // In each, no two have anything to do with each other.
+    let languages = [
+        [
+            "Завтра будет сильный дождь",
+            "Рецепт борща со свёклой",
+            "Сервер перезапускается ночью",
+        ],
+        ["พรุ่งนี้ฝนจะตกหนัก", "สูตรต้มยำกุ้ง", "เซิร์ฟเวอร์รีบูต"],
+        ["明天会下暴雨", "红烧肉的做法", "服务器每晚重启"],
+        ["あしたはあめです", "カレーのつくりかた", "サーバーをとめる"],
+        [
+            "कल भारी बारिश होगी",
+            "दाल बनाने की विधि",
+            "सर्वर रात को बंद रहेगा",
+        ],
+    ];
+    for [one, other, draft] in languages {
+        add(&home, one, one);
+        add(&home, other, other);
+        let id = home.propose(draft, &[source(draft, draft)]).remove(0);
+        home.ok(&["meaning", "on", "--wait"]);
+        assert!(!home.ok(&["show", &id]).contains("duplicate"), "{draft}");
+        let with_meaning = (
+            related_titles(&home, &id),
+            titles(&home, &format!("{one} {draft}")),
+        );
+        home.ok(&["meaning", "off"]);
+        let by_words = (
+            related_titles(&home, &id),
+            titles(&home, &format!("{one} {draft}")),
+        );
+        assert_eq!(with_meaning, by_words);
+    }
 }

@@ -2,11 +2,16 @@
 
 use crossterm::event::{Event, KeyCode};
 use drafts_tui::tui::{
-    message::{Message, Read, Request},
+    message::{Lookup, Message, Read, Reply, Request},
     runtime::readers::Reader,
 };
 
-use crate::{add, hold_up_embedding, story::Story, support::Sandbox, toy};
+use crate::{
+    add, hold_up_embedding,
+    story::Story,
+    support::{Sandbox, source},
+    toy,
+};
 
 const CTRL_T: &str = "\x14";
 
@@ -88,4 +93,42 @@ fn refined_hits_leave_the_selection_on_the_hit_that_was_chosen() {
     entered.press("\r");
     refine(&mut entered);
     entered.sees("▸ #2 Lunch");
+}
+
+#[test]
+fn related_items_wait_for_meaning_off_the_thread_of_the_keys() {
+    let home = toy::home();
+    add(&home, "Garage", "Automobile.");
+    add(
+        &home,
+        "Standup",
+        "On Monday, in the east wing, ask for a holiday.",
+    );
+    let draft = home.propose("work", &[source("Vehicle", "The car, on Monday.")]);
+    home.ok(&["meaning", "on", "--wait"]);
+    let mut story = home.story(140, 36);
+    story.sees("Garage").lacks("Standup");
+
+    let lookup = Lookup::Related(draft[0].parse().unwrap());
+    let reply = Reader::new(story.workspace.reopen().unwrap()).answer(Read::Search(lookup));
+    let Reply::Search(_, Ok(by_words)) = &reply else {
+        panic!("the search failed");
+    };
+    assert!(by_words.can_be_refined && by_words.hits.is_empty());
+    story.reads_are_slow = true;
+    story.update(Message::Reply(Box::new(reply)));
+    story.settle().sees("Garage").lacks("nothing related");
+}
+
+#[test]
+fn the_pane_says_when_embedding_has_stopped() {
+    let home = toy::home();
+    home.ok(&["meaning", "on", "--wait"]);
+    std::fs::remove_file(home.home.join("toy/model.onnx")).unwrap();
+    add(&home, "Garage", "Automobile.");
+    let mut screen = home.terminal(&[], 140, 36);
+    screen
+        .sees("Library")
+        .press("/garage")
+        .sees("Embedding has stopped");
 }

@@ -23,6 +23,25 @@ pub struct Toy {
 impl Toy {
     /// Another seed gives a model whose vectors have nothing to do with this one's.
     pub fn new(seed: u64) -> Self {
+        Self::with_lookup(seed, |_| node("Identity", &["input_ids"], "rows"))
+    }
+
+    /// For its last token it divides the least integer by -1, which overflows.
+    pub fn that_panics_on_zz() -> Self {
+        Self::with_lookup(1, |tokens| {
+            [
+                integer("tokens", tokens as i32),
+                integer("least", i32::MIN),
+                node("Sub", &["input_ids", "tokens"], "divisor"),
+                node("Div", &["least", "divisor"], "quotient"),
+                node("Min", &["input_ids", "quotient"], "rows"),
+            ]
+            .concat()
+        })
+    }
+
+    /// Given the number of tokens, `lookup` is the part of the graph that turns `input_ids` into `rows` of the table.
+    fn with_lookup(seed: u64, lookup: fn(usize) -> Vec<u8>) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut vector = |length: f32| -> Vec<u8> {
             let values = (0..DIMENSIONS).map(|_| (random.f32() - 0.5) * length);
@@ -50,7 +69,7 @@ impl Toy {
                 define(&format!("{first}{second}"), &vector(1.0));
             }
         }
-        let network = network(vocabulary.len(), &table);
+        let network = network(vocabulary.len(), &table, lookup(vocabulary.len()));
         let tokenizer = json!({
             "version": "1.0",
             "added_tokens": [],
@@ -84,14 +103,8 @@ pub fn home() -> Sandbox {
 }
 
 /// ONNX is Protocol Buffers, and these are the numbers of its fields.
-fn network(tokens: usize, table: &[u8]) -> Vec<u8> {
+fn network(tokens: usize, table: &[u8], lookup: Vec<u8>) -> Vec<u8> {
     const FLOAT: usize = 1;
-    let node = [
-        bytes(1, b"table"),
-        bytes(1, b"input_ids"),
-        bytes(2, b"vectors"),
-        bytes(4, b"Gather"),
-    ];
     let tensor = [
         number(1, tokens),
         number(1, DIMENSIONS),
@@ -100,7 +113,8 @@ fn network(tokens: usize, table: &[u8]) -> Vec<u8> {
         bytes(9, table),
     ];
     let graph = [
-        bytes(1, &node.concat()),
+        lookup,
+        node("Gather", &["table", "rows"], "vectors"),
         bytes(5, &tensor.concat()),
         bytes(11, &bytes(1, b"input_ids")),
         bytes(12, &bytes(1, b"vectors")),
@@ -111,6 +125,22 @@ fn network(tokens: usize, table: &[u8]) -> Vec<u8> {
         bytes(8, &number(2, 13)),
     ]
     .concat()
+}
+
+fn node(operator: &str, inputs: &[&str], output: &str) -> Vec<u8> {
+    let mut fields = Vec::from_iter(inputs.iter().map(|input| bytes(1, input.as_bytes())));
+    fields.extend([bytes(2, output.as_bytes()), bytes(4, operator.as_bytes())]);
+    bytes(1, &fields.concat())
+}
+
+fn integer(name: &str, value: i32) -> Vec<u8> {
+    const INT32: usize = 6;
+    let tensor = [
+        number(2, INT32),
+        bytes(8, name.as_bytes()),
+        bytes(9, &value.to_le_bytes()),
+    ];
+    bytes(5, &tensor.concat())
 }
 
 fn number(field: usize, value: usize) -> Vec<u8> {

@@ -186,33 +186,134 @@ fn a_short_query_with_exact_hits_does_not_touch_the_model() {
 
 #[test]
 fn the_persons_own_and_newest_are_embedded_first() {
-    #[derive(Default)]
-    struct Recorder {
-        model: ModelEmbedder,
-        titles: Vec<String>,
-    }
-
-    impl Embedder for Recorder {
-        fn embed(&mut self, installed: &Installed, passage: &str) -> anyhow::Result<Vec<f32>> {
-            self.titles
-                .extend(passage.lines().next().map(str::to_owned));
-            self.model.embed(installed, passage)
-        }
-    }
-
     let home = toy::home();
     add(&home, "Older", "One.");
     add(&home, "Newer", "Two.");
     let mut bridge = Peer::bridge(&home);
     bridge.capture(fetched("https://cars.test/", "Three."));
     bridge.close();
+    turn_on_here(&home);
+    let mut order = Vec::new();
+    embed_here(&home, |passage| {
+        order.extend(passage.lines().next().map(str::to_owned))
+    })
+    .unwrap();
+    assert_eq!(order[..2], ["Newer", "Older"]);
+    assert_eq!(order.len(), 3);
+}
+
+fn run_sql(home: &Sandbox, sql: &str) {
+    let connection = rusqlite::Connection::open(home.data.join("drafts.db")).unwrap();
+    connection.execute_batch(sql).unwrap();
+}
+
+/// Embeds what waits in this process, and calls `on_passage` first with each passage.
+fn embed_here(home: &Sandbox, on_passage: impl FnMut(&str)) -> anyhow::Result<meaning::Outcome> {
+    struct Watched<F>(ModelEmbedder, F);
+
+    impl<F: FnMut(&str)> Embedder for Watched<F> {
+        fn embed(&mut self, installed: &Installed, passage: &str) -> anyhow::Result<Vec<f32>> {
+            self.1(passage);
+            self.0.embed(installed, passage)
+        }
+    }
+
+    let store = Store::open(&home.data).unwrap();
+    let mut embedder = Watched(ModelEmbedder::default(), on_passage);
+    meaning::embed_waiting(&store, &mut embedder, &mut |_| {})
+}
+
+/// Starts no background process.
+fn turn_on_here(home: &Sandbox) {
     let store = Store::open(&home.data).unwrap();
     let mut config = drafts_tui::base::config::Config::default();
     config.meaning.model = Some(home.home.join("toy").display().to_string());
     let person = drafts_tui::base::caller::Caller::of_environment(|_| None).person("test");
     meaning::turn_on(&store, &config, person.unwrap(), &mut |_| Ok(())).unwrap();
-    let mut recorder = Recorder::default();
-    meaning::embed_waiting(&store, &mut recorder, &mut |_| {}).unwrap();
-    assert_eq!(recorder.titles[..2], ["Newer", "Older"]);
-    assert_eq!(recorder.titles.len(), 3);
+}
+
+#[test]
+fn a_huge_id_takes_no_more_room_than_a_small_one() {
+    let (home, _) = garage();
+    run_sql(&home, "INSERT INTO ids (id) VALUES (1099511627000)");
+    assert_eq!(
+        add(&home, "Vault", "Each credential is kept here."),
+        "1099511627001"
+    );
+    assert_has!(home.ok(&["meaning", "on", "--wait"]), "3 of 3 embedded");
+    assert_eq!(titles(&home, "password"), ["Vault"]);
+}
+
+#[test]
+fn a_damaged_manifest_costs_no_vector() {
+    let home = toy::home();
+    add(&home, "Garage", "The automobile is due on Monday.");
+    turn_on_here(&home);
+    embed_here(&home, |_| {}).unwrap();
+    fs::write(vector_file(&home, "json"), "{ cut").unwrap();
+    embed_here(&home, |passage| panic!("{passage} was embedded again")).unwrap();
+    assert_eq!(titles(&home, "vehicle"), ["Garage"]);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_for_a_while_costs_no_vector() {
+    let (home, _) = garage();
+    for extension in ["json", "passages"] {
+        let held = hold_up_embedding(&home);
+        add(&home, extension, extension);
+        let file = vector_file(&home, extension);
+        let aside = home.home.join("aside");
+        // A link to itself is there and cannot be opened, even by root.
+        fs::rename(&file, &aside).unwrap();
+        std::os::unix::fs::symlink(&file, &file).unwrap();
+        let ran = home.run(&["search", "when is the automobile due"]);
+        assert_has!(ran.stderr, "by words only", "the vectors cannot be read");
+        drop(held);
+        home.fails(&["meaning", "on", "--wait"]);
+
+        let _held = hold_up_embedding(&home);
+        fs::rename(&aside, &file).unwrap();
+        assert_eq!(titles(&home, "vehicle"), ["Garage"]);
+    }
+}
+
+#[test]
+fn a_long_text_lets_short_ones_and_new_saves_go_first() {
+    let home = toy::home();
+    add(&home, "Older", "One.");
+    let long = "Lunch is served in the east wing. ".repeat(9000);
+    let record = json!({"title": "Long", "content": long});
+    home.run_with(&["import", "-"], record.to_string()).ok();
+    turn_on_here(&home);
+    let mut order: Vec<String> = Vec::new();
+    let mut passages = 0;
+    let watch = |passage: &str| {
+        passages += 1;
+        order.extend(passage.lines().next().map(str::to_owned));
+        if passages == 10 {
+            add(&home, "Saved", "Two.");
+        }
+    };
+    embed_here(&home, watch).unwrap();
+    order.dedup();
+    assert_eq!(order, ["Older", "Long", "Saved", "Long"]);
+    assert!(passages < long.len() / 700, "it started over");
+    assert_has!(home.ok(&["meaning", "status"]), "3 of 3 embedded");
+}
+
+#[test]
+fn a_text_that_fails_or_cannot_be_read_is_left_out_and_the_rest_goes_on() {
+    let home = Sandbox::new();
+    Toy::that_panics_on_zz().configure(&home, "toy");
+    add(&home, "Garage", "The automobile is due on Monday.");
+    add(&home, "Sleep", "It goes zz.");
+    let damaged = add(&home, "Damaged", "Soon lost.");
+    run_sql(
+        &home,
+        &format!("UPDATE items SET created_at = 'never' WHERE id = {damaged}"),
+    );
+    let status = home.ok(&["meaning", "on", "--wait"]);
+    assert_has!(status, "1 of 1 embedded", "2 texts could not be embedded");
+    assert!(!status.contains("in the background"), "{status}");
+    assert_eq!(titles(&home, "vehicle"), ["Garage"]);
 }

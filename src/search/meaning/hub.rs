@@ -1,9 +1,10 @@
 //! Fetches a model's files from Hugging Face, into the cache that its own tools use.
 
 use std::{
-    fs::{self, File, OpenOptions},
+    fs::{self, File, OpenOptions, TryLockError},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    thread,
     time::Duration,
 };
 
@@ -45,14 +46,20 @@ pub const TOKENIZER_FILE: &str = "tokenizer.json";
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const REDIRECT_LIMIT: usize = 5;
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
+const DEFAULT_IDLE_LIMIT: Duration = Duration::from_secs(60);
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(200);
 const DOWNLOAD_LIMIT: Duration = Duration::from_secs(3600);
 
 /// How far the download of one file has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Download {
-    pub file: &'static str,
-    pub bytes: u64,
-    pub total_bytes: u64,
+pub enum Download {
+    /// Another download of it is under way.
+    Waiting { file: &'static str },
+    Receiving {
+        file: &'static str,
+        bytes: u64,
+        total_bytes: u64,
+    },
 }
 
 pub struct ModelPaths {
@@ -145,7 +152,9 @@ fn look_up<'a>(model: &'a str, names: &[&'static str]) -> Result<HubFile<'a>> {
 
 impl HubFile<'_> {
     fn fetch(&self, report: &mut dyn FnMut(Download) -> Result<()>) -> Result<PathBuf> {
-        let repository = cache_folder()?.join(format!("models--{}", self.model.replace('/', "--")));
+        let cache = cache_folder()?;
+        let repository_name = format!("models--{}", self.model.replace('/', "--"));
+        let repository = cache.join(&repository_name);
         let path = repository
             .join("snapshots")
             .join(&self.commit)
@@ -155,10 +164,12 @@ impl HubFile<'_> {
         }
         let unfinished = path.with_extension("incomplete");
         let cannot_write = || format!("cannot write to {}", origin::tilde(&repository));
-        let _turn = wait_for_turn(&path).with_context(cannot_write)?;
+        let locks = cache.join(".locks").join(&repository_name);
+        let _turn = self.wait_for_turn(&locks, report)?;
         if self.is_at(&path) {
             return Ok(path);
         }
+        fs::create_dir_all(path.parent().unwrap_or(&path)).with_context(cannot_write)?;
         let mut file = File::create(&unfinished).with_context(cannot_write)?;
         if let Err(error) = self.download(&mut file, report) {
             let _ = fs::remove_file(&unfinished);
@@ -167,6 +178,27 @@ impl HubFile<'_> {
         file.sync_all().with_context(cannot_write)?;
         fs::rename(&unfinished, &path).with_context(cannot_write)?;
         Ok(path)
+    }
+
+    /// Keeps others from downloading this file, for as long as the result is held.
+    fn wait_for_turn(
+        &self,
+        locks: &Path,
+        report: &mut dyn FnMut(Download) -> Result<()>,
+    ) -> Result<File> {
+        let cannot_write = || format!("cannot write to {}", origin::tilde(locks));
+        fs::create_dir_all(locks).with_context(cannot_write)?;
+        let lock_file = locks.join(format!("{}.lock", self.checksum));
+        let lock = OpenOptions::new().create(true).append(true).open(lock_file);
+        let lock = lock.with_context(cannot_write)?;
+        loop {
+            match lock.try_lock() {
+                Ok(()) => return Ok(lock),
+                Err(TryLockError::WouldBlock) => report(Download::Waiting { file: self.name })?,
+                Err(TryLockError::Error(error)) => return Err(error).with_context(cannot_write),
+            }
+            thread::sleep(LOCK_POLL_INTERVAL);
+        }
     }
 
     fn is_at(&self, path: &Path) -> bool {
@@ -208,18 +240,24 @@ impl HubFile<'_> {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 // The server has sent all that it meant to, so it has another file under this name.
                 Ok(0) => break,
-                Err(_) => bail!(
-                    "the download of {name} was cut off after {} of {}",
-                    text::size(bytes),
-                    text::size(self.bytes)
-                ),
+                Err(error) => {
+                    let what_happened = match ureq::Error::from(error) {
+                        ureq::Error::Timeout(_) => "stalled",
+                        _ => "was cut off",
+                    };
+                    bail!(
+                        "the download of {name} {what_happened} after {} of {}",
+                        text::size(bytes),
+                        text::size(self.bytes)
+                    );
+                }
                 Ok(length) => length,
             };
             hasher.update(&buffer[..length]);
             let written = destination.write_all(&buffer[..length]);
             written.with_context(|| format!("cannot save {name}"))?;
             bytes += length as u64;
-            report(Download {
+            report(Download::Receiving {
                 file: name,
                 bytes,
                 total_bytes: self.bytes,
@@ -246,16 +284,12 @@ impl HubFile<'_> {
     }
 }
 
-/// Keeps two processes from downloading one file at once, for as long as the result is held.
-fn wait_for_turn(path: &Path) -> io::Result<File> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    let lock_file = path.with_extension("lock");
-    let lock = OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(lock_file)?;
-    lock.lock()?;
-    Ok(lock)
+/// How long the server may send nothing. Hugging Face's own tools read the same variable.
+fn idle_limit() -> Duration {
+    match variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok()) {
+        Some(seconds @ 1..) => Duration::from_secs(seconds).min(DOWNLOAD_LIMIT),
+        _ => DEFAULT_IDLE_LIMIT,
+    }
 }
 
 fn cache_folder() -> io::Result<PathBuf> {
@@ -289,6 +323,7 @@ fn request(method: &Method, mut url: Url) -> Result<Response<Body>> {
             .configure_request(request.body(())?)
             .timeout_connect(Some(ANSWER_LIMIT))
             .timeout_recv_response(Some(ANSWER_LIMIT))
+            .timeout_per_read(Some(idle_limit()))
             .build();
         let response = client.run(request);
         let response = response.with_context(|| format!("cannot reach {}", host(&url)))?;

@@ -23,10 +23,11 @@ pub use self::{
     hub::{DEFAULT_MEGABYTES, DEFAULT_MODEL, Download},
     installed::Installed,
     status::{Progress, State, Status, state, status},
-    switch::{erase_outdated, turn_off, turn_on, wanted_model},
+    switch::{Source, erase_outdated, turn_off, turn_on},
     worker::{Embedder, ModelEmbedder, Outcome, embed_waiting, needs_a_worker},
 };
 pub(super) use self::{
+    passages::Place,
     space::{Gist, Meaning, Nearness, Space, VectorCache},
     vector::Vector,
 };
@@ -40,6 +41,8 @@ pub enum Problem {
     /// The runtime or the tokenizer refused it, for this cause.
     ModelUnusable(String),
     VectorsDamaged,
+    /// For this cause, which may pass.
+    VectorsUnreadable(String),
 }
 
 impl std::error::Error for Problem {}
@@ -47,5 +50,9 @@ impl std::error::Error for Problem {}
 impl Problem {
     fn unusable(cause: impl ToString) -> Self {
         Self::ModelUnusable(cause.to_string())
+    }
+
+    fn unreadable(cause: impl ToString) -> Self {
+        Self::VectorsUnreadable(cause.to_string())
     }
 }

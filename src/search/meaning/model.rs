@@ -43,12 +43,16 @@ impl Model {
         options.prepack_weights(true);
         Ok(Self {
             network: Network::load(files.network.checked_path()?, &options, cores.div_ceil(2))?,
-            tokenizer: Tokenizer::load(files.tokenizer.checked_path()?)?,
+            tokenizer: guarded(|| Tokenizer::load(files.tokenizer.checked_path()?))?,
         })
     }
 
     pub fn embed(&self, text: &str) -> Result<Vec<f32>, Problem> {
-        self.network.run(&self.tokenizer.tokens(text)?)
+        self.network.run(&guarded(|| self.tokenizer.tokens(text))?)
+    }
+
+    pub fn can_read(&self, text: &str) -> Result<bool, Problem> {
+        guarded(|| self.tokenizer.can_read(text))
     }
 }
 
@@ -84,23 +88,37 @@ impl QueryModel {
     }
 
     pub fn embed(&self, text: &str) -> Result<Vector, Problem> {
-        let tokenizer = self.tokenizer()?;
-        let tokens = tokenizer.with_tokenizer_for(text, |tokenizer| tokenizer.tokens(text))?;
+        let tokens = self.with_tokenizer_for(text, |tokenizer| tokenizer.tokens(text))?;
         Ok(Vector::new(&self.network()?.run(&tokens)?))
+    }
+
+    pub fn can_read(&self, text: &str) -> Result<bool, Problem> {
+        // That saves building a tokenizer for English.
+        if text.is_ascii() {
+            return Ok(true);
+        }
+        self.with_tokenizer_for(text, |tokenizer| tokenizer.can_read(text))
     }
 
     /// How many of these words mean nothing to the model.
     pub fn count_unknown(&self, words: &[&str]) -> Result<usize, Problem> {
-        self.tokenizer()?
-            .with_tokenizer_for(&words.join(" "), |tokenizer| {
-                let mut unknown = 0;
-                for word in words {
-                    if !tokenizer.knows(word)? {
-                        unknown += 1;
-                    }
+        self.with_tokenizer_for(&words.join(" "), |tokenizer| {
+            let mut unknown = 0;
+            for word in words {
+                if !tokenizer.knows(word)? {
+                    unknown += 1;
                 }
-                Ok(unknown)
-            })
+            }
+            Ok(unknown)
+        })
+    }
+
+    fn with_tokenizer_for<T>(
+        &self,
+        text: &str,
+        work: impl FnOnce(&Tokenizer) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        guarded(|| self.tokenizer()?.with_tokenizer_for(text, work))
     }
 
     fn network(&self) -> Result<&Network, Problem> {
@@ -122,17 +140,19 @@ impl QueryModel {
 
 impl Network {
     fn load(file: &Path, options: &ModelOptions, threads: usize) -> Result<Self, Problem> {
-        // A model from a folder is anyone's file.
-        let loaded = catch_panic(|| Ok(options.load_file(file)));
-        let loaded = loaded.map_err(|_| Problem::unusable("the runtime cannot read it"))?;
         Ok(Self {
-            graph: loaded.map_err(Problem::unusable)?,
+            graph: guarded(|| options.load_file(file).map_err(Problem::unusable))?,
             threads: Arc::new(ThreadPool::with_num_threads(threads)),
         })
     }
 
-    /// The sum of the tokens' vectors, which has the direction of their mean.
+    /// A panic is kept quiet only on the thread that catches it, which must therefore be the pool's.
     fn run(&self, tokens: &[u32]) -> Result<Vec<f32>, Problem> {
+        self.threads.run(|| guarded(|| self.sum_of_vectors(tokens)))
+    }
+
+    /// The sum of the tokens' vectors has the direction of their mean.
+    fn sum_of_vectors(&self, tokens: &[u32]) -> Result<Vec<f32>, Problem> {
         let mut inputs = Vec::new();
         for id in self.graph.input_ids() {
             let name = self.graph.node_info(*id).and_then(|info| info.name());
@@ -165,4 +185,9 @@ impl Network {
         }
         Ok(sum)
     }
+}
+
+/// A model from a folder is anyone's file, and may make the runtime or the tokenizer panic.
+fn guarded<T>(work: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+    catch_panic(|| Ok(work())).unwrap_or_else(|_| Err(Problem::unusable("it crashed")))
 }

@@ -28,6 +28,34 @@ pub struct Passage {
     pub text: String,
 }
 
+/// Where in a text a passage is.
+#[derive(Clone, Debug)]
+pub enum Place {
+    Body(Range<usize>),
+    /// Its number among the passages that are made of other fields.
+    OtherFields(usize),
+}
+
+impl Place {
+    /// Empty if the text has changed so that it has no such place.
+    pub fn text_in(&self, found: &Findable) -> String {
+        match self {
+            Self::Body(range) => found
+                .body()
+                .get(range.clone())
+                .unwrap_or_default()
+                .to_owned(),
+            Self::OtherFields(number) => {
+                let other_fields = found.stand_in_for_body();
+                match cut(&other_fields, 0..other_fields.len()).get(*number) {
+                    Some(range) => other_fields[range.clone()].to_owned(),
+                    None => String::new(),
+                }
+            }
+        }
+    }
+}
+
 /// There is always one at least.
 pub fn of(found: &Findable) -> Vec<Passage> {
     let title = text::head(found.fields.title(), TITLE_BYTES);

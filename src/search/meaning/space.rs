@@ -1,9 +1,6 @@
 //! Finds the texts whose passages lie nearest to a vector.
 
-use std::{
-    ops::Range,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
@@ -11,7 +8,7 @@ use super::{
     Installed, Problem, Vector,
     baseline::Baseline,
     model::QueryModel,
-    passages,
+    passages::{self, Place},
     vectors::{self, Entry, StoredPassage, Vectors},
 };
 use crate::{
@@ -54,9 +51,8 @@ pub struct Space<'a> {
 #[derive(Clone, Debug)]
 pub struct Nearness {
     pub similarity: f32,
-    /// Its place in the body.
-    pub range: Range<usize>,
-    /// Its place among the text's passages.
+    pub place: Place,
+    /// Its number among the text's passages.
     passage: usize,
 }
 
@@ -68,7 +64,7 @@ pub struct Neighbour {
 /// What a draft or an item is about.
 pub struct Gist {
     pub vector: Vector,
-    /// False if only its first passage went into the vector.
+    /// False if only some of its passages went into the vector.
     pub is_of_whole_text: bool,
 }
 
@@ -95,7 +91,7 @@ impl<'a> Meaning<'a> {
     /// `None` while nothing is embedded. It may fail with a [`Problem`].
     pub fn space(&self) -> Result<Option<Space<'a>>> {
         let vectors = self.vectors().inspect_err(|error| {
-            if error.is::<Problem>() {
+            if error.downcast_ref() == Some(&Problem::VectorsDamaged) {
                 vectors::report_damage(self.store);
             }
         })?;
@@ -129,8 +125,16 @@ impl<'a> Meaning<'a> {
 }
 
 impl Space<'_> {
-    pub fn embed_query(&self, query: &str) -> Result<Vector, Problem> {
-        self.model.embed(text::head(query, QUERY_BYTES))
+    /// `None` if the model cannot read it.
+    fn embed(&self, text: &str) -> Result<Option<Vector>, Problem> {
+        if !self.model.can_read(text)? {
+            return Ok(None);
+        }
+        self.model.embed(text).map(Some)
+    }
+
+    pub fn embed_query(&self, query: &str) -> Result<Option<Vector>, Problem> {
+        self.embed(text::head(query, QUERY_BYTES))
     }
 
     /// How many of these words mean nothing to the model.
@@ -204,20 +208,39 @@ impl Space<'_> {
         Ok(())
     }
 
+    /// False too for a text that the model could read nothing of.
     pub fn is_embedded(&self, id: Id) -> bool {
-        self.vectors.entry(id).is_some()
+        let entry = self.vectors.entry(id);
+        entry.is_some_and(|entry| self.vectors.passages(&entry).any(|it| !it.is_blank()))
     }
 
     /// `None` if the text is not embedded.
     pub fn nearness(&self, id: Id, target: &Vector) -> Option<Nearness> {
         let entry = self.vectors.entry(id)?;
-        let passages = self.vectors.passages(&entry).enumerate();
-        let all = passages.map(|(passage, stored)| Nearness {
-            similarity: target.similarity_to(stored.bytes, stored.scale),
-            range: stored.range,
-            passage,
-        });
-        all.max_by(|a, b| a.similarity.total_cmp(&b.similarity))
+        let mut nearest: Option<Nearness> = None;
+        // Those of the body come first.
+        let mut in_body = 0;
+        for (passage, stored) in self.vectors.passages(&entry).enumerate() {
+            let place = if stored.range.is_empty() {
+                Place::OtherFields(passage - in_body)
+            } else {
+                in_body += 1;
+                Place::Body(stored.range.clone())
+            };
+            let similarity = target.similarity_to(stored.bytes, stored.scale);
+            if !stored.is_blank()
+                && nearest
+                    .as_ref()
+                    .is_none_or(|it| similarity >= it.similarity)
+            {
+                nearest = Some(Nearness {
+                    similarity,
+                    place,
+                    passage,
+                });
+            }
+        }
+        nearest
     }
 
     pub fn vector_of_passage(&self, id: Id, nearness: &Nearness) -> Option<Vector> {
@@ -226,28 +249,31 @@ impl Space<'_> {
         Some(vector_of(&stored))
     }
 
-    /// The mean of a text's passages. `None` if it is not embedded.
-    pub fn vector_of_text(&self, id: Id) -> Option<Vector> {
+    /// The mean of a text's passages. `None` if it is not embedded, or the model could not read its opening.
+    pub fn stored_gist(&self, id: Id) -> Option<Gist> {
         let entry = self.vectors.entry(id)?;
-        let passages = self.vectors.passages(&entry);
-        let vectors: Vec<Vector> = passages.map(|stored| vector_of(&stored)).collect();
-        Some(Vector::blend(vectors.iter().map(|vector| (vector, 1.0))))
+        let passages: Vec<StoredPassage> = self.vectors.passages(&entry).collect();
+        if passages.first()?.is_blank() {
+            return None;
+        }
+        let vectors: Vec<Vector> = passages.iter().map(vector_of).collect();
+        Some(Gist {
+            vector: Vector::blend(vectors.iter().map(|vector| (vector, 1.0))),
+            is_of_whole_text: !passages.iter().any(StoredPassage::is_blank),
+        })
     }
 
-    /// Only a text that the worker has not come to yet needs the model.
-    pub fn gist(&self, found: &Findable) -> Result<Gist, Problem> {
-        if let Some(vector) = self.vector_of_text(found.id) {
-            return Ok(Gist {
-                vector,
-                is_of_whole_text: true,
-            });
+    /// `None` if the model cannot read its opening. Only a text that the worker has not come to yet needs the model.
+    pub fn gist(&self, found: &Findable) -> Result<Option<Gist>, Problem> {
+        if self.vectors.entry(found.id).is_some() {
+            return Ok(self.stored_gist(found.id));
         }
         let passages = passages::of(found);
         let opening = passages.first().map_or("", |passage| &passage.text);
-        Ok(Gist {
-            vector: self.model.embed(opening)?,
+        Ok(self.embed(opening)?.map(|vector| Gist {
+            vector,
             is_of_whole_text: passages.len() == 1,
-        })
+        }))
     }
 }
 

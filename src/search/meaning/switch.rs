@@ -18,6 +18,26 @@ use crate::{
     store::Store,
 };
 
+/// Where the model that the settings name comes from.
+pub enum Source<'a> {
+    Folder(PathBuf),
+    Hub(&'a str),
+}
+
+impl<'a> Source<'a> {
+    /// A relative path starts at the settings file. `models/mine` is a path if `models` is a folder, and else a name on the hub.
+    pub fn of(config: &'a Config) -> Self {
+        let name = wanted_model(config);
+        let settings_folder = config.file.parent().unwrap_or(Path::new("/"));
+        let folder = settings_folder.join(origin::expand_tilde(name));
+        if hub::is_model_name(name) && !folder.parent().is_some_and(Path::is_dir) {
+            Self::Hub(name)
+        } else {
+            Self::Folder(folder)
+        }
+    }
+}
+
 /// Fetches the model that the settings name, unless it is at hand and whole. If that fails, nothing changes.
 pub fn turn_on(
     store: &Store,
@@ -26,9 +46,9 @@ pub fn turn_on(
     report: &mut dyn FnMut(Download) -> Result<()>,
 ) -> Result<()> {
     let name = wanted_model(config);
-    let paths = match model_folder(config, name) {
-        Some(folder) => paths_in(&folder)?,
-        None => paths_from_hub(store, name, report)?,
+    let paths = match Source::of(config) {
+        Source::Folder(folder) => paths_in(&folder)?,
+        Source::Hub(name) => paths_from_hub(store, name, report)?,
     };
     let files = ModelFiles {
         network: ModelFile::read(paths.network)?,
@@ -62,13 +82,6 @@ pub fn erase_outdated(store: &Store) -> Result<()> {
 
 pub fn wanted_model(config: &Config) -> &str {
     config.meaning.model.as_deref().unwrap_or(DEFAULT_MODEL)
-}
-
-/// A relative path starts at the settings file. `models/mine` is a folder if there is one, and else a name on the hub.
-fn model_folder(config: &Config, name: &str) -> Option<PathBuf> {
-    let settings_folder = config.file.parent().unwrap_or(Path::new("/"));
-    let folder = settings_folder.join(origin::expand_tilde(name));
-    (folder.is_dir() || !hub::is_model_name(name)).then_some(folder)
 }
 
 fn paths_in(folder: &Path) -> Result<ModelPaths> {

@@ -7,13 +7,14 @@ use std::{fs, path::Path};
 
 use serde_json::{Map, Value};
 use tokenizers::{EncodeOptions, TruncationParams, pipeline::normalize_all};
+use unicode_normalization::char::is_combining_mark;
 
 use super::Problem;
 
 /// The most that BERT and its relatives can read.
 const TOKEN_LIMIT: usize = 512;
 /// A word that falls into pieces shorter than this is only being spelled out.
-const BYTES_PER_KNOWN_PIECE: usize = 3;
+const LETTERS_PER_KNOWN_PIECE: usize = 3;
 
 pub struct Tokenizer(tokenizers::Tokenizer);
 
@@ -60,7 +61,22 @@ impl Tokenizer {
                 _ => pieces += 1,
             }
         }
-        Ok(pieces == 1 || word.len() >= pieces * BYTES_PER_KNOWN_PIECE)
+        Ok(pieces == 1
+            || word.chars().map(worth_in_letters).sum::<usize>()
+                >= pieces * LETTERS_PER_KNOWN_PIECE)
+    }
+
+    /// False if most of the text is in a script that the model has not learnt. It gives all such texts much the same vector.
+    pub fn can_read(&self, text: &str) -> Result<bool, Problem> {
+        let mut all_bytes = 0;
+        let mut unknown_bytes = 0;
+        for word in text.split(|it: char| !it.is_alphanumeric() && !is_combining_mark(it)) {
+            all_bytes += word.len();
+            if !word.is_ascii() && !self.knows(word)? {
+                unknown_bytes += word.len();
+            }
+        }
+        Ok(2 * unknown_bytes <= all_bytes)
     }
 
     fn encode(&self, text: &str, options: EncodeOptions) -> Result<Vec<u32>, Problem> {
@@ -141,6 +157,16 @@ impl WordPiece {
             }
         }
         Tokenizer::from_description(&description)
+    }
+}
+
+/// About how many English letters say as much. Only a Chinese character or a Korean syllable is a piece by itself.
+fn worth_in_letters(character: char) -> usize {
+    match character {
+        _ if character.is_ascii() => 1,
+        _ if is_combining_mark(character) => 0,
+        '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' => LETTERS_PER_KNOWN_PIECE,
+        _ => 2,
     }
 }
 

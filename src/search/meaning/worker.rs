@@ -1,7 +1,7 @@
 //! Embeds whatever has no vectors yet. One process at a time does so, and commits every second, so a kill loses little.
 
 use std::{
-    collections::HashMap,
+    collections::{HashSet, VecDeque},
     fs::{self, File},
     path::PathBuf,
     time::{Duration, Instant},
@@ -13,8 +13,8 @@ use super::{
     Installed, Progress, Vector,
     installed::Stamp,
     model::Model,
-    passages,
-    vectors::{self, Checkpoint, Lock, Manifest, Record, Vectors},
+    passages::{self, Passage},
+    vectors::{self, Backlog, Checkpoint, Lock, Manifest, Record, Vectors},
 };
 use crate::{
     base::{file, id::Id},
@@ -27,8 +27,12 @@ const FAILURE_FILE: &str = "embedding.error";
 const COMMIT_INTERVAL: Duration = Duration::from_secs(1);
 /// After a failure, no worker is started for this long.
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
+/// A text with more passages than this waits for the shorter ones, and is embedded this many at a time.
+const PASSAGES_AT_A_TIME: usize = 128;
+/// A model that fails on this fails on everything.
+const PLAIN_SENTENCE: &str = "The weather is fine.";
 
-/// What turns a passage into a vector.
+/// What turns a passage into a vector, which is all zeros if it cannot read the passage.
 pub trait Embedder {
     fn embed(&mut self, installed: &Installed, passage: &str) -> Result<Vec<f32>>;
 }
@@ -50,8 +54,20 @@ struct Worker<'a> {
     store: &'a Store,
     embedder: &'a mut dyn Embedder,
     report: &'a mut dyn FnMut(Progress),
-    /// Records that could not be read, which would otherwise wait for ever, and the checkpoint at the time.
-    unreadable: HashMap<Id, Option<Checkpoint>>,
+    /// The texts that could not be read or embedded, and would otherwise wait for ever.
+    left_out: HashSet<Id>,
+    long_texts: HashSet<Id>,
+    /// The vectors so far of a long text, and the model that made them.
+    unfinished: Option<(Installed, Record)>,
+}
+
+/// What came of a turn at a text.
+enum Turn {
+    Embedded(Record),
+    /// It is long, and goes to the back of the queue.
+    PutOff,
+    Unfinished,
+    Failed,
 }
 
 impl Embedder for ModelEmbedder {
@@ -62,6 +78,9 @@ impl Embedder for ModelEmbedder {
             None => (installed.clone(), Model::load(&installed.files)?),
         };
         let (_, model) = self.loaded.insert(loaded);
+        if !model.can_read(passage)? {
+            return Ok(vec![0.0; installed.baseline.dimensions]);
+        }
         Ok(model.embed(passage)?)
     }
 }
@@ -83,7 +102,9 @@ pub fn embed_waiting(
         store,
         embedder,
         report,
-        unreadable: HashMap::new(),
+        left_out: HashSet::new(),
+        long_texts: HashSet::new(),
+        unfinished: None,
     };
     // A save that came just before the lock was let go has started no worker, so this one looks again.
     while has_work(store)? {
@@ -101,8 +122,10 @@ pub fn embed_waiting(
     Ok(Outcome::Finished)
 }
 
+/// Why the work that waits is not being done.
 pub fn last_failure(store: &Store) -> Option<String> {
-    fs::read_to_string(failure_file(store)).ok()
+    let failure = fs::read_to_string(failure_file(store)).ok()?;
+    has_work(store).unwrap_or(true).then_some(failure)
 }
 
 pub fn forget_failure(store: &Store) {
@@ -131,28 +154,40 @@ fn has_work(store: &Store) -> Result<bool> {
         return Ok(true);
     };
     let last_checked = manifest.checked.map(|checked| checked.change);
-    Ok(manifest.waiting > 0
+    Ok(manifest.backlog.waiting > 0
         || last_checked != Some(store.last_change()?)
         || vectors::is_reported_damaged(store))
 }
 
 impl Worker<'_> {
     fn run(&mut self) -> Result<()> {
+        let mut listed_at: Option<Checkpoint> = None;
         while let Some(installed) = Installed::load(self.store)? {
             let vectors = self.tidy_vectors(&installed)?;
-            let mut waiting = self.store.ids_by_importance()?;
             let manifest = vectors.manifest.clone();
-            // One that was deleted meanwhile may have come back by undo.
-            self.unreadable
-                .retain(|_, checked| *checked == manifest.checked);
-            waiting.retain(|id| vectors.entry(*id).is_none() && !self.unreadable.contains_key(id));
+            if manifest.checked != listed_at {
+                // A text that was left out may have been rewritten, or have come back by undo.
+                self.left_out.clear();
+                listed_at = manifest.checked;
+            }
+            let waiting = self.waiting_texts(&vectors)?;
             drop(vectors);
-            self.embed_until_disturbed(&installed, manifest, &waiting)?;
-            if waiting.is_empty() {
+            let is_last_round = waiting.is_empty();
+            self.embed_until_disturbed(&installed, manifest, waiting)?;
+            if is_last_round {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// The most important first, except that the long ones come last, led by the one that has been begun.
+    fn waiting_texts(&self, vectors: &Vectors) -> Result<VecDeque<Id>> {
+        let mut ids = self.store.ids_by_importance()?;
+        ids.retain(|id| vectors.entry(*id).is_none() && !self.left_out.contains(id));
+        let begun = self.unfinished.as_ref().map(|(_, record)| record.id);
+        ids.sort_by_key(|id| (self.long_texts.contains(id), Some(*id) != begun));
+        Ok(ids.into())
     }
 
     /// Withdraws outdated vectors, and drops them from the files once they are the greater part.
@@ -172,62 +207,109 @@ impl Worker<'_> {
         &mut self,
         installed: &Installed,
         mut manifest: Manifest,
-        mut waiting: &[Id],
+        mut waiting: VecDeque<Id>,
     ) -> Result<()> {
         // The first commit has no records, and makes the count of waiting texts known.
-        let mut records = Vec::new();
-        loop {
-            let lock = Lock::wait_for(self.store)?;
-            let Some(committed) = lock.append(installed, &manifest, &records, waiting.len())?
-            else {
-                return Ok(());
-            };
-            drop(lock);
-            manifest = committed;
-            (self.report)(manifest.progress());
-
-            let last_checked = manifest.checked.map(|checked| checked.change);
-            let has_new_saves = last_checked != Some(self.store.last_change()?);
-            if waiting.is_empty()
-                || (has_new_saves && !records.is_empty())
-                || !self.is_in_use(installed)?
-            {
-                return Ok(());
+        if !self.commit(installed, &mut manifest, &[], waiting.len())? {
+            return Ok(());
+        }
+        while !waiting.is_empty() {
+            let records = self.embed_batch(installed, &mut waiting)?;
+            if !self.commit(installed, &mut manifest, &records, waiting.len())? {
+                break;
             }
-            records.clear();
-            let start = Instant::now();
-            while start.elapsed() < COMMIT_INTERVAL
-                && let Some(id) = waiting.split_off_first()
-            {
-                let Some(found) = Findable::load(self.store, *id)? else {
-                    self.unreadable.insert(*id, manifest.checked);
-                    continue;
-                };
-                records.extend(self.embed_text(installed, &found)?);
+            forget_failure(self.store);
+            let last_checked = manifest.checked.map(|checked| checked.change);
+            if last_checked != Some(self.store.last_change()?) || !self.is_in_use(installed)? {
+                break;
             }
         }
+        Ok(())
     }
 
-    /// `None` if meaning was turned off in the middle of it.
-    fn embed_text(&mut self, installed: &Installed, found: &Findable) -> Result<Option<Record>> {
-        let passages = passages::of(found);
-        let mut record = Record::new(found.id, passages::digest(&passages));
-        let mut looked_at = Instant::now();
-        for passage in passages {
-            if looked_at.elapsed() > COMMIT_INTERVAL {
-                looked_at = Instant::now();
-                if !self.is_in_use(installed)? {
-                    return Ok(None);
+    /// False if the files are no longer as the manifest describes them.
+    fn commit(
+        &mut self,
+        installed: &Installed,
+        manifest: &mut Manifest,
+        records: &[Record],
+        waiting: usize,
+    ) -> Result<bool> {
+        let backlog = Backlog {
+            waiting,
+            left_out: self.left_out.len(),
+        };
+        let committed =
+            Lock::wait_for(self.store)?.append(installed, manifest, records, backlog)?;
+        let Some(committed) = committed else {
+            return Ok(false);
+        };
+        *manifest = committed;
+        (self.report)(manifest.progress());
+        Ok(true)
+    }
+
+    /// Works through the queue until a commit is due.
+    fn embed_batch(
+        &mut self,
+        installed: &Installed,
+        waiting: &mut VecDeque<Id>,
+    ) -> Result<Vec<Record>> {
+        let mut records = Vec::new();
+        let start = Instant::now();
+        while start.elapsed() < COMMIT_INTERVAL
+            && let Some(id) = waiting.pop_front()
+        {
+            match self.take_turn(installed, id)? {
+                Turn::Embedded(record) => records.push(record),
+                Turn::PutOff => waiting.push_back(id),
+                Turn::Unfinished => {
+                    waiting.push_front(id);
+                    break;
+                }
+                Turn::Failed => {
+                    self.left_out.insert(id);
                 }
             }
-            let values = self.embedder.embed(installed, &passage.text)?;
-            ensure!(
-                values.len() == installed.baseline.dimensions,
-                "the model's vectors are not all of one length"
-            );
-            record.push(&passage.range, &Vector::new(&values));
         }
-        Ok(Some(record))
+        Ok(records)
+    }
+
+    fn take_turn(&mut self, installed: &Installed, id: Id) -> Result<Turn> {
+        let Some(found) = Findable::load(self.store, id)? else {
+            return Ok(Turn::Failed);
+        };
+        let passages = passages::of(&found);
+        if passages.len() > PASSAGES_AT_A_TIME && self.long_texts.insert(id) {
+            return Ok(Turn::PutOff);
+        }
+        let digest = passages::digest(&passages);
+        let begun = self.unfinished.take_if(|(model, record)| {
+            model == installed && record.id == id && record.digest == digest
+        });
+        let mut record = begun.map_or_else(|| Record::new(id, digest), |(_, record)| record);
+        let rest = passages.iter().skip(record.passage_count as usize);
+        for Passage { range, text } in rest.take(PASSAGES_AT_A_TIME) {
+            let Ok(vector) = self.embed(installed, text) else {
+                self.embed(installed, PLAIN_SENTENCE)?;
+                return Ok(Turn::Failed);
+            };
+            record.push(range, &vector);
+        }
+        if record.passage_count as usize == passages.len() {
+            return Ok(Turn::Embedded(record));
+        }
+        self.unfinished = Some((installed.clone(), record));
+        Ok(Turn::Unfinished)
+    }
+
+    fn embed(&mut self, installed: &Installed, passage: &str) -> Result<Vector> {
+        let values = self.embedder.embed(installed, passage)?;
+        ensure!(
+            values.len() == installed.baseline.dimensions,
+            "the model's vectors are not all of one length"
+        );
+        Ok(Vector::new(&values))
     }
 
     fn is_in_use(&self, installed: &Installed) -> Result<bool> {

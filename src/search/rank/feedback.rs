@@ -57,9 +57,7 @@ fn examples(space: &Space, best_first: &[&Pooled]) -> Result<Vec<Example>> {
             && let Some(found) = Findable::load(space.store, hit.id)?
         {
             let mut words = words::parts(found.fields.title());
-            words.extend(words::parts(
-                found.body().get(nearness.range.clone()).unwrap_or_default(),
-            ));
+            words.extend(words::parts(&nearness.place.text_in(&found)));
             words.retain(|word| !words::is_stop_word(word));
             examples.push(Example {
                 weight: 1.0 / (index + 1) as f32,

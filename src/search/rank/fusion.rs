@@ -31,7 +31,7 @@ const EVEN_COVERAGE: f32 = 0.5;
 pub struct Pooled {
     pub document: usize,
     pub id: Id,
-    /// `None` until it is embedded.
+    /// `None` if it is not embedded.
     pub nearness: Option<Nearness>,
     /// The others only set the scale.
     is_hit: bool,
@@ -53,7 +53,9 @@ pub fn best_hits(
     if is_nonsense(scoring, query, space)? {
         return Ok(None);
     }
-    let target = space.embed_query(&query.text_for_model())?;
+    let Some(target) = space.embed_query(&query.text_for_model())? else {
+        return Ok(None);
+    };
     let by_words = order::best_hits(&scoring.scorer, query, scoring.order, limit.max(DEPTH));
     let mut pool = pool(scoring, query, space, &target, &by_words.top)?;
     let scale = Scale {
@@ -91,21 +93,23 @@ pub fn best_hits(
 /// A model gives a vector for anything, and noise lies near other noise, such as hashes. So a query must be mostly of
 /// words that the library or the model knows.
 fn is_nonsense(scoring: &Scoring, query: &Query, space: &Space) -> Result<bool> {
-    let mut meant = 0;
+    let mut telling = 0;
     let mut not_in_library = Vec::new();
     for clause in &query.clauses {
         if clause.words.is_empty() || clause.is_stop_word() {
             continue;
         }
-        meant += 1;
+        telling += 1;
         if !is_in_library(scoring, clause)? {
             not_in_library.push(clause.typed.trim_matches(|it: char| !it.is_alphanumeric()));
         }
     }
-    if 2 * not_in_library.len() <= meant {
-        return Ok(meant == 0);
+    if telling == 0 {
+        return Ok(true);
     }
-    Ok(2 * space.count_unknown(&not_in_library)? > meant)
+    let is_most = |count: usize| 2 * count > telling;
+    // Asking the model takes longer.
+    Ok(is_most(not_in_library.len()) && is_most(space.count_unknown(&not_in_library)?))
 }
 
 fn is_in_library(scoring: &Scoring, clause: &Clause) -> Result<bool> {
@@ -233,10 +237,13 @@ fn merge(scoring: &Scoring, space: &Space, by_words: &[Scored], pool: &[Pooled])
     let mut placed = HashSet::new();
     let mut merged: Vec<Scored> = Vec::new();
     loop {
-        let holder = by_words.get(merged.len()).map(|hit| hit.document);
-        let holder =
-            holder.filter(|document| !placed.contains(document) && keeps_its_place(*document));
-        let Some(document) = holder.or_else(|| others.find(|other| !placed.contains(other))) else {
+        let next = match by_words.get(merged.len()) {
+            Some(hit) if !placed.contains(&hit.document) && keeps_its_place(hit.document) => {
+                Some(hit.document)
+            }
+            _ => others.find(|other| !placed.contains(other)),
+        };
+        let Some(document) = next else {
             break;
         };
         placed.insert(document);
@@ -263,7 +270,7 @@ fn how_found(scoring: &Scoring, space: &Space, hit: &Pooled) -> Found {
     let has_most_words = 2 * clauses > scoring.wanted || scoring.is_exact(hit.document);
     match &hit.nearness {
         Some(near) if near.similarity >= space.beyond_chance() && !has_most_words => {
-            Found::ByPassage(near.range.clone())
+            Found::ByPassage(near.place.clone())
         }
         _ => Found::ByWords,
     }

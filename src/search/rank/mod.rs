@@ -17,8 +17,6 @@ mod fusion;
 mod order;
 mod score;
 
-use std::ops::Range;
-
 use anyhow::Result;
 
 use self::{order::Order, score::Scorer};
@@ -26,7 +24,7 @@ use super::{
     corpus::Corpus,
     filter::{self, Polarity},
     highlight::Highlighter,
-    meaning::{Meaning, Problem},
+    meaning::{Meaning, Place, Problem},
     phrases,
     query::{Clause, Query, SHORT_QUERY},
     variants::{self, Expansion},
@@ -73,8 +71,8 @@ pub struct Scored {
 /// What a hit is best shown by.
 pub enum Found {
     ByWords,
-    /// This part of its body is near the query in meaning.
-    ByPassage(Range<usize>),
+    /// This part of it is near the query in meaning.
+    ByPassage(Place),
 }
 
 struct Boost {

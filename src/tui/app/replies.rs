@@ -52,6 +52,7 @@ impl App {
             }
             Reply::Edit(target, opened) => self.on_edit_opened(target, opened),
             Reply::FindDelta(unavailable) => self.delta.set_unavailable(unavailable),
+            Reply::TaskProgress(id, progress) => self.tasks.set_progress(id, progress),
             Reply::Task(id, output) => self.on_task_ended(id, output),
             Reply::EditorEnded(edit, ended) => self.on_editor_ended(edit, ended),
             Reply::Copied(what, copied) => self.on_copied(what, copied),

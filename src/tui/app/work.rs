@@ -227,6 +227,8 @@ pub struct RunningTask {
     pub label: String,
     /// The draft that is being revised.
     pub draft: Option<Id>,
+    /// Such as `40% of 23 MB`.
+    progress: Option<String>,
     started_at: Instant,
 }
 
@@ -258,9 +260,16 @@ impl Tasks {
             id,
             label,
             draft,
+            progress: None,
             started_at,
         });
         id
+    }
+
+    pub fn set_progress(&mut self, id: TaskId, progress: String) {
+        if let Some(task) = self.running.iter_mut().find(|task| task.id == id) {
+            task.progress = Some(progress);
+        }
     }
 
     /// None if the task has been cancelled.
@@ -303,6 +312,9 @@ impl Tasks {
         let latest = self.running.last()?;
         let seconds = now.saturating_duration_since(latest.started_at).as_secs();
         let mut description = format!("{} · {seconds} s", latest.label);
+        if let Some(progress) = &latest.progress {
+            description.push_str(&format!(" · {progress}"));
+        }
         if self.running.len() > 1 {
             description.push_str(&format!(" · {} more", self.running.len() - 1));
         }

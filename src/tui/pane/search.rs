@@ -138,7 +138,7 @@ impl SearchPane {
 
     pub fn has_nothing_related(&self) -> bool {
         let is_about_a_draft = matches!(self.answered, Some(Lookup::Related(_)));
-        is_about_a_draft && !self.has_rows()
+        is_about_a_draft && !self.has_rows() && self.refinement != Refinement::Awaited
     }
 
     pub fn selected(&self) -> Option<Selected> {
@@ -222,8 +222,8 @@ impl SearchPane {
         }
         let remark = match self.answered {
             None => "Reading the index…",
-            Some(Lookup::Related(_)) => "Nothing related.",
             Some(_) if self.refinement == Refinement::Awaited => "Searching by meaning…",
+            Some(Lookup::Related(_)) => "Nothing related.",
             Some(Lookup::Query { .. }) if self.has_items => "No hits.",
             Some(Lookup::Query { .. }) => "The library is empty.",
         };
@@ -285,6 +285,7 @@ impl ListPane for SearchPane {
         };
         let progress = match self.meaning {
             Some(State::On(progress)) if !progress.is_complete() => format!(" · {progress}"),
+            Some(State::Stopped) => " · embedding stopped".to_owned(),
             _ => String::new(),
         };
         format!(
@@ -298,7 +299,7 @@ impl ListPane for SearchPane {
         let mut rows = self.note_rows(view);
         if hits.is_empty() {
             rows.extend(self.why_empty(view.width));
-            rows.extend(self.offer_rows(view));
+            rows.extend(self.meaning_rows(view));
             return rows;
         }
         for index in self.cursor.visible(
@@ -311,7 +312,7 @@ impl ListPane for SearchPane {
                 rows.push(snippet_row(&hits[index], view.width));
             }
         }
-        rows.extend(self.offer_rows(view));
+        rows.extend(self.meaning_rows(view));
         rows
     }
 

@@ -104,11 +104,11 @@ impl Reader {
         Ok(OpenedEdit { edit, unsaved })
     }
 
-    /// A query goes by its words here, so that no keystroke waits for the model.
+    /// A lookup goes by its words here, so that no keystroke waits for the model.
     fn search(&mut self, lookup: &Lookup) -> Result<Results> {
         let Workspace { store, here, .. } = &self.workspace;
         match lookup {
-            Lookup::Related(id) => self.engine.related(store, *id),
+            Lookup::Related(id) => self.engine.related_by_words(store, *id),
             Lookup::Query { text, limit } => {
                 self.engine
                     .search_by_words(store, &Query::for_search(text), here, *limit)

@@ -45,7 +45,9 @@ impl Tasks {
         let opener = self.opener.clone();
         threads::spawn(self.sender.clone(), move |replies| {
             replies.send(match in_words(opener.open()) {
-                Ok(workspace) => run(&workspace, id, task, &cancel),
+                Ok(workspace) => run_reporting(&workspace, id, task, &cancel, &|progress| {
+                    replies.send(Reply::TaskProgress(id, progress));
+                }),
                 Err(failure) => Reply::Task(id, Err(failure)),
             });
         });
@@ -59,12 +61,27 @@ impl Tasks {
 }
 
 pub fn run(workspace: &Workspace, id: TaskId, task: Task, cancel: &Cancel) -> Reply {
-    let output = in_words(perform(workspace, task, cancel));
+    run_reporting(workspace, id, task, cancel, &|_| {})
+}
+
+fn run_reporting(
+    workspace: &Workspace,
+    id: TaskId,
+    task: Task,
+    cancel: &Cancel,
+    report: &dyn Fn(String),
+) -> Reply {
+    let output = in_words(perform(workspace, task, cancel, report));
     upkeep::start(&workspace.store);
     Reply::Task(id, output)
 }
 
-fn perform(workspace: &Workspace, task: Task, cancel: &Cancel) -> Result<TaskOutput> {
+fn perform(
+    workspace: &Workspace,
+    task: Task,
+    cancel: &Cancel,
+    report: &dyn Fn(String),
+) -> Result<TaskOutput> {
     Ok(match task {
         Task::Revise(revising) => {
             let revision = workspace.ask_for_revision(&revising, cancel)?;
@@ -72,14 +89,7 @@ fn perform(workspace: &Workspace, task: Task, cancel: &Cancel) -> Result<TaskOut
         }
         Task::Ask(request) => TaskOutput::Proposal(workspace.ask_model(&request, cancel)?),
         Task::Import => import(workspace, cancel)?,
-        Task::TurnOnMeaning => {
-            let person = workspace.person("meaning on")?;
-            let store = &workspace.store;
-            meaning::turn_on(store, &workspace.config, person, &mut |_| {
-                Ok(cancel.check()?)
-            })?;
-            TaskOutput::MeaningIsOn(meaning::state(store)?)
-        }
+        Task::TurnOnMeaning => turn_on_meaning(workspace, cancel, report)?,
         Task::Export(ids, folder) => TaskOutput::Exported(export_to(workspace, &ids, &folder)?),
         Task::FindThreads(query) if query.is_empty() => {
             TaskOutput::Threads(Delta::find(&workspace.config)?.list()?)
@@ -90,6 +100,25 @@ fn perform(workspace: &Workspace, task: Task, cancel: &Cancel) -> Result<TaskOut
         Task::ReadThread(id) => TaskOutput::Transcript(read_thread(workspace, id)?),
         Task::FetchThread(id) => TaskOutput::TranscriptToSave(read_thread(workspace, id)?),
     })
+}
+
+fn turn_on_meaning(
+    workspace: &Workspace,
+    cancel: &Cancel,
+    report: &dyn Fn(String),
+) -> Result<TaskOutput> {
+    let person = workspace.person("meaning on")?;
+    let store = &workspace.store;
+    let mut reported = String::new();
+    meaning::turn_on(store, &workspace.config, person, &mut |download| {
+        let progress = download.to_string();
+        if progress != reported {
+            reported.clone_from(&progress);
+            report(progress);
+        }
+        Ok(cancel.check()?)
+    })?;
+    Ok(TaskOutput::MeaningIsOn(meaning::state(store)?))
 }
 
 fn import(workspace: &Workspace, cancel: &Cancel) -> Result<TaskOutput> {

@@ -102,6 +102,11 @@ impl<'a> StoredPassage<'a> {
             bytes: &row[PASSAGE_HEAD_BYTES..],
         }
     }
+
+    /// The model could not read it, so its vector is all zeros.
+    pub fn is_blank(&self) -> bool {
+        self.bytes.iter().all(|byte| *byte == 0)
+    }
 }
 
 impl Record {

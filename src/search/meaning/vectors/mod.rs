@@ -10,12 +10,13 @@ mod write;
 
 use std::{
     fs::{self, File},
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     slice::ChunksExact,
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tantivy::{
     Directory,
     directory::{MmapDirectory, OwnedBytes},
@@ -24,7 +25,7 @@ use tantivy::{
 use self::layout::{ENTRY_BYTES, Part};
 pub use self::{
     layout::{Entry, Record, StoredPassage},
-    manifest::{Checkpoint, Manifest},
+    manifest::{Backlog, Checkpoint, Manifest},
     write::Lock,
 };
 use super::{Installed, Problem, installed::Stamp};
@@ -40,10 +41,16 @@ pub struct Vectors {
     entries: OwnedBytes,
     signs: OwnedBytes,
     passages: OwnedBytes,
-    /// For each id, the row of its entry. Ids are given out in order, so they leave few gaps.
-    rows: Vec<Option<u32>>,
+    /// The entries that count, in the order of their ids.
+    rows: Vec<Row>,
     /// How the manifest and the files looked.
     stamps: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+/// Where in its file the entry of an id is.
+struct Row {
+    id: Id,
+    number: usize,
 }
 
 fn folder(store: &Store) -> PathBuf {
@@ -87,9 +94,10 @@ impl Vectors {
         let Some(checked) = vectors.manifest.checked else {
             return Ok(None);
         };
-        for id in store.changed_since(checked.change)? {
-            vectors.forget(id);
-        }
+        let changed = store.changed_since(checked.change)?;
+        vectors
+            .rows
+            .retain(|row| changed.binary_search(&row.id).is_err());
         Ok(Some(vectors))
     }
 
@@ -102,7 +110,7 @@ impl Vectors {
         let Some(manifest) = Manifest::read(store, installed)? else {
             return Ok(None);
         };
-        let mut vectors = Self::map(store, installed, manifest);
+        let mut vectors = Self::map(store, installed, manifest)?;
         let mut hasher = blake3::Hasher::new();
         hasher.update(&vectors.entries);
         if !vectors.is_complete() || short_hash(&hasher) != vectors.manifest.entries_checksum {
@@ -114,36 +122,36 @@ impl Vectors {
         Ok(Some(vectors))
     }
 
-    /// Whatever is still whole in damaged files.
-    fn salvage(store: &Store, installed: &Installed, manifest: Manifest) -> Self {
-        let mut vectors = Self::map(store, installed, manifest);
+    /// Whatever is still whole in the files, with no help from the manifest.
+    fn salvage(store: &Store, installed: &Installed) -> Result<Option<Self>> {
+        let Some(manifest) = Manifest::of_files(store, installed)? else {
+            return Ok(None);
+        };
+        let mut vectors = Self::map(store, installed, manifest)?;
         vectors.index_entries(Self::is_intact);
-        vectors
+        Ok(Some(vectors))
     }
 
     /// A file that is short or missing gives the bytes that it has.
-    fn map(store: &Store, installed: &Installed, manifest: Manifest) -> Self {
+    fn map(store: &Store, installed: &Installed, manifest: Manifest) -> Result<Self, Problem> {
         let dimensions = installed.baseline.dimensions;
         let mut stamps = Vec::new();
-        let [entries, signs, passages] = Part::ALL.map(|part| {
+        let mut map_part = |part: Part| -> Result<OwnedBytes, Problem> {
             let path = path_of(store, &manifest, part);
             stamps.push((path.clone(), Stamp::of(&path)));
-            let bytes = map_file(&path).unwrap_or_else(OwnedBytes::empty);
-            bytes.slice(
-                0..bytes
-                    .len()
-                    .min(committed_bytes(&manifest, part, dimensions)),
-            )
-        });
-        Self {
+            let bytes = map_file(&path).map_err(Problem::unreadable)?;
+            let committed = committed_bytes(&manifest, part, dimensions);
+            Ok(bytes.slice(0..committed.min(bytes.len())))
+        };
+        Ok(Self {
+            entries: map_part(Part::Entries)?,
+            signs: map_part(Part::Signs)?,
+            passages: map_part(Part::Passages)?,
             manifest,
             dimensions,
-            entries,
-            signs,
-            passages,
             rows: Vec::new(),
             stamps,
-        }
+        })
     }
 
     fn is_complete(&self) -> bool {
@@ -153,16 +161,21 @@ impl Vectors {
     }
 
     fn index_entries(&mut self, is_usable: impl Fn(&Self, &Entry) -> bool) {
-        let mut rows = Vec::new();
-        for (row, bytes) in (0..).zip(self.entries.as_chunks::<ENTRY_BYTES>().0) {
+        let (encoded, _) = self.entries.as_chunks::<ENTRY_BYTES>();
+        let mut rows = Vec::with_capacity(encoded.len());
+        for (number, bytes) in encoded.iter().enumerate().rev() {
             let entry = Entry::decode(bytes);
-            if let Ok(id) = usize::try_from(entry.id.0)
-                && is_usable(self, &entry)
-            {
-                rows.resize(rows.len().max(id + 1), None);
-                rows[id] = (entry.passage_count > 0).then_some(row);
+            if is_usable(self, &entry) {
+                rows.push(Row {
+                    id: entry.id,
+                    number,
+                });
             }
         }
+        // The sort is stable, so each id keeps its last entry.
+        rows.sort_by_key(|row| row.id);
+        rows.dedup_by_key(|row| row.id);
+        rows.retain(|row| Entry::decode(&encoded[row.number]).passage_count > 0);
         self.rows = rows;
     }
 
@@ -197,27 +210,19 @@ impl Vectors {
             .all(|(path, stamp)| Stamp::of(path) == *stamp)
     }
 
-    fn forget(&mut self, id: Id) {
-        if let Ok(id) = usize::try_from(id.0)
-            && let Some(row) = self.rows.get_mut(id)
-        {
-            *row = None;
-        }
-    }
-
     pub fn entry(&self, id: Id) -> Option<Entry> {
-        let row = (*self.rows.get(usize::try_from(id.0).ok()?)?)?;
-        self.entry_at(row)
+        let index = self.rows.binary_search_by_key(&id, |row| row.id).ok()?;
+        Some(self.entry_at(&self.rows[index]))
     }
 
-    fn entry_at(&self, row: u32) -> Option<Entry> {
-        let (rows, _) = self.entries.as_chunks::<ENTRY_BYTES>();
-        rows.get(row as usize).map(Entry::decode)
+    fn entry_at(&self, row: &Row) -> Entry {
+        let (encoded, _) = self.entries.as_chunks::<ENTRY_BYTES>();
+        Entry::decode(&encoded[row.number])
     }
 
     /// The entries that count, in the order of their ids.
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        self.rows.iter().filter_map(|row| self.entry_at((*row)?))
+        self.rows.iter().map(|row| self.entry_at(row))
     }
 
     pub fn is_whole(&self) -> bool {
@@ -254,8 +259,25 @@ impl Vectors {
     }
 }
 
-fn map_file(path: &Path) -> Option<OwnedBytes> {
-    let directory = MmapDirectory::open(path.parent()?).ok()?;
-    let file = directory.open_read(Path::new(path.file_name()?)).ok()?;
-    file.read_bytes().ok()
+/// Any other error may pass, and says nothing of what the file holds.
+fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// 0 for a missing file.
+fn length_of(path: &Path) -> io::Result<u64> {
+    match fs::metadata(path) {
+        Ok(metadata) => Ok(metadata.len()),
+        Err(error) if is_missing(&error) => Ok(0),
+        Err(error) => Err(error),
+    }
+}
+
+fn map_file(path: &Path) -> Result<OwnedBytes> {
+    if length_of(path)? == 0 {
+        return Ok(OwnedBytes::empty());
+    }
+    let folder = path.parent().context("it has no folder")?;
+    let file = MmapDirectory::open(folder)?.open_read(path.strip_prefix(folder)?)?;
+    Ok(file.read_bytes()?)
 }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{
-    Entry, Manifest, Record, Vectors, committed_bytes, folder,
+    Backlog, Entry, Manifest, Record, Vectors, committed_bytes, folder,
     layout::{self, Part},
     manifest::Checkpoint,
     path_of, short_hash,
@@ -18,7 +18,7 @@ use crate::{
     base::id::Id,
     search::{
         Findable,
-        meaning::{Installed, passages},
+        meaning::{Installed, Problem, passages},
     },
     store::Store,
 };
@@ -73,7 +73,7 @@ impl<'a> Lock<'a> {
         appender.manifest.checked = Some(now);
         appender.manifest.embedded = vectors.entries().count() - withdrawals.len();
         // Until the worker has counted them, some are taken to wait.
-        appender.manifest.waiting = appender.manifest.waiting.max(1);
+        appender.manifest.backlog.waiting = appender.manifest.backlog.waiting.max(1);
         appender.manifest.write(self.store)?;
         self.open_or_mend(installed)
     }
@@ -89,7 +89,7 @@ impl<'a> Lock<'a> {
         installed: &Installed,
         since: &Manifest,
         records: &[Record],
-        waiting: usize,
+        backlog: Backlog,
     ) -> Result<Option<Manifest>> {
         let Ok(Some(vectors)) = Vectors::open(self.store, installed) else {
             return Ok(None);
@@ -100,7 +100,7 @@ impl<'a> Lock<'a> {
         let mut appender = Appender::after(self.store, &vectors);
         appender.append(records)?;
         appender.manifest.embedded += records.len();
-        appender.manifest.waiting = waiting;
+        appender.manifest.backlog = backlog;
         appender.manifest.write(self.store)?;
         Ok(Some(appender.manifest))
     }
@@ -117,11 +117,12 @@ impl<'a> Lock<'a> {
     }
 
     fn open_or_mend(&self, installed: &Installed) -> Result<Vectors> {
-        if let Ok(Some(vectors)) = Vectors::open(self.store, installed) {
-            return Ok(vectors);
+        match Vectors::open(self.store, installed) {
+            Ok(Some(vectors)) => return Ok(vectors),
+            Ok(None) | Err(Problem::VectorsDamaged) => {}
+            Err(problem) => return Err(problem.into()),
         }
-        let manifest = Manifest::read(self.store, installed).ok().flatten();
-        let remains = manifest.map(|manifest| Vectors::salvage(self.store, installed, manifest));
+        let remains = Vectors::salvage(self.store, installed)?;
         // The damage may have taken a withdrawal, so whatever remains must be compared with its text again.
         self.replace_files(installed, remains.as_ref(), None)?;
         Vectors::open(self.store, installed)?.context("the vectors were removed meanwhile")
@@ -152,7 +153,10 @@ impl<'a> Lock<'a> {
             }
             let lost = old.manifest.embedded.saturating_sub(intact.len());
             appender.manifest.embedded = intact.len();
-            appender.manifest.waiting = old.manifest.waiting.saturating_add(lost);
+            appender.manifest.backlog = Backlog {
+                waiting: old.manifest.backlog.waiting.saturating_add(lost),
+                ..old.manifest.backlog
+            };
         }
         appender.manifest.checked = checked;
         appender.manifest.write(self.store)?;

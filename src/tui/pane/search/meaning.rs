@@ -77,15 +77,22 @@ impl SearchPane {
         }
     }
 
-    /// Below the hits, where there is room: the offer to turn meaning on.
-    pub(super) fn offer_rows(&self, view: &View) -> Vec<Line<'static>> {
-        if !view.is_focused || !self.has_query() || !self.offers_meaning() {
+    /// Below the hits, where there is room: the offer to turn meaning on, or that embedding has stopped.
+    pub(super) fn meaning_rows(&self, view: &View) -> Vec<Line<'static>> {
+        if !view.is_focused || !self.has_query() {
             return Vec::new();
         }
-        let offer = format!(
-            "{} downloads a model to search by meaning too.",
-            self.meaning_key
-        );
-        widget::paragraph(&offer, view.width, theme::FAINT)
+        match self.meaning {
+            Some(State::Off) => {
+                let key = &self.meaning_key;
+                let offer = format!("{key} downloads a model to search by meaning too.");
+                widget::paragraph(&offer, view.width, theme::FAINT)
+            }
+            Some(State::Stopped) => {
+                let warning = "Embedding has stopped. `drafts-tui meaning status` says why.";
+                widget::paragraph(warning, view.width, theme::WARNING)
+            }
+            Some(State::On(_)) | None => Vec::new(),
+        }
     }
 }
