@@ -124,6 +124,21 @@ fn each_page_that_codex_opens_is_kept_once_and_never_replaces_a_whole_one() {
 }
 
 #[test]
+fn a_call_that_searches_and_opens_gives_the_search_and_each_page() {
+    let sandbox = Sandbox::new();
+    let hit = "Jelly (https://example.com/jelly)\nQuinces and sugar.";
+    let page = codex_page(&format!("Jam ({PAGE})"), &["Boil them."]);
+    browse(
+        &Session::codex(&sandbox),
+        json!({"search_query": [{"q": "jelly"}], "open": [{"ref_id": PAGE}]}),
+        &format!("{hit}\n{}\n{page}", "-".repeat(80)),
+    );
+    assert_eq!(saved_titles(&sandbox), ["Web search: jelly", "Jam"]);
+    assert_eq!(sandbox.json(&["show", "1"])["content"], hit);
+    assert_eq!(sandbox.json(&["show", "2"])["sourceUrl"], PAGE);
+}
+
+#[test]
 fn the_settings_add_and_drop_tools() {
     let sandbox = Sandbox::new();
     let settings = "[capture.tools]\nWebFetch = 'off'\nlook_up = 'search'";

@@ -1,5 +1,7 @@
 //! The result of Codex's web tool: plain text, with a line of dashes between one page or hit and the next.
 
+use std::iter;
+
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
@@ -52,15 +54,25 @@ pub fn results(input: &Value, response: &Value) -> Result<Vec<WebResult>> {
     parts.retain(|part| !part.is_empty() && !is_failure(part));
 
     let queries = input.search_query.unwrap_or_default();
+    let opened = input.open.unwrap_or_default();
+    let opens_pages = !opened.is_empty() || input.click.is_some();
     if !queries.is_empty() {
         let queries: Vec<String> = queries.into_iter().map(|query| query.q).collect();
-        return Ok(vec![WebResult::Search {
+        let mut hits = Vec::new();
+        let mut pages = Vec::new();
+        for part in parts {
+            match page(part).filter(|_| opens_pages) {
+                Some(page) => pages.push(page),
+                None => hits.push(part),
+            }
+        }
+        let search = WebResult::Search {
             query: queries.join("; "),
-            text: parts.join("\n\n"),
-        }]);
+            text: hits.join("\n\n"),
+        };
+        return Ok(iter::once(search).chain(pages).collect());
     }
-    let opened = input.open.unwrap_or_default();
-    if opened.is_empty() && input.click.is_none() {
+    if !opens_pages {
         return Ok(Vec::new());
     }
     let asked_for = match opened.as_slice() {
@@ -79,26 +91,28 @@ fn is_address(text: &str) -> bool {
     text.starts_with("https://") || text.starts_with("http://")
 }
 
-/// A page is `TITLE (URL)`, a line that differs on every call, and numbered lines. Any other text is kept as it is.
+/// A text that is not laid out as a page is kept as it is.
 fn excerpt(part: &str, asked_for: Option<&str>) -> WebResult {
+    page(part).unwrap_or_else(|| WebResult::Excerpt {
+        url: asked_for.map(str::to_owned),
+        title: asked_for.unwrap_or(part).to_owned(),
+        text: part.to_owned(),
+    })
+}
+
+/// A page is `TITLE (URL)`, a line that differs on every call, and numbered lines.
+fn page(part: &str) -> Option<WebResult> {
     let mut lines = part.lines();
-    let heading = lines.next().and_then(title_and_address);
-    let has_counter = lines
-        .next()
-        .is_some_and(|line| line.contains("Total lines: "));
-    let Some((title, url)) = heading.filter(|_| has_counter) else {
-        return WebResult::Excerpt {
-            url: asked_for.map(str::to_owned),
-            title: asked_for.unwrap_or(part).to_owned(),
-            text: part.to_owned(),
-        };
-    };
+    let (title, url) = title_and_address(lines.next()?)?;
+    if !lines.next()?.contains("Total lines: ") {
+        return None;
+    }
     let text: Vec<&str> = lines.map(without_number).collect();
-    WebResult::Excerpt {
+    Some(WebResult::Excerpt {
         url: Some(url.to_owned()),
         title: if title.is_empty() { url } else { title }.to_owned(),
         text: text.join("\n"),
-    }
+    })
 }
 
 fn title_and_address(line: &str) -> Option<(&str, &str)> {
