@@ -172,3 +172,15 @@ fn a_server_that_codex_starts_without_the_stores_location_still_finds_it() {
     server.close();
     assert_eq!(sandbox.column(&["drafts"], "title"), ["Buy jars"]);
 }
+
+#[test]
+fn a_server_inside_our_own_model_call_offers_nothing() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set("DRAFTS_TUI_IDLE", "1");
+    for mut server in [server_under_codex(&sandbox), Peer::mcp(&sandbox)] {
+        let listed = server.rpc("tools/list", json!({}));
+        assert_eq!(listed["result"]["tools"], json!([]));
+        let call = json!({"name": "search_drafts", "arguments": {"query": "jam"}});
+        assert_has!(server.rpc("tools/call", call)["error"], "there is no tool");
+    }
+}

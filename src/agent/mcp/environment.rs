@@ -1,5 +1,5 @@
 //! Finding the person's own store under Codex, which starts a server without the variables that name it, or the
-//! one that marks a job.
+//! ones that mark a job and our own model calls.
 //!
 //! `codex install` has Codex pass them on. This is for a server that was registered by hand, and reads no other variable.
 
@@ -8,7 +8,11 @@ use std::{env, ffi::OsString, os::unix::process::CommandExt, process::Command};
 use anyhow::{Context, Result};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::base::{caller::JOB_VARIABLE, config::LOCATION_VARIABLES, origin::variable};
+use crate::base::{
+    caller::{IDLE_VARIABLE, JOB_VARIABLE},
+    config::LOCATION_VARIABLES,
+    origin::variable,
+};
 
 /// If Codex left out any of those, this process starts afresh with them, so that its own children have them too.
 pub fn restore_store_location() -> Result<()> {
@@ -32,10 +36,8 @@ fn left_out_by_codex() -> Vec<(&'static str, String)> {
             .find_map(|entry| entry.to_str()?.strip_prefix(&start))?;
         (!value.is_empty()).then(|| value.to_owned())
     };
-    let mut wanted = Vec::new();
-    if variable(JOB_VARIABLE).is_none() {
-        wanted.push(JOB_VARIABLE);
-    }
+    let mut wanted = vec![JOB_VARIABLE, IDLE_VARIABLE];
+    wanted.retain(|name| variable(name).is_none());
     // A location that the server was given on purpose stands, and so does another home.
     let has_location = LOCATION_VARIABLES
         .iter()

@@ -31,8 +31,9 @@ use super::{
 };
 use crate::{
     base::{
-        caller::{self, Agent, Caller},
-        origin::Origin,
+        caller::{self, Agent, Caller, IDLE_VARIABLE},
+        config::Config,
+        origin::{self, Origin},
         process::Cancel,
         time,
     },
@@ -49,7 +50,8 @@ const RUN_GAP: Duration = Duration::from_secs(10 * 60);
 
 struct Server {
     state: Arc<Mutex<State>>,
-    has_delta: bool,
+    /// It is empty inside one of our own model calls.
+    tools: Vec<&'static tools::Tool>,
     /// The folder of the store.
     data: PathBuf,
     /// The folder that the person named for the drafts.
@@ -94,7 +96,7 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
     let server = Server {
         client_left: client_left.clone(),
         wait_limit: workspace.config.mcp.wait_limit(),
-        has_delta: Delta::find_within(&workspace.config, Duration::from_secs(2)).is_ok(),
+        tools: tools_to_offer(&workspace.config),
         data: workspace.config.data.clone(),
         project,
         own_origin,
@@ -120,6 +122,14 @@ pub fn serve(workspace: Workspace, project: Option<PathBuf>) -> Result<()> {
             Err(error) => Err(error.into()),
         }
     })
+}
+
+fn tools_to_offer(config: &Config) -> Vec<&'static tools::Tool> {
+    if origin::variable(IDLE_VARIABLE).is_some() {
+        return Vec::new();
+    }
+    let has_delta = Delta::find_within(config, Duration::from_secs(2)).is_ok();
+    tools::offered(has_delta).collect()
 }
 
 impl State {
@@ -209,12 +219,15 @@ fn describe(tool: &tools::Tool) -> Tool {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(
                 env!("CARGO_PKG_NAME"),
                 env!("CARGO_PKG_VERSION"),
-            ))
-            .with_instructions(tools::INTRODUCTION)
+            ));
+        if self.tools.is_empty() {
+            return info;
+        }
+        info.with_instructions(tools::INTRODUCTION)
     }
 
     async fn list_tools(
@@ -222,7 +235,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = tools::offered(self.has_delta).map(describe).collect();
+        let tools = self.tools.iter().copied().map(describe).collect();
         Ok(ListToolsResult::with_all_items(tools))
     }
 
@@ -235,8 +248,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::offered(self.has_delta).find(|tool| tool.name == request.name)
-        else {
+        let Some(&tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
             let message = format!("there is no tool `{}`", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
