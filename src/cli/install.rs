@@ -7,9 +7,10 @@ use super::console::Console;
 use crate::{
     agent::{
         hook::Client,
-        install::{self, Obstacle, Status},
+        install::{self, Notice, Obstacle, Status},
     },
-    base::{origin, text},
+    base::{caller::Caller, origin, text},
+    redact,
 };
 
 #[derive(clap::Subcommand)]
@@ -32,8 +33,8 @@ pub fn run(client: Client, command: Command, console: &mut Console) -> Result<()
 }
 
 fn install_in(client: Client, console: &mut Console) -> Result<()> {
-    install::install(client)?;
-    let mut steps = Vec::new();
+    let notices = install::install(client)?;
+    let mut steps: Vec<String> = notices.iter().map(notice_in_words).collect();
     if client == Client::Claude {
         steps.push(
             "Claude Code runs hooks only in a folder that you have trusted, and may ask before each of our tools. To allow \
@@ -59,15 +60,38 @@ fn install_in(client: Client, console: &mut Console) -> Result<()> {
 
 /// It needs neither the store nor the config, so it works when they are broken.
 fn uninstall_from(client: Client, console: &mut Console) -> Result<()> {
-    let removed = install::uninstall(client)?;
-    console.present(&json!({"removed": removed}), |console| {
+    let person = Caller::of_process().person("uninstall")?;
+    let uninstalled = install::uninstall(client, person)?;
+    let removed = uninstalled.has_removed;
+    let steps: Vec<String> = uninstalled.notices.iter().map(notice_in_words).collect();
+    console.present(&json!({"removed": removed, "steps": steps}), |console| {
         let name = client.name();
         if removed {
-            console.say(format!("Removed from {name}. Your library stays."))
+            console.say(format!("Removed from {name}. Your library stays."))?;
         } else {
-            console.say(format!("It is not installed in {name}."))
+            console.say(format!("It is not installed in {name}."))?;
         }
+        steps.iter().try_for_each(|step| console.say(step))
     })
+}
+
+fn notice_in_words(notice: &Notice) -> String {
+    let remedy = "Start codex and review it when it asks, or with /hooks.";
+    match notice {
+        Notice::HooksChanged => format!(
+            "Our hooks were written anew. Codex skips each one that differs from what you trusted until you trust it \
+             again, and `codex exec` does so in silence. {remedy}"
+        ),
+        Notice::HookMoved { event, command } => format!(
+            "Your {event} hook `{}` shared a group with ours and has moved, so Codex skips it until you trust it again. {remedy}",
+            text::clip(&redact::text(command), 80)
+        ),
+        Notice::ServerKept(file) => format!(
+            "The server `drafts` stays in {}, since you wrote some of its entry, and Codex still has our tools. \
+             Remove it with: codex mcp remove drafts",
+            origin::tilde(file)
+        ),
+    }
 }
 
 pub fn files_in_words(client: Client) -> String {

@@ -137,7 +137,8 @@ fn codex_settings_keep_their_bytes() {
             server["env_vars"],
             "DRAFTS_TUI_HOME",
             "XDG_DATA_HOME",
-            "XDG_CONFIG_HOME"
+            "XDG_CONFIG_HOME",
+            "DRAFTS_TUI_IDLE"
         );
         let stop = &read_json(&hooks)["hooks"]["Stop"];
         assert_eq!(stop[0]["hooks"][0]["command"], "say done");
@@ -189,7 +190,12 @@ fn a_moved_program_takes_its_hooks_places_and_an_awkward_path_runs() {
     assert!(!read(&file).contains("$bin"));
     assert_eq!(read_json(&file)["hooks"]["Stop"][1], own);
     sandbox.ok(&["codex", "uninstall"]);
-    assert_eq!(read_json(&file), json!({"hooks": {"Stop": [own]}}));
+    let left = json!({"hooks": {"Stop": [{"hooks": []}, own]}});
+    assert_eq!(read_json(&file), left, "Codex trusts a hook in its place");
+    sandbox.ok(&["codex", "install"]);
+    assert_has!(read_json(&file)["hooks"]["Stop"][0], "hook codex");
+    sandbox.ok(&["codex", "uninstall"]);
+    assert_eq!(read_json(&file), left);
 }
 
 #[test]
@@ -236,5 +242,81 @@ fn codex_settings_that_cannot_be_used_are_left_alone() {
         assert!(!said.contains("sk-not-shown"));
         assert_eq!(read(&file), content);
         assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_hook_that_must_move_is_named() {
+    for command in ["install", "uninstall"] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&["codex", "install"]);
+        let file = sandbox.home.join(".codex/hooks.json");
+        let mut hooks = read_json(&file);
+        let group = hooks["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap();
+        group.insert(0, json!({"type": "command", "command": "say first"}));
+        group.push(json!({"type": "command", "command": "say done"}));
+        fs::write(&file, hooks.to_string()).unwrap();
+        let said = sandbox.ok(&["codex", command]);
+        assert_has!(said, "Stop hook `say done`", "trust it again");
+        assert!(!said.contains("say first"));
+    }
+}
+
+#[test]
+fn installing_from_a_new_path_asks_for_trust_again() {
+    let sandbox = Sandbox::new();
+    let old = install_from(&sandbox, "old", "codex");
+    let file = sandbox.home.join(".codex/hooks.json");
+    let mut config = read(&file.with_file_name("config.toml"));
+    let events = "session_start user_prompt_submit pre_tool_use post_tool_use stop session_end";
+    for event in events.split(' ') {
+        let key = format!("{}:{event}:0:0", path(&file));
+        config.push_str(&format!("[hooks.state.'{key}']\ntrusted_hash = 'old'\n"));
+    }
+    sandbox.write(".codex/config.toml", config);
+    assert_has!(finding(&sandbox, &old, "codex"), "ok: ");
+    assert_has!(sandbox.ok(&["codex", "install"]), "trust it again");
+    assert!(!sandbox.ok(&["codex", "install"]).contains("trust"));
+}
+
+#[test]
+fn uninstalling_from_codex_loses_nothing_that_the_person_wrote() {
+    let plain = "[mcp_servers.drafts]\ncommand = 'drafts-tui'\nargs = ['mcp']\n";
+    let sandbox = Sandbox::new();
+    let config = sandbox.write(".codex/config.toml", plain);
+    assert_has!(
+        sandbox.ok(&["codex", "uninstall"]),
+        "codex mcp remove drafts"
+    );
+    assert_eq!(read(&config), plain);
+
+    let cases = [
+        ("['mcp']\n", "['mcp']\ntool_timeout_sec = 900\n", "= 900"),
+        ("['mcp']\n", "['mcp']\nenv_vars = ['TZ']\n", "'TZ'"),
+        ("['mcp']", "['mcp', '--project', '/srv']", "'/srv'"),
+        ("[mcp_", "# For jam\n[mcp_", "# For jam"),
+        ("'drafts-tui'", "'drafts-tui' # For jam", "# For jam"),
+    ];
+    for (old, new, kept) in cases {
+        fs::write(&config, plain.replace(old, new)).unwrap();
+        sandbox.ok(&["codex", "install"]);
+        assert_has!(
+            sandbox.ok(&["codex", "uninstall"]),
+            "codex mcp remove drafts"
+        );
+        assert_has!(read(&config), kept);
+        assert!(!config.with_file_name("hooks.json").exists());
+    }
+}
+
+#[test]
+fn an_agent_can_install_and_cannot_uninstall() {
+    for agent in ["claude", "codex", "pi"] {
+        let mut sandbox = Sandbox::new();
+        sandbox.set("CODEX_THREAD_ID", "s1");
+        sandbox.ok(&[agent, "install"]);
+        assert_has!(sandbox.fails(&[agent, "uninstall"]), "is for the person");
+        sandbox.unset("CODEX_THREAD_ID");
+        assert_eq!(sandbox.json(&[agent, "uninstall"])["removed"], true);
     }
 }

@@ -3,23 +3,27 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value, value};
 
 use super::{
-    Obstacle, SERVER_NAME, Status,
+    Notice, Obstacle, SERVER_NAME, Status, Uninstalled,
     hooks::{Hooks, Place},
     is_our_program, program, read, settings_folder, write,
 };
 use crate::{
     agent::hook::Client,
-    base::{caller::JOB_VARIABLE, config::LOCATION_VARIABLES, origin, text},
+    base::{
+        caller::{IDLE_VARIABLE, JOB_VARIABLE},
+        config::LOCATION_VARIABLES,
+        origin, text,
+    },
 };
 
 const SERVERS: &str = "mcp_servers";
 
-/// Codex gives a server only the variables that are named. Beside those that locate the store, these mark a job, say how to reach
-/// Delta, and let `screen.open_command` find the person's terminal.
-const OTHER_VARIABLES: [&str; 13] = [
+/// Codex gives a server only the variables that are named. Beside those that locate the store, these mark a job and our own
+/// model calls, say how to reach Delta, and let `screen.open_command` find the person's terminal.
+const OTHER_VARIABLES: [&str; 14] = [
     JOB_VARIABLE,
     "DRAFTS_TUI_DELTA",
     "PI_DELTA_RECORD",
@@ -33,6 +37,7 @@ const OTHER_VARIABLES: [&str; 13] = [
     "KITTY_WINDOW_ID",
     "DISPLAY",
     "WAYLAND_DISPLAY",
+    IDLE_VARIABLE,
 ];
 
 /// Both files, which are read before either is written.
@@ -50,17 +55,23 @@ pub fn hooks_file() -> PathBuf {
     config_file().with_file_name("hooks.json")
 }
 
-pub fn install() -> Result<()> {
+pub fn install() -> Result<Vec<Notice>> {
+    let before = Settings::read()?;
     let mut settings = Settings::read()?;
     settings.add_ours()?;
     write(&config_file(), &settings.config_text())?;
-    write(&hooks_file(), &settings.hooks.text())
+    write(&hooks_file(), &settings.hooks.text())?;
+    let mut notices = settings.hooks.moved_since(&before.hooks);
+    if settings.has_trusted_all() && !settings.hooks.has_ours_as_in(&before.hooks) {
+        notices.push(Notice::HooksChanged);
+    }
+    Ok(notices)
 }
 
-pub fn uninstall() -> Result<bool> {
+pub fn uninstall() -> Result<Uninstalled> {
+    let before = Settings::read()?;
     let mut settings = Settings::read()?;
     let has_hooks = !settings.hooks.places().is_empty();
-    let has_server = settings.our_server().is_some();
     if has_hooks {
         settings.hooks.remove_ours();
         // Codex would complain of an empty file behind a link.
@@ -70,17 +81,24 @@ pub fn uninstall() -> Result<bool> {
             write(&hooks_file(), &settings.hooks.text())?;
         }
     }
-    if has_server {
-        settings.remove_server();
+    let mut notices = settings.hooks.moved_since(&before.hooks);
+    let mut has_removed = has_hooks;
+    if settings.is_server_all_ours() {
+        settings.config = settings.config_without_server();
         write(&config_file(), &settings.config_text())?;
+        has_removed = true;
+    } else if settings.our_server().is_some() {
+        notices.push(Notice::ServerKept(config_file()));
     }
-    Ok(has_hooks || has_server)
+    Ok(Uninstalled {
+        has_removed,
+        notices,
+    })
 }
 
 pub fn status() -> Result<Status> {
     let settings = Settings::read()?;
-    let places = settings.hooks.places();
-    if places.is_empty() {
+    if settings.hooks.places().is_empty() {
         return Ok(Status::NotInstalled);
     }
     let mut wanted = Settings::read()?;
@@ -101,7 +119,7 @@ pub fn status() -> Result<Status> {
     if is_off(&[SERVERS, SERVER_NAME, "enabled"]) {
         obstacles.push(Obstacle::ServerOff(config_file()));
     }
-    if !places.iter().all(|place| settings.has_trusted(place)) {
+    if !settings.has_trusted_all() {
         obstacles.push(Obstacle::HooksNotTrusted);
     }
     Ok(Status::Installed(obstacles))
@@ -180,8 +198,13 @@ impl Settings {
         let servers = table_in(self.config.as_table_mut(), SERVERS)?;
         let server = table_in(servers, SERVER_NAME)?;
         let program = program()?;
-        if server.get("command").and_then(Item::as_str) != Some(&program) {
-            server.insert("command", value(program));
+        let command = server.entry("command").or_insert(value(&program));
+        if let Some(command) = command.as_value_mut()
+            && command.as_str() != Some(&program)
+        {
+            let comments = command.decor().clone();
+            *command = program.into();
+            *command.decor_mut() = comments;
         }
         server
             .entry("args")
@@ -199,11 +222,43 @@ impl Settings {
         Ok(())
     }
 
-    fn remove_server(&mut self) {
-        let servers = self.config.get_mut(SERVERS);
-        if let Some(servers) = servers.and_then(Item::as_table_like_mut) {
+    /// Whether the server's entry holds just what `install` writes, with no setting or comment of the person's.
+    fn is_server_all_ours(&self) -> bool {
+        let Some(server) = self.our_server().and_then(Item::as_table_like) else {
+            return false;
+        };
+        let holds = |key: &str, wanted: &[&str]| {
+            let list = server.get(key).and_then(Item::as_array);
+            list.is_some_and(|list| {
+                list.iter()
+                    .map(Value::as_str)
+                    .eq(wanted.iter().copied().map(Some))
+            })
+        };
+        let hashes = |text: &str| text.matches('#').count();
+        let command = server.get("command").and_then(Item::as_str);
+        let hashes_left = hashes(&self.config_without_server().to_string());
+        let has_comment = hashes(&self.config_source) > hashes_left + command.map_or(0, hashes);
+        server.len() == 3
+            && holds("args", &["mcp"])
+            && holds(
+                "env_vars",
+                &[&LOCATION_VARIABLES[..], &OTHER_VARIABLES].concat(),
+            )
+            && !has_comment
+    }
+
+    fn config_without_server(&self) -> DocumentMut {
+        let mut config = self.config.clone();
+        if let Some(servers) = config.get_mut(SERVERS).and_then(Item::as_table_like_mut) {
             servers.remove(SERVER_NAME);
         }
+        config
+    }
+
+    fn has_trusted_all(&self) -> bool {
+        let places = self.hooks.places();
+        places.iter().all(|place| self.has_trusted(place))
     }
 
     /// Whether Codex has recorded trust for the hook in this place. Only Codex can tell whether it has changed since.

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstArray, CstInputValue, CstNode, CstRootNode},
+    cst::{CstArray, CstInputValue, CstRootNode},
 };
 use serde_json::{Value, json};
 
-use super::{is_our_program, program};
+use super::{Notice, is_our_program, program};
 use crate::agent::hook::{Client, Subscription, claude, codex};
 
 pub struct Hooks {
@@ -15,7 +15,8 @@ pub struct Hooks {
     root: CstRootNode,
 }
 
-/// Where one of our hooks is.
+/// Where a hook is.
+#[derive(PartialEq)]
 pub struct Place {
     pub event: String,
     pub group: usize,
@@ -72,25 +73,58 @@ impl Hooks {
         self.root.to_string()
     }
 
-    /// In the order of the file.
+    /// Of our hooks, in the order of the file.
     pub fn places(&self) -> Vec<Place> {
-        let mut places = Vec::new();
+        self.ours().into_iter().map(|(place, _)| place).collect()
+    }
+
+    /// Whether our hooks are the same as in `other`, and in the same places.
+    pub fn has_ours_as_in(&self, other: &Self) -> bool {
+        self.ours() == other.ours()
+    }
+
+    /// The person's own hooks that stood elsewhere `before`. That happens only to those that shared a group with one of ours.
+    pub fn moved_since(&self, before: &Self) -> Vec<Notice> {
+        let earlier = before.handlers();
+        let mut moved = Vec::new();
+        for hook in self.handlers() {
+            if !self.is_ours(&hook.1) && !earlier.contains(&hook) {
+                let (Place { event, .. }, definition) = hook;
+                let command = definition["command"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned();
+                moved.push(Notice::HookMoved { event, command });
+            }
+        }
+        moved
+    }
+
+    fn ours(&self) -> Vec<(Place, Value)> {
+        let mut handlers = self.handlers();
+        handlers.retain(|(_, definition)| self.is_ours(definition));
+        handlers
+    }
+
+    fn handlers(&self) -> Vec<(Place, Value)> {
+        let mut handlers = Vec::new();
         let file = self.root.to_serde_value().unwrap_or_default();
         for (event, groups) in file["hooks"].as_object().into_iter().flatten() {
             for (group, members) in elements(groups).iter().enumerate() {
                 for (handler, definition) in elements(&members["hooks"]).iter().enumerate() {
-                    if self.is_ours(definition) {
-                        let event = event.clone();
-                        places.push(Place {
+                    let event = event.clone();
+                    handlers.push((
+                        Place {
                             event,
                             group,
                             handler,
-                        });
-                    }
+                        },
+                        definition.clone(),
+                    ));
                 }
             }
         }
-        places
+        handlers
     }
 
     fn group_for(&self, subscription: &Subscription) -> Result<Value> {
@@ -119,6 +153,15 @@ impl Hooks {
                 return index;
             }
         }
+        // We never leave an empty group at the end.
+        for (index, group) in existing.iter().enumerate().rev().skip(1) {
+            if group.to_serde_value() == Some(empty_group())
+                && let Some(object) = group.as_object()
+            {
+                object.replace_with(input_of(wanted));
+                return index;
+            }
+        }
         groups.append(input_of(wanted));
         existing.len()
     }
@@ -126,28 +169,30 @@ impl Hooks {
     /// From the last to the first, so that the places of those that are still to go hold.
     fn remove_ours_if(&self, is_unwanted: impl Fn(&Place) -> bool) {
         for place in self.places().iter().rev() {
-            if is_unwanted(place)
-                && let Some(node) = self.node_to_remove(place)
-            {
-                node.remove();
+            if is_unwanted(place) {
+                self.remove_at(place);
             }
         }
     }
 
-    /// The handler, or else its group or its event, if they hold nothing more.
-    fn node_to_remove(&self, place: &Place) -> Option<CstNode> {
+    /// Removes the handler, or else its group or its event, if they hold nothing more. A group before others stays, empty,
+    /// so that they keep their places. None if there is no such place.
+    fn remove_at(&self, place: &Place) -> Option<()> {
         let events = self.root.object_value()?.object_value("hooks")?;
         let event = events.get(&place.event)?;
         let groups = event.array_value()?.elements();
-        let group = groups.get(place.group)?;
-        let handlers = group.as_object()?.array_value("hooks")?.elements();
+        let group = groups.get(place.group)?.as_object()?;
+        let handlers = group.array_value("hooks")?.elements();
         if handlers.len() > 1 {
-            handlers.get(place.handler).cloned()
+            handlers.get(place.handler)?.clone().remove();
+        } else if place.group + 1 < groups.len() {
+            group.replace_with(input_of(&empty_group()));
         } else if groups.len() > 1 {
-            Some(group.clone())
+            group.remove();
         } else {
-            Some(event.into())
+            event.remove();
         }
+        Some(())
     }
 
     fn is_ours(&self, handler: &Value) -> bool {
@@ -159,6 +204,10 @@ impl Hooks {
             _ => false,
         }
     }
+}
+
+fn empty_group() -> Value {
+    json!({"hooks": []})
 }
 
 fn elements(list: &Value) -> &[Value] {

@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::hook::Client;
-use crate::base::{file, origin, text};
+use crate::base::{caller::Person, file, origin, text};
 
 /// The name of our MCP server in both agents. Their names for our tools are made from it.
 const SERVER_NAME: &str = "drafts";
@@ -42,6 +42,22 @@ pub enum Obstacle {
     SecondServer(String),
 }
 
+/// What the person must know of a change that was just made, since nothing shows it later.
+#[derive(Debug, PartialEq)]
+pub enum Notice {
+    /// Codex has a record of trust in these places, which may be for other definitions.
+    HooksChanged,
+    /// One of the person's own hooks is no longer in the place where Codex trusted it.
+    HookMoved { event: String, command: String },
+    /// Our server stays in this file, because the person wrote some of its entry.
+    ServerKept(PathBuf),
+}
+
+pub struct Uninstalled {
+    pub has_removed: bool,
+    pub notices: Vec<Notice>,
+}
+
 /// The files that `install` writes.
 pub fn files(client: Client) -> Vec<PathBuf> {
     match client {
@@ -50,17 +66,20 @@ pub fn files(client: Client) -> Vec<PathBuf> {
     }
 }
 
-pub fn install(client: Client) -> Result<()> {
+pub fn install(client: Client) -> Result<Vec<Notice>> {
     match client {
-        Client::Claude => claude::install(),
+        Client::Claude => claude::install().map(|()| Vec::new()),
         Client::Codex => codex::install(),
     }
 }
 
-/// Says whether there was anything to remove.
-pub fn uninstall(client: Client) -> Result<bool> {
+/// It switches off plan review and rules, so no agent may do it.
+pub fn uninstall(client: Client, _: Person) -> Result<Uninstalled> {
     match client {
-        Client::Claude => claude::uninstall(),
+        Client::Claude => Ok(Uninstalled {
+            has_removed: claude::uninstall()?,
+            notices: Vec::new(),
+        }),
         Client::Codex => codex::uninstall(),
     }
 }

@@ -4,7 +4,7 @@ use std::{env, fs, path::PathBuf};
 
 use anyhow::Result;
 
-use crate::base::{file, origin};
+use crate::base::{caller::Caller, file, origin};
 
 const SOURCE: &str = include_str!("../../../assets/drafts-tui.ts");
 
@@ -33,6 +33,7 @@ pub fn install() -> Result<PathBuf> {
 
 /// Says whether there was anything to remove.
 pub fn uninstall() -> Result<bool> {
+    Caller::of_process().person("pi uninstall")?;
     super::remove(&extension_file())
 }
 
