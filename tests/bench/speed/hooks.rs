@@ -15,9 +15,11 @@ const PROMPT: &str = "hook: a prompt, with a verdict and top of mind, ms";
 const TOOL: &str = "hook: a tool call, with top of mind, ms";
 const CAPTURE: &str = "hook: a capture, ms";
 const LOCKED: &str = "hook: a capture while the store is locked, ms";
-pub const ROWS: [&str; 4] = [PROMPT, TOOL, CAPTURE, LOCKED];
+const PAGE: &str = "hook: a capture of a page of 100 KB, ms";
+pub const ROWS: [&str; 5] = [PROMPT, TOOL, CAPTURE, PAGE, LOCKED];
 
 const EVENTS: usize = 41;
+const PIECES_IN_PAGE: usize = 25;
 const SESSION: &str = "01a2d70d-ec50-7350-929e-55f25043e0f0";
 const RULE: &str = "Run the tests before you say done";
 
@@ -43,6 +45,13 @@ pub fn measure(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result
         Ok(time)
     };
     table.add(CAPTURE, median(0..EVENTS, saved_capture)?);
+
+    let saved_page = |number: usize| {
+        let time = capture_page(sandbox, pieces, number)?;
+        wait_for_spool(sandbox)?;
+        Ok(time)
+    };
+    table.add(PAGE, median(0..EVENTS, saved_page)?);
 
     let writer = rusqlite::Connection::open(sandbox.data.join("drafts.db"))?;
     writer.execute_batch("BEGIN IMMEDIATE")?;
@@ -73,6 +82,21 @@ fn capture(sandbox: &Sandbox, pieces: &[Piece], number: usize) -> Result<f64> {
         "tool_response": {"url": url, "code": 200, "result": pieces[number].text},
     });
     hook(sandbox, "claude", event, "")
+}
+
+/// Only Codex gives a hook the text of a page.
+fn capture_page(sandbox: &Sandbox, pieces: &[Piece], number: usize) -> Result<f64> {
+    let parts = pieces.iter().cycle().skip(number * PIECES_IN_PAGE);
+    let text: String = parts
+        .take(PIECES_IN_PAGE)
+        .map(|piece| piece.text.as_str())
+        .collect();
+    let url = format!("https://example.com/page/{number}");
+    let event = json!({
+        "hook_event_name": "PostToolUse", "turn_id": "pages", "tool_name": "webrun", "tool_input": {"open": [{"ref_id": url}]},
+        "tool_response": [{"type": "input_text", "text": text}],
+    });
+    hook(sandbox, "codex", event, "")
 }
 
 fn wait_for_spool(sandbox: &Sandbox) -> Result<()> {
