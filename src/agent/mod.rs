@@ -6,5 +6,6 @@ pub mod install;
 pub mod mcp;
 mod news;
 pub mod old_extensions;
+mod plan;
 mod slash;
 mod tools;

@@ -236,19 +236,24 @@ fn check_client(client: Client) -> Result<String> {
 fn examine_spool(config: &Config) -> Option<Finding> {
     let backlog = spool::backlog(&config.data);
     let folder = origin::tilde(&backlog.folder);
-    let detail = if backlog.unreadable > 0 {
-        let files = text::count(backlog.unreadable, "file");
-        format!("{files} in {folder} could not be read, and can be deleted")
-    } else if backlog.waiting > 0 {
+    let mut lines = Vec::new();
+    if backlog.waiting > 0 {
         let files = text::count(backlog.waiting, "file");
-        format!("{files} in {folder} not saved yet; if that lasts, run: drafts-tui hook save-spool")
-    } else {
-        return None;
-    };
-    Some(Finding {
+        lines.push(format!(
+            "{files} in {folder} not saved yet; if that lasts, run: drafts-tui hook save-spool"
+        ));
+        lines.extend(backlog.failure);
+    }
+    if backlog.unreadable > 0 {
+        let files = text::count(backlog.unreadable, "file");
+        lines.push(format!(
+            "{files} in {folder} could not be read, and can be deleted"
+        ));
+    }
+    (!lines.is_empty()).then(|| Finding {
         check: "hooks",
         state: State::Note,
-        detail,
+        detail: lines.join("\n"),
     })
 }
 

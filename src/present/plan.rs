@@ -75,6 +75,60 @@ impl Display for PlanOutcome {
     }
 }
 
+/// For an agent that takes only `limit` bytes from a hook. What finds no room is left for it to fetch with a tool.
+impl PlanOutcome {
+    /// Asks the model to present the `approved` text in place of the one that it `submitted`.
+    pub fn request_to_repeat(&self, submitted: &str, approved: &str, limit: usize) -> String {
+        let start = "The user approved your plan with edits.";
+        let whole =
+            format!("{start} Present this version as your plan, word for word:\n\n{approved}");
+        if whole.len() <= limit {
+            return whole;
+        }
+        let diff = line_diff(submitted, approved);
+        let edits = format!(
+            "{start} Present the whole plan again with these edits, and otherwise word for word:\n\n{diff}"
+        );
+        if edits.len() <= limit {
+            return edits;
+        }
+        let id = self.draft.id;
+        let mut words = format!(
+            "{start} Call read_draft for {id}, and present the text of that version as your plan, word for word. {MASKS}"
+        );
+        if matches!(&self.verdict, PlanVerdict::Approved { notes, .. } if !notes.is_empty()) {
+            words.push_str(" Call draft_verdicts for the notes that they left. Heed those, and do not add them to the plan.");
+        }
+        words
+    }
+
+    /// The words for a plan that was sent back or declined.
+    pub fn refusal_within(&self, limit: usize) -> String {
+        let whole = self.to_string();
+        if whole.len() <= limit {
+            return whole;
+        }
+        let id = self.draft.id;
+        let fetch =
+            format!("What they said is too long to give here. Call draft_verdicts for {id}.");
+        let PlanVerdict::SentBack { correction, edits } = &self.verdict else {
+            return format!("The user declined plan {id}. {DO_NOT_CARRY_OUT} {fetch}");
+        };
+        let edited = match edits {
+            Some(_) => format!("They edited it. Call read_draft for {id}, and keep their edits. "),
+            None => String::new(),
+        };
+        let saying = |said: &str| {
+            format!("The user sent plan {id} back.\n\n{said}\n\n{edited}{MASKS}\n{SUBMIT_AGAIN}")
+        };
+        let words = saying(correction);
+        if words.len() <= limit {
+            return words;
+        }
+        saying(&fetch)
+    }
+}
+
 fn write_no_verdict(out: &mut Formatter<'_>, id: Id, reason: NoVerdict) -> Result {
     match reason {
         NoVerdict::Withdrawn => return write!(out, "Plan {id} was withdrawn from review."),

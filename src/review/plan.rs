@@ -9,8 +9,8 @@
 //! 4. It gives the outcome to the agent, and only then calls [`Workspace::record_handed_over`]. If the agent has stopped
 //!    listening, it drops the [`SubmittedPlan`] instead.
 //!
-//! Where the agent asks in a dialog of its own too, every later event of that session calls
-//! [`Workspace::withdraw_plan_in_dialog`] before it takes the news.
+//! Where the agent asks in a dialog of its own too, every later event of that session calls [`Workspace::withdraw_plan`]
+//! for each of [`Workspace::plans_in_dialog`], before it takes the news.
 
 mod submit;
 
@@ -20,7 +20,7 @@ use anyhow::Result;
 
 pub use self::submit::PlanRequest;
 use super::{
-    Workspace, correction_of, correction_with_notes,
+    Receipt, Workspace, correction_of, correction_with_notes,
     gate::{MaskedText, wait_until_settled},
     unsent_notes,
 };
@@ -30,7 +30,7 @@ use crate::{
         process::{Cancel, GaveUp},
     },
     kind::text,
-    store::{self, Action, Attending, Draft, ReviewState, Status, Tx},
+    store::{Action, Attending, Draft, Plan, ReviewState, Status, Tx},
 };
 
 /// A plan that this process waits for. It holds the plan's secrets, and the screen marks the draft for as long as it lives.
@@ -197,38 +197,45 @@ impl Workspace {
         })
     }
 
-    /// Takes out of the queue the plan that the person has answered in the calling agent's own dialog, and says whether
-    /// there was one. Whoever still waits for it stops. A plan that was decided or sent back here stays as it is.
-    ///
-    /// With no such plan this is one indexed read. If the store is locked it does nothing, and the next event tries again.
-    pub fn withdraw_plan_in_dialog(&self) -> Result<bool> {
+    /// The plans about which the calling agent has been asking in its own dialog. It is one indexed read.
+    pub fn plans_in_dialog(&self) -> Result<Vec<Plan>> {
+        match self.agent_session() {
+            Some(session) => self.store.plans_in_dialog(session),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// Takes out of the queue a plan that the person has answered in the calling agent's own dialog, and says whether it
+    /// did. Whoever still waits for it stops. One that was decided or sent back here, or submitted again since, stays.
+    pub fn withdraw_plan(&self, draft: Id, submission: u32) -> Result<bool> {
         let Some(session) = self.agent_session() else {
             return Ok(false);
         };
-        if self.store.plans_in_dialog(session)?.is_empty() {
-            return Ok(false);
-        }
         let action = Action::by_agent("withdraw", &self.here.project);
-        match self.store.write(action, |tx| withdraw(tx, session)) {
-            Err(error) if store::is_busy(&error) => Ok(false),
-            result => result,
-        }
-    }
-}
-
-fn withdraw(tx: &Tx, session: &str) -> Result<bool> {
-    let mut has_withdrawn = false;
-    for plan in tx.plans_in_dialog(session)? {
-        tx.end_plan_dialog(plan.draft)?;
-        let mut draft = tx.existing_draft(plan.draft)?;
-        if draft.is_pending() && draft.send_backs.is_empty() {
+        self.store.write(action, |tx| {
+            let is_meant = |plan: Plan| plan.is_in_dialog && plan.submissions == submission;
+            if !tx.plan(draft)?.is_some_and(is_meant) {
+                return Ok(false);
+            }
+            tx.end_plan_dialog(draft)?;
+            let mut draft = tx.existing_draft(draft)?;
+            if !draft.is_pending() || !draft.send_backs.is_empty() {
+                return Ok(false);
+            }
             draft.state.status = Status::Withdrawn;
             tx.set_draft_state(draft.id, draft.state)?;
             record_own_change(tx, session, draft.id)?;
-            has_withdrawn = true;
-        }
+            Ok(true)
+        })
     }
-    Ok(has_withdrawn)
+}
+
+impl PlanOutcome {
+    /// What the agent has been told with this, for when [`Workspace::record_handed_over`] fails.
+    pub fn receipt(&self) -> Result<Receipt> {
+        let states = serde_json::to_value(self.told.as_slice())?;
+        Ok(serde_json::from_value(states)?)
+    }
 }
 
 /// The agent has itself taken the draft out of the queue or put it back, so that is no news. It has not heard of any edits.

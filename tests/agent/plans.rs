@@ -68,7 +68,13 @@ impl Planner {
     }
 
     fn withdraw(&self) -> bool {
-        self.workspace.withdraw_plan_in_dialog().unwrap()
+        let workspace = &self.workspace;
+        let plan = workspace.plans_in_dialog().unwrap().pop();
+        plan.is_some_and(|plan| {
+            workspace
+                .withdraw_plan(plan.draft, plan.submissions)
+                .unwrap()
+        })
     }
 }
 
@@ -260,14 +266,11 @@ fn an_answer_in_the_agents_dialog_withdraws_only_that_plan() {
 }
 
 #[test]
-fn withdrawing_gives_way_to_a_locked_store_and_loses_nothing() {
-    let (sandbox, mut planner) = start();
-    planner.submit(PLAN);
-    planner.workspace.store = Store::open_without_waiting(&sandbox.data).unwrap().unwrap();
-    let other = rusqlite::Connection::open(sandbox.data.join("drafts.db")).unwrap();
-    other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert!(!planner.withdraw());
-    other.execute_batch("COMMIT").unwrap();
+fn a_late_withdrawal_leaves_a_newer_submission_alone() {
+    let (_sandbox, planner) = start();
+    let draft = planner.submit(PLAN).draft;
+    planner.submit(&PLAN.replace("ten", "twenty"));
+    assert!(!planner.workspace.withdraw_plan(draft, 1).unwrap());
     assert!(planner.withdraw());
 }
 

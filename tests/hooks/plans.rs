@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::{
     assert_has,
     session::{
-        PASSWORD, PLAN, Running, Session, assert_no_file_holds, edit, pending_plan, with_secret,
+        PASSWORD, PLAN, Running, Session, assert_no_file_holds, edit, lock, long_plan,
+        pending_plan, saved_titles, spooled, with_secret,
     },
     support::{Sandbox, pty::Terminal},
 };
@@ -130,14 +131,17 @@ fn codex_revises_its_plan_and_repeats_the_approved_one() {
 }
 
 #[test]
-fn an_unedited_approval_costs_codex_no_call() {
+fn an_unedited_approval_costs_codex_no_call_and_comes_with_the_next_prompt() {
     let sandbox = Sandbox::new();
     let _screen = open_screen(&sandbox);
-    let hook = stop_with(&Session::codex(&sandbox), PLAN);
+    let codex = Session::codex(&sandbox);
+    let hook = stop_with(&codex, PLAN);
     sandbox.ok(&["accept", &pending_plan(&sandbox, "ten minutes")]);
     let reply = hook.reply();
     assert_has!(reply["systemMessage"], "You approved this plan");
     assert!(reply["decision"].is_null());
+    assert_has!(codex.prompt(), "Accepted #1");
+    assert_eq!(codex.prompt(), "");
 }
 
 #[test]
@@ -170,4 +174,142 @@ fn a_plan_that_was_answered_before_is_not_queued_again() {
         assert!(Session::codex(&sandbox).stop().is_null());
     }
     assert_eq!(sandbox.json(&["drafts"]), json!([]));
+}
+
+#[test]
+fn a_plan_outlasts_the_codex_that_left_it_in_the_queue() {
+    let sandbox = Sandbox::new();
+    let codex = Session::codex(&sandbox);
+    stop_with(&codex, PLAN).reply();
+    codex.send("SessionEnd", json!({}));
+    sandbox.ok(&["accept", "1"]);
+    assert_has!(codex.prompt(), "Accepted #1");
+}
+
+#[test]
+fn a_repeat_with_another_secret_is_not_the_approved_plan() {
+    let sandbox = Sandbox::new();
+    let _screen = open_screen(&sandbox);
+    let codex = Session::codex(&sandbox);
+    let repeat_with = |secret: &str| {
+        let hook = stop_with(&codex, &with_secret(PLAN));
+        let id = pending_plan(&sandbox, "plums");
+        edit(&sandbox, &id, "plums", "damsons");
+        sandbox.ok(&["accept", &id]);
+        assert_has!(hook.reply()["reason"], "damsons");
+        let approved = with_secret(PLAN).replace("plums", "damsons");
+        stop_with(&codex, &approved.replace(PASSWORD, secret))
+    };
+    let reply = repeat_with("aB3dE5fG$(date)7hJ9kL1m").reply();
+    assert_has!(reply["systemMessage"], "would hide a command");
+    let _hook = repeat_with("zY9xW7vU5tS3rQ1p");
+    pending_plan(&sandbox, "damsons");
+}
+
+/// Codex's reply to a long plan, once the person has run these commands.
+fn reason_after(person: impl Fn(&Sandbox)) -> String {
+    let sandbox = Sandbox::new();
+    let _screen = open_screen(&sandbox);
+    let hook = stop_with(&Session::codex(&sandbox), &long_plan());
+    pending_plan(&sandbox, "ten minutes");
+    person(&sandbox);
+    let reason = hook.reply()["reason"].as_str().unwrap().to_owned();
+    assert!(reason.len() <= 9900, "{} bytes", reason.len());
+    reason
+}
+
+#[test]
+fn a_long_approved_plan_reaches_codex_as_a_diff_or_through_a_tool() {
+    let reason = reason_after(|sandbox| {
+        edit(sandbox, "1", "plums", "damsons");
+        sandbox.ok(&["accept", "1"]);
+    });
+    assert_has!(reason, "-Pick the plums.", "+Pick the damsons.");
+    let reason = reason_after(|sandbox| {
+        edit(sandbox, "1", "Stir", "Skim");
+        sandbox.ok(&["note", "1", "--quote", "plums", "only ripe ones"]);
+        sandbox.ok(&["accept", "1"]);
+    });
+    assert_has!(
+        reason,
+        "read_draft",
+        "#1",
+        "draft_verdicts",
+        "never the mask"
+    );
+}
+
+#[test]
+fn a_long_refusal_reaches_codex_through_tools() {
+    let reason = reason_after(|sandbox| {
+        edit(sandbox, "1", "Stir", "Skim");
+        sandbox.ok(&["revise", "1", "boil it longer"]);
+    });
+    assert_has!(reason, "boil it longer", "read_draft", "whole plan again");
+    let speech = "Boil it longer. ".repeat(700);
+    let reason = reason_after(|sandbox| drop(sandbox.ok(&["revise", "1", &speech])));
+    assert_has!(reason, "draft_verdicts", "whole plan again");
+    let reason = reason_after(|sandbox| drop(sandbox.ok(&["decline", "1", "--reason", &speech])));
+    assert_has!(reason, "draft_verdicts", "Do not carry it out");
+}
+
+#[test]
+fn a_withdrawal_outlasts_a_locked_store() {
+    let sandbox = Sandbox::new();
+    let claude = Session::claude(&sandbox);
+    let hook = present(&claude, PLAN);
+    pending_plan(&sandbox, "ten minutes");
+    let writer = lock(&sandbox, "BEGIN IMMEDIATE");
+    claude.send("SessionEnd", json!({}));
+    assert_eq!(spooled(&sandbox).len(), 1);
+    drop(writer);
+    assert!(hook.reply().is_null());
+    assert_eq!(sandbox.json(&["drafts"]), json!([]));
+}
+
+#[test]
+fn a_locked_store_leaves_a_plan_to_codex() {
+    let exclusive = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE";
+    for statements in ["BEGIN IMMEDIATE", exclusive] {
+        let sandbox = Sandbox::new();
+        sandbox.ok(&["drafts"]);
+        let _writer = lock(&sandbox, statements);
+        let reply = stop_with(&Session::codex(&sandbox), PLAN).reply();
+        assert_has!(reply["systemMessage"], "review: the store is locked");
+    }
+}
+
+#[test]
+fn a_verdict_is_handed_over_once_though_the_store_is_locked() {
+    let sandbox = Sandbox::new();
+    let claude = Session::claude(&sandbox);
+    let hook = present(&claude, PLAN);
+    pending_plan(&sandbox, "ten minutes");
+    hook.signal("-STOP");
+    sandbox.ok(&["decline", "1"]);
+    let writer = lock(&sandbox, "BEGIN IMMEDIATE");
+    hook.signal("-CONT");
+    assert_eq!(decision(hook)["behavior"], "deny");
+    assert_eq!(claude.after_tools(), "");
+
+    drop(writer);
+    assert!(saved_titles(&sandbox).is_empty());
+    std::fs::remove_dir_all(sandbox.data.join("hooks/sessions")).unwrap();
+    assert_eq!(claude.prompt(), "", "the store knows what was told");
+}
+
+#[test]
+fn a_verdict_that_is_there_opens_no_screen_and_a_declined_plan_is_recognised() {
+    let sandbox = Sandbox::new();
+    let codex = Session::codex(&sandbox);
+    stop_with(&codex, PLAN).reply();
+    sandbox.ok(&["decline", "1", "--reason", "no plums this year"]);
+    let settings = "screen.open_command = 'touch \"$HOME/summoned\"; false'";
+    sandbox.write("data/config.toml", settings);
+    assert_has!(stop_with(&codex, PLAN).reply()["reason"], "declined");
+    assert!(!sandbox.home.join("summoned").exists());
+
+    let reply = stop_with(&codex, PLAN).reply();
+    assert!(sandbox.home.join("summoned").exists());
+    assert_has!(reply["systemMessage"], "much like #1", "no plums this year");
 }

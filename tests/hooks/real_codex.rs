@@ -8,9 +8,9 @@ use crate::{
     assert_has,
     install::{finding, install_from},
     model::{MISSING_PAGE, Model, PAGE, Step, codex_says, unique_id},
-    session::{PASSWORD, PLAN, edit, pending_plan, saved_titles, with_secret},
+    session::{PASSWORD, PLAN, edit, long_plan, pending_plan, saved_titles, with_secret},
     story::{self, Agent, ToolCall},
-    support::{Sandbox, eventually, path, todo},
+    support::{Sandbox, eventually, path, pty::Terminal, todo},
 };
 
 const PLAIN_MODEL: &str = "demo-1";
@@ -200,10 +200,8 @@ fn plan(text: &str) -> Step {
     Step::Answer(vec![codex_says(&answer)])
 }
 
-#[test]
-#[ignore = "needs Node 22 and Codex"]
-fn the_person_trusts_the_hooks_and_reviews_a_plan() {
-    let codex = Codex::new(PLAIN_MODEL);
+/// Starts Codex on its own screen, trusts the hooks there, and enters plan mode.
+fn start_planning(codex: &Codex) -> Terminal {
     let sandbox = &codex.sandbox;
     assert_has!(
         finding(sandbox, &codex.installed, "codex"),
@@ -213,11 +211,24 @@ fn the_person_trusts_the_hooks_and_reviews_a_plan() {
     terminal.sees("Trust all and continue");
     terminal.write_until("2", |text| !text.contains("› 1. Review hooks"));
     terminal.write_until("\r", |text| !text.contains("Trust all and continue"));
-    terminal.sees(PLAIN_MODEL);
+    terminal.sees(match codex.model_name {
+        SCRIPTING_MODEL => "GPT-6.3-Astra",
+        name => name,
+    });
     assert!(eventually(
         || finding(sandbox, &codex.installed, "codex").starts_with("ok")
     ));
+    terminal.enter("/plan");
+    terminal.sees("Plan mode");
+    terminal
+}
 
+#[test]
+#[ignore = "needs Node 22 and Codex"]
+fn the_person_trusts_the_hooks_and_reviews_a_plan() {
+    let codex = Codex::new(PLAIN_MODEL);
+    let sandbox = &codex.sandbox;
+    let mut terminal = start_planning(&codex);
     let first = with_secret(PLAN);
     let second = first.replace("ten", "twenty");
     let edited = second.replace("plums", "damsons");
@@ -226,8 +237,6 @@ fn the_person_trusts_the_hooks_and_reviews_a_plan() {
         .will([plan(&first), plan(&second), plan(&edited)]);
     let mut screen = sandbox.terminal(&[], 100, 30);
     screen.sees("Drafts");
-    terminal.enter("/plan");
-    terminal.sees("Plan mode");
     terminal.enter("Plan the jam");
 
     let id = pending_plan(sandbox, "ten minutes");
@@ -244,4 +253,55 @@ fn the_person_trusts_the_hooks_and_reviews_a_plan() {
     assert_has!(approval, "damsons", PASSWORD);
     assert_eq!(sandbox.json(&["drafts"]), json!([]));
     assert_eq!(saved_titles(sandbox), ["Make jam"]);
+}
+
+#[test]
+#[ignore = "needs Node 22 and Codex"]
+fn the_verdicts_on_a_plan_of_15_kb_arrive_whole() {
+    let codex = Codex::new(SCRIPTING_MODEL);
+    let sandbox = &codex.sandbox;
+    let mut terminal = start_planning(&codex);
+    let first = long_plan();
+    let second = first.replace("Stir", "Skim").replace("ten", "twenty");
+    let edited = second.replace("pot 200 ", "pan 200 ");
+    let script = "text(await tools.mcp__drafts__read_draft({id: '1'}))";
+    let read =
+        json!({"type": "custom_tool_call", "call_id": "read", "name": "exec", "input": script});
+    codex.model.will([
+        plan(&first),
+        Step::Answer(vec![read]),
+        plan(&second),
+        plan(&edited),
+    ]);
+    let mut screen = sandbox.terminal(&[], 100, 30);
+    screen.sees("Drafts");
+    terminal.enter("Plan the jam");
+
+    let id = pending_plan(sandbox, "ten minutes");
+    edit(sandbox, &id, "Stir", "Skim");
+    sandbox.ok(&["revise", &id, "boil it longer"]);
+    assert_eq!(pending_plan(sandbox, "twenty minutes"), id);
+    let request = codex.model.last_text();
+    assert_has!(request, "boil it longer", "Call read_draft for #1");
+    assert_eq!(request.matches("Skim pot").count(), 400);
+
+    edit(sandbox, &id, "pot 200 ", "pan 200 ");
+    sandbox.ok(&["accept", &id]);
+    terminal.sees("Implement this plan?");
+    assert_has!(codex.model.last_text(), "+- Skim pan 200 ");
+    assert_eq!(sandbox.json(&["drafts"]), json!([]));
+    assert!(!codex.model.last_text().contains("hook_outputs"));
+}
+
+#[test]
+#[ignore = "needs Node 22 and Codex"]
+fn our_own_model_call_is_offered_none_of_our_tools() {
+    let mut codex = Codex::new(PLAIN_MODEL);
+    codex.sandbox.set("DRAFTS_TUI_IDLE", "1");
+    let arguments = json!({"drafts": [todo("Buy jars")]});
+    codex
+        .model
+        .will([codex.calls("mcp__drafts", &[("propose_drafts", arguments)])]);
+    assert_has!(codex.exec("Get jars")[1], "unsupported call");
+    assert_eq!(codex.sandbox.json(&["drafts"]), json!([]));
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::Write,
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use serde_json::{Value, json};
@@ -113,6 +113,13 @@ impl Running {
         Self(Some(child))
     }
 
+    pub fn signal(&self, name: &str) {
+        let id = self.0.as_ref().unwrap().id();
+        let mut kill = Command::new("sh");
+        kill.args(["-c", &format!("kill {name} {id}")]);
+        assert!(kill.status().unwrap().success());
+    }
+
     /// Null if it says nothing. It must end well, and without a complaint.
     #[track_caller]
     pub fn reply(mut self) -> Value {
@@ -175,6 +182,18 @@ pub fn pending_plan(sandbox: &Sandbox, words: &str) -> String {
 
 pub fn with_secret(plan: &str) -> String {
     format!("{plan}\nConnect to postgres://jam:{PASSWORD}@db.internal/pantry first.\n")
+}
+
+/// Over 15 kB, with a secret.
+pub fn long_plan() -> String {
+    let steps = (1..=400).map(|number| format!("- Stir pot {number} until the jam is clear.\n"));
+    with_secret(&format!("{PLAN}\n{}", steps.collect::<String>()))
+}
+
+pub fn lock(sandbox: &Sandbox, statements: &str) -> rusqlite::Connection {
+    let connection = rusqlite::Connection::open(sandbox.data.join("drafts.db")).unwrap();
+    connection.execute_batch(statements).unwrap();
+    connection
 }
 
 /// Has the person replace some words of a draft in their editor.

@@ -8,15 +8,11 @@ use crate::{
     assert_has,
     capture::{SUMMARY, fetch},
     model::PAGE,
-    session::{PASSWORD, PLAN, Session, assert_no_file_holds, saved_titles, spooled, with_secret},
+    session::{
+        PASSWORD, PLAN, Session, assert_no_file_holds, lock, saved_titles, spooled, with_secret,
+    },
     support::{Sandbox, eventually, todo},
 };
-
-fn lock(sandbox: &Sandbox, statements: &str) -> rusqlite::Connection {
-    let connection = rusqlite::Connection::open(sandbox.data.join("drafts.db")).unwrap();
-    connection.execute_batch(statements).unwrap();
-    connection
-}
 
 #[test]
 fn bad_input_gets_no_reply_and_exit_0() {
@@ -130,6 +126,41 @@ fn a_capture_outlasts_a_damaged_store_and_a_damaged_neighbour() {
         sandbox.column(&["list"], "title") == [SUMMARY]
     }));
     assert_has!(sandbox.run(&["doctor"]).stdout, "could not be read");
+}
+
+#[test]
+fn a_capture_that_the_store_refuses_is_kept_and_holds_up_no_other() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&["drafts"]);
+    let refusal = "CREATE TRIGGER refusal BEFORE INSERT ON items WHEN new.fields LIKE '%/jam%'
+        BEGIN SELECT raise(ABORT, 'no room for jam'); END";
+    let connection = lock(&sandbox, refusal);
+    let claude = Session::claude(&sandbox);
+    fetch(&claude, PAGE, 200, "Boil the plums.");
+    fetch(&claude, "https://example.com/jelly", 200, "Strain it.");
+    assert!(eventually(|| sandbox.column(&["list"], "id").len() == 1));
+    let is_reported = || sandbox.run(&["doctor"]).stdout.contains("no room for jam");
+    assert!(eventually(is_reported));
+
+    connection.execute_batch("DROP TRIGGER refusal").unwrap();
+    assert!(eventually(|| {
+        claude.prompt();
+        spooled(&sandbox).is_empty()
+    }));
+    assert!(saved_titles(&sandbox).contains(&SUMMARY.into()));
+}
+
+#[test]
+fn a_spooled_file_that_cannot_be_opened_is_not_set_aside() {
+    let sandbox = Sandbox::new();
+    let entry = sandbox.data.join("hooks/spool/0.json");
+    fs::create_dir_all(&entry).unwrap();
+    assert_has!(
+        sandbox.fails(&["hook", "save-spool"]),
+        "0.json",
+        "directory"
+    );
+    assert!(entry.exists());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::{
 
 use super::protocol;
 use crate::{
-    agent::tools::{PlanCall, PlanReply},
+    agent::plan::{PlanCall, PlanReply},
     base::process::Cancel,
     review::WithoutScreen,
 };
@@ -35,7 +35,7 @@ impl WaitingCalls {
             let cancel = cancel.clone();
             move || match call.wait(LIMIT, without_screen, &cancel) {
                 Ok(reply) => {
-                    protocol::answer(&id, &reply.text);
+                    protocol::answer(&id, reply.text());
                     Some(reply)
                 }
                 Err(error) => {
@@ -50,7 +50,7 @@ impl WaitingCalls {
     /// Only pi knows whether the result came before the person pressed Esc.
     pub fn hand_over(&mut self, id: &str) {
         if let Some(reply) = self.end(id) {
-            reply.record_handed_over();
+            let _ = reply.record_handed_over();
         }
     }
 

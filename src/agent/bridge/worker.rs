@@ -16,8 +16,9 @@ use super::{
 use crate::{
     agent::{
         old_extensions::OldExtension,
+        plan::PlanCall,
         slash,
-        tools::{self, Call, PlanCall, Reply, Run},
+        tools::{self, Call, Reply, Run},
     },
     base::{caller::Caller, config::Config, text, time},
     delta::{self, session::MessageEvent},

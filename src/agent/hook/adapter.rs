@@ -11,7 +11,14 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::Client;
-use crate::{base::text, review::WithoutScreen, transfer::capture::Returned};
+use crate::{
+    base::text,
+    review::{PlanOutcome, WithoutScreen},
+    transfer::capture::Returned,
+};
+
+/// Of a longer text the model gets only a part, and the name of a file. Codex counts in bytes.
+pub const CONTEXT_LIMIT: usize = 9900;
 
 /// One agent's event.
 pub trait Adapter: DeserializeOwned {
@@ -34,7 +41,7 @@ pub struct Subscription {
 }
 
 /// What both agents say with every event.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Envelope {
     pub hook_event_name: String,
     pub session_id: String,
@@ -65,6 +72,7 @@ pub enum Happening {
     Stopped {
         plan: Option<String>,
     },
+    /// The session is over, and so is any dialog about a plan.
     Ended,
     Other,
 }
@@ -76,13 +84,16 @@ pub enum ModelCall {
     Named(String),
 }
 
-pub enum PlanAnswer {
+pub enum PlanAnswer<'a> {
     Approve {
+        outcome: &'a PlanOutcome,
+        /// As the model wrote it.
+        submitted: &'a str,
+        /// As the person left it, with their notes.
         text: String,
         is_edited: bool,
     },
-    /// With the words for the model.
-    Refuse(String),
+    Refuse(&'a PlanOutcome),
     /// The agent's own dialog decides. It comes with the words for the person.
     Leave(String),
 }
@@ -141,6 +152,10 @@ impl Reply {
             "hookEventName": envelope.hook_event_name,
             "additionalContext": context,
         }));
+    }
+
+    pub fn reaches_model(&self) -> bool {
+        self.hook_specific_output.is_some() || self.block.is_some()
     }
 
     pub fn send(&self) -> Result<()> {

@@ -4,7 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Session, adapter::Reply, memory::Memory, spool};
+use super::{
+    Session,
+    adapter::{CONTEXT_LIMIT, Reply},
+    memory::Memory,
+    spool,
+};
 use crate::{
     base::text,
     present,
@@ -12,8 +17,6 @@ use crate::{
     top_of_mind::{Repetition, TopOfMind, Trust},
 };
 
-/// Of a longer text the model gets only a part, and the name of a file. Codex counts in bytes.
-const CONTEXT_LIMIT: usize = 9900;
 const GAP: &str = "\n\n";
 const CUT_NEWS: &str =
     "\n[This is too long to give whole. Call draft_verdicts for the rest.]\n</draft_verdicts>";

@@ -143,7 +143,9 @@ impl Adapter for Event {
                 input.insert("plan".to_owned(), text.into());
                 json!({"behavior": "allow", "updatedInput": input})
             }
-            PlanAnswer::Refuse(message) => json!({"behavior": "deny", "message": message}),
+            PlanAnswer::Refuse(outcome) => {
+                json!({"behavior": "deny", "message": outcome.to_string()})
+            }
             PlanAnswer::Leave(notice) => return Reply::notice(&notice),
         };
         let output = json!({"hookEventName": "PermissionRequest", "decision": decision});

@@ -3,7 +3,7 @@
 mod transcript;
 mod web;
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -12,7 +12,9 @@ use serde_json::Value;
 use self::transcript::Tail;
 use super::{
     Client,
-    adapter::{Adapter, Block, Happening, ModelCall, PlanAnswer, Reply, Subscription},
+    adapter::{
+        Adapter, Block, CONTEXT_LIMIT, Happening, ModelCall, PlanAnswer, Reply, Subscription,
+    },
     plan::PLAN_TIME_LIMIT,
 };
 use crate::{
@@ -21,15 +23,14 @@ use crate::{
     transfer::capture::{Returned, ToolResult},
 };
 
-/// Codex asks the person to trust each of these again when it changes.
+/// Codex asks the person to trust each of these again when it changes. The end of a session is not among them, because a plan
+/// that was left in the queue outlasts it.
 pub const SUBSCRIPTIONS: &[Subscription] = &[
     Subscription::to("SessionStart"),
     Subscription::to("UserPromptSubmit"),
     Subscription::to("PreToolUse").for_tools("^mcp__drafts__.*"),
     Subscription::to("PostToolUse"),
     Subscription::to("Stop").within(PLAN_TIME_LIMIT),
-    // The person is waiting for Codex to exit.
-    Subscription::to("SessionEnd").within(Duration::from_secs(3)),
 ];
 
 #[derive(Deserialize)]
@@ -44,7 +45,6 @@ pub(super) enum Event {
     },
     PostToolUse(ToolUse),
     Stop(Turn),
-    SessionEnd,
     #[serde(other)]
     Other,
 }
@@ -94,7 +94,6 @@ impl Adapter for Event {
             Self::Stop(turn) => Happening::Stopped {
                 plan: turn.tail().and_then(|tail| tail.new_plan(&turn.turn_id)),
             },
-            Self::SessionEnd => Happening::Ended,
             Self::Other => Happening::Other,
         })
     }
@@ -105,10 +104,13 @@ impl Adapter for Event {
             PlanAnswer::Approve {
                 is_edited: false, ..
             } => return Reply::notice("You approved this plan. Start it from Codex's menu."),
-            PlanAnswer::Approve { text, .. } => format!(
-                "The user approved your plan with edits. Present this version as your plan, word for word:\n\n{text}"
-            ),
-            PlanAnswer::Refuse(message) => message,
+            PlanAnswer::Approve {
+                outcome,
+                submitted,
+                text,
+                ..
+            } => outcome.request_to_repeat(submitted, &text, CONTEXT_LIMIT),
+            PlanAnswer::Refuse(outcome) => outcome.refusal_within(CONTEXT_LIMIT),
             PlanAnswer::Leave(notice) => return Reply::notice(&notice),
         };
         Reply {

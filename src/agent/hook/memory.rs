@@ -26,8 +26,9 @@ pub struct Memory {
     pub delivered: Receipt,
     /// A digest of the warnings that the person was last shown.
     pub warned: Option<String>,
-    /// A digest of the plan that was approved since the last prompt.
-    pub approved_plan: Option<String>,
+    /// Digests of an approved plan, with and without its notes. They are kept only until the model has answered the request
+    /// to repeat it.
+    pub plans_to_repeat: Vec<String>,
 }
 
 impl Memory {

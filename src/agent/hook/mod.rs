@@ -96,6 +96,7 @@ fn answer_with<A: Adapter>(input: &str) -> Result<()> {
 }
 
 /// The agent's session, as it is at one event.
+#[derive(Clone)]
 struct Session {
     config: Config,
     agent: Agent,
@@ -131,9 +132,14 @@ impl Session {
             _ if self.is_subagent() => Ok(()),
             Happening::Started => files::remove_old(&self.config.data),
             Happening::Compacted => self.before_model_call(Memory::forget_reminders),
-            Happening::Prompted => self.before_model_call(|memory| memory.approved_plan = None),
+            Happening::Prompted => self.before_model_call(|memory| memory.plans_to_repeat.clear()),
             Happening::Stopped { plan } => {
-                self.remember(|memory| memory.count(ModelCall::New))?;
+                self.remember(|memory| {
+                    memory.count(ModelCall::New);
+                    if plan.is_none() {
+                        memory.plans_to_repeat.clear();
+                    }
+                })?;
                 match plan {
                     Some(text) => plan::review(self, event, &text),
                     None => self.withdraw_plan(),
@@ -174,7 +180,9 @@ impl Session {
     fn before_model_call(&self, update: impl FnOnce(&mut Memory)) -> Result<()> {
         let workspace = self.ready_workspace();
         // A failure here must not cost the agent its news.
-        let withdrawn = workspace.as_ref().map(Workspace::withdraw_plan_in_dialog);
+        let withdrawn = workspace
+            .as_ref()
+            .map(|workspace| plan::withdraw(self, workspace));
         let briefed = self.remember(|memory| {
             update(memory);
             briefing::give(self, workspace.as_ref(), memory)
@@ -185,7 +193,7 @@ impl Session {
 
     fn withdraw_plan(&self) -> Result<()> {
         if let Some(workspace) = self.ready_workspace() {
-            workspace.withdraw_plan_in_dialog()?;
+            plan::withdraw(self, &workspace)?;
         }
         Ok(())
     }

@@ -1,22 +1,20 @@
 //! Reviewing the plan of an agent's plan mode. This is the one hook that waits.
 
-use std::time::Duration;
+use std::{mem, sync::mpsc, thread, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{
     Session,
     adapter::{Adapter, PlanAnswer},
+    spool,
 };
 use crate::{
+    agent::plan::{PlanCall, PlanReply},
     base::process::Cancel,
-    host::{
-        screen::{self, NoScreen},
-        upkeep,
-    },
     kind::source,
-    present, redact,
-    review::{NoVerdict, PlanOutcome, PlanRequest, PlanVerdict},
+    present,
+    review::{NoVerdict, PlanRequest, PlanVerdict, Workspace},
     store::Store,
 };
 
@@ -24,75 +22,115 @@ use crate::{
 pub const PLAN_TIME_LIMIT: Duration = Duration::from_secs(4 * 24 * 3600);
 /// We end first, so that the agent sees no hook that timed out.
 const TIME_TO_WAIT: Duration = PLAN_TIME_LIMIT.saturating_sub(Duration::from_secs(600));
+/// A locked store holds up the agent for no longer than this.
+const TIME_TO_SUBMIT: Duration = Duration::from_secs(5);
 
 pub fn review<A: Adapter>(session: &Session, event: &A, text: &str) -> Result<()> {
-    let approved = session.remember(|memory| memory.approved_plan.take())?;
-    if approved.flatten() == Some(digest(text)) {
+    let expected = session.remember(|memory| mem::take(&mut memory.plans_to_repeat))?;
+    if expected.unwrap_or_default().contains(&digest(text)) {
         return Ok(());
     }
-    let submitted = Store::open(&session.config.data).and_then(|store| {
-        let workspace = session.workspace_on(store);
-        let plan = workspace.submit_plan(&PlanRequest {
-            text,
-            prompt: "",
-            has_own_dialog: true,
-        })?;
-        Ok((workspace, plan))
-    });
-    let (workspace, plan) = match submitted {
-        Ok(submitted) => submitted,
+    let call = match submit(session, text) {
+        Ok(call) => call,
         Err(error) => {
             let cause = present::explain(&error);
             let notice = format!("This plan could not be put up for review: {cause}");
             return event.plan_reply(PlanAnswer::Leave(notice)).send();
         }
     };
-    upkeep::start(&workspace.store);
-
-    let cancel = Cancel::default();
-    let no_screen = screen::summon(&workspace, &cancel).err();
-    let outcome = workspace.wait_for_plan(&plan, TIME_TO_WAIT, A::WITHOUT_SCREEN, &cancel)?;
-    let Some(answer) = answer_to(&outcome, no_screen) else {
+    let result = call.wait(TIME_TO_WAIT, A::WITHOUT_SCREEN, &Cancel::default())?;
+    let Some(answer) = answer_to(&result, text) else {
         return Ok(());
     };
-    if let PlanAnswer::Approve { text, .. } = &answer {
-        session.remember(|memory| memory.approved_plan = Some(digest(text)))?;
+    let reply = event.plan_reply(answer);
+    if reply.block.is_some()
+        && let PlanVerdict::Approved { text, notes, .. } = &result.outcome.verdict
+    {
+        let digests = vec![digest(text), digest(&with_notes(text, notes))];
+        session.remember(|memory| memory.plans_to_repeat = digests)?;
     }
-    event.plan_reply(answer).send()?;
-    workspace.record_handed_over(plan, &outcome)
+    reply.send()?;
+    // A verdict that only the person was shown is still news to the model.
+    if !reply.reaches_model() {
+        return Ok(());
+    }
+    let receipt = result.outcome.receipt()?;
+    if result.record_without_waiting().is_err() {
+        session.remember(|memory| memory.delivered.merge(&receipt))?;
+        let entry = spool::Entry::told(&session.envelope.session_id, receipt);
+        spool::add(&session.config.data, &entry)?;
+    }
+    Ok(())
 }
 
-/// Tells an approved plan when the model repeats it. It gives no handle on a secret.
+/// Takes out of the queue what the person has answered in the agent's own dialog.
+pub fn withdraw(session: &Session, workspace: &Workspace) -> Result<()> {
+    for plan in workspace.plans_in_dialog()? {
+        let withdrawn = workspace.withdraw_plan(plan.draft, plan.submissions);
+        if withdrawn.is_err() {
+            let entry = spool::Entry::withdrawal(session, &plan);
+            spool::add(&session.config.data, &entry)?;
+        }
+    }
+    Ok(())
+}
+
+/// Both opening and writing may wait for a lock, so they are done on a thread that can be left behind.
+fn submit(session: &Session, text: &str) -> Result<PlanCall> {
+    let (session, text) = (session.clone(), text.to_owned());
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let request = PlanRequest {
+            text: &text,
+            prompt: "",
+            has_own_dialog: true,
+        };
+        let store = Store::open(&session.config.data);
+        let call = store.and_then(|store| PlanCall::submit(session.workspace_on(store), &request));
+        let _ = sender.send(call);
+    });
+    let submitted = receiver.recv_timeout(TIME_TO_SUBMIT).ok();
+    submitted.context("the store is locked")?
+}
+
+/// It covers the secrets too, since a plan with other values is not the one that was approved.
 fn digest(plan: &str) -> String {
-    source::content_hash(&redact::text(plan)).to_string()
+    source::content_hash(plan).to_string()
+}
+
+/// An approval carries nothing but the plan.
+fn with_notes(plan: &str, notes: &str) -> String {
+    if notes.is_empty() {
+        return plan.to_owned();
+    }
+    format!("{}\n\n## The user's notes\n\n{notes}\n", plan.trim_end())
 }
 
 /// None if nobody listens any longer.
-fn answer_to(outcome: &PlanOutcome, no_screen: Option<NoScreen>) -> Option<PlanAnswer> {
+fn answer_to<'a>(result: &'a PlanReply, submitted: &'a str) -> Option<PlanAnswer<'a>> {
+    let outcome = &result.outcome;
     Some(match &outcome.verdict {
         PlanVerdict::Approved {
             text,
             is_edited,
             notes,
-        } if notes.is_empty() => PlanAnswer::Approve {
-            text: text.clone(),
-            is_edited: *is_edited,
+        } => PlanAnswer::Approve {
+            outcome,
+            submitted,
+            text: with_notes(text, notes),
+            is_edited: *is_edited || !notes.is_empty(),
         },
-        // An approval carries nothing but the plan.
-        PlanVerdict::Approved { text, notes, .. } => PlanAnswer::Approve {
-            text: format!("{}\n\n## The user's notes\n\n{notes}\n", text.trim_end()),
-            is_edited: true,
-        },
-        PlanVerdict::SentBack { .. } | PlanVerdict::Declined { .. } => {
-            PlanAnswer::Refuse(outcome.to_string())
-        }
+        PlanVerdict::SentBack { .. } | PlanVerdict::Declined { .. } => PlanAnswer::Refuse(outcome),
         PlanVerdict::NotYet(NoVerdict::Withdrawn | NoVerdict::Replaced) => return None,
         PlanVerdict::NotYet(_) => {
-            let queued = present::plan_is_queued(outcome.draft.id);
-            PlanAnswer::Leave(match no_screen {
-                None | Some(NoScreen::NoCommand) => queued,
-                Some(failure) => format!("{failure}. {queued}"),
-            })
+            let mut notice = present::plan_is_queued(outcome.draft.id);
+            if let Some(failure) = &result.screen_failure {
+                notice = format!("{failure}. {notice}");
+            }
+            if let Some(declined) = &result.declined {
+                notice.push_str(&format!(" It is {declined}"));
+            }
+            PlanAnswer::Leave(notice)
         }
     })
 }

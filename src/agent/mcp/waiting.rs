@@ -6,7 +6,7 @@ use anyhow::Result;
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 use tokio::{task::spawn_blocking, time::timeout};
 
-use crate::{agent::tools::PlanCall, base::process::Cancel, review::WithoutScreen};
+use crate::{agent::plan::PlanCall, base::process::Cancel, review::WithoutScreen};
 
 /// Many clients give up after a minute, and not all of them say so. A verdict sent after that would be lost.
 const USUAL_LIMIT: Duration = Duration::from_secs(50);
@@ -49,7 +49,7 @@ impl Wait<'_> {
                 progress_due += PROGRESS_INTERVAL;
             }
         };
-        let text = reply.text.clone();
+        let text = reply.text();
         if self.is_listening() {
             let _ = timeout(
                 TIME_TO_RECORD,

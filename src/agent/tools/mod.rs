@@ -15,8 +15,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::plan::{PlanCall, PlanReply};
 use super::old_extensions::OldExtension;
+use super::plan::PlanCall;
 use crate::{
     kind::{Kind, from_value},
     review::Workspace,

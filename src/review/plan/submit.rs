@@ -22,7 +22,7 @@ pub struct PlanRequest<'a> {
     pub text: &'a str,
     /// What the person asked the agent for, if that is known.
     pub prompt: &'a str,
-    /// The agent asks the person too, during this review or after it. See [`Workspace::withdraw_plan_in_dialog`].
+    /// The agent asks the person too, during this review or after it. See [`Workspace::withdraw_plan`].
     pub has_own_dialog: bool,
 }
 
