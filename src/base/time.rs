@@ -68,6 +68,11 @@ pub fn local(time: Timestamp) -> String {
     in_zone(time, TimeZone::system())
 }
 
+/// Finding the zone takes about a millisecond, once in a process.
+pub fn load_local_zone() {
+    TimeZone::system();
+}
+
 pub fn in_zone(time: Timestamp, zone: TimeZone) -> String {
     time.to_zoned_datetime(zone)
         .strftime("%Y-%m-%d %H:%M")

@@ -134,7 +134,8 @@ impl fmt::Debug for Secrets {
 }
 
 pub fn masks(text: &str) -> impl Iterator<Item = Match<'_>> {
-    MASK.find_iter(text)
+    let matches = may_hold_masks(text).then(|| MASK.find_iter(text));
+    matches.into_iter().flatten()
 }
 
 pub fn masks_as_markers(text: &str) -> String {

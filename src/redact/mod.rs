@@ -51,6 +51,10 @@ enum Reach {
 }
 
 fn find_within(text: &str, reach: Reach) -> Vec<Range<usize>> {
+    // The first search builds the rules' tables, which a screen need not wait for if it has no text to redact.
+    if text.is_empty() {
+        return Vec::new();
+    }
     if mask::may_hold_masks(text) {
         return mask::find_around_masks(text, |unmasked| find_in_coloured(unmasked, reach));
     }

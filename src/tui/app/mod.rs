@@ -160,7 +160,7 @@ impl App {
             retractable: Retractable::default(),
             requested_card: None,
             requested_lookup: None,
-            requests: vec![Request::Read(Read::FindDelta)],
+            requests: Vec::new(),
             unsent: Vec::new(),
             has_items: false,
             can_import: false,
@@ -172,6 +172,10 @@ impl App {
         app.take_snapshot(setup.snapshot);
         app.take_surroundings(setup.surroundings);
         app.drafts.start(setup.stopped_at);
+        app.request_card();
+        if app.has_panes() {
+            app.requests.push(Request::Read(Read::FindDelta));
+        }
         if !setup.start.problems.is_empty() {
             app.refuse(setup.start.problems.join("\n"));
         }
@@ -196,6 +200,18 @@ impl App {
         std::mem::take(&mut self.requests)
     }
 
+    /// The reads that a new app wants before it knows the screen's size. Otherwise they come with its first update.
+    pub fn take_first_reads(&mut self) -> Vec<Read> {
+        let mut reads = Vec::new();
+        for request in std::mem::take(&mut self.requests) {
+            match request {
+                Request::Read(read) => reads.push(read),
+                other => self.requests.push(other),
+            }
+        }
+        reads
+    }
+
     /// When the app next needs a [`Message::Tick`].
     pub fn wake_at(&self) -> Option<Instant> {
         let is_working = !self.tasks.is_empty() || !self.writes.is_empty();
@@ -217,8 +233,12 @@ impl App {
     /// Whether the last key's result is about to come, so that a frame drawn now would be out of date at once.
     pub fn expects_reply(&self) -> bool {
         self.keyboard.wake_at().is_some()
-            || self.preview.card().is_none()
+            || self.waits_for_card()
             || self.writes.has_fresh_one(self.now)
+    }
+
+    pub fn waits_for_card(&self) -> bool {
+        self.preview.card().is_none()
     }
 
     pub fn is_done(&self) -> bool {
@@ -238,6 +258,11 @@ impl App {
             lines.push(self.drafts.queue().remaining(None).to_string());
         }
         lines.join("\n")
+    }
+
+    /// A gate's own screen shows its text alone.
+    fn has_panes(&self) -> bool {
+        self.own_gate.is_none()
     }
 
     fn on_tick(&mut self) {
@@ -281,7 +306,9 @@ impl App {
 
     /// Asks for whatever the state now calls for, and fits the panes to the screen.
     fn bring_up_to_date(&mut self) {
-        self.request_lookup();
+        if self.has_panes() {
+            self.request_lookup();
+        }
         self.request_view();
         self.request_card();
         self.drafts.set_busy(self.busy_drafts());
@@ -408,7 +435,7 @@ impl App {
             state: self.leading_item().and_then(|item| item.state),
             is_zoomed: self.is_zoomed,
             has_task: !self.tasks.is_empty(),
-            has_panes: self.own_gate.is_none(),
+            has_panes: self.has_panes(),
             has_secrets: self
                 .own_gate
                 .as_ref()

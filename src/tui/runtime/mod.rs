@@ -31,7 +31,7 @@ use super::{
     message::{Message, Reply, Request, Write},
 };
 use crate::{
-    base::{origin, process, signals},
+    base::{origin, process, signals, time},
     host::{editor, screen},
     review::Workspace,
     transfer,
@@ -85,6 +85,8 @@ pub fn setup(workspace: &Workspace, writer: &mut Writer, start: Start) -> Result
 
 /// Runs the screen, and gives what to say on leaving it.
 pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
+    let (sender, inbox) = mpsc::channel();
+    let mut readers = Readers::start(workspace, &sender);
     // Whoever is opening it lets go once it attends.
     let is_summoned = screen::is_being_opened(workspace);
     // A screen on one session shows nothing else that arrives, and one on a read-only store can give no verdict.
@@ -92,8 +94,6 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
         None => workspace.store.attend_as_screen().ok(),
         Some(_) => None,
     };
-    let (sender, inbox) = mpsc::channel();
-    let readers = Readers::start(workspace, &sender);
     let mut writer = Writer::new(workspace.reopen()?)?;
     let mut app = App::new(
         &workspace.config,
@@ -103,6 +103,11 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
     if is_summoned {
         app.expect_typing_for_another_window();
     }
+    // The first card is made while this thread loads the time zone for it, and sets up the terminal.
+    for read in app.take_first_reads() {
+        readers.send(read);
+    }
+    time::load_local_zone();
     let _listening = listen_for_signals(sender.clone());
     let screen = Screen::take()?;
     let mut runtime = Runtime {
@@ -289,6 +294,9 @@ impl Runtime {
         match self.screen.draw(|frame| app.draw(frame)) {
             Ok(sent_at) => self.app.note_drawn(sent_at),
             Err(_) => self.lose_terminal()?,
+        }
+        if !self.app.waits_for_card() {
+            self.readers.stop_holding_back();
         }
         Ok(())
     }

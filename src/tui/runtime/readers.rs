@@ -1,6 +1,7 @@
 //! The threads that read. Each has its own sort of work, so that a slow search cannot hold up a preview.
 
 use std::{
+    collections::HashMap,
     mem::discriminant,
     sync::{
         Arc,
@@ -134,57 +135,85 @@ pub(super) fn in_words<T>(result: Result<T>) -> Result<T, Failure> {
     result.map_err(|error| present::explain(&error))
 }
 
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+enum Thread {
+    Records,
+    Search,
+    Meaning,
+    Views,
+    Pages,
+    Delta,
+}
+
+impl Thread {
+    fn of(read: &Read) -> Self {
+        match read {
+            Read::Card(_) | Read::Edit(_) => Self::Records,
+            Read::Search(_) | Read::DraftsWith(_) => Self::Search,
+            Read::Refine(_) => Self::Meaning,
+            Read::View(_) => Self::Views,
+            Read::Colours(..) | Read::Matches(..) => Self::Pages,
+            Read::FindDelta => Self::Delta,
+        }
+    }
+}
+
 pub(super) struct Readers {
-    records: Sender<Read>,
-    search: Sender<Read>,
-    meaning: Sender<Read>,
-    views: Sender<Read>,
-    pages: Sender<Read>,
-    delta: Sender<Read>,
+    opener: WorkspaceOpener,
+    replies: Sender<Incoming>,
+    /// A thread starts when it first has work.
+    queues: HashMap<Thread, Sender<Read>>,
+    /// Until the first draft is drawn, the reads that would compete with its card wait here.
+    held_back: Option<Vec<Read>>,
 }
 
 impl Readers {
     pub fn start(workspace: &Workspace, sender: &Sender<Incoming>) -> Self {
-        let start_one = || {
-            let opener = WorkspaceOpener::like(workspace);
-            let (reads, waiting) = mpsc::channel();
-            threads::spawn(sender.clone(), move |replies| {
-                serve(opener, &waiting, replies)
-            });
-            reads
+        let mut readers = Self {
+            opener: WorkspaceOpener::like(workspace),
+            replies: sender.clone(),
+            queues: HashMap::new(),
+            held_back: Some(Vec::new()),
         };
-        Self {
-            records: start_one(),
-            search: start_one(),
-            meaning: start_one(),
-            views: start_one(),
-            pages: start_one(),
-            delta: start_one(),
+        // It opens its connection while the queue is being read.
+        readers.queue_of(Thread::Records);
+        readers
+    }
+
+    pub fn send(&mut self, read: Read) {
+        let thread = Thread::of(&read);
+        match &mut self.held_back {
+            Some(held_back) if thread != Thread::Records => held_back.push(read),
+            _ => {
+                let _ = self.queue_of(thread).send(read);
+            }
         }
     }
 
-    pub fn send(&self, read: Read) {
-        let reader = match read {
-            Read::Card(_) | Read::Edit(_) => &self.records,
-            Read::Search(_) | Read::DraftsWith(_) => &self.search,
-            Read::Refine(_) => &self.meaning,
-            Read::View(_) => &self.views,
-            Read::Colours(..) | Read::Matches(..) => &self.pages,
-            Read::FindDelta => &self.delta,
-        };
-        let _ = reader.send(read);
+    pub fn stop_holding_back(&mut self) {
+        for read in self.held_back.take().unwrap_or_default() {
+            self.send(read);
+        }
+    }
+
+    fn queue_of(&mut self, thread: Thread) -> &Sender<Read> {
+        self.queues.entry(thread).or_insert_with(|| {
+            let opener = self.opener.clone();
+            let (reads, waiting) = mpsc::channel();
+            threads::spawn(self.replies.clone(), move |replies| {
+                serve(opener, &waiting, replies)
+            });
+            reads
+        })
     }
 }
 
 fn serve(opener: WorkspaceOpener, waiting: &Receiver<Read>, replies: &Replies) {
-    let Ok(first) = waiting.recv() else {
-        return;
-    };
     let mut reader = match in_words(opener.open()) {
         Ok(workspace) => Reader::new(workspace),
         Err(failure) => return replies.send(Reply::Failed(failure)),
     };
-    for oldest in std::iter::once(first).chain(waiting) {
+    for oldest in waiting {
         for read in newest_of_each_sort(oldest, waiting) {
             replies.send(reader.answer(read));
         }
