@@ -153,3 +153,11 @@ pub fn queries(pieces: &[Piece], count: usize) -> Vec<String> {
     }
     queries
 }
+
+pub fn every_50th_line_edited(text: &str) -> String {
+    let mut lines: Vec<&str> = text.lines().collect();
+    for line in lines.iter_mut().step_by(50) {
+        *line = "An edited line.";
+    }
+    lines.join("\n")
+}

@@ -136,11 +136,9 @@ fn pointing(sandbox: &Sandbox, pieces: &[Piece], table: &mut Table) -> Result<()
         .run_with(&["add", "--title", "Long", "--json"], long.clone())
         .ok();
     let target = &serde_json::from_str::<Value>(&added)?["id"];
-    let mut lines: Vec<&str> = long.lines().collect();
-    for line in lines.iter_mut().step_by(50) {
-        *line = "An edited line.";
-    }
-    let update = json!({"kind": "source", "op": "update", "target": target, "input": {"content": lines.join("\n")}});
+    let edited = pieces::every_50th_line_edited(&long);
+    let update =
+        json!({"kind": "source", "op": "update", "target": target, "input": {"content": edited}});
     let draft = sandbox.propose("edit", &[update]);
     come_to_rest(sandbox)?;
 
@@ -245,7 +243,7 @@ fn judge(table: &Table) {
             "`search` at 10,000: times faster than rg",
             ratio(middle(RG), middle(SEARCH)),
             "at least",
-            4.0,
+            8.0,
         ),
         (
             "`search` at 10,000: times faster than qmd",

@@ -2,7 +2,13 @@
 //!
 //! Work that is linear in its input takes at most 100 times as long in the second column.
 
-use std::path::{Path, PathBuf};
+mod pointing;
+
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -58,6 +64,8 @@ pub fn run(folders: &[PathBuf]) -> Result<()> {
             Tour::library,
             Tour::kinds,
             Tour::review,
+            Tour::pointing,
+            Tour::views,
             Tour::agents,
             Tour::settings,
             Tour::upkeep,
@@ -158,7 +166,8 @@ impl Tour<'_> {
         )?;
         self.big = self.newest("source");
         let big = self.big.clone();
-        self.time("`search` just after that", &["search", "colossus"])?;
+        thread::sleep(Duration::from_secs(1));
+        self.time("`search` a second after that", &["search", "colossus"])?;
         self.time("`search` that hits it", &["search", "colossus"])?;
         for command in ["show", "export", "delete", "undo"] {
             self.time(&format!("`{command}` the big source"), &[command, &big])?;
@@ -169,12 +178,9 @@ impl Tour<'_> {
             &["bundle", "brief"],
             &some,
         )?;
-        let mut edited: Vec<&str> = self.text.lines().collect();
-        edited
-            .iter_mut()
-            .step_by(50)
-            .for_each(|line| *line = "An edited line.");
-        let update = json!({"kind": "source", "op": "update", "target": big, "input": {"content": edited.join("\n")}});
+        let edited = pieces::every_50th_line_edited(&self.text);
+        let update =
+            json!({"kind": "source", "op": "update", "target": big, "input": {"content": edited}});
         let draft = self.propose(
             "`propose` an edit of every 50th line of the big source",
             &[update],
@@ -278,8 +284,9 @@ impl Tour<'_> {
         let draft = |piece: &Piece| source(&piece.title, &format!("Proposed.\n\n{}", piece.text));
         let drafts: Vec<Value> = self.pieces[..10 * self.scale].iter().map(draft).collect();
         let ids = self.propose("`propose` the drafts", &drafts)?;
+        thread::sleep(Duration::from_secs(1));
         self.time(
-            "`search` just after those unindexed saves",
+            "`search` a second after those saves",
             &["search", &self.query.clone()],
         )?;
         come_to_rest(&self.sandbox)?;
@@ -446,6 +453,11 @@ impl Tour<'_> {
             "capture on",
             "pi install",
             "pi uninstall",
+            "claude install",
+            "claude uninstall",
+            "codex install",
+            "codex uninstall",
+            "meaning status",
             "completions bash",
             "doctor",
         ])

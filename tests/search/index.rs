@@ -34,6 +34,19 @@ fn search_follows_every_kind_of_change() {
 }
 
 #[test]
+fn many_saves_or_a_large_one_are_indexed_before_anybody_searches() {
+    let sandbox = library(&[("Kept", "heron")]);
+    let commit = || fs::read(sandbox.data.join("index/meta.json")).unwrap();
+    let many: Vec<_> = (0..70).map(|n| todo(&format!("Heron {n}"))).collect();
+    let large = vec![support::source("Large", &"heron ".repeat(30_000))];
+    for operations in [many, large] {
+        let before = commit();
+        sandbox.propose("more", &operations);
+        assert!(support::eventually(|| commit() != before));
+    }
+}
+
+#[test]
 fn unindexed_saves_are_found_while_another_process_holds_the_index() {
     let sandbox = library(&[("Kept", "heron one"), ("Gone", "heron two")]);
     let commit = || fs::read(sandbox.data.join("index/meta.json")).unwrap();
