@@ -14,7 +14,7 @@ use super::Problem;
 /// The most that BERT and its relatives can read.
 const TOKEN_LIMIT: usize = 512;
 /// A word that falls into pieces shorter than this is only being spelled out.
-const LETTERS_PER_KNOWN_PIECE: usize = 3;
+const BYTES_PER_KNOWN_PIECE: usize = 3;
 
 pub struct Tokenizer(tokenizers::Tokenizer);
 
@@ -61,9 +61,8 @@ impl Tokenizer {
                 _ => pieces += 1,
             }
         }
-        Ok(pieces == 1
-            || word.chars().map(worth_in_letters).sum::<usize>()
-                >= pieces * LETTERS_PER_KNOWN_PIECE)
+        let has_long_pieces = word.len() >= pieces * BYTES_PER_KNOWN_PIECE;
+        Ok(pieces == 1 || (has_long_pieces && !is_spelled_out(word, pieces)))
     }
 
     /// False if most of the text is in a script that the model has not learnt. It gives all such texts much the same vector.
@@ -160,14 +159,12 @@ impl WordPiece {
     }
 }
 
-/// About how many English letters say as much. Only a Chinese character or a Korean syllable is a piece by itself.
-fn worth_in_letters(character: char) -> usize {
-    match character {
-        _ if character.is_ascii() => 1,
-        _ if is_combining_mark(character) => 0,
-        '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' => LETTERS_PER_KNOWN_PIECE,
-        _ => 2,
-    }
+/// One letter of Japanese or Hindi has the bytes of a known piece. Only Chinese characters and Korean syllables are
+/// meant to be pieces by themselves.
+fn is_spelled_out(word: &str, pieces: usize) -> bool {
+    let stands_alone = |it: char| matches!(it, '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
+    let letters = word.chars().filter(|it| !is_combining_mark(*it)).count();
+    pieces >= letters && !word.contains(stands_alone)
 }
 
 fn added_id(description: &Value, name: &str) -> Option<Value> {
@@ -184,7 +181,8 @@ mod tests {
 
     #[test]
     fn the_pieces_in_a_text_cut_it_as_the_whole_vocabulary_does() {
-        let pieces = "[UNK] ship ##ping ##p ##ing cafe x ##q ##z ? 東 un ##used";
+        let pieces =
+            "[UNK] ship ##ping ##p ##ing cafe x ##q ##z ? 東 un ##used あ ##め ##めん ##あ";
         let vocabulary: Map<String, Value> = (pieces.split(' ').zip(0..))
             .map(|(piece, id)| (piece.to_owned(), json!(id)))
             .collect();
@@ -207,5 +205,8 @@ mod tests {
         assert_eq!(few.tokens(text), whole.tokens(text));
         let known = ["SHIPPING", "xqz", "京"].map(|word| few.knows(word).unwrap());
         assert_eq!(known, [true, false, false]);
+        let readable = ["あめあ", "あめんあ", "東東", "xqz", "京京 ship"]
+            .map(|text| whole.can_read(text).unwrap());
+        assert_eq!(readable, [false, true, true, true, false]);
     }
 }
