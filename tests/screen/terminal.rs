@@ -277,7 +277,7 @@ fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
     home.script_model(&[&reply("unseen")]);
     let hold = home.write("model/hold", "");
     let mut screen = home.terminal(&["review", "--plain"], 100, 40);
-    screen.sees("1/1").send("r fix\r");
+    screen.sees("1/1").sees("\n>").send("r fix\r");
     assert!(eventually(|| home.home.join("model/prompt-1").exists()));
     screen.send("a\r").sees("\na\n");
     std::fs::remove_file(hold).unwrap();
