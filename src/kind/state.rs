@@ -22,7 +22,7 @@ pub struct State {
 /// The keys of the screen to which a kind can give a meaning.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum QuickKey {
-    /// The commonest change. A second press reverses it.
+    /// The commonest change, such as finishing a todo or opening it again.
     Tick,
     Start,
     Drop,
@@ -45,6 +45,10 @@ impl State {
     pub fn edit_for(&self, wanted: QuickKey) -> Option<&'static QuickEdit> {
         let (_, edit) = self.keys.iter().find(|(key, _)| *key == wanted)?;
         Some(edit)
+    }
+
+    pub fn offers(&self, wanted: &QuickEdit) -> bool {
+        self.keys.iter().any(|(_, edit)| *edit == wanted)
     }
 }
 

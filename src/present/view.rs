@@ -1,4 +1,4 @@
-//! The rows of a view of the library, and the words for the quick edits that are made in one.
+//! The rows of a view of the library, and the words for changes that take one key.
 
 use std::collections::HashSet;
 
@@ -7,12 +7,12 @@ use url::Url;
 
 use crate::{
     base::{id::Id, origin, text, time},
-    jobs::Overview,
+    jobs::{self, Obstacle, Overview},
     kind::{
         FieldsExt, Kind, State, View,
         view::{Contents, Detail},
     },
-    review::{Caution, QuickChange, Workspace, tree},
+    review::{Caution, Passage, QuickChange, Workspace, tree},
     store::{Bodies, Item},
 };
 
@@ -39,6 +39,8 @@ pub struct Listing {
 pub struct ItemRow {
     pub id: Id,
     pub parent: Option<Id>,
+    /// The parent's own parent, whether or not either has a row.
+    pub grandparent: Option<Id>,
     pub depth: usize,
     pub title: String,
     pub state: Option<&'static State>,
@@ -118,15 +120,27 @@ fn row(workspace: &Workspace, item: &Item, depth: usize, detail: Detail) -> Resu
             overview.runs_in_brief(time::now())
         }
     };
+    let grandparent = match fields.parent() {
+        Some(parent) => workspace.store.parent_of(parent)?,
+        None => None,
+    };
     Ok(ItemRow {
         id: item.id,
         parent: fields.parent(),
+        grandparent,
         depth,
         title: fields.title().to_owned(),
         state: (kind.state)(fields),
         mark,
         detail,
     })
+}
+
+/// Why the runs that a view names will not happen, if that is certain.
+pub fn job_obstacle(workspace: &Workspace) -> Option<String> {
+    let obstacles = jobs::obstacles_to_scheduled(workspace, time::now()).ok()?;
+    let certain = obstacles.into_iter().find(Obstacle::is_certain)?;
+    Some(capitalised(&certain.to_string()))
 }
 
 fn site(address: &str) -> Option<String> {
@@ -141,6 +155,12 @@ pub fn ask_about_quick_edit(change: &QuickChange, title: &str) -> String {
         _ => text::count(change.ids.len(), "marked item"),
     };
     let mut question = format!("{}: {subject}?", capitalised(change.edit.label));
+    if change.left_out > 0 {
+        let others = text::count(change.left_out, "other marked item");
+        question.push_str(&format!(
+            "\nThat leaves out {others}, to which it does not apply."
+        ));
+    }
     for caution in &change.agreed {
         let line = match caution {
             Caution::Followers(count) => {
@@ -154,6 +174,21 @@ pub fn ask_about_quick_edit(change: &QuickChange, title: &str) -> String {
         question.push_str(&line);
     }
     question
+}
+
+/// Names struck text by its first line, since several lines do not read as one.
+pub fn struck(passage: &Passage) -> String {
+    let mut lines = passage.quote.lines().filter(|line| !line.trim().is_empty());
+    let first = lines.next().unwrap_or_default();
+    let heading = first.trim_start_matches('#').strip_prefix(' ');
+    let start = text::clip(heading.unwrap_or(first), 40);
+    match lines.count() {
+        0 => format!("Struck “{start}”"),
+        more => format!(
+            "Struck “{start}” and {} after it",
+            text::count(more, "line")
+        ),
+    }
 }
 
 fn capitalised(words: &str) -> String {

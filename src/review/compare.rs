@@ -12,7 +12,7 @@ use self::asked::Asked;
 use super::{Seen, Workspace};
 use crate::{
     base::id::Id,
-    document::{self, Change, Document, Fate, touches},
+    document::{self, Change, Document, Fate, Zone, touches},
     kind::{Fields, FieldsExt, Kind, Op},
     store::{Author, Bodies, Draft, Item, Missing, Note, Revision},
 };
@@ -196,17 +196,17 @@ impl<'a> Versions<'a> {
         };
         let not_asked_for = self.places_not_asked_for(&notes, &lineage, against, shown)?;
         for change in &comparison.changes {
-            let is_among =
-                |places: &[Range<usize>]| places.iter().any(|place| touches(place, &change.new));
-            comparison
-                .causes
-                .push(if !own.is_empty() && !is_among(&by_others) {
-                    Cause::Person
-                } else if is_among(&not_asked_for) {
-                    Cause::NotAskedFor
-                } else {
-                    Cause::Proposed
-                });
+            let is_by_others = by_others.iter().any(|place| touches(place, &change.new));
+            let is_not_asked_for = not_asked_for
+                .iter()
+                .any(|(zone, place)| *zone == change.zone && touches(place, &change.new));
+            comparison.causes.push(if !own.is_empty() && !is_by_others {
+                Cause::Person
+            } else if is_not_asked_for {
+                Cause::NotAskedFor
+            } else {
+                Cause::Proposed
+            });
         }
         if let ([], [_, before, ..]) = (own, given)
             && before.author == Author::Person
@@ -408,13 +408,14 @@ impl<'a> Versions<'a> {
     }
 
     /// What the revisions since `against` changed outside the notes that they answered, as places in `shown`.
+    /// What has been taken back since is left out, or its place would be held against the change beside it.
     fn places_not_asked_for(
         &mut self,
         notes: &[Note],
         lineage: &[Revision],
         against: Version,
         shown: Version,
-    ) -> Result<Vec<Range<usize>>> {
+    ) -> Result<Vec<(Zone, Range<usize>)>> {
         let mut places = Vec::new();
         for revision in lineage
             .iter()
@@ -445,11 +446,28 @@ impl<'a> Versions<'a> {
                 changes: &changes,
                 noted,
             };
-            let outside = changes.iter().filter(|change| !asked.covers(change));
-            places.extend(self.carry_forward(outside, after, shown)?);
+            let outside: Vec<&Change> = changes
+                .iter()
+                .filter(|change| !asked.covers(change))
+                .collect();
+            let carried = self.carry_forward(outside.iter().copied(), after, shown)?;
+            let remaining = self.changes(before, shown)?;
+            for (change, place) in outside.into_iter().zip(carried) {
+                let is_part_of = |other: &Change| {
+                    overlaps(&other.old, &change.old) || overlaps(&other.new, &place)
+                };
+                if after == shown || remaining.iter().any(is_part_of) {
+                    places.push((change.zone, place));
+                }
+            }
         }
         Ok(places)
     }
+}
+
+/// Whether they have any text in common.
+fn overlaps(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start.max(other.start) < one.end.min(other.end)
 }
 
 fn place_of_quote(note: &Note, document: &Document) -> Option<Range<usize>> {

@@ -8,6 +8,7 @@ use super::{Checked, Refusal, Submitted, Workspace, followers};
 use crate::{
     base::{id::Id, time},
     kind::{Fields, FieldsExt, Kind, Operation, QuickEdit},
+    store::Bodies,
 };
 
 /// The same quick edit to some items of one kind.
@@ -16,6 +17,8 @@ pub struct QuickChange {
     pub kind: Kind,
     pub edit: &'static QuickEdit,
     pub ids: Vec<Id>,
+    /// How many other items were chosen, whose kind or state does not offer the edit.
+    pub left_out: usize,
     /// What the person was told, and said yes to.
     pub agreed: Vec<Caution>,
 }
@@ -35,6 +38,7 @@ impl QuickChange {
             kind,
             edit,
             ids,
+            left_out: 0,
             agreed: Vec::new(),
         }
     }
@@ -47,6 +51,20 @@ impl Workspace {
         self.update_each_agreed(change.edit.name, &change.ids, &change.agreed, |item| {
             Operation::update(change.kind, item.id, patch.clone())
         })
+    }
+
+    /// Keeps only the items whose present state offers the edit, and counts the others.
+    pub fn leave_out_unsuited(&self, change: &mut QuickChange) -> Result<()> {
+        for id in std::mem::take(&mut change.ids) {
+            let item = self.store.item(id, Bodies::Without)?;
+            let state = item.and_then(|item| (item.kind.state)(&item.fields));
+            if state.is_some_and(|state| state.offers(change.edit)) {
+                change.ids.push(id);
+            } else {
+                change.left_out += 1;
+            }
+        }
+        Ok(())
     }
 
     /// What the change would do, as things stand, that a person may not expect.
@@ -86,10 +104,25 @@ impl Workspace {
         ids: &[Id],
         parent: Option<Id>,
     ) -> Result<Vec<Result<Submitted, Refusal>>> {
-        let mut patch = Fields::new();
-        patch.set_parent(parent);
-        self.update_each("move", ids, |item| {
-            Operation::update(kind, item.id, patch.clone())
+        self.move_each(
+            kind,
+            &ids.iter().map(|id| (*id, parent)).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Puts each item under the parent that comes with it, as one action.
+    pub fn move_each(
+        &self,
+        kind: Kind,
+        moves: &[(Id, Option<Id>)],
+    ) -> Result<Vec<Result<Submitted, Refusal>>> {
+        let ids: Vec<Id> = moves.iter().map(|(id, _)| *id).collect();
+        self.update_each("move", &ids, |item| {
+            let mut patch = Fields::new();
+            if let Some((_, parent)) = moves.iter().find(|(id, _)| *id == item.id) {
+                patch.set_parent(*parent);
+            }
+            Operation::update(kind, item.id, patch)
         })
     }
 }

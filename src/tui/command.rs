@@ -68,7 +68,7 @@ impl Purpose {
                     None => format!("The {what} of a new {kind}"),
                 }
             }
-            Self::NewParent(..) => "Move under which id? (empty for the top)".to_owned(),
+            Self::NewParent(..) => "Move under which id? (empty: the top)".to_owned(),
             Self::Tags(ids) => format!(
                 "Tags for {}, with commas between; -name takes one off",
                 items(ids)

@@ -38,8 +38,8 @@ impl Correction {
             (Recipient::Author, Some(author), _) => {
                 format!("Send {id} back to {author} with {notes}. Anything to add?")
             }
-            (.., 0) => format!("Revise {id}: what should change? (to the model)"),
-            _ => format!("Send {notes} on {id}. Anything to add? (to the model)"),
+            (.., 0) => format!("To the model: what should change in {id}?"),
+            _ => format!("To the model: {notes} on {id}. Anything to add?"),
         }
     }
 

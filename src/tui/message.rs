@@ -99,8 +99,8 @@ pub enum Write {
     AskAboutQuickEdit(QuickChange),
     /// Saves an item that was made from this typed text.
     Add(Operation, String),
-    /// Puts items under this one, or at the top.
-    Move(Kind, Vec<Id>, Option<Id>),
+    /// Puts each item under the one that comes with it, or at the top.
+    Move(Kind, Vec<(Id, Option<Id>)>),
     Tag(Vec<Id>, TagChange),
     Delete(Vec<Id>),
     Bundle(Vec<Id>, String),
@@ -137,6 +137,8 @@ pub enum Read {
     Matches(Arc<Document>, Highlighter),
     Edit(EditTarget),
     FindDelta,
+    /// It waits for `crontab`, so it is no part of reading a view.
+    JobObstacle,
 }
 
 /// A draft or an item to preview.
@@ -201,6 +203,8 @@ pub enum Reply {
     Edit(EditTarget, Result<OpenedEdit, Failure>),
     /// Why Delta cannot be used, if it cannot.
     FindDelta(Option<String>),
+    /// Why no job will run, if none will.
+    JobObstacle(Option<String>),
     /// How far a task has come, in words.
     TaskProgress(TaskId, String),
     Task(TaskId, Result<TaskOutput, Failure>),

@@ -37,4 +37,7 @@ pub const SYNTAX: [(&str, Style); 10] = [
     ("markup.deleted", BAD),
 ];
 
+/// Stands before a draft or an item that is marked. No state of any kind has this symbol.
+pub const MARKED: &str = "*";
+
 pub const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];

@@ -125,7 +125,7 @@ fn a_late_reply_leaves_an_open_dialog_alone() {
     story.press("E\x15\x13").press("jrmy words");
     story
         .unlock()
-        .sees("Revise #2")
+        .sees("what should change in #2")
         .sees("│ my words")
         .sees("Your text is kept");
     story.press("\x1bkE").sees("the text that you left unsaved");

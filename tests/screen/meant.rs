@@ -318,7 +318,9 @@ fn typing_for_a_field_that_did_not_open_gives_no_verdict() {
         .press("rshorter\r")
         .press("r")
         .sees("is being revised");
-    story.type_at(150, "drop a").sees("No text field opened");
+    story
+        .type_at(150, "drop a")
+        .sees("Those keys looked like typing");
     assert_eq!(verdicts(&mut story), "");
 
     let home = home_with(&TITLES);
@@ -384,4 +386,21 @@ fn a_key_that_is_still_held_from_before_the_start_gives_no_verdict() {
     let mut story = home.story(100, 24);
     story.type_at(200, "a").type_at(33, "aaaa");
     assert_eq!(verdicts(&mut story), "");
+}
+
+#[test]
+fn a_pasted_verdict_that_was_refused_does_not_take_back_the_next_one() {
+    let (home, mut story) = open();
+    story.is_locked = true;
+    story.wait(THINK).type_at(5, "ajk").wait(THINK);
+    let mut editing = home.command(&["edit", "1"]);
+    let edited = editing
+        .env("EDITOR", "sed -i s/^title:.*/title:\\ Renamed/")
+        .output()
+        .unwrap();
+    assert!(edited.status.success(), "{edited:?}");
+    story.unlock().sees("did not count");
+
+    story.press("d").sees("Declined").lacks("taken back");
+    assert!(!home.column(&["drafts"], "id").contains(&1.into()));
 }

@@ -95,7 +95,7 @@ fn a_long_plan_is_reviewed_with_no_prose_about_where_things_are() {
     story.find("Task 5.6").note("at night");
     story
         .press("r")
-        .sees("Send 3 notes")
+        .sees("To the model: 3 notes")
         .press("\r")
         .finish_tasks();
 
@@ -238,7 +238,7 @@ fn undoing_a_revision_makes_its_notes_unsent_again() {
         .sees("✎ change it")
         .lacks("✓")
         .press("r")
-        .sees("Send 1 note");
+        .sees("To the model: 1 note");
 }
 
 #[test]

@@ -37,10 +37,7 @@ fn tab_sends_notes_to_the_author_whose_revision_is_audited_against_them() {
     let sandbox = proposed_by_pi();
     sandbox.ok(&["note", "1", "--quote", "ten minutes", "too short"]);
     let mut story = sandbox.story(120, 30);
-    story
-        .press("r")
-        .sees("(to the model)")
-        .sees("to the author");
+    story.press("r").sees("To the model:").sees("to the author");
     story.press("\t").sees("Send #1 back to pi with 1 note");
     story.press("be exact\r").sees("↩ Jam");
     story.sees("sent back to pi").sees("too short · sent back");

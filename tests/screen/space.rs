@@ -59,13 +59,13 @@ fn a_backlog_of_small_sessions_shares_one_heading() {
     let mut story = home.story(80, 24);
     story.sees("40 small sessions").sees("asked");
     assert!(
-        lines_with(&story.text(), "has a longish title") > 16,
+        lines_with(&story.text(), "longish title") > 15,
         "{}",
         story.text()
     );
 
     story.press("h").sees("This is the first session");
-    story.press("l").sees("▸ Task2 ").sees("request 2");
+    story.press("l").sees("▸ #2 todo Task2 ").sees("request 2");
     story
         .press("d")
         .sees("Other sessions have 42 drafts")
@@ -75,7 +75,56 @@ fn a_backlog_of_small_sessions_shares_one_heading() {
         .sees("│ the big one")
         .press("l")
         .sees("This is the last session");
-    story.press("h").sees("▸ Task40 ");
+    story.press("h").sees("▸ #40 todo Task40 ");
+}
+
+#[test]
+fn in_a_backlog_the_selected_draft_is_whole_and_a_verdict_goes_on_to_the_next() {
+    let home = Sandbox::new();
+    for number in 1..=40 {
+        home.propose(
+            "",
+            &[todo(&format!(
+                "Task{number} has a title that goes on to its end{number}"
+            ))],
+        );
+    }
+    let mut story = home.story(80, 24);
+    let list = |text: String| -> String {
+        text.lines()
+            .flat_map(|line| line.chars().take(32))
+            .collect()
+    };
+    story
+        .press("jjd")
+        .sees("▸ #4 todo Task4")
+        .press("s")
+        .sees("▸ #5 todo");
+    assert_has!(list(story.text()), "end5");
+    assert_has!(list(story.press(">").text()), "▸ #40 todo", "end40");
+    story.press("d").sees("▸ #1 todo");
+    story
+        .press("M")
+        .sees("1 Drafts · 38 marked of 38 ")
+        .sees("* #1");
+}
+
+#[test]
+fn a_prompt_and_a_folded_pane_say_all_of_it_at_80_columns() {
+    let home = Sandbox::new();
+    home.ok(&["todo", "add", "Chore"]);
+    let mut story = home.story(80, 24);
+    story
+        .press("LM")
+        .sees("Move under which id? (empty: the top)");
+    story
+        .press("\x1bt")
+        .sees("Tags for 1 item")
+        .sees("takes one off");
+
+    let home = home_with(&["one"]);
+    home.story(80, 24).press("ruse minutes\x14\r");
+    home.story(80, 24).sees("4 Top of mind · 1 rule only");
 }
 
 #[test]
@@ -129,9 +178,13 @@ fn a_key_that_cannot_act_says_why() {
         .sees("No action has the key %; ? lists the keys");
     story.press("t").sees("t (record) does nothing here");
     story.press("m").sees("No pending draft is listed");
-    story
-        .press("L-")
-        .sees("the selected item has no such state");
+    story.press("i").sees("run `drafts-tui import` in a shell");
+    story.press("U").sees("masked secrets can be shown only on");
+    home_with(&["one"])
+        .story(100, 24)
+        .press("S")
+        .sees("nothing to send again");
+    story.press("L-").sees("#1 has no state to change");
     story
         .press(")")
         .sees("these items do not go under one another");
@@ -202,4 +255,16 @@ fn the_commands_are_listed_by_job() {
         );
         assert!(!help.contains(['\x1b', '{']), "{help}");
     }
+}
+
+#[test]
+fn the_delta_pane_says_what_delta_is_and_does_not_offer_to_record_without_it() {
+    let mut home = Sandbox::new();
+    home.set("DRAFTS_TUI_DELTA", "~/missing");
+    let mut screen = home.terminal(&[], 120, 36);
+    screen
+        .sees("not installed")
+        .press("3")
+        .sees("an optional program from Zed");
+    screen.press("t").sees("There is nothing to record to");
 }

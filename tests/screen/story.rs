@@ -207,7 +207,7 @@ impl Story {
             match request {
                 Request::Write(write) => self.writes.push_back(write),
                 // What is installed on this machine must not show in a story.
-                Request::Read(Read::FindDelta) => {}
+                Request::Read(Read::FindDelta | Read::JobObstacle) => {}
                 Request::Read(read) => self.reads.push_back(read),
                 Request::Start(id, task) => self.tasks.push((id, task)),
                 Request::Cancel(id) => self.tasks.retain(|(own, _)| *own != id),

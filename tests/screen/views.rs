@@ -1,6 +1,7 @@
 //! Stories of the views of the library, and of the keys that change an item's state.
 
 use crossterm::event::{Event, KeyCode};
+use drafts_tui::tui::message::{Read, Request};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, source, todo};
@@ -204,13 +205,8 @@ fn sources_are_read_as_they_are_scrolled_to() {
         .press("L")
         .sees("newest sources · 450")
         .sees("▸ #450 Note 450.");
-    story
-        .sees("note · ")
-        .press(">")
-        .sees("▸ #251 ")
-        .press(">>")
-        .sees("▸ #1 Note 1.");
-    story.press(" ");
+    story.sees("note · ").press(">").sees("▸ #1 Note 1.");
+    story.press(" ").sees("#1 has no state to change");
     assert_eq!(field(&home, "1", "revision"), 1);
 }
 
@@ -221,13 +217,14 @@ fn a_hit_shows_its_state_and_stays_when_a_tick_makes_it_miss_the_filter() {
     story
         .press("/status:done\r")
         .sees("1 hit")
-        .sees("#5 ☑ Long ago");
+        .sees("☑ #5 Long ago");
     story
         .press("/status:open\r")
         .sees("4 hits")
-        .sees("▸ #4 ☐ Rest");
-    story.press(" ").sees("▸ #4 ☐ Rest").sees("X finish");
-    story.press("X").sees("3 hits").sees("▸ #4 ☑ Rest");
+        .sees("▸ ☐ #4 Rest");
+    story.press(" ").sees("▸ ☐ #4 Rest").sees("X finish");
+    story.sees("#4 is pending; press X");
+    story.press("X").sees("3 hits").sees("▸ ☑ #4 Rest");
     story.press("X").sees("Reopened #4").sees("4 hits");
     assert_eq!(field(&home, "3", "status"), "pending");
 }
@@ -275,4 +272,114 @@ fn drafts_are_filtered_by_the_state_that_they_would_set() {
     home.propose("", &[todo("Fresh"), finish]);
     let mut story = home.story(120, 35);
     story.press("fstatus:done").sees("1 of 2").sees("▸ #7");
+}
+
+#[test]
+fn marked_items_whose_state_does_not_offer_the_edit_are_left_out() {
+    let home = home_with_todos();
+    home.ok(&["todo", "start", "2"]);
+    let mut story = home.story(120, 35);
+    story
+        .press("Ljmms")
+        .sees("Pause: #2 Build?")
+        .sees("leaves out 1 other marked item");
+    story.press("y");
+    assert_eq!(field(&home, "2", "status"), "pending");
+    assert_eq!(field(&home, "3", "revision"), 1);
+
+    home.ok(&["add", "--title", "Quokkas", "They live on an island"]);
+    story.notice_changes().press("/quokkas\rm/rest\rm/long\rm");
+    story
+        .sees("3 marked")
+        .press("X")
+        .sees("Finish: #4 Rest?")
+        .sees("2 other marked items");
+    story.press("y").sees("Finished #4");
+    assert_eq!(field(&home, "5", "revision"), 2);
+}
+
+#[test]
+fn moving_out_goes_by_the_real_tree_and_not_by_the_rows() {
+    let home = home_with_todos();
+    home.ok(&["todo", "done", "2"]);
+    home.ok(&["todo", "add", "Left over", "--under", "2"]);
+    let mut story = home.story(120, 35);
+    story.press("L>").lacks("☑ #2").press("(").sees("Moved #6");
+    assert_eq!(field(&home, "6", "parentId"), 1);
+}
+
+#[test]
+fn marked_todos_move_in_and_out_together() {
+    let home = home_with_todos();
+    let parents = || ["2", "3", "4"].map(|id| field(&home, id, "parentId"));
+    let mut story = home.story(120, 35);
+    story
+        .press("Ljmm(")
+        .sees("Move 2 marked items out by one level?");
+    story.press("y");
+    assert_eq!(parents(), [Value::Null, Value::Null, Value::Null]);
+    story.press("<jmmm)y");
+    assert_eq!(parents(), [1, 1, 1]);
+
+    // A marked step goes along with its marked parent.
+    story.press(">)<jjmm(y");
+    assert_eq!(parents(), [json!(1), Value::Null, json!(3)]);
+}
+
+#[test]
+fn a_view_that_tells_of_times_is_read_again_each_minute() {
+    let home = Sandbox::new();
+    home.ok(&["add", "a note"]);
+    let mut story = home.story(120, 35);
+    story.press("L").requests.clear();
+    story.wait(150_000);
+    let is_view = |request: &&Request| matches!(request, Request::Read(Read::View(_)));
+    assert_eq!(story.requests.iter().filter(is_view).count(), 2);
+}
+
+#[test]
+fn the_jobs_view_says_when_nothing_would_run_them() {
+    let home = Sandbox::new();
+    home.write("data/config.toml", "[jobs]\ncommand = 'true'");
+    add_job(
+        &home,
+        json!({"title": "Weekly", "prompt": "p", "schedule": "0 9 * * 1"}),
+    );
+    let mut screen = home.terminal(&[], 80, 24);
+    screen
+        .sees("Weekly")
+        .press("L")
+        .sees("│ ! Nothing will run yet");
+    home.ok(&["job", "crontab", "--install"]);
+    home.ok(&["todo", "add", "Anything"]);
+    screen.loses("│ ! Nothing will run yet");
+}
+
+#[test]
+fn long_titles_are_wrapped_in_a_view_and_a_wide_screen_gives_them_room() {
+    let home = Sandbox::new();
+    let title = "Replace the eviction policy of the cache before the winter sale";
+    home.ok(&["todo", "add", title]);
+    home.ok(&["todo", "add", "Write to all the customers about the move"]);
+    let mut story = home.story(80, 24);
+    story.press("L").lacks("…").click(12, 6).sees("▸ ☐ #2");
+    home.story(200, 50)
+        .press("L")
+        .sees(&format!("▸ ☐ #1 {title}"));
+}
+
+#[test]
+fn a_key_that_does_not_suit_the_item_or_the_list_names_one_that_does() {
+    let home = home_with_todos();
+    let mut story = home.story(120, 35);
+    story
+        .press("L> -")
+        .sees("#4 is done; press space to reopen it, or s to start it");
+    story.press("f").sees("press / and type kind:todo");
+    story.press("/rest\r?").sees("│ Hits and items");
+    let text = story.text();
+    assert!(
+        text.find("Hits and items") < text.find("Review a draft"),
+        "{text}"
+    );
 }

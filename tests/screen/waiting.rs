@@ -182,7 +182,7 @@ fn the_recipient_follows_a_wait_that_starts_while_the_draft_is_shown() {
     let mut sandbox = Sandbox::new();
     propose_as_pi(&mut sandbox, "Boil lids");
     let mut story = sandbox.story(120, 30);
-    story.press("r").sees("(to the model)").press("\x1b");
+    story.press("r").sees("To the model:").press("\x1b");
     let mut waiting = start_waiting(&sandbox, 1);
     story
         .notice_changes()

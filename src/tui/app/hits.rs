@@ -60,21 +60,27 @@ impl App {
         }
     }
 
-    /// The item whose state says what a key does: the first that is marked, or else the selected one.
+    /// The item whose state says what a key does: the first marked one that has a state, or else the selected one.
     pub(super) fn leading_item(&self) -> Option<Selected> {
         if self.focus != PaneId::Search {
             return None;
         }
-        match self.selection().marked().first() {
-            Some(id) if self.shows_view() => self.library.find(*id),
-            Some(id) => self.search.find(*id),
-            None => self.selected_item(),
-        }
+        let marked = self.selection().marked();
+        let with_state = marked.iter().find(|item| item.state.is_some());
+        let Some(leader) = with_state.or(marked.first()) else {
+            return self.selected_item();
+        };
+        let as_listed = if self.shows_view() {
+            self.library.find(leader.id)
+        } else {
+            self.search.find(leader.id)
+        };
+        as_listed.or_else(|| Some(leader.clone()))
     }
 
     fn toggle_mark(&mut self) {
         if let Some(selected) = self.selected_item() {
-            self.selection_mut().toggle_mark(selected.id);
+            self.selection_mut().toggle_mark(selected);
             self.step_in(PaneId::Search, Step::By(1));
         }
     }
@@ -97,7 +103,7 @@ impl App {
     pub(super) fn chosen_items(&mut self, pressed_at: Instant) -> Option<Vec<Id>> {
         let marked = self.selection().marked();
         if !marked.is_empty() {
-            return Some(marked.to_vec());
+            return Some(marked.iter().map(|item| item.id).collect());
         }
         Some(vec![self.selected_before(pressed_at)?.id])
     }

@@ -207,7 +207,7 @@ impl App {
                 "That key came straight after your typing and was ignored; pause, and press it again"
             }
             (Some(Doubt::RanOn(TextEnd::NeverOpened)), _) => {
-                "No text field opened, so your typing was ignored; pause a moment to go on"
+                "Those keys looked like typing, and no text field is open, so they were ignored. Wait a second, then go on."
             }
             (Some(Doubt::RanOn(TextEnd::Sent)), _) => {
                 "The typing after Enter was ignored; pause a moment to go on. Ctrl-J adds a line."
@@ -241,7 +241,12 @@ impl App {
             }
             Action::Delta(action) => self.obey_with(self.delta.act(action), argument),
             Action::Text(action) => self.act_on_text(action, argument, stroke.at),
-            Action::Preview(action) => self.act_on_preview(action),
+            Action::Preview(action) => {
+                if action == PreviewAction::PageDown {
+                    self.explain_unless_page_turns(stroke);
+                }
+                self.act_on_preview(action);
+            }
             Action::TopOfMind(action) => {
                 if let Some(command) = self.top_of_mind.act(action) {
                     self.obey(command);

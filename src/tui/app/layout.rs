@@ -7,7 +7,9 @@ use crate::tui::{dialog::Dialog, keys::PaneId, pane::View, widget};
 
 /// Below this many columns the screen shows one pane.
 const NARROW: u16 = 64;
-const WIDEST_PANES: u16 = 64;
+/// The panes grow beyond this only with what a wide preview leaves.
+const WIDE_PANES: u16 = 64;
+const WIDE_PREVIEW: u16 = 104;
 const PROMPT_ROWS: u16 = 7;
 const FIND_ROWS: u16 = 3;
 /// With fewer rows than this there is no room for notices.
@@ -87,7 +89,8 @@ impl Areas {
             self.preview = body;
         } else {
             let percent = if app.focus == PaneId::Search { 48 } else { 40 };
-            let width = (u32::from(body.width) * percent / 100).min(u32::from(WIDEST_PANES)) as u16;
+            let widest = WIDE_PANES.max(body.width.saturating_sub(WIDE_PREVIEW));
+            let width = (u32::from(body.width) * percent / 100).min(u32::from(widest)) as u16;
             let [left, right] =
                 Layout::horizontal([Constraint::Length(width), Constraint::Fill(1)]).areas(body);
             self.panes =

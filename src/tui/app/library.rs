@@ -6,13 +6,13 @@ use super::{App, notice::Until};
 use crate::{
     base::{id::Id, text},
     kind::{FieldsExt, Kind, Operation, QuickKey},
-    present::view::ask_about_quick_edit,
+    present::view::{Listing, ask_about_quick_edit},
     review::QuickChange,
     tui::{
         command::{Command, Purpose},
         dialog::{Dialog, question::About},
         keys::{LibraryAction, PaneId},
-        message::{Read, Request, Write},
+        message::{Failure, Read, Request, Write},
         pane::tabs::{Tab, Tabs},
     },
 };
@@ -32,13 +32,31 @@ impl App {
         self.focus == PaneId::Search && !self.search.has_query()
     }
 
+    fn is_view_on_screen(&self) -> bool {
+        self.shows_view() && self.has_panes()
+    }
+
     pub(super) fn request_view(&mut self) {
-        let is_shown = self.shows_view() && self.own_gate.is_none();
+        let is_shown = self.is_view_on_screen();
         self.library
             .set_in_use(is_shown && self.focus == PaneId::Search);
-        if is_shown && let Some(request) = self.library.take_request() {
+        if is_shown && let Some(request) = self.library.take_request(self.now) {
             self.requests.push(Request::Read(Read::View(request)));
         }
+    }
+
+    pub(super) fn on_listing(&mut self, listing: Result<Option<Listing>, Failure>) {
+        self.library.set_listing(listing);
+        if self.library.lists_runs() {
+            self.requests.push(Request::Read(Read::JobObstacle));
+        }
+    }
+
+    /// When the times in the view on screen are to be worked out again.
+    pub(super) fn view_expires_at(&self) -> Option<Instant> {
+        self.library
+            .expires_at()
+            .filter(|_| self.is_view_on_screen())
     }
 
     pub(super) fn tabs(&self) -> Tabs {
@@ -79,7 +97,7 @@ impl App {
             LibraryAction::Quick(key) => self.quick_edit(key, pressed_at),
             LibraryAction::TickHit => self.quick_edit(QuickKey::Tick, pressed_at),
             LibraryAction::Add => {
-                let parent = self.library.parent_row().map(|row| row.id);
+                let parent = self.library.listed_parent();
                 self.add(parent, argument);
             }
             LibraryAction::AddUnder => {
@@ -100,7 +118,7 @@ impl App {
         }
     }
 
-    /// What the key does depends on the state that is on screen: that of the first marked item, or else the selected.
+    /// What the key does depends on the state that is on screen: that of the leading item.
     fn quick_edit(&mut self, key: QuickKey, pressed_at: Instant) {
         if self.refuses_while_saving() {
             return;
@@ -139,6 +157,10 @@ impl App {
         title: &str,
         asked_at: Instant,
     ) {
+        if change.ids.is_empty() {
+            return self
+                .refuse("Nothing was changed: those items are no longer as they were shown");
+        }
         let question = ask_about_quick_edit(&change, title);
         if self.may_open_dialog(asked_at) {
             self.confirm(question, Write::QuickEdit(change), About::Nothing);
@@ -172,47 +194,70 @@ impl App {
     }
 
     fn move_in(&mut self, pressed_at: Instant) {
-        if self.refuses_while_saving() {
-            return;
-        }
-        let Some(selected) = self.selected_before(pressed_at) else {
+        let Some(ids) = self.items_to_move(pressed_at) else {
             return;
         };
-        match self.library.sibling_above() {
-            Some(sibling) => {
-                self.write(Write::Move(selected.kind, vec![selected.id], Some(sibling)))
-            }
-            None => self.refuse(format!(
-                "{} is the first at its level, so there is nothing above it to go under",
-                selected.id
-            )),
+        let mut moves = Vec::new();
+        for &id in &ids {
+            let Some(sibling) = self.library.sibling_above(id) else {
+                return self.refuse(format!(
+                    "{id} is the first at its level, so there is nothing above it to go under"
+                ));
+            };
+            moves.push((id, Some(sibling)));
         }
+        self.move_or_ask(moves, "in");
     }
 
     fn move_out(&mut self, pressed_at: Instant) {
-        if self.refuses_while_saving() {
-            return;
-        }
-        let Some(selected) = self.selected_before(pressed_at) else {
+        let Some(ids) = self.items_to_move(pressed_at) else {
             return;
         };
-        if self.library.row().is_some_and(|row| row.parent.is_none()) {
-            return self.refuse(format!("{} is at the top level already", selected.id));
+        let mut moves = Vec::new();
+        for &id in &ids {
+            let Some(row) = self.library.row_of(id).filter(|row| row.parent.is_some()) else {
+                return self.refuse(format!("{id} is at the top level already"));
+            };
+            moves.push((id, row.grandparent));
         }
-        let grandparent = self.library.parent_row().and_then(|row| row.parent);
-        self.write(Write::Move(selected.kind, vec![selected.id], grandparent));
+        self.move_or_ask(moves, "out");
+    }
+
+    /// An item that is under a marked one goes along with that, and needs no move of its own.
+    fn items_to_move(&mut self, pressed_at: Instant) -> Option<Vec<Id>> {
+        if self.refuses_while_saving() {
+            return None;
+        }
+        let mut ids = self.chosen_items(pressed_at)?;
+        ids.retain(|id| !self.library.is_under_a_mark(*id));
+        Some(ids)
+    }
+
+    fn move_or_ask(&mut self, moves: Vec<(Id, Option<Id>)>, direction: &str) {
+        let Some(kind) = self.library.kind() else {
+            return;
+        };
+        let marked = self.selection().marked().len();
+        if marked == 0 {
+            return self.write(Write::Move(kind, moves));
+        }
+        let items = text::count(marked, "marked item");
+        let question = format!("Move {items} {direction} by one level?");
+        self.confirm(question, Write::Move(kind, moves), About::Nothing);
     }
 
     pub(super) fn move_under_typed(&mut self, kind: Kind, ids: Vec<Id>, typed: &str) {
-        if typed.is_empty() {
-            return self.write(Write::Move(kind, ids, None));
-        }
-        match typed.parse() {
-            Ok(parent) => self.write(Write::Move(kind, ids, Some(parent))),
-            Err(_) => self.refuse(format!(
-                "Nothing was moved: “{}” is not an id such as 42",
-                text::clip(typed, 40)
-            )),
-        }
+        let parent = match typed.parse() {
+            Ok(parent) => Some(parent),
+            Err(_) if typed.is_empty() => None,
+            Err(_) => {
+                return self.refuse(format!(
+                    "Nothing was moved: “{}” is not an id such as 42",
+                    text::clip(typed, 40)
+                ));
+            }
+        };
+        let moves = ids.into_iter().map(|id| (id, parent)).collect();
+        self.write(Write::Move(kind, moves));
     }
 }

@@ -222,6 +222,7 @@ impl App {
             self.keyboard.wake_at(),
             self.keep_due_at(),
             self.gate_deadline(),
+            self.view_expires_at(),
             spinner,
             mark_seen,
         ]
@@ -425,6 +426,7 @@ impl App {
             has_record: matches!(self.preview.subject(), Subject::Record(_)),
             has_revisions: card.revisions > 1,
             has_changes: card.has_changes(),
+            is_on_change: self.preview.change_under_cursor().is_some(),
             has_matches: self.preview.has_matches(),
             has_hit: self.focus == PaneId::Search && self.selected_item().is_some(),
             has_tabs: self.shows_tabs(),

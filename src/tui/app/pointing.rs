@@ -186,7 +186,9 @@ impl App {
             .iter()
             .any(PlacedNote::was_not_dealt_with)
         {
-            return self.refuse("No note was sent and left with its text unchanged");
+            return self.refuse(
+                "There is nothing to send again: no revision has passed over a note of yours",
+            );
         }
         if self.refuse_while_revising(draft.id) {
             return;

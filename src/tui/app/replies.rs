@@ -44,7 +44,8 @@ impl App {
             Reply::Card(view, card) => self.on_card(view, card),
             Reply::Search(lookup, results) => self.on_results(lookup, results),
             Reply::Refined(lookup, results) => self.on_refined(lookup, results),
-            Reply::View(listing) => self.library.set_listing(listing),
+            Reply::View(listing) => self.on_listing(listing),
+            Reply::JobObstacle(obstacle) => self.library.set_job_obstacle(obstacle),
             Reply::DraftsWith(filter, ids) => self.drafts.set_found_by_text(&filter, ids),
             Reply::Colours(document, colours) => self.preview.set_colours(&document, colours),
             Reply::Matches(document, highlighter, matches) => {
@@ -213,6 +214,7 @@ impl App {
 
     fn on_write_failed(&mut self, pending: PendingWrite, failure: Failure) {
         self.retractable.forget_latest();
+        self.retractable.forget_refused(&self.writes.deciding());
         match &pending.write {
             Write::SaveEdit(edit, text) if self.may_open_dialog(pending.asked_at) => {
                 self.on_edit_refused(edit.clone(), text, failure, pending.asked_at);

@@ -56,6 +56,12 @@ impl Retractable {
         }
     }
 
+    /// A verdict that is neither saved nor still `being_saved` was refused, so there is nothing of it to take back.
+    pub fn forget_refused(&mut self, being_saved: &[Id]) {
+        self.verdicts
+            .retain(|recent| recent.is_saved || being_saved.contains(&recent.draft));
+    }
+
     pub fn note_undo(&mut self, key_at: Instant) {
         let latest = self.latest.take();
         self.undo = latest.map(|verdict| RecentUndo { key_at, verdict });

@@ -234,6 +234,7 @@ impl App {
         for one in &decided {
             self.retractable.note_saved(one.draft.id);
         }
+        self.retractable.forget_refused(&self.writes.deciding());
         if decided.is_empty() {
             self.retractable.forget_latest();
         }

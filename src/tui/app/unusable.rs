@@ -3,8 +3,11 @@
 use crossterm::event::{KeyCode, KeyEvent};
 
 use super::App;
-use crate::tui::keys::{
-    Action, Doubt, Keystroke, LibraryAction, Risk, ScreenAction, TextEnd, key_name,
+use crate::{
+    kind::QuickKey,
+    tui::keys::{
+        Action, Doubt, Keystroke, LibraryAction, PaneId, Risk, ScreenAction, TextEnd, key_name,
+    },
 };
 
 impl App {
@@ -21,6 +24,11 @@ impl App {
         if matches!(stroke.doubt, Some(Doubt::Pasted { .. })) {
             return;
         }
+        let filter = Action::Screen(ScreenAction::Filter);
+        if self.focus == PaneId::Search && self.keys.is_key_of(filter, stroke.key) {
+            self.keyboard.expect_run_on(TextEnd::NeverOpened);
+            return self.refuse(self.how_to_narrow(&key));
+        }
         let situation = self.situation();
         let Some(entry) = self.keys.unusable(stroke.key, &situation) else {
             let help = self.keys.key_of(Action::Screen(ScreenAction::Help));
@@ -33,11 +41,66 @@ impl App {
         if opens_a_field && entry.action != Action::Library(LibraryAction::Add) {
             self.keyboard.expect_run_on(TextEnd::NeverOpened);
         }
-        let reason = entry.scope.why_not(&situation);
+        let about_item = match entry.action {
+            Action::Library(LibraryAction::Quick(_) | LibraryAction::TickHit) => {
+                self.keys_of_item()
+            }
+            _ => None,
+        };
+        let reason = about_item.unwrap_or_else(|| entry.scope.why_not(&situation).to_owned());
         self.refuse(format!(
             "{key} ({}) does nothing here: {reason}",
             entry.name
         ));
+    }
+
+    fn how_to_narrow(&self, key: &str) -> String {
+        let search = self.keys.key_of(Action::Screen(ScreenAction::Search));
+        let filter = match self.situation().view {
+            Some(kind) => format!("kind:{kind}"),
+            None => "a filter such as since:2w".to_owned(),
+        };
+        format!(
+            "{key} is for drafts. To narrow this list, press {search} and type {filter} and some words"
+        )
+    }
+
+    /// The state of the item that the quick keys go by, and which of them it takes.
+    fn keys_of_item(&self) -> Option<String> {
+        let item = self.leading_item()?;
+        let Some(state) = item.state else {
+            return Some(format!("{} has no state to change", item.id));
+        };
+        let mut offers = Vec::new();
+        for &(key, edit) in state.keys {
+            let action = match key {
+                QuickKey::Tick if !self.shows_view() => LibraryAction::TickHit,
+                key => LibraryAction::Quick(key),
+            };
+            let name = self.keys.key_of(Action::Library(action));
+            offers.push(format!("{name} to {} it", edit.name));
+        }
+        Some(format!(
+            "{} is {}; press {}",
+            item.id,
+            state.label,
+            offers.join(", or ")
+        ))
+    }
+
+    /// The key that ticks in a view turns the page elsewhere, which in a short text shows nothing.
+    pub(super) fn explain_unless_page_turns(&mut self, stroke: &Keystroke) {
+        let tick = Action::Library(LibraryAction::Quick(QuickKey::Tick));
+        let may_be_a_tick = !self.is_zoomed && self.keys.is_key_of(tick, stroke.key);
+        if may_be_a_tick
+            && self.preview.shows_the_end()
+            && let Some(about_item) = self.keys_of_item()
+        {
+            let key = self.keys.key_of(tick);
+            self.refuse(format!(
+                "{key} turns the page here, and this is the last. {about_item}"
+            ));
+        }
     }
 
     /// For a key that is no answer to the open question or list.

@@ -71,7 +71,7 @@ impl Writes {
     pub fn is_changing(&self, item: Id) -> bool {
         self.newest_first().any(|write| match write {
             Write::QuickEdit(change) => change.ids.contains(&item),
-            Write::Move(_, ids, _) => ids.contains(&item),
+            Write::Move(_, moves) => moves.iter().any(|(id, _)| *id == item),
             _ => false,
         })
     }

@@ -223,10 +223,10 @@ fn kind_choices(entry: &'static Entry, typed: &str) -> Vec<Choice> {
     kinds.map(choice).collect()
 }
 
-/// The topics of the focused pane come first.
+/// The topics for what the focused pane shows come first.
 fn rows_by_topic(situation: &Situation) -> Vec<Row> {
     let mut topics = Vec::from_iter(TOPICS);
-    topics.sort_by_key(|topic| topic.pane != Some(situation.focus));
+    topics.sort_by_key(|topic| !topic.is_in_use(situation));
     let mut rows = Vec::new();
     for topic in topics {
         rows.push(Row::Heading(topic.title));

@@ -3,12 +3,17 @@
 use std::time::Instant;
 
 use crossterm::event::KeyEvent;
-use ratatui::{Frame, layout::Rect};
+use ratatui::{
+    Frame,
+    layout::{Constraint, Layout, Rect},
+    text::Line,
+};
 
 use crate::tui::{
     command::Purpose,
     keys::{Doubt, Keystroke},
     message::{Typed, Write},
+    theme,
     widget::{self, TextField},
 };
 
@@ -140,8 +145,19 @@ impl Prompt {
         hints
     }
 
+    /// What the border has no room for of the title goes on above the text.
     pub fn draw(&self, frame: &mut Frame, area: Rect) {
-        let inner = widget::open_box(frame, &self.purpose.title(), area);
-        self.field.draw(frame, inner);
+        let width = usize::from(widget::inside(area).width);
+        let title = widget::wrapped(&self.purpose.title(), width);
+        let inner = widget::open_box(frame, title.first().map_or("", String::as_str), area);
+        let rest = title.iter().skip(1);
+        let rows = u16::try_from(rest.len())
+            .unwrap_or(u16::MAX)
+            .min(inner.height / 2);
+        let [above, typed] =
+            Layout::vertical([Constraint::Length(rows), Constraint::Fill(1)]).areas(inner);
+        let lines = rest.map(|row| Line::styled(row.as_str(), theme::HEADING));
+        widget::render_lines(frame, lines, above);
+        self.field.draw(frame, typed);
     }
 }

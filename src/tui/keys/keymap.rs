@@ -3,7 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{ACTIONS, Action, Entry, LibraryAction, Rank, ScreenAction, Situation};
+use super::{
+    ACTIONS, Action, Entry, LibraryAction, PaneId, Rank, ScreenAction, Situation, TextAction,
+};
 use crate::{
     base::{config::Config, origin},
     kind::QuickKey,
@@ -147,6 +149,13 @@ impl Keymap {
         self.0.iter().find(|binding| binding.entry.action == action)
     }
 
+    /// Whether the key is one of the action's, usable here or not.
+    pub fn is_key_of(&self, action: Action, key: KeyEvent) -> bool {
+        let chord = Chord::of(key);
+        self.binding(action)
+            .is_some_and(|binding| binding.keys.iter().any(|own| own.chord == chord))
+    }
+
     pub fn keys_of(&self, action: Action) -> Vec<&str> {
         match self.binding(action) {
             Some(binding) => binding.keys.iter().map(|key| key.name.as_str()).collect(),
@@ -180,7 +189,7 @@ impl Keymap {
                 hints.push(Hint {
                     key: &key.name,
                     word,
-                    rank: binding.entry.rank,
+                    rank: hint_rank(binding.entry, situation),
                 });
             }
         }
@@ -199,6 +208,16 @@ impl Keymap {
             }
         }
         hints
+    }
+}
+
+/// On a change, taking it back matters more than quitting, to which the help also leads.
+fn hint_rank(entry: &Entry, situation: &Situation) -> Rank {
+    let can_take_back = situation.is_on_change && situation.focus == PaneId::Drafts;
+    match entry.action {
+        Action::Text(TextAction::Revert) if can_take_back => Rank::First,
+        Action::Screen(ScreenAction::Quit) if can_take_back => Rank::Third,
+        _ => entry.rank,
     }
 }
 

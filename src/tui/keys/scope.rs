@@ -40,6 +40,8 @@ pub struct Situation {
     pub has_revisions: bool,
     /// The preview is of a draft that differs from an earlier state.
     pub has_changes: bool,
+    /// The cursor is on one of those changes.
+    pub is_on_change: bool,
     pub has_matches: bool,
     pub has_hit: bool,
     /// The search pane has the focus and no query.
@@ -157,17 +159,20 @@ impl Scope {
             Self::Revisions => "there is no other revision",
             Self::Matches => "nothing has been found in the preview",
             Self::Task => "nothing is running",
-            Self::Secrets => "only the screen that `gate` opens knows masked secrets",
+            Self::Secrets if situation.has_panes => {
+                "masked secrets can be shown only on the screen that `drafts-tui gate` opens"
+            }
+            Self::Secrets => "no secret is masked in this text",
             _ if !situation.has_panes => "this screen shows one text alone",
             Self::Panes => "",
             Self::MeaningOff => "it works in pane 2, while search by meaning is off",
-            Self::Import => "it is for an empty library, and `drafts-tui import` for the rest",
+            Self::Import => "to import notes or pi's data, run `drafts-tui import` in a shell",
             Self::Hit | Self::Tree | Self::Quick(_) | Self::TickInView
                 if is_in_search && !situation.has_hit =>
             {
                 "no item is selected"
             }
-            Self::Quick(_) if is_in_search => "the selected item has no such state to go to",
+            Self::Quick(_) if is_in_search => "the selected item cannot be changed in that way",
             Self::Tree if situation.view.is_some() => "these items do not go under one another",
             Self::Hit | Self::Quick(_) | Self::In(PaneId::Search) => {
                 "it works on hits and items, in pane 2"

@@ -1,57 +1,61 @@
 //! The order in which the help lists the actions: by job, and the commonest first.
 
-use super::{ACTIONS, Entry, PaneId};
+use super::{ACTIONS, Entry, PaneId, Situation, scope::Scope};
 
 pub struct Topic {
     pub title: &'static str,
-    /// The help opens on this topic while that pane has the focus.
-    pub pane: Option<PaneId>,
+    /// The help opens on this topic while that holds.
+    scope: Option<Scope>,
     /// The names of its actions.
     names: &'static [&'static str],
 }
 
 #[rustfmt::skip]
 pub static TOPICS: &[Topic] = &[
-    Topic { title: "Review a draft", pane: Some(PaneId::Drafts), names: &[
+    Topic { title: "Review a draft", scope: Some(Scope::Text), names: &[
         "accept", "revise", "decline", "skip", "undo", "decline-because", "mark", "mark-all", "cancel",
     ] },
-    Topic { title: "Get around", pane: None, names: &[
+    Topic { title: "Get around", scope: None, names: &[
         "down", "up", "search", "library", "filter", "zoom", "back", "quit", "next-pane", "previous-pane",
         "next-session", "previous-session", "first", "last", "drafts", "hits", "delta", "top-of-mind",
     ] },
-    Topic { title: "Point at part of a draft", pane: None, names: &[
+    Topic { title: "Point at part of a draft", scope: None, names: &[
         "note", "next-block", "previous-block", "strike", "edit-block", "select", "next-word", "previous-word",
         "next-note", "previous-note", "resend",
     ] },
-    Topic { title: "See what changed", pane: None, names: &[
+    Topic { title: "See what changed", scope: Some(Scope::Changes), names: &[
         "next-change", "previous-change", "revert", "fold", "earlier", "later", "compare", "restore",
     ] },
-    Topic { title: "Read", pane: None, names: &[
+    Topic { title: "Read", scope: None, names: &[
         "page-down", "page-up", "top", "bottom", "find", "next-match", "previous-match", "outline", "view",
         "half-down", "half-up", "scroll-down", "scroll-up", "secrets",
     ] },
-    Topic { title: "Write and copy", pane: None, names: &[
+    Topic { title: "Write and copy", scope: None, names: &[
         "edit", "new", "blank", "copy", "copy-url", "open", "edit-here",
     ] },
-    Topic { title: "Todos, reading and jobs", pane: Some(PaneId::Search), names: &[
+    Topic { title: "Todos, reading and jobs", scope: Some(Scope::View), names: &[
         "tick", "next-view", "previous-view", "add", "add-under", "start", "drop", "move-in", "move-out", "move",
         "tick-hit",
     ] },
-    Topic { title: "Hits and items", pane: Some(PaneId::Search), names: &[
+    Topic { title: "Hits and items", scope: Some(Scope::In(PaneId::Search)), names: &[
         "mark-hit", "tag", "delete", "export", "bundle", "bookmark", "ask-with",
     ] },
-    Topic { title: "Top of mind", pane: Some(PaneId::TopOfMind), names: &[
+    Topic { title: "Top of mind", scope: Some(Scope::In(PaneId::TopOfMind)), names: &[
         "set", "toggle", "forget", "level", "approve",
     ] },
-    Topic { title: "Delta", pane: Some(PaneId::Delta), names: &[
+    Topic { title: "Delta", scope: Some(Scope::In(PaneId::Delta)), names: &[
         "record", "threads", "find-thread", "read-thread", "save-thread", "retry", "copy-thread",
     ] },
-    Topic { title: "The program", pane: None, names: &[
+    Topic { title: "The program", scope: None, names: &[
         "help", "palette", "import", "meaning-on", "repaint", "suspend",
     ] },
 ];
 
 impl Topic {
+    pub fn is_in_use(&self, situation: &Situation) -> bool {
+        self.scope.is_some_and(|scope| scope.holds(situation))
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &'static Entry> {
         let named = |name: &&str| ACTIONS.iter().find(|entry| entry.name == *name);
         self.names.iter().filter_map(named)

@@ -20,6 +20,8 @@ use crate::{
     },
 };
 
+const WHAT_IT_IS: &str = "Delta is an optional program from Zed. It can keep your pi sessions and your verdicts as threads, to read, search and share.";
+
 #[derive(Default)]
 pub struct DeltaPane {
     status: Status,
@@ -82,6 +84,8 @@ impl DeltaPane {
     fn toggle_recording(&self) -> Command {
         if self.status.recording {
             Command::Write(Write::StopRecording)
+        } else if let Some(reason) = &self.unavailable {
+            Command::Refuse(format!("There is nothing to record to: {reason}"))
         } else if self.status.needs_consent {
             let question = Switched::NeedsConsent.to_string();
             Command::Confirm(question, Write::StartRecording(Consent::Given))
@@ -124,7 +128,7 @@ impl DeltaPane {
                 "Nothing is queued or sent, unless a pi session turns it on with `/delta on`.",
             ),
         };
-        let mut card = simple_card("Delta", title, about);
+        let mut card = simple_card("Delta", title, &format!("{WHAT_IT_IS}\n\n{about}"));
         card.push_rows(
             self.status
                 .rows()

@@ -1,15 +1,15 @@
 //! The views of the library, which stand in the search pane while it has no query. The kinds say what they are.
 
-use ratatui::text::{Line, Span};
-use unicode_width::UnicodeWidthStr;
+mod draw;
+
+use std::time::{Duration, Instant};
 
 use super::{
-    ListPane, View, marked_suffix,
     selection::{Selected, Selection},
     simple_card,
 };
 use crate::{
-    base::{id::Id, text},
+    base::id::Id,
     kind::{Kind, view::Detail},
     present::{
         card::{self, Card},
@@ -19,8 +19,7 @@ use crate::{
     tui::{
         keys::{Action, Keymap, LibraryAction, ScreenAction},
         message::Failure,
-        theme,
-        widget::{self, ListCursor, Step},
+        widget::{ListCursor, Step},
     },
 };
 
@@ -28,8 +27,8 @@ use crate::{
 const FIRST_LIMIT: usize = 200;
 /// More are read when the selection is this close to the end.
 const READ_AHEAD: usize = 80;
-/// A narrower list gives the room of the details to the titles.
-const WIDTH_FOR_DETAILS: usize = 48;
+/// How long an age or a next run is shown before it is worked out again.
+const TIMES_LAST: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct LibraryPane {
@@ -37,14 +36,18 @@ pub struct LibraryPane {
     chosen: Option<Kind>,
     listing: Option<Listing>,
     error: Option<Failure>,
-    /// The listing has been asked for since it last went out of date.
-    is_requested: bool,
+    /// Why the runs that a view of jobs names will not happen.
+    job_obstacle: Option<String>,
+    /// When the listing was asked for, unless it has gone out of date since.
+    requested_at: Option<Instant>,
     /// The person is working in this view, so a row stays when it no longer belongs.
     keeps_rows: bool,
     limit: usize,
     cursor: ListCursor,
     /// The item to select as soon as it has a row.
     awaited: Option<Id>,
+    /// The person has asked for the last row, which has not been read yet.
+    awaits_end: bool,
     pub selection: Selection,
 }
 
@@ -74,21 +77,30 @@ impl LibraryPane {
         if is_in_use {
             self.chosen = self.kind();
         } else if self.keeps_rows {
-            self.is_requested = false;
+            self.requested_at = None;
             self.selection.clear_marks();
         }
         self.keeps_rows = is_in_use;
     }
 
     pub fn note_store_changed(&mut self) {
-        self.is_requested = false;
+        self.requested_at = None;
+    }
+
+    /// When the rows go out of date by themselves, if they tell of times.
+    pub fn expires_at(&self) -> Option<Instant> {
+        match self.listing.as_ref()?.view.detail {
+            Detail::Arrival | Detail::Runs => Some(self.requested_at? + TIMES_LAST),
+            Detail::Project | Detail::Site => None,
+        }
     }
 
     /// What to read, if the rows are out of date.
-    pub fn take_request(&mut self) -> Option<ViewRequest> {
-        if std::mem::replace(&mut self.is_requested, true) {
+    pub fn take_request(&mut self, now: Instant) -> Option<ViewRequest> {
+        if self.requested_at.is_some() && self.expires_at().is_none_or(|end| now < end) {
             return None;
         }
+        self.requested_at = Some(now);
         let kept = if self.keeps_rows { self.items() } else { &[] };
         Some(ViewRequest {
             kind: self.chosen,
@@ -118,7 +130,23 @@ impl LibraryPane {
         } else if let Some(index) = self.index_of(selected) {
             self.cursor.index = index;
         }
-        self.cursor.step(Step::By(0), self.items().len());
+        let step = if self.awaits_end {
+            Step::Last
+        } else {
+            Step::By(0)
+        };
+        self.cursor.step(step, self.items().len());
+        self.awaits_end &= self.items().len() < self.total().min(self.limit);
+    }
+
+    pub fn lists_runs(&self) -> bool {
+        self.listing
+            .as_ref()
+            .is_some_and(|listing| listing.view.detail == Detail::Runs)
+    }
+
+    pub fn set_job_obstacle(&mut self, obstacle: Option<String>) {
+        self.job_obstacle = obstacle;
     }
 
     /// Shows an item's new state at once, so that the next key goes by it.
@@ -150,14 +178,25 @@ impl LibraryPane {
         }
     }
 
+    fn total(&self) -> usize {
+        self.listing.as_ref().map_or(0, |listing| listing.total)
+    }
+
     fn index_of(&self, id: Option<Id>) -> Option<usize> {
         let id = id?;
         self.items().iter().position(|row| row.id == id)
     }
 
     /// The selected row.
-    pub fn row(&self) -> Option<&ItemRow> {
+    fn row(&self) -> Option<&ItemRow> {
         self.items().get(self.cursor.index)
+    }
+
+    pub fn row_of(&self, id: Id) -> Option<&ItemRow> {
+        match self.row() {
+            Some(row) if row.id == id => Some(row),
+            _ => self.items().iter().find(|row| row.id == id),
+        }
     }
 
     /// False while the rows on screen are still those of the view that was just left.
@@ -170,10 +209,7 @@ impl LibraryPane {
     }
 
     pub fn find(&self, id: Id) -> Option<Selected> {
-        let row = match self.row() {
-            Some(row) if row.id == id => row,
-            _ => &self.items()[self.index_of(Some(id))?],
-        };
+        let row = self.row_of(id)?;
         Some(Selected {
             id,
             kind: self.listed_kind()?,
@@ -182,17 +218,53 @@ impl LibraryPane {
         })
     }
 
-    /// The nearest row above the selected one that is under the same item.
-    pub fn sibling_above(&self) -> Option<Id> {
-        let depth = self.row()?.depth;
-        let mut above = self.items()[..self.cursor.index].iter().rev();
-        let nearest = above.find(|row| row.depth <= depth)?;
-        (nearest.depth == depth).then_some(nearest.id)
+    /// The nearest row above an item's that is drawn under the same item, and is not marked to move too.
+    pub fn sibling_above(&self, id: Id) -> Option<Id> {
+        let index = self.index_of(Some(id))?;
+        let depth = self.items()[index].depth;
+        let above = self.items()[..index].iter().rev();
+        let mut same_branch = above.take_while(|row| row.depth >= depth);
+        let sibling =
+            same_branch.find(|row| row.depth == depth && !self.selection.is_marked(row.id))?;
+        Some(sibling.id)
     }
 
-    /// The row that the selected one is drawn under.
-    pub fn parent_row(&self) -> Option<&ItemRow> {
-        Some(&self.items()[self.index_of(self.row()?.parent)?])
+    /// Whether an item is drawn somewhere under one that is marked.
+    pub fn is_under_a_mark(&self, id: Id) -> bool {
+        let Some(index) = self.index_of(Some(id)) else {
+            return false;
+        };
+        let mut depth = self.items()[index].depth;
+        for row in self.items()[..index].iter().rev() {
+            if row.depth < depth && self.selection.is_marked(row.id) {
+                return true;
+            }
+            depth = depth.min(row.depth);
+        }
+        false
+    }
+
+    /// The item that the selected one is drawn under.
+    pub fn listed_parent(&self) -> Option<Id> {
+        Some(self.row_of(self.row()?.parent?)?.id)
+    }
+
+    /// Reads on when the selection nears the end of what has been read.
+    fn step_selection(&mut self, step: Step) {
+        let length = self.items().len();
+        self.cursor.step(step, length);
+        self.awaited = None;
+        let has_more = length < self.total();
+        self.awaits_end = has_more && step == Step::Last;
+        let wanted = 2 * if self.awaits_end {
+            self.total()
+        } else {
+            length
+        };
+        if has_more && self.cursor.index + READ_AHEAD >= length && self.limit < wanted {
+            self.limit = wanted;
+            self.requested_at = None;
+        }
     }
 
     /// Stands in for an item when the view has none.
@@ -214,106 +286,5 @@ impl LibraryPane {
             offer(Action::Screen(ScreenAction::Search), "search the library"),
         ]);
         card
-    }
-
-    /// The runs of a job take a line of their own.
-    fn lines_per_row(&self, view: &View) -> usize {
-        match &self.listing {
-            Some(listing) if listing.view.detail == Detail::Runs && view.is_focused => 2,
-            _ => 1,
-        }
-    }
-
-    fn title_line(&self, index: usize, view: &View) -> Line<'static> {
-        let row = &self.items()[index];
-        let is_selected = view.is_focused && index == self.cursor.index;
-        let is_settled = row.state.is_some_and(|state| state.is_settled);
-        let style = if is_settled {
-            theme::FAINT
-        } else {
-            theme::PLAIN
-        };
-        // A deep tree leaves most of a narrow pane to the titles.
-        let indent = card::indent(row.depth.min(view.width / 6));
-        let mut lead = vec![
-            self.selection.gutter(row.id, is_selected),
-            Span::raw(indent),
-        ];
-        if !row.mark.is_empty() {
-            lead.push(Span::styled(format!("{} ", row.mark), style));
-        }
-        lead.push(Span::styled(format!("{} ", row.id), theme::FAINT));
-
-        let mut tail = String::new();
-        let has_room = view.width >= WIDTH_FOR_DETAILS && self.lines_per_row(view) == 1;
-        if has_room && !row.detail.is_empty() {
-            tail = format!("  {}", text::clip(&row.detail, view.width / 2 - 6));
-        }
-        let mut line = widget::list_row(lead, &row.title, style, view.width - tail.width());
-        line.push_span(Span::styled(tail, theme::FAINT));
-        widget::highlight_if(is_selected, line)
-    }
-}
-
-impl ListPane for LibraryPane {
-    fn title(&self, view: &View) -> String {
-        let Some(listing) = &self.listing else {
-            return "Library".to_owned();
-        };
-        let marked = marked_suffix(self.selection.marked().len());
-        match listing.total {
-            0 if listing.rows.is_empty() && !view.is_focused => "Library".to_owned(),
-            total if marked.is_empty() => format!("Library · {} · {total}", listing.view.title),
-            _ => format!("Library{marked}"),
-        }
-    }
-
-    fn rows(&self, view: &View) -> Vec<Line<'static>> {
-        if let Some(problem) = &self.error {
-            return widget::paragraph(problem, view.width, theme::WARNING);
-        }
-        let Some(listing) = &self.listing else {
-            return Vec::new();
-        };
-        if listing.rows.is_empty() {
-            return widget::paragraph(listing.view.when_empty, view.width, theme::FAINT);
-        }
-        let lines_per_row = self.lines_per_row(view);
-        let fitting = view.height.div_ceil(lines_per_row);
-        let mut lines = Vec::new();
-        for index in self.cursor.visible(listing.rows.len(), fitting) {
-            lines.push(self.title_line(index, view));
-            if lines_per_row > 1 {
-                let detail = &listing.rows[index].detail;
-                let lead = vec![Span::raw("  ")];
-                lines.push(widget::list_row(lead, detail, theme::FAINT, view.width));
-            }
-        }
-        lines
-    }
-
-    fn step(&mut self, step: Step) {
-        let length = self.items().len();
-        self.cursor.step(step, length);
-        self.awaited = None;
-        let has_more = self
-            .listing
-            .as_ref()
-            .is_some_and(|listing| length < listing.total);
-        if has_more && self.cursor.index + READ_AHEAD >= length && self.limit < 2 * length {
-            self.limit = 2 * length;
-            self.is_requested = false;
-        }
-    }
-
-    fn click(&mut self, row: usize, view: &View) {
-        self.cursor
-            .click(row / self.lines_per_row(view), self.items().len());
-        self.step(Step::By(0));
-    }
-
-    fn scroll_into_view(&mut self, view: &View) {
-        let fitting = view.height / self.lines_per_row(view);
-        self.cursor.scroll_into_view(self.items().len(), fitting);
     }
 }

@@ -41,6 +41,19 @@ pub struct View {
     pub spinner: &'static str,
 }
 
+impl View {
+    /// The most lines that the selected row may take, so that its title can be read in a list of any length.
+    fn lines_for_selected(&self) -> usize {
+        (self.height / 4).clamp(1, 4)
+    }
+}
+
+/// A line on screen, and the row that it belongs to.
+struct DrawnLine {
+    row: usize,
+    line: Line<'static>,
+}
+
 /// A card for something that is not in the store.
 fn simple_card(header: &str, title: &str, markdown: &str) -> Card {
     let mut card = Card::of_markdown(header, title, markdown);

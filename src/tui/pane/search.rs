@@ -251,14 +251,16 @@ impl SearchPane {
     }
 
     fn title_row(&self, hit: &Hit, is_selected: bool, width: usize) -> Line<'static> {
-        let mut lead = vec![
-            self.selection.gutter(hit.id, is_selected),
-            Span::styled(format!("{} ", hit.id), theme::FAINT),
-        ];
+        let mut lead = vec![self.selection.gutter(hit.id, is_selected)];
+        if let Some(state) = hit
+            .state
+            .filter(|state| !hit.unreviewed && !state.mark.is_empty())
+        {
+            lead.push(Span::raw(format!("{} ", state.mark)));
+        }
+        lead.push(Span::styled(format!("{} ", hit.id), theme::FAINT));
         if hit.unreviewed {
             lead.push(Span::styled("unreviewed ", theme::WARNING.not_bold()));
-        } else if let Some(state) = hit.state.filter(|state| !state.mark.is_empty()) {
-            lead.push(Span::raw(format!("{} ", state.mark)));
         }
         if hit.by_meaning && self.is_open {
             lead.push(Span::styled("by meaning ", theme::FAINT));

@@ -22,14 +22,14 @@ pub struct Selected {
 
 #[derive(Default)]
 pub struct Selection {
-    /// In the order of marking.
-    marked: Vec<Id>,
+    /// In the order of marking, and as they were then: another query may no longer list them.
+    marked: Vec<Selected>,
     /// What was selected in the last frame, and since when it has been.
     drawn: Option<(Selected, Instant)>,
 }
 
 impl Selection {
-    pub fn marked(&self) -> &[Id] {
+    pub fn marked(&self) -> &[Selected] {
         &self.marked
     }
 
@@ -37,11 +37,15 @@ impl Selection {
         self.marked.clear();
     }
 
-    pub fn toggle_mark(&mut self, id: Id) {
-        if self.marked.contains(&id) {
-            self.marked.retain(|marked| *marked != id);
+    pub fn is_marked(&self, id: Id) -> bool {
+        self.marked.iter().any(|marked| marked.id == id)
+    }
+
+    pub fn toggle_mark(&mut self, item: Selected) {
+        if self.is_marked(item.id) {
+            self.marked.retain(|marked| marked.id != item.id);
         } else {
-            self.marked.push(id);
+            self.marked.push(item);
         }
     }
 
@@ -59,13 +63,13 @@ impl Selection {
 
     /// The start of a row, which shows that it is marked or selected.
     pub fn gutter(&self, id: Id, is_selected: bool) -> Span<'static> {
-        let mark = if self.marked.contains(&id) {
-            "● "
+        let mark = if self.is_marked(id) {
+            theme::MARKED
         } else if is_selected {
-            "▸ "
+            "▸"
         } else {
-            "  "
+            " "
         };
-        Span::styled(mark, theme::WARNING)
+        Span::styled(format!("{mark} "), theme::WARNING)
     }
 }

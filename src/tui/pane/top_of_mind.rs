@@ -184,12 +184,19 @@ impl TopOfMindPane {
         card
     }
 
+    /// Its first part is short, since a narrow title shows no more.
     fn summary(&self) -> String {
         let settings = &self.settings;
+        let rules = &settings.rules;
         if !settings.problems.is_empty() {
-            format!("! {}", settings.summary())
+            let problems = text::count(settings.problems.len(), "problem");
+            format!("! {problems} · {}", settings.summary())
+        } else if settings.unapproved.is_some() || rules.iter().any(|rule| rule.is_unapproved) {
+            format!("! unapproved · {}", settings.summary())
         } else if settings.is_enabled() && settings.injected().is_none() {
             "not set".to_owned()
+        } else if !settings.is_enabled() && !rules.is_empty() {
+            format!("{} only", text::count(rules.len(), "rule"))
         } else {
             settings.summary()
         }

@@ -56,6 +56,7 @@ impl Reader {
                 Reply::Refined(lookup, results)
             }
             Read::View(request) => Reply::View(in_words(Listing::load(&self.workspace, &request))),
+            Read::JobObstacle => Reply::JobObstacle(present::view::job_obstacle(&self.workspace)),
             Read::DraftsWith(filter) => {
                 let query = Query::for_search(&filter);
                 match in_words(self.engine.drafts_with(&self.workspace.store, &query)) {
@@ -153,7 +154,7 @@ impl Thread {
             Read::Refine(_) => Self::Meaning,
             Read::View(_) => Self::Views,
             Read::Colours(..) | Read::Matches(..) => Self::Pages,
-            Read::FindDelta => Self::Delta,
+            Read::FindDelta | Read::JobObstacle => Self::Delta,
         }
     }
 }

@@ -166,7 +166,7 @@ impl Writer {
             }
             Write::Strike(seen, passage) => {
                 workspace.strike(&seen, &passage)?;
-                Written::ChangedByHand(format!("Struck “{}”", passage.excerpt()))
+                Written::ChangedByHand(present::view::struck(&passage))
             }
             Write::Rewrite(seen, passage, text) if text == passage.quote => {
                 store.discard_unsent(Unsent::BlockEdit(seen.id))?;
@@ -241,8 +241,8 @@ impl Writer {
             Write::Add(operation, _) => {
                 Written::Items(vec![Ok(workspace.submit("add", operation)?)])
             }
-            Write::Move(kind, ids, parent) => {
-                Written::ItemsAs("Moved", workspace.move_under(kind, &ids, parent)?)
+            Write::Move(kind, moves) => {
+                Written::ItemsAs("Moved", workspace.move_each(kind, &moves)?)
             }
             Write::Tag(ids, change) => Written::Items(workspace.retag(&ids, &change)?),
             Write::Delete(ids) => Written::Items(workspace.delete(&ids)?),
@@ -291,6 +291,7 @@ impl Writer {
     }
 
     fn ask_about(&self, mut change: QuickChange) -> Result<Written> {
+        self.workspace.leave_out_unsuited(&mut change)?;
         change.agreed = self.workspace.cautions(&change)?;
         let title = match change.ids.first() {
             Some(id) => self.workspace.title_of(*id)?,

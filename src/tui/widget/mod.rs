@@ -109,28 +109,34 @@ pub fn list_row(
     Line::from(lead)
 }
 
-/// The same, with a second line for what does not fit on the first.
+/// The same, on as many lines as the text needs: at least one, and up to `most_lines`.
 pub fn wrapped_list_row(
-    lead: Vec<Span<'static>>,
+    mut lead: Vec<Span<'static>>,
     text: &str,
     style: Style,
     width: usize,
+    most_lines: usize,
 ) -> Vec<Line<'static>> {
-    let indent: usize = lead.iter().map(Span::width).sum();
-    let room = width.saturating_sub(indent);
-    let text = text::clip(text, 2 * room);
-    let Some(second) = wrap::rows(&text, room).nth(1) else {
-        return vec![list_row(lead, &text, style, width)];
+    let mut lead_width: usize = lead.iter().map(Span::width).sum();
+    // Lining up under a long lead would leave too little room.
+    let indent = if lead_width <= width / 3 {
+        lead_width
+    } else {
+        4
     };
-    vec![
-        list_row(lead, &text[..second.start], style, width),
-        list_row(
-            vec![" ".repeat(indent).into()],
-            &text[second.start..],
-            style,
-            width,
-        ),
-    ]
+    let text = text::clip(text, most_lines.max(1) * width);
+    let mut rest = text.as_str();
+    let mut lines = Vec::new();
+    while lines.len() + 1 < most_lines
+        && let Some(next) = wrap::rows(rest, width.saturating_sub(lead_width)).nth(1)
+    {
+        lines.push(list_row(lead, &rest[..next.start], style, width));
+        rest = &rest[next.start..];
+        lead = vec![" ".repeat(indent).into()];
+        lead_width = indent;
+    }
+    lines.push(list_row(lead, rest, style, width));
+    lines
 }
 
 /// The row as one bar, if it is the selected one.

@@ -1,6 +1,6 @@
 //! No change goes through unseen, or under the wrong name.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     pointing::{open, plan},
@@ -248,4 +248,42 @@ fn a_revision_keeps_the_line_endings_of_its_draft() {
     let (home, _) = open("One.\r\n\r\nTwo\r\nlines.\r\n", &["Uno.\n\nTwo\nlines.\n"]);
     let revised = home.json(&["revise", "1", "in Spanish"]);
     assert_eq!(revised["input"]["content"], "Uno.\r\n\r\nTwo\r\nlines.\r\n");
+}
+
+#[test]
+fn taking_a_change_back_leaves_the_name_of_the_one_beside_it() {
+    let plan = |day: &str, children: Value| {
+        let description = format!(
+            "Move all customers on {day}.\n\n## Steps\n\n- Drop the old table\n- Keep logs\n"
+        );
+        json!({"kind": "todo", "input": {"title": "Migrate", "description": description, "children": children}})
+    };
+    for children_after in [json!([]), json!([{"title": "Warn them"}])] {
+        let mut home = Sandbox::new();
+        home.propose("", &[plan("Friday", json!([{"title": "Warn them"}]))]);
+        home.script_model(&[&json!({"drafts": [plan("Monday", children_after)]}).to_string()]);
+        let mut story = home.story(80, 24);
+        story
+            .find("Friday")
+            .note("not then")
+            .find("Steps")
+            .press("x");
+        story.sees("Struck “Steps” and 2 lines after it");
+        story
+            .press("r")
+            .sees("To the model: 1 note on #1. Anything to add?");
+        story.press("\r").finish_tasks().find("Drop the old");
+        story
+            .sees("X take back")
+            .sees(". change")
+            .press("?")
+            .sees("│ See what changed");
+        story.press("\x1bX").lacks("Drop the old").lacks("partly");
+        assert_eq!(
+            labels(&home)[0],
+            (false, false),
+            "{}",
+            home.ok(&["changes", "1"])
+        );
+    }
 }

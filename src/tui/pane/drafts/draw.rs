@@ -16,7 +16,7 @@ use crate::{
     store::{DraftSummary, ReviewSession, Status},
     tui::{
         keys::{Action, Keymap, LibraryAction, ReviewAction, ScreenAction},
-        pane::{ListPane, View, marked_suffix, simple_card},
+        pane::{DrawnLine, ListPane, View, simple_card},
         theme,
         widget::{self, Step},
     },
@@ -38,28 +38,23 @@ const FIRST_STEPS: &str = "From the shell:
 
 #[derive(Default)]
 struct Columns {
-    /// Without it, the preview's header alone has the id.
+    /// Without it, only the selected row has its id.
     id: Option<usize>,
     kind: usize,
-}
-
-/// A line on screen, and the row that it belongs to.
-struct DrawnLine {
-    row: usize,
-    line: Line<'static>,
 }
 
 impl ListPane for DraftsPane {
     fn title(&self, _: &View) -> String {
         let pending = self.queue.pending().count();
-        let marked = marked_suffix(self.marked.len());
         let waited_for = self.queue.waited_for().count();
-        if self.is_filtered() {
-            format!("Drafts · {} of {pending}{marked}", self.choices().count())
+        if self.has_marks() {
+            format!("Drafts · {} marked of {pending}", self.marked.len())
+        } else if self.is_filtered() {
+            format!("Drafts · {} of {pending}", self.choices().count())
         } else if waited_for > 0 {
-            format!("Drafts · {pending} pending {WAITED_FOR}{waited_for}{marked}")
+            format!("Drafts · {pending} pending {WAITED_FOR}{waited_for}")
         } else {
-            format!("Drafts · {pending} pending{marked}")
+            format!("Drafts · {pending} pending")
         }
     }
 
@@ -94,16 +89,33 @@ impl ListPane for DraftsPane {
 
     fn scroll_into_view(&mut self, view: &View) {
         self.cursor.scroll_into_view(self.rows.len(), view.height);
+        // The selected row may take several lines, and all of them must be in view.
+        let lines = self.lines(view);
+        if let Some(last) = lines
+            .iter()
+            .rposition(|drawn| drawn.row == self.cursor.index)
+        {
+            let overflow = (last + 1).saturating_sub(view.height);
+            self.cursor.top = (self.cursor.top + overflow).min(self.cursor.index);
+        }
     }
 }
 
 impl DraftsPane {
     /// Lines that the rows leave free go to the titles that would be cut, from the top down.
     fn lines(&self, view: &View) -> Vec<DrawnLine> {
+        let needed = self.lines_with_spare(view, 0);
+        match view.height.saturating_sub(needed.len()) {
+            0 => needed,
+            spare => self.lines_with_spare(view, spare),
+        }
+    }
+
+    /// The selected title has its lines in any case, and the others share those that are `spare`.
+    fn lines_with_spare(&self, view: &View, mut spare: usize) -> Vec<DrawnLine> {
         let visible = self.cursor.visible(self.rows.len(), view.height);
         let columns = self.columns(visible.clone(), view);
         let sessions = self.queue.sessions();
-        let mut spare = view.height.saturating_sub(self.rows.len());
         let mut above = self.rows[..visible.start].iter().rev();
         let mut last_heading = above.find(|row| !matches!(row, Row::Draft { .. }));
         let mut drawn = Vec::new();
@@ -132,10 +144,15 @@ impl DraftsPane {
                         Some(Row::Heading { .. }) => None,
                         _ => self.other_project(session),
                     };
-                    let lines =
-                        self.draft_lines(&session.drafts[draft], project, &columns, view, spare);
-                    spare -= lines.len() - 1;
-                    lines
+                    let draft = &session.drafts[draft];
+                    if self.selected == Some(draft.id) {
+                        self.draft_lines(draft, project, &columns, view, view.lines_for_selected())
+                    } else {
+                        let lines =
+                            self.draft_lines(draft, project, &columns, view, 1 + spare.min(1));
+                        spare -= lines.len() - 1;
+                        lines
+                    }
                 }
             };
             drawn.extend(lines.into_iter().map(|line| DrawnLine { row, line }));
@@ -160,23 +177,30 @@ impl DraftsPane {
         (*project != self.project).then(|| origin::project_name(project))
     }
 
-    /// One line, or two if the title needs them and any are `spare`. `project` is one that no heading names.
+    /// `project` is one that no heading names.
     fn draft_lines(
         &self,
         draft: &DraftSummary,
         project: Option<&str>,
         columns: &Columns,
         view: &View,
-        spare: usize,
+        most_lines: usize,
     ) -> Vec<Line<'static>> {
         let (mark, mark_style) = self.mark_of(draft, view);
         let mut lead = vec![Span::styled(format!("{mark} "), mark_style)];
-        if let Some(width) = columns.id {
+        let is_selected = self.selected == Some(draft.id);
+        if is_selected || columns.id.is_some() {
+            let width = columns.id.unwrap_or(0);
             lead.push(Span::styled(format!("{:width$} ", draft.id), theme::FAINT));
         }
         if view.width >= WIDTH_FOR_KINDS {
             lead.push(Span::styled(
                 format!("{:1$} ", draft.kind_name(), columns.kind),
+                theme::ACCENT,
+            ));
+        } else if is_selected {
+            lead.push(Span::styled(
+                format!("{} ", draft.kind_name()),
                 theme::ACCENT,
             ));
         }
@@ -200,13 +224,8 @@ impl DraftsPane {
         } else {
             theme::FAINT
         };
-        let lines = if spare > 0 {
-            widget::wrapped_list_row(lead, &draft.title, style, view.width)
-        } else {
-            vec![widget::list_row(lead, &draft.title, style, view.width)]
-        };
-        let is_selected = view.is_focused && self.selected == Some(draft.id);
-        let highlighted = |line| widget::highlight_if(is_selected, line);
+        let lines = widget::wrapped_list_row(lead, &draft.title, style, view.width, most_lines);
+        let highlighted = |line| widget::highlight_if(is_selected && view.is_focused, line);
         lines.into_iter().map(highlighted).collect()
     }
 
@@ -216,7 +235,9 @@ impl DraftsPane {
             Status::Withdrawn => ("↩", theme::FAINT),
             Status::Declined => ("✗", theme::BAD),
             Status::Pending if self.busy.contains(&draft.id) => (view.spinner, theme::ACCENT),
-            Status::Pending if self.marked.contains_key(&draft.id) => ("●", theme::WARNING),
+            Status::Pending if self.marked.contains_key(&draft.id) => {
+                (theme::MARKED, theme::WARNING)
+            }
             Status::Pending if self.selected == Some(draft.id) => ("▸", theme::ACCENT),
             Status::Pending if self.queue.is_passed(draft.id) => ("↷", theme::FAINT),
             Status::Pending => (" ", theme::FAINT),

@@ -26,6 +26,8 @@ pub struct DraftsPane {
     rows: Vec<Row>,
     /// It is kept by id, so that nothing that arrives can move it.
     selected: Option<Id>,
+    /// The first open draft of a later session. It is noted while the selected draft has a row to count from.
+    after_session: Option<Id>,
     cursor: ListCursor,
     /// Each with the revision that it had when it was marked.
     marked: BTreeMap<Id, u32>,
@@ -55,6 +57,7 @@ impl DraftsPane {
             only,
             rows: Vec::new(),
             selected: None,
+            after_session: None,
             cursor: ListCursor::default(),
             marked: BTreeMap::new(),
             filter: String::new(),
@@ -153,7 +156,18 @@ impl DraftsPane {
         };
         if let Some(row) = (0..self.rows.len()).find(is_its_row) {
             self.cursor.index = row;
+            self.after_session = self.first_open_after_session(row);
         }
+    }
+
+    fn first_open_after_session(&self, row: usize) -> Option<Id> {
+        let starts = rows::session_starts(&self.rows);
+        let start = starts.into_iter().find(|start| *start > row)?;
+        let mut later = (start..self.rows.len()).filter_map(|row| self.draft_in(row));
+        let is_open = |draft: &&DraftSummary| {
+            draft.is_pending() && !draft.is_put_off() && !self.queue.is_passed(draft.id)
+        };
+        Some(later.find(is_open)?.id)
     }
 
     pub fn set_filter(&mut self, filter: String) {
@@ -230,7 +244,19 @@ impl DraftsPane {
             return None;
         }
         let advance = self.queue.advance(from);
-        self.select(advance.next);
+        // A draft that is waited for comes first, wherever it is.
+        let is_waited_for = self
+            .queue
+            .waited_for()
+            .any(|draft| Some(draft.id) == advance.next);
+        let below = self
+            .after_session
+            .filter(|id| self.queue.find(*id).is_some());
+        if advance.session_ended.is_some() && !is_waited_for {
+            self.select(below.or(advance.next));
+        } else {
+            self.select(advance.next);
+        }
         advance.session_ended
     }
 

@@ -109,6 +109,10 @@ impl PreviewPane {
         &self.card
     }
 
+    pub fn shows_the_end(&self) -> bool {
+        self.reading.viewport.shows_the_end(&self.reading.page)
+    }
+
     pub fn has_matches(&self) -> bool {
         !self.reading.matches().is_empty()
     }
