@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     agent::{bridge, hook::Client, install::pi, mcp, old_extensions},
-    base::{config::Config, origin},
+    base::{caller::Caller, config::Config, origin},
     host::upkeep,
     present,
     review::{self, Workspace},
@@ -165,7 +165,7 @@ fn offer_import(workspace: &Workspace, console: &mut Console) -> Result<()> {
 
 /// It needs neither the store nor the config, so it works when they are broken.
 fn uninstall_from_pi(console: &mut Console) -> Result<()> {
-    let removed = pi::uninstall()?;
+    let removed = pi::uninstall(Caller::of_process().person("uninstall")?)?;
     console.present(&json!({"removed": removed}), |console| {
         if !removed {
             return console.say("The extension is not installed.");

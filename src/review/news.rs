@@ -20,7 +20,7 @@ pub struct News {
 
 /// What some news told, to be recorded once it has been delivered.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-pub struct Receipt(Vec<ReviewState>);
+pub struct Receipt(pub(super) Vec<ReviewState>);
 
 /// The news of one draft.
 #[derive(Debug)]

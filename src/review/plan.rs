@@ -232,9 +232,8 @@ impl Workspace {
 
 impl PlanOutcome {
     /// What the agent has been told with this, for when [`Workspace::record_handed_over`] fails.
-    pub fn receipt(&self) -> Result<Receipt> {
-        let states = serde_json::to_value(self.told.as_slice())?;
-        Ok(serde_json::from_value(states)?)
+    pub fn receipt(&self) -> Receipt {
+        Receipt(Vec::from_iter(self.told))
     }
 }
 

@@ -150,6 +150,22 @@ pub(super) fn sources(
     at: Timestamp,
     session: Session,
 ) -> Result<Vec<Result<Incoming>>> {
+    let mut all_found = found_in(result, config, origin, session)?;
+    all_found.retain(Found::has_text);
+    if all_found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let call_id = result.details()?.call_id();
+    let incoming = |found: Found| found.into_incoming(call_id.as_deref(), origin, at);
+    Ok(all_found.into_iter().map(incoming).collect())
+}
+
+fn found_in(
+    result: &ToolResult,
+    config: &CaptureConfig,
+    origin: &Origin,
+    session: Session,
+) -> Result<Vec<Found>> {
     let Some(rule) = rule(config, &result.tool_name) else {
         return Ok(Vec::new());
     };
@@ -164,27 +180,14 @@ pub(super) fn sources(
         CaptureAs::Input => context_mode::material(result, Path::new(&origin.folder), session),
         CaptureAs::Off => Ok(Vec::new()),
     };
-    let call_id = result.details().with_context(unreadable)?.call_id();
-    let all_found = all_found.with_context(unreadable)?;
-    Ok(with_text(all_found, call_id.as_deref(), origin, at))
-}
-
-fn with_text(
-    all_found: Vec<Found>,
-    call_id: Option<&str>,
-    origin: &Origin,
-    at: Timestamp,
-) -> Vec<Result<Incoming>> {
-    let mut sources = Vec::new();
-    for found in all_found {
-        if !found.source.content.trim().is_empty() {
-            sources.push(found.into_incoming(call_id, origin, at));
-        }
-    }
-    sources
+    all_found.with_context(unreadable)
 }
 
 impl Found {
+    fn has_text(&self) -> bool {
+        !self.source.content.trim().is_empty()
+    }
+
     fn into_incoming(
         self,
         call_id: Option<&str>,

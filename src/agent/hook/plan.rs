@@ -54,7 +54,7 @@ pub fn review<A: Adapter>(session: &Session, event: &A, text: &str) -> Result<()
     if !reply.reaches_model() {
         return Ok(());
     }
-    let receipt = result.outcome.receipt()?;
+    let receipt = result.outcome.receipt();
     if result.record_without_waiting().is_err() {
         session.remember(|memory| memory.delivered.merge(&receipt))?;
         let entry = spool::Entry::told(&session.envelope.session_id, receipt);

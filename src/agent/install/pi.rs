@@ -4,7 +4,7 @@ use std::{env, fs, path::PathBuf};
 
 use anyhow::Result;
 
-use crate::base::{caller::Caller, file, origin};
+use crate::base::{caller::Person, file, origin};
 
 const SOURCE: &str = include_str!("../../../assets/drafts-tui.ts");
 
@@ -32,8 +32,7 @@ pub fn install() -> Result<PathBuf> {
 }
 
 /// Says whether there was anything to remove.
-pub fn uninstall() -> Result<bool> {
-    Caller::of_process().person("pi uninstall")?;
+pub fn uninstall(_: Person) -> Result<bool> {
     super::remove(&extension_file())
 }
 

@@ -1,17 +1,19 @@
 //! A capture that is read and redacted by one process, and saved by another.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Session, ToolResult, WebResult, admit_all, is_on, sources, with_text};
+use super::{Found, Session, ToolResult, WebResult, admit_all, found_in, is_on};
 use crate::{
     base::{
         config::{CaptureAs, CaptureConfig},
         origin::Origin,
         time,
     },
-    kind::{Fields, source},
+    kind::{self, Fields, source},
+    redact,
     store::{self, Store},
     transfer::incoming::{Capture, Incoming},
 };
@@ -43,28 +45,33 @@ impl Deferred {
         config: &CaptureConfig,
         origin: &Origin,
     ) -> Result<Vec<Result<Self>>> {
-        let now = time::now();
-        let sources = match returned {
-            Returned::Other(result) => sources(&result, config, origin, now, Session::Live)?,
+        let mut all_found = match returned {
+            Returned::Other(result) => found_in(&result, config, origin, Session::Live)?,
             Returned::Web { tool, .. } if config.tools.get(&tool) == Some(&CaptureAs::Off) => {
                 Vec::new()
             }
             Returned::Web { results, .. } => {
-                let found = results.into_iter().map(WebResult::into_found).collect();
-                with_text(found, None, origin, now)
+                results.into_iter().map(WebResult::into_found).collect()
             }
         };
-        let deferred = sources.into_iter().map(|source| source.map(Self::new));
-        Ok(deferred.collect())
+        all_found.retain(Found::has_text);
+        let now = time::now();
+        let deferred = |found| Self::new(found, origin, now);
+        Ok(all_found.into_iter().map(deferred).collect())
     }
 
-    fn new(incoming: Incoming) -> Self {
-        Self {
-            fields: incoming.content.fields().clone(),
-            capture: incoming.capture,
-            origin: store::redacted_origin(&incoming.origin),
-            at: incoming.created_at,
-        }
+    /// An agent's turn waits for this, so hashing and compressing are left to the process that saves it.
+    fn new(found: Found, origin: &Origin, at: Timestamp) -> Result<Self> {
+        let title = found.source.title.clone();
+        let fields = (source::KIND.check)(kind::to_fields(found.source)).context(title)?;
+        let mut fields = Value::Object(fields);
+        redact::json(&mut fields);
+        Ok(Self {
+            fields: kind::from_value(fields)?,
+            capture: found.capture,
+            origin: store::redacted_origin(origin),
+            at,
+        })
     }
 
     /// Saving it twice adds nothing.
