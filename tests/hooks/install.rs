@@ -1,7 +1,8 @@
 //! `claude install` and `codex install`, and what `doctor` says of them.
 
 use std::{
-    fs,
+    fs::{self, Permissions},
+    os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
     process::Command,
 };
@@ -319,4 +320,50 @@ fn an_agent_can_install_and_cannot_uninstall() {
         sandbox.unset("CODEX_THREAD_ID");
         assert_eq!(sandbox.json(&[agent, "uninstall"])["removed"], true);
     }
+}
+
+fn set_mode(file: &Path, mode: u32) {
+    fs::set_permissions(file, Permissions::from_mode(mode)).unwrap();
+}
+
+#[test]
+fn a_read_only_file_or_folder_leaves_both_of_codexs_files_as_they_were() {
+    let sandbox = Sandbox::new();
+    let config = sandbox.write(".codex/config.toml", OWN_CONFIG);
+    let hooks = sandbox.write("dotfiles/hooks.json", OWN_HOOKS);
+    symlink(&hooks, config.with_file_name("hooks.json")).unwrap();
+    let cases = [
+        (config.as_path(), "~/.codex/config.toml is read-only"),
+        (hooks.as_path(), "~/.codex/hooks.json is read-only"),
+        (hooks.parent().unwrap(), "~/dotfiles, which is read-only"),
+    ];
+    for command in ["install", "uninstall"] {
+        let before = [read(&config), read(&hooks)];
+        for (read_only, cause) in cases {
+            set_mode(read_only, 0o500);
+            let said = sandbox.fails(&["codex", command]);
+            set_mode(read_only, 0o700);
+            assert_has!(said, "nothing was changed", cause);
+            assert_eq!([read(&config), read(&hooks)], before);
+        }
+        sandbox.ok(&["codex", command]);
+    }
+}
+
+#[test]
+fn an_install_that_fails_midway_takes_back_what_it_wrote() {
+    let sandbox = Sandbox::new();
+    let in_the_way = sandbox.write(".claude/skills/drafts-tui/hooks", "not a folder");
+    let servers = sandbox.write(".claude/skills/drafts-tui/.mcp.json", "{}");
+    assert_has!(
+        sandbox.fails(&["claude", "install"]),
+        "nothing was changed",
+        "hooks.json"
+    );
+    assert_eq!(read(&servers), "{}");
+    assert!(
+        !in_the_way
+            .with_file_name(".claude-plugin/plugin.json")
+            .exists()
+    );
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::{
     Obstacle, SERVER_NAME, Status, hooks::Hooks, is_our_program, program, read, remove,
-    settings_folder, write,
+    settings_folder, write_all,
 };
 use crate::{
     agent::hook::Client,
@@ -69,10 +69,11 @@ fn contents() -> Result<BTreeMap<&'static str, String>> {
 }
 
 pub fn install() -> Result<()> {
+    let mut files = Vec::new();
     for (name, content) in contents()? {
-        write(&plugin_folder().join(name), &content)?;
+        files.push((plugin_folder().join(name), content));
     }
-    Ok(())
+    write_all(&files)
 }
 
 pub fn uninstall() -> Result<bool> {

@@ -8,7 +8,7 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value, value};
 use super::{
     Notice, Obstacle, SERVER_NAME, Status, Uninstalled,
     hooks::{Hooks, Place},
-    is_our_program, program, read, settings_folder, write,
+    is_our_program, program, read, settings_folder, write_all,
 };
 use crate::{
     agent::hook::Client,
@@ -59,8 +59,10 @@ pub fn install() -> Result<Vec<Notice>> {
     let before = Settings::read()?;
     let mut settings = Settings::read()?;
     settings.add_ours()?;
-    write(&config_file(), &settings.config_text())?;
-    write(&hooks_file(), &settings.hooks.text())?;
+    write_all(&[
+        (config_file(), settings.config_text()),
+        (hooks_file(), settings.hooks.text()),
+    ])?;
     let mut notices = settings.hooks.moved_since(&before.hooks);
     if settings.has_trusted_all() && !settings.hooks.has_ours_as_in(&before.hooks) {
         notices.push(Notice::HooksChanged);
@@ -71,27 +73,26 @@ pub fn install() -> Result<Vec<Notice>> {
 pub fn uninstall() -> Result<Uninstalled> {
     let before = Settings::read()?;
     let mut settings = Settings::read()?;
-    let has_hooks = !settings.hooks.places().is_empty();
-    if has_hooks {
+    let mut files = Vec::new();
+    if !settings.hooks.places().is_empty() {
         settings.hooks.remove_ours();
         // Codex would complain of an empty file behind a link.
         if settings.hooks.is_blank() && !hooks_file().is_symlink() {
-            write(&hooks_file(), "")?;
+            files.push((hooks_file(), String::new()));
         } else {
-            write(&hooks_file(), &settings.hooks.text())?;
+            files.push((hooks_file(), settings.hooks.text()));
         }
     }
     let mut notices = settings.hooks.moved_since(&before.hooks);
-    let mut has_removed = has_hooks;
     if settings.is_server_all_ours() {
         settings.config = settings.config_without_server();
-        write(&config_file(), &settings.config_text())?;
-        has_removed = true;
+        files.push((config_file(), settings.config_text()));
     } else if settings.our_server().is_some() {
         notices.push(Notice::ServerKept(config_file()));
     }
+    write_all(&files)?;
     Ok(Uninstalled {
-        has_removed,
+        has_removed: !files.is_empty(),
         notices,
     })
 }

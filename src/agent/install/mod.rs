@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::hook::Client;
 use crate::base::{caller::Person, file, origin, text};
@@ -123,11 +123,53 @@ fn read(path: &Path) -> Result<String> {
     text::read_verbatim(path, 64 * text::MIB)
 }
 
-/// Writes only what differs. A file with nothing left in it goes, unless it is a link that the person made.
-fn write(path: &Path, content: &str) -> Result<()> {
-    if read(path)? == content {
-        return Ok(());
+/// Gives these files their contents, all or none. It writes only those that differ.
+fn write_all(files: &[(PathBuf, String)]) -> Result<()> {
+    let nothing_changed = "nothing was changed";
+    let mut changes = Vec::new();
+    for (path, content) in files {
+        let before = read(path)?;
+        if before != *content {
+            ensure_writable(path).context(nothing_changed)?;
+            changes.push((path, content, before));
+        }
     }
+    for (count, (path, content, _)) in changes.iter().enumerate() {
+        let Err(error) = write(path, content) else {
+            continue;
+        };
+        for (written, _, before) in &changes[..count] {
+            if write(written, before).is_err() {
+                let written = origin::tilde(written);
+                return Err(
+                    error.context(format!("{written} was changed and could not be put back"))
+                );
+            }
+        }
+        return Err(error.context(nothing_changed));
+    }
+    Ok(())
+}
+
+/// A file is replaced by renaming another over it, which its own mode would not stop.
+fn ensure_writable(path: &Path) -> Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let is_read_only =
+        |path: &Path| fs::metadata(path).is_ok_and(|found| found.permissions().readonly());
+    let name = origin::tilde(path);
+    ensure!(!is_read_only(&target), "{name} is read-only");
+    if let Some(folder) = target.parent() {
+        ensure!(
+            !is_read_only(folder),
+            "{name} is kept in {}, which is read-only",
+            origin::tilde(folder)
+        );
+    }
+    Ok(())
+}
+
+/// A file with nothing left in it goes, unless it is a link that the person made.
+fn write(path: &Path, content: &str) -> Result<()> {
     if content.is_empty() && !path.is_symlink() {
         return remove(path).map(drop);
     }
