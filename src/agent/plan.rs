@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::{
-    base::{caller, process::Cancel},
+    base::{caller, process::Cancel, text},
     host::{
         screen::{self, NoScreen},
         upkeep,
     },
     review::{
-        DeclinedBefore, PlanOutcome, PlanRequest, PlanVerdict, SubmittedPlan, WithoutScreen,
-        Workspace,
+        DeclinedBefore, NoVerdict, PlanOutcome, PlanRequest, PlanVerdict, SubmittedPlan,
+        WithoutScreen, Workspace,
     },
 };
 
@@ -86,6 +86,19 @@ impl PlanReply {
         let mut text = self.outcome.to_string();
         if let Some(failure) = &self.screen_failure {
             text.push_str(&format!(" Tell them too that {failure}."));
+        }
+        // A job never waits, so it would only call again and again.
+        if self.outcome.verdict == PlanVerdict::NotYet(NoVerdict::TimedOut) && !caller::is_in_job()
+        {
+            text.push_str(
+                " If the user has asked you to keep waiting, call submit_plan again with the same text instead.",
+            );
+        }
+        if let Some(title) = &self.call.plan.replaced_title {
+            text.push_str(&format!(
+                "\nA session has one plan in review at a time, so this one has replaced your earlier plan \"{}\".",
+                text::clip(title, 80)
+            ));
         }
         if let Some(declined) = &self.declined {
             text.push_str(&format!("\nThis is {declined}"));

@@ -40,7 +40,7 @@ pub fn sent_to_author(sent: &SentBack) -> String {
         );
     }
     format!(
-        "Sent {} back. Its author hears of it as soon as it can, and the draft stays in the queue.",
+        "Sent {} back. Its author hears of it when that session next works, and the draft stays in the queue.",
         draft.id
     )
 }
@@ -130,6 +130,18 @@ fn write_about_plan(out: &mut Formatter<'_>, report: &Report) -> Result {
     }
     if report.draft.state.status == Status::Declined {
         return writeln!(out, "  {DO_NOT_CARRY_OUT}");
+    }
+    if report.draft.state.status == Status::Accepted {
+        let version = match report.edits {
+            Edits::None => "it",
+            _ => "the edited version",
+        };
+        writeln!(
+            out,
+            "  The user approved this plan. Go ahead with {version}."
+        )?;
+    } else if report.undone == Some(Status::Accepted) {
+        writeln!(out, "  Stop work on it until it is approved again.")?;
     }
     let quotes_it =
         report.edits != Edits::None || report.correction.is_some() || !report.notes.is_empty();

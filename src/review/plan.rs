@@ -36,6 +36,8 @@ use crate::{
 /// A plan that this process waits for. It holds the plan's secrets, and the screen marks the draft for as long as it lives.
 pub struct SubmittedPlan {
     pub draft: Id,
+    /// The title of the plan whose place this one took, unless it is the next version that the person asked for.
+    pub replaced_title: Option<String>,
     submission: u32,
     masked: MaskedText,
     /// This version was not stored, because it would have replaced edits that the agent must hear of first.
@@ -195,6 +197,14 @@ impl Workspace {
             tx.set_told(session, told)?;
             tx.end_plan_dialog(plan.draft)
         })
+    }
+
+    /// Whether the draft is a plan that the calling agent's session submitted.
+    pub fn is_own_plan(&self, draft: Id) -> Result<bool> {
+        let Some(session) = self.agent_session() else {
+            return Ok(false);
+        };
+        Ok(self.store.plan(draft)?.is_some() && self.store.told(session, draft)?.is_some())
     }
 
     /// The plans about which the calling agent has been asking in its own dialog. It is one indexed read.

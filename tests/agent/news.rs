@@ -216,3 +216,19 @@ fn a_client_that_was_started_from_an_agents_shell_does_not_pass_for_that_agent()
     let revision = json!({"id": "2", "input": {"title": "Eat jam"}});
     inner.tool("revise_draft", revision).unwrap_err();
 }
+
+#[test]
+fn asking_for_verdicts_gives_each_once_though_it_is_news() {
+    let sandbox = Sandbox::new();
+    let mut mcp = Peer::mcp(&sandbox);
+    mcp.propose(&[todo("Buy jars"), todo("Sell jam")]);
+    sandbox.ok(&["decline", "1", "--reason", "too dear"]);
+    for _ in 0..2 {
+        let call = json!({"name": "draft_verdicts", "arguments": {}});
+        let result = mcp.rpc("tools/call", call).to_string();
+        for words in ["Declined #1 Buy jars: too dear", "Pending #2"] {
+            assert_eq!(result.matches(words).count(), 1, "{result}");
+        }
+    }
+    assert_eq!(mcp.news(), None);
+}

@@ -232,7 +232,10 @@ fn a_draft_from_a_job_has_no_author_to_go_back_to() {
 #[test]
 fn a_correction_for_a_session_that_has_ended_says_that_nobody_is_listening() {
     let (sandbox, mcp) = proposed();
-    assert_has!(sandbox.ok(&["revise", "1", "longer"]), "hears of it");
+    assert_has!(
+        sandbox.ok(&["revise", "1", "longer"]),
+        "when that session next works"
+    );
     assert_has!(sandbox.ok(&["show", "1"]), "has not revised it yet");
 
     drop(mcp);

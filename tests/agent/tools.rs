@@ -196,6 +196,7 @@ fn the_agent_learns_verdicts_and_corrections() {
     sandbox.ok(&["revise", "1", "say how many"]);
     sandbox.ok(&["accept", "1"]);
     sandbox.ok(&["decline", "2"]);
+    mcp.news().unwrap();
     let told = mcp
         .tool("draft_verdicts", json!({}))
         .unwrap()

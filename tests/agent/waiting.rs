@@ -124,12 +124,22 @@ fn the_wait_ends_at_its_limit_and_in_a_job_at_once() {
     sandbox.set("DRAFTS_TUI_JOB", "job-7");
     sandbox.write("data/config.toml", "[mcp]\nwait_seconds = 9999\n");
     let reply = Peer::mcp(&sandbox).tool("submit_plan", json!({"plan": PLAN}));
-    assert_has!(reply.unwrap(), "#1 has no verdict yet");
+    let reply = reply.unwrap();
+    assert_has!(reply, "#1 has no verdict yet");
+    assert!(!reply.contains("keep waiting"), "{reply}");
 
     sandbox.unset("DRAFTS_TUI_JOB");
     sandbox.write("data/config.toml", "[mcp]\nwait_seconds = 1\n");
-    let reply = Peer::mcp(&sandbox).tool("submit_plan", json!({"plan": PLAN}));
-    assert_has!(reply.unwrap(), "#2 has no verdict yet");
+    let mut mcp = Peer::mcp(&sandbox);
+    let mut submit = || mcp.tool("submit_plan", json!({"plan": PLAN})).unwrap();
+    assert_has!(
+        submit(),
+        "#2 has no verdict yet",
+        "Do not start on it",
+        "again with the same text"
+    );
+    sandbox.ok(&["accept", "2"]);
+    assert_has!(submit(), "approved plan #2");
 }
 
 #[test]
@@ -223,4 +233,52 @@ fn a_plan_much_like_a_declined_one_is_told_so_at_once() {
     submit().unwrap();
     sandbox.ok(&["decline", "1", "--reason", "no plums"]);
     assert_has!(submit().unwrap(), "much like #1", "no plums");
+}
+
+#[test]
+fn a_plan_that_replaces_another_unasked_is_told_so() {
+    let sandbox = Sandbox::new();
+    let mut mcp = Peer::mcp(&sandbox);
+    let submit =
+        |mcp: &mut Peer, plan: &str| mcp.tool("submit_plan", json!({"plan": plan})).unwrap();
+    let shed = "# Paint the shed\n\nBuy green paint.\n";
+    for _ in 0..2 {
+        assert!(!submit(&mut mcp, PLAN).contains("replaced"));
+    }
+    assert_has!(
+        submit(&mut mcp, shed),
+        "replaced your earlier plan \"Make jam\""
+    );
+
+    sandbox.ok(&["revise", "1", "make it red"]);
+    mcp.news().unwrap();
+    assert!(!submit(&mut mcp, &shed.replace("green", "red")).contains("replaced"));
+    sandbox.ok(&["revise", "1", "make it blue"]);
+    mcp.news().unwrap();
+    assert_has!(submit(&mut mcp, PLAN), "earlier plan \"Paint the shed\"");
+}
+
+#[test]
+fn a_late_approval_says_to_go_ahead_and_its_undo_to_stop() {
+    let sandbox = Sandbox::new();
+    let mut mcp = Peer::mcp(&sandbox);
+    mcp.tool("submit_plan", json!({"plan": PLAN})).unwrap();
+    sandbox.ok(&["accept", "1"]);
+    assert_has!(mcp.news().unwrap(), "Go ahead with it");
+    let ask = |mcp: &mut Peer| mcp.tool("draft_verdicts", json!({"ids": ["1"]})).unwrap();
+    assert_has!(ask(&mut mcp), "go ahead");
+    assert!(!ask(&mut Peer::mcp(&sandbox)).contains("go ahead"));
+
+    sandbox.ok(&["undo"]);
+    assert_has!(mcp.news().unwrap(), "Stop work on it");
+    edit(&sandbox, "plums", "damsons");
+    sandbox.ok(&["accept", "1"]);
+    assert_has!(mcp.news().unwrap(), "Go ahead with the edited version");
+}
+
+#[test]
+fn an_agent_in_plan_mode_is_steered_to_that_modes_own_tool() {
+    let sandbox = Sandbox::new();
+    let listed = Peer::mcp(&sandbox).rpc("tools/list", json!({}));
+    assert_has!(listed, "In plan mode", "ExitPlanMode");
 }

@@ -368,3 +368,37 @@ fn notes_that_are_sent_after_its_dialog_was_dismissed_come_with_the_next_prompt(
     assert!(eventually(|| claude.model.requests().len() > calls));
     assert_has!(claude.model.last_text(), "use less sugar");
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_wait_ends_before_claude_moves_the_call_to_the_background() {
+    let claude = Claude::new();
+    let store = drafts_tui::store::Store::open(&claude.sandbox.data).unwrap();
+    let _screen = store.attend_as_screen().unwrap();
+    let tool = format!("{SERVER}__submit_plan");
+    claude
+        .model
+        .will([load(&tool), call(&tool, json!({"plan": PLAN}))]);
+    let mut terminal = claude.screen("manual");
+    terminal.enter("Plan the jam");
+    pending_plan(&claude.sandbox, "ten minutes");
+    let calls = claude.model.requests().len();
+    let has_gone_on = || claude.model.requests().len() > calls;
+    // The wait is longer than one `eventually`.
+    assert!(eventually(has_gone_on) || eventually(has_gone_on));
+    assert_has!(claude.model.last_text(), "Do not start on it");
+    assert!(
+        !claude
+            .model
+            .last_text()
+            .contains("keep working in the meantime")
+    );
+
+    terminal.sees("Done.");
+    claude.sandbox.ok(&["accept", "1"]);
+    terminal.enter("Go on");
+    assert!(eventually(|| claude
+        .model
+        .last_text()
+        .contains("Go ahead with it")));
+}

@@ -305,3 +305,25 @@ fn our_own_model_call_is_offered_none_of_our_tools() {
     assert_has!(codex.exec("Get jars")[1], "unsupported call");
     assert_eq!(codex.sandbox.json(&["drafts"]), json!([]));
 }
+
+#[test]
+#[ignore = "needs Node 22 and Codex"]
+fn a_wait_ends_before_codex_leaves_the_script_behind() {
+    let mut codex = Codex::new(SCRIPTING_MODEL);
+    let store = drafts_tui::store::Store::open(&codex.sandbox.data).unwrap();
+    let _screen = store.attend_as_screen().unwrap();
+    let script = format!(
+        "text(await tools.mcp__drafts__submit_plan({}))",
+        json!({"plan": PLAN})
+    );
+    let call = json!({"type": "custom_tool_call", "call_id": unique_id("call"), "name": "exec", "input": script});
+    codex.model.will([Step::Answer(vec![call])]);
+    codex.exec("Plan the jam");
+    let messages = codex.model.requests().pop().unwrap();
+    let is_result = |message: &&Value| message["type"] == "custom_tool_call_output";
+    let result = messages.iter().find(is_result).unwrap();
+    assert_has!(result, "Script completed", "Do not start on it");
+
+    codex.sandbox.ok(&["accept", "1"]);
+    assert_has!(codex.exec("Go on")[0], "Go ahead with it");
+}

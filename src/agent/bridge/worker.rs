@@ -173,6 +173,10 @@ impl Worker {
                 };
                 return match tool.call(&mut call, arguments.clone().unwrap_or_default())? {
                     Reply::Text(text) => Ok(Answer::Now(text.into())),
+                    Reply::Verdicts(verdicts) => {
+                        let text: String = verdicts.into_iter().map(|(_, words)| words).collect();
+                        Ok(Answer::Now(text.into()))
+                    }
                     Reply::Waiting(call) => {
                         let without_screen = if *is_watched {
                             WithoutScreen::KeepWaiting

@@ -10,11 +10,9 @@ use serde::Deserialize;
 use url::Url;
 
 use crate::{
-    agent::hook::calls,
+    agent::hook::{Client, calls},
     base::{caller::Agent, origin::variable},
 };
-
-const CLAUDE: &str = "claude-code";
 
 /// A client that has roots and does not give them in this time is taken to have none.
 const ROOTS_TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -43,23 +41,29 @@ pub fn hooked_agent_of(context: &RequestContext<RoleServer>, data: &Path) -> Opt
 
 /// The agent that makes a call. Its session and model are left out where it does not say them.
 pub fn agent_of(context: &RequestContext<RoleServer>) -> Agent {
-    let client = context.client_info().map(|client| client.name);
-    match client.as_deref() {
-        Some(CLAUDE) => Agent::named("Claude Code", variable("CLAUDE_CODE_SESSION_ID"), None),
-        Some(name) if name.starts_with("codex") => {
+    match known_client(context) {
+        Some(Client::Claude) => {
+            Agent::named("Claude Code", variable("CLAUDE_CODE_SESSION_ID"), None)
+        }
+        Some(Client::Codex) => {
             let meta: CodexMeta = serde_json::to_value(&context.meta)
                 .and_then(serde_json::from_value)
                 .unwrap_or_default();
             Agent::named("Codex", meta.thread, meta.turn.model)
         }
-        name => Agent::named(name.unwrap_or("an agent"), None, None),
+        None => {
+            let name = context.client_info().map(|client| client.name);
+            Agent::named(name.as_deref().unwrap_or("an agent"), None, None)
+        }
     }
 }
 
-pub fn is_claude(context: &RequestContext<RoleServer>) -> bool {
-    context
-        .client_info()
-        .is_some_and(|client| client.name == CLAUDE)
+pub fn known_client(context: &RequestContext<RoleServer>) -> Option<Client> {
+    match context.client_info()?.name.as_str() {
+        "claude-code" => Some(Client::Claude),
+        name if name.starts_with("codex") => Some(Client::Codex),
+        _ => None,
+    }
 }
 
 /// The folder that the client works in: the one that it started us in, unless that lies outside all its roots.

@@ -33,6 +33,7 @@ use crate::{
     base::{
         caller::{self, Agent, Caller, IDLE_VARIABLE},
         config::Config,
+        id::Id,
         origin::{self, Origin},
         process::Cancel,
         time,
@@ -40,7 +41,7 @@ use crate::{
     delta::Delta,
     host::upkeep,
     present,
-    review::Workspace,
+    review::{News, Workspace},
     search::Engine,
     store::Store,
 };
@@ -161,9 +162,11 @@ impl State {
     }
 
     /// News that cannot be read now stays untold, and must not cost the agent its tool's result.
-    fn take_news(&mut self, agent: Agent) -> Option<String> {
-        let workspace = self.news_reader.workspace_of(agent).ok()??;
-        present::news_for_agent(&workspace.take_news().ok()?)
+    fn take_news(&mut self, agent: Agent) -> News {
+        match self.news_reader.workspace_of(agent) {
+            Ok(Some(workspace)) => workspace.take_news().unwrap_or_default(),
+            _ => News::default(),
+        }
     }
 }
 
@@ -205,6 +208,15 @@ impl Server {
         let folder = client::folder_of(context, Path::new(&self.own_origin.folder)).await;
         known.insert(folder).clone()
     }
+}
+
+/// The news follows in the same result and says more, so its drafts are left to it.
+fn verdicts_besides(news: &News, mut verdicts: Vec<(Id, String)>) -> String {
+    verdicts.retain(|(id, _)| !news.reports.iter().any(|report| report.draft.id == *id));
+    if verdicts.is_empty() {
+        return "The verdicts follow.".to_owned();
+    }
+    verdicts.into_iter().map(|(_, words)| words).collect()
 }
 
 fn describe(tool: &tools::Tool) -> Tool {
@@ -252,6 +264,7 @@ impl ServerHandler for Server {
             let message = format!("there is no tool `{}`", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
+        let called_at = Instant::now();
         let hooked = client::hooked_agent_of(&context, &self.data);
         // A script or a subagent may keep a tool's result to itself, so a hook is the surer way for news.
         let tells_news = hooked.is_none();
@@ -270,26 +283,33 @@ impl ServerHandler for Server {
             context: &context,
             client_left: &self.client_left,
             limit: self.wait_limit,
+            called_at,
+        };
+        let take_news = async |is_read: bool| {
+            if tells_news && is_read {
+                return self.with_state(|state| state.take_news(agent)).await;
+            }
+            Ok(News::default())
         };
         // Nobody reads the result of a call that was cancelled.
-        let mut is_read = !context.ct.is_cancelled();
-        let text = match reply {
-            Ok(Reply::Text(text)) => Ok(text),
+        let is_read = !context.ct.is_cancelled();
+        let (text, news) = match reply {
+            Ok(Reply::Text(text)) => (Ok(text), take_news(is_read).await?),
+            Ok(Reply::Verdicts(verdicts)) => {
+                let news = take_news(is_read).await?;
+                (Ok(verdicts_besides(&news, verdicts)), news)
+            }
             Ok(Reply::Waiting(call)) => {
                 let text = wait.for_verdict(*call).await;
-                is_read = wait.is_listening();
-                text
+                (text, take_news(wait.is_listening()).await?)
             }
-            Err(error) => Err(error),
+            Err(error) => (Err(error), take_news(is_read).await?),
         };
         let mut result = match text {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(present::explain(&error))]),
         };
-        if tells_news
-            && is_read
-            && let Some(news) = self.with_state(|state| state.take_news(agent)).await?
-        {
+        if let Some(news) = present::news_for_agent(&news) {
             result.content.push(ContentBlock::text(news));
         }
         Ok(result.into())

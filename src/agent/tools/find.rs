@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Arguments, Call,
+    Arguments, Call, Reply,
     page::{PAGE_BYTES, page},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     present,
     review::{Decided, Record, Workspace, correction_of},
     search::{self, Hit, Query},
-    store::{Author, Bodies, Draft, Store},
+    store::{Author, Bodies, Draft, Status, Store},
 };
 
 const USUAL_HITS: usize = 10;
@@ -201,8 +201,8 @@ fn section_named<'a>(body: &'a str, wanted: &str) -> Result<&'a str> {
     }
 }
 
-impl Arguments for Verdicts {
-    fn run(self, call: &mut Call) -> Result<String> {
+impl Verdicts {
+    pub(super) fn look_up(self, call: &Call) -> Result<Reply> {
         let Workspace { store, here, .. } = call.workspace;
         let mut ids = self.ids;
         if ids.is_empty() {
@@ -210,16 +210,16 @@ impl Arguments for Verdicts {
                 .drafts_by_agent(here.session.as_deref().unwrap_or_default(), MOST_VERDICTS)?;
         }
         if ids.is_empty() {
-            return Ok(
-                "This session has proposed nothing. Give ids to ask about earlier drafts."
-                    .to_owned(),
-            );
+            let words = "This session has proposed nothing. Give ids to ask about earlier drafts.";
+            return Ok(Reply::Text(words.to_owned()));
         }
-        let mut reply = String::new();
+        let mut verdicts = Vec::new();
         for id in ids {
-            write_verdict(&mut reply, call.workspace, store.existing_draft(id)?)?;
+            let mut words = String::new();
+            write_verdict(&mut words, call.workspace, store.existing_draft(id)?)?;
+            verdicts.push((id, words));
         }
-        Ok(reply)
+        Ok(Reply::Verdicts(verdicts))
     }
 }
 
@@ -236,7 +236,11 @@ fn write_verdict(reply: &mut String, workspace: &Workspace, mut draft: Draft) ->
     let is_sent_back = !draft.send_backs.is_empty();
     let open_correction = correction_of(&draft, |_| true);
     let notes = workspace.notes_left_on_plan(&draft)?;
+    let is_approved = draft.state.status == Status::Accepted && workspace.is_own_plan(draft.id)?;
     writeln!(reply, "{}", Decided { draft })?;
+    if is_approved {
+        writeln!(reply, "  the user approved this plan, so you may go ahead")?;
+    }
     if !notes.is_empty() {
         writeln!(reply, "  the user left these notes on it: {notes}")?;
     }

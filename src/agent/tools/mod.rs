@@ -18,6 +18,7 @@ use serde_json::{Map, Value};
 use super::old_extensions::OldExtension;
 use super::plan::PlanCall;
 use crate::{
+    base::id::Id,
     kind::{Kind, from_value},
     review::Workspace,
     search::Engine,
@@ -58,6 +59,8 @@ pub struct Tool {
 
 pub enum Reply {
     Text(String),
+    /// The words for each draft apart, so that a result which carries news can leave out the drafts that it covers.
+    Verdicts(Vec<(Id, String)>),
     /// The result comes once the person has given a verdict.
     Waiting(Box<PlanCall>),
 }
@@ -111,11 +114,15 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             ..Tool::new::<write::Propose>("propose_drafts", &ABOUT_PROPOSING)
         },
         Tool {
+            name: "draft_verdicts",
+            description: "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
+            schema: schema::of::<find::Verdicts>,
             read_only: true,
-            ..Tool::new::<find::Verdicts>(
-                "draft_verdicts",
-                "Learn whether the user accepted, declined or corrected the drafts that you proposed.",
-            )
+            needs_delta: false,
+            waits: false,
+            guideline: None,
+            replaces: None,
+            run: |call, arguments| from_value::<find::Verdicts>(arguments)?.look_up(call),
         },
         Tool {
             schema: schema::of_revision,
@@ -127,7 +134,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         Tool {
             name: "submit_plan",
             description: "Submit a plan for the user's review and wait for the verdict, before you start on work that needs their \
-                approval. If it is sent back, submit the whole next version.",
+                approval. If it is sent back, submit the whole next version. In plan mode, present the plan in that \
+                mode's own way instead, such as ExitPlanMode.",
             schema: schema::of::<plan::Submit>,
             read_only: false,
             needs_delta: false,

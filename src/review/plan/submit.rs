@@ -79,6 +79,11 @@ fn fields_of(masked: &MaskedText, tags: &[&str]) -> Fields {
     fields
 }
 
+fn is_alike(earlier: &Draft, submitted: &MaskedText) -> bool {
+    search::titles_are_alike(&earlier.title, submitted.fields().title())
+        || search::bodies_are_alike(text::content(&earlier.operation.input), &submitted.text)
+}
+
 impl Submission<'_> {
     fn find_earlier(&self) -> Result<Option<Earlier>> {
         let Some(plan) = self.tx.latest_plan(self.session)? else {
@@ -98,10 +103,7 @@ impl Submission<'_> {
             // The agent asks again for a verdict that has come meanwhile.
             Status::Accepted | Status::Declined => is_repeat && told.status == Status::Pending,
             // Nothing says how the person answered in the agent's dialog, so this may be another plan altogether.
-            Status::Withdrawn => {
-                search::titles_are_alike(&draft.title, masked.fields().title())
-                    || search::bodies_are_alike(current, &masked.text)
-            }
+            Status::Withdrawn => is_alike(&draft, &masked),
         };
         Ok(goes_on.then(|| Earlier {
             plan,
@@ -166,7 +168,11 @@ impl Submission<'_> {
             .workspace
             .advance_as_author(self.tx, &draft, &told, &checked, &content)?;
         let version = PlanVersion::new(revision, &masked.text, first_mask..masked.next_mask);
-        self.record(draft.id, submissions, version, masked)
+        let was_asked_for = owes_an_answer && is_alike(&draft, &masked);
+        Ok(SubmittedPlan {
+            replaced_title: (!was_asked_for).then_some(draft.title),
+            ..self.record(draft.id, submissions, version, masked)?
+        })
     }
 
     /// Whether the person has given the plan a title in place of its first line.
@@ -220,6 +226,7 @@ impl Submission<'_> {
         };
         Ok(SubmittedPlan {
             draft: id,
+            replaced_title: None,
             submission: 0,
             masked,
             held_back: Some(outcome),
@@ -243,6 +250,7 @@ impl Submission<'_> {
         self.tx.put_plan(self.session, &plan)?;
         Ok(SubmittedPlan {
             draft,
+            replaced_title: None,
             submission: submissions,
             masked,
             held_back: None,
