@@ -279,7 +279,8 @@ fn in_lines_a_verdict_typed_during_a_revision_is_dropped() {
     let mut screen = home.terminal(&["review", "--plain"], 100, 40);
     screen.sees("1/1").sees("\n>").send("r fix\r");
     assert!(eventually(|| home.home.join("model/prompt-1").exists()));
-    screen.send("a\r").sees("\na\n");
+    // The echo may land behind the line that counts the seconds.
+    screen.send("a\r").sees("a\n");
     std::fs::remove_file(hold).unwrap();
     screen
         .sees("revision 2")
