@@ -252,16 +252,22 @@ fn a_revision_keeps_the_line_endings_of_its_draft() {
 
 #[test]
 fn taking_a_change_back_leaves_the_name_of_the_one_beside_it() {
-    let plan = |day: &str, children: Value| {
+    let plan = |day: &str, end: &str, children: Value| {
         let description = format!(
-            "Move all customers on {day}.\n\n## Steps\n\n- Drop the old table\n- Keep logs\n"
+            "Move all customers on {day}.\n\n## Steps\n\n- Drop the old table\n- Keep logs{end}"
         );
         json!({"kind": "todo", "input": {"title": "Migrate", "description": description, "children": children}})
     };
-    for children_after in [json!([]), json!([{"title": "Warn them"}])] {
+    let kept = json!([{"title": "Warn them"}]);
+    for (end, children_after) in [
+        ("", json!([])),
+        ("", kept.clone()),
+        ("\n", json!([])),
+        ("\n", kept.clone()),
+    ] {
         let mut home = Sandbox::new();
-        home.propose("", &[plan("Friday", json!([{"title": "Warn them"}]))]);
-        home.script_model(&[&json!({"drafts": [plan("Monday", children_after)]}).to_string()]);
+        home.propose("", &[plan("Friday", end, kept.clone())]);
+        home.script_model(&[&json!({"drafts": [plan("Monday", end, children_after)]}).to_string()]);
         let mut story = home.story(80, 24);
         story
             .find("Friday")
