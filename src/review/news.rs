@@ -91,6 +91,8 @@ impl Workspace {
         let Some(session) = self.agent_session() else {
             return Ok(news);
         };
+        // A call may hand its verdict over and end during the read, which would still see that verdict as untold.
+        let waited_for = self.store.attendance().unwrap_or_default().waited_for;
         self.store.read(|| {
             for mut untold in self.store.untold(session)? {
                 untold.current = untold.current.once_told(&untold.told);
@@ -99,7 +101,9 @@ impl Workspace {
                 }
                 // The call that waits for a plan is about to hand its verdict over.
                 let id = untold.current.draft;
-                if self.store.plan(id)?.is_some() && self.store.is_waited_for(id)? {
+                if self.store.plan(id)?.is_some()
+                    && (waited_for.contains(&id) || self.store.is_waited_for(id)?)
+                {
                     continue;
                 }
                 if let Some(draft) = self.store.draft(id)? {

@@ -388,3 +388,21 @@ fn a_text_in_a_backup_must_be_a_plan() {
     let imported = Sandbox::new().run_with(&["import", "-"], record.to_string());
     assert_has!(imported.fails(), "must be a plan");
 }
+
+#[test]
+fn a_verdict_is_no_news_at_any_moment_of_its_handing_over() {
+    let (sandbox, mut planner) = start();
+    let listener = Planner::new(&sandbox, "s1");
+    for _ in 0..40 {
+        let plan = planner.submit(PLAN);
+        sandbox.ok(&["decline", &plan.draft.to_string()]);
+        let handing_over = std::thread::spawn(move || {
+            planner.collect(plan);
+            planner
+        });
+        while !handing_over.is_finished() {
+            assert_eq!(listener.news(), None);
+        }
+        planner = handing_over.join().unwrap();
+    }
+}
