@@ -13,6 +13,7 @@ pub use self::{
     json::{parse_json, parse_json_line, safe_json},
     read::{
         Limit, LimitPassed, is_pipe, lines, name_of, open, read_exactly, read_file, read_verbatim,
+        without_error_numbers,
     },
     records::{Place, Record, records},
     safe::{count_invisible, is_unsafe, safe},

@@ -66,7 +66,10 @@ pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -
     }
     let mut problems = Vec::new();
     for rejected in &asked.rejected {
-        let problem = format!("Left out as invalid: {rejected}");
+        let problem = format!(
+            "Left out as invalid: {}",
+            Kind::with_labels_of_any(rejected)
+        );
         console.note(&problem);
         problems.push(problem);
     }

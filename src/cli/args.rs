@@ -16,6 +16,15 @@ Examples:
   drafts-tui search 'retry backoff' --since 2w
   drafts-tui pi install                    Capture and propose from inside pi";
 
+const PROPOSE_EXAMPLES: &str = r#"Each line creates, updates or deletes one item. If any line is invalid, none is queued.
+  {"kind":"todo","input":{"title":"Ship it","children":[{"title":"Tag the release"}]}}
+  {"kind":"source","input":{"title":"Eviction notes","content":"Hits fell by 4%."}}
+  {"kind":"todo","op":"update","target":7,"input":{"status":"done"}}
+  {"kind":"todo","op":"delete","target":7}
+
+Example:
+  echo '{"kind":"todo","input":{"title":"Ship it"}}' | drafts-tui propose"#;
+
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES, max_term_width = 110)]
 pub struct Cli {
@@ -48,10 +57,8 @@ pub enum Command {
     /// Ask the model for drafts, then review them
     #[command(after_help = "Example:\n  drafts-tui ai 'split the release into steps' --kind todo")]
     Ai(ai::Arguments),
-    /// Store operations (JSON Lines) as one review session, all or none
-    #[command(
-        after_help = "Example:\n  echo '{\"kind\":\"todo\",\"input\":{\"title\":\"Ship it\"}}' | drafts-tui propose"
-    )]
+    /// Queue drafts for review, given as one JSON object a line
+    #[command(after_help = PROPOSE_EXAMPLES)]
     Propose(drafts::Propose),
     /// List the pending drafts
     #[command(after_help = "Example:\n  drafts-tui drafts cache --kind todo --before 1w")]
@@ -59,6 +66,7 @@ pub enum Command {
     /// Wait for the verdicts on drafts; exit 0 only if all were accepted
     #[command(after_help = "Example:\n  drafts-tui wait 41 --timeout 600 && ./deploy")]
     Wait {
+        /// The drafts to wait for
         #[arg(required = true)]
         ids: Vec<Id>,
         /// Give up after this many seconds
@@ -75,6 +83,7 @@ pub enum Command {
     /// Remove drafts from the queue
     #[command(visible_alias = "discard")]
     Decline {
+        /// The drafts to decline
         #[arg(required = true)]
         ids: Vec<Id>,
         /// Tell the author why
@@ -83,6 +92,7 @@ pub enum Command {
     },
     /// Leave drafts for later
     Skip {
+        /// The drafts to skip
         #[arg(required = true)]
         ids: Vec<Id>,
     },
@@ -92,11 +102,16 @@ pub enum Command {
     )]
     Note(pointing::Note),
     /// List what has changed in a revised draft, or what an update would change
-    Changes { id: Id },
+    Changes {
+        /// The draft
+        id: Id,
+    },
     /// Take back some of a draft's changes, by their numbers
     #[command(after_help = "Example:\n  drafts-tui revert 41 2 5")]
     Revert {
+        /// The draft
         id: Id,
+        /// The changes to take back, as `changes` numbers them
         #[arg(required = true, value_name = "N")]
         numbers: Vec<usize>,
     },
@@ -105,17 +120,29 @@ pub enum Command {
     Revise(drafts::Revise),
     /// Edit a draft or an item in $VISUAL or $EDITOR
     Edit {
+        /// The draft or item
         id: Id,
         /// Go on with the text that you left unsaved
         #[arg(long)]
         resume: bool,
     },
     /// Bring back an earlier revision of a draft or an item
-    Restore { id: Id, revision: u32 },
+    Restore {
+        /// The draft or item
+        id: Id,
+        /// The revision's number
+        revision: u32,
+    },
     /// Undo your latest action, or your latest on one id
-    Undo { id: Option<Id> },
+    Undo {
+        /// Undo only what was done to this draft or item
+        id: Option<Id>,
+    },
     /// Show what happened lately, or to one id with its revisions
-    History { id: Option<Id> },
+    History {
+        /// Only what happened to this draft or item
+        id: Option<Id>,
+    },
     /// Save a source from text, a file or stdin
     #[command(
         after_help = "Examples:\n  drafts-tui add 'Staging moves on Friday' --tag ops\n  git log | drafts-tui add --title Commits"
@@ -123,6 +150,7 @@ pub enum Command {
     Add(library::Add),
     /// List the library, oldest first
     List {
+        /// Only items of this kind
         #[arg(long)]
         kind: Option<Kind>,
         /// Only the newest N
@@ -131,12 +159,15 @@ pub enum Command {
     },
     /// Print a whole item or pending draft
     Show {
+        /// The draft or item
         id: Id,
+        /// Print this revision in place of the current one
         #[arg(long, value_name = "N")]
         revision: Option<u32>,
     },
     /// Delete items; undo brings them back
     Delete {
+        /// The items to delete, with all that is under them
         #[arg(required = true)]
         ids: Vec<Id>,
     },
@@ -147,6 +178,7 @@ pub enum Command {
     Search {
         #[command(flatten)]
         query: QueryArgs,
+        /// The most hits to print
         #[arg(long, value_name = "N", default_value_t = 20)]
         limit: usize,
     },
@@ -162,7 +194,9 @@ pub enum Command {
     Export(transfer::Export),
     /// Combine items into one research brief, kept in the library
     Bundle {
+        /// The brief's title
         name: String,
+        /// The items to combine
         #[arg(required = true)]
         ids: Vec<Id>,
     },
@@ -193,5 +227,35 @@ pub enum Command {
     #[command(subcommand)]
     Delta(delta::Command),
     /// Turn the capture of tool results on or off for this project
-    Capture { switch: Option<setup::Switch> },
+    Capture {
+        /// With none, it shows whether capture is on
+        switch: Option<setup::Switch>,
+    },
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Command, CommandFactory};
+
+    use super::Cli;
+
+    fn collect_undescribed(command: &Command, found: &mut Vec<String>) {
+        for argument in command.get_arguments() {
+            if !argument.is_hide_set() && argument.get_help().is_none() {
+                found.push(format!("{} {}", command.get_name(), argument.get_id()));
+            }
+        }
+        for inner in command.get_subcommands() {
+            if !inner.is_hide_set() {
+                collect_undescribed(inner, found);
+            }
+        }
+    }
+
+    #[test]
+    fn every_visible_argument_has_a_description() {
+        let mut undescribed = Vec::new();
+        collect_undescribed(&Cli::command(), &mut undescribed);
+        assert!(undescribed.is_empty(), "{undescribed:?}");
+    }
 }

@@ -26,11 +26,15 @@ pub enum Command {
         /// Only this category and those under it
         #[arg(long)]
         category: Option<String>,
+        /// Only those with this tag
         #[arg(long)]
         tag: Option<String>,
     },
     /// Put bookmarks in the read-later queue, or with no id list it
-    Queue { ids: Vec<Id> },
+    Queue {
+        /// The bookmarks to queue
+        ids: Vec<Id>,
+    },
     /// Show the oldest unread bookmark, queued ones first
     Next,
     /// Mark bookmarks as read, and take them out of the queue
@@ -39,17 +43,21 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Add {
+    /// Its web address
     url: String,
     /// By default the address
     #[arg(long)]
     title: Option<String>,
+    /// What the page says, in a sentence or two
     #[arg(long)]
     summary: Option<String>,
+    /// Why you keep it, in Markdown
     #[arg(long, default_value = "", hide_default_value = true)]
     description: String,
     /// A path such as rust/async
     #[arg(long)]
     category: Option<String>,
+    /// A tag; give it again for more
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
     /// Such as read, watch or listen
@@ -65,13 +73,18 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
         Command::Add(arguments) => add(workspace, console, arguments),
         Command::List { category, tag } => {
             let mut items = workspace.store.items(KIND, Bodies::With)?;
+            let none = if items.is_empty() {
+                "No bookmarks."
+            } else {
+                "No bookmark matches."
+            };
             if let Some(category) = category {
                 items.retain(|item| is_in_category(item, &category));
             }
             if let Some(tag) = tag {
                 items.retain(|item| has_tag(item, &tag));
             }
-            console.list(&items, "No bookmarks.", line)
+            console.list(&items, none, line)
         }
         Command::Queue { ids } if ids.is_empty() => {
             let mut items = workspace.store.items(KIND, Bodies::With)?;

@@ -29,7 +29,9 @@ const ANSWER_BYTES: u64 = text::MIB as u64;
 pub enum Stop {
     #[error("{0}")]
     Usage(String),
-    #[error("{0} There is no terminal to ask on; add --yes to go ahead.")]
+    #[error(
+        "nothing was changed, since there is no terminal to ask on. Add --yes to answer yes to this:\n{0}"
+    )]
     Unconfirmed(String),
     /// It failed, and has said why.
     #[error("failed")]
@@ -152,13 +154,23 @@ impl Console {
         ids: &[Id],
         results: &[Result<T, Refusal>],
     ) -> Result<()> {
+        self.report_each_as(ids, results, T::to_string)
+    }
+
+    /// The same, with `line` for the words.
+    pub fn report_each_as<T: Serialize>(
+        &mut self,
+        ids: &[Id],
+        results: &[Result<T, Refusal>],
+        line: impl Fn(&T) -> String,
+    ) -> Result<()> {
         let mut rows: Vec<Value> = Vec::new();
         for (id, result) in ids.iter().zip(results) {
             match result {
                 Ok(done) if self.json => rows.push(json!(done)),
                 Ok(done) => {
                     // The work is done, so a closed pipe must not hide a later failure.
-                    let _ = self.say(done);
+                    let _ = self.say(line(done));
                 }
                 Err(refusal) => {
                     let message = with_remedy(refusal);

@@ -39,13 +39,16 @@ pub enum Command {
     List,
     /// Search the threads
     Search {
+        /// The words to look for
         #[arg(required = true)]
         words: Vec<String>,
+        /// The most hits to print
         #[arg(long, default_value_t = 20)]
         limit: usize,
     },
     /// Print a whole thread
     Show {
+        /// The thread's id, as `delta list` gives it
         thread: String,
         /// Keep it in the library
         #[arg(long)]
@@ -56,8 +59,10 @@ pub enum Command {
         /// The text, or - for stdin
         #[arg(required = true)]
         text: Vec<String>,
+        /// A heading for the text, and the title of a new thread
         #[arg(long)]
         title: Option<String>,
+        /// Who the text is recorded as coming from
         #[arg(long, default_value = "user")]
         role: Role,
     },
@@ -78,7 +83,10 @@ pub enum Inspection {
     /// Its size and its roots
     Stats,
     /// One root, decoded
-    Root { id: String },
+    Root {
+        /// The root's id, as `delta db stats` gives it
+        id: String,
+    },
 }
 
 #[derive(Serialize)]

@@ -32,6 +32,7 @@ pub enum ReviewMode {
 
 #[derive(clap::Args)]
 pub struct Propose {
+    /// A file of JSON Lines, or - for stdin
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The request that the drafts answer
@@ -50,6 +51,7 @@ pub struct List {
 
 #[derive(clap::Args)]
 pub struct Revise {
+    /// The draft
     id: Id,
     /// What should change beyond your notes, or - for stdin
     text: Vec<String>,
@@ -146,7 +148,7 @@ fn check_line(workspace: &Workspace, line: &str) -> Result<Checked> {
 }
 
 fn draft_line(id: Id, op: Op, kind: &str, title: &str) -> String {
-    let what = format!("{op} {kind}");
+    let what = present::purpose(op, kind);
     format!("{id:>5}  {what:<15}  {}", text::clip(title, 80))
 }
 
@@ -159,6 +161,7 @@ pub fn print_new(console: &mut Console, drafts: &[Draft]) -> Result<()> {
 
 pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Result<()> {
     let query = arguments.query.parse()?;
+    arguments.query.note_unknown_flags(console);
     let mut found = HashSet::new();
     if query.filters_by_fields() {
         found = Engine::default().drafts_with(&workspace.store, &query)?;
@@ -176,6 +179,9 @@ pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> R
             .filter(|(_, draft)| selected.contains(&draft.id))
             .collect();
         if !console.json {
+            if shown.is_empty() {
+                return console.end_with(none_listed(queue.pending().count()));
+            }
             return print_by_session(console, &shown);
         }
         let mut drafts = Vec::new();
@@ -186,13 +192,18 @@ pub fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> R
     })
 }
 
+fn none_listed(pending: usize) -> String {
+    match pending {
+        0 => "No pending drafts.".to_owned(),
+        1 => "The one pending draft does not match.".to_owned(),
+        _ => format!("None of the {pending} pending drafts matches."),
+    }
+}
+
 fn print_by_session(
     console: &mut Console,
     drafts: &[(&ReviewSession, &DraftSummary)],
 ) -> Result<()> {
-    if drafts.is_empty() {
-        return console.end_with("No pending drafts.");
-    }
     let mut previous_session = None;
     for (session, draft) in drafts {
         if previous_session != Some(session.id) {
@@ -232,7 +243,10 @@ pub fn revise(workspace: &Workspace, console: &mut Console, arguments: &Revise) 
 
 pub fn restore(workspace: &Workspace, console: &mut Console, id: Id, revision: u32) -> Result<()> {
     if workspace.store.presence(id)? == Presence::Item {
-        return console.report(&workspace.restore_item(id, revision)?);
+        let restored = workspace.restore_item(id, revision)?;
+        return console.present(&restored, |console| {
+            console.say(restored.as_restore(revision))
+        });
     }
     let draft = workspace.restore(&Seen::current(id), revision)?;
     print_changed(workspace, console, &draft)

@@ -27,6 +27,8 @@ const DECLINED: u8 = 3;
 const SENT_BACK: u8 = 4;
 const NO_VERDICT: u8 = 5;
 
+const NOT_PASSED_ON: &str = "so nothing was passed on. Run the command again on the same text, and your notes and edits are still there.";
+
 /// How often a gate that waits for the terminal asks for it.
 const TURN_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -202,11 +204,17 @@ fn report(console: &mut Console, closed: &ClosedGate, has_timed_out: bool) -> Re
         Ending::SentBack(_) => (SENT_BACK, present::sent_back(draft)),
         Ending::NoVerdict if has_timed_out => (
             NO_VERDICT,
-            format!("The time ran out with no verdict on {}.", draft.id),
+            format!(
+                "The time ran out with no verdict on {}, {NOT_PASSED_ON}",
+                draft.id
+            ),
         ),
         Ending::NoVerdict => (
             NO_VERDICT,
-            format!("The review of {} ended with no verdict.", draft.id),
+            format!(
+                "The review of {} ended with no verdict, {NOT_PASSED_ON}",
+                draft.id
+            ),
         ),
     };
     if console.json {

@@ -8,7 +8,7 @@ use crate::{
     base::{id::Id, origin, text, time},
     kind::{Fields, FieldsExt},
     review::Workspace,
-    store::{Bodies, Event, Revision},
+    store::{Actor, Bodies, Event, Revision},
 };
 
 const RECENT_EVENTS: usize = 50;
@@ -57,11 +57,8 @@ pub fn run(workspace: &Workspace, console: &mut Console, id: Option<Id>) -> Resu
             });
         }
     }
-    console.present(&rows, |console| {
-        for row in &rows {
-            console.say(line(row, &workspace.here.project))?;
-        }
-        Ok(())
+    console.list(&rows, "Nothing has happened yet.", |row| {
+        line(row, &workspace.here.project)
     })
 }
 
@@ -88,15 +85,18 @@ fn line(row: &Row, project: &str) -> String {
     let what = match &row.added {
         Some(added) => {
             let about = added.correction.as_deref().unwrap_or(added.input.title());
-            format!("revision {}  {about}", added.revision)
+            format!("revision {}  {}", added.revision, text::clip(about, 60))
         }
         None => text::clip(&row.title, 60),
     };
+    let action = match event.actor {
+        Actor::Person => format!("{} by you", event.action),
+        Actor::Agent => format!("{} by an agent", event.action),
+        Actor::Import => event.action.clone(),
+    };
     let mut line = format!(
-        "{}  {:<6} {:<8} {:>5}  {what}",
+        "{}  {action:<20} {:>5}  {what}",
         time::local(event.at),
-        event.actor.to_string(),
-        event.action,
         event.id
     );
     if event.project != project {

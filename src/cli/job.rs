@@ -23,7 +23,10 @@ pub enum Command {
     /// List the jobs with their next run
     List,
     /// Run a job now, apart from its schedule
-    Run { id: Id },
+    Run {
+        /// The job
+        id: Id,
+    },
     /// Run what is due. This is what cron calls
     RunDue,
     /// Let jobs run
@@ -32,7 +35,9 @@ pub enum Command {
     Disable(Ids),
     /// Show a job's latest runs
     History {
+        /// The job
         id: Id,
+        /// The most runs to show
         #[arg(long, default_value_t = 20)]
         limit: u32,
     },
@@ -78,7 +83,7 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
         }
         Command::Disable(Ids { ids }) => quick_edit(workspace, console, KIND, &job::DISABLE, &ids),
         Command::History { id, limit } => {
-            workspace.store.existing_item(id)?;
+            workspace.item_of_kind(KIND, id)?;
             let runs = workspace.store.runs(id, limit as usize)?;
             console.list(&runs, "It has not run yet.", Run::to_string)
         }

@@ -26,6 +26,7 @@ pub struct Add {
     /// The text, exactly as given
     #[arg(long, group = "content", allow_hyphen_values = true)]
     pub text: Option<String>,
+    /// Save what this file holds
     #[arg(long, group = "content")]
     pub file: Option<PathBuf>,
     /// By default the first line
@@ -33,8 +34,10 @@ pub struct Add {
     pub title: Option<String>,
     #[arg(long = "type", value_name = "TYPE", default_value = "note", help = source::TYPE.choices_in_words())]
     pub source_type: SourceType,
+    /// The address that it came from
     #[arg(long)]
     pub url: Option<String>,
+    /// A tag; give it again for more
     #[arg(long = "tag", alias = "tags", value_name = "TAG")]
     pub tags: Vec<String>,
 }
@@ -103,7 +106,12 @@ pub fn list(
             Ok(items)
         }
     })?;
-    console.list(&items, listing::NO_ITEMS, listing::item_line)
+    let none = match kind {
+        _ if limit == 0 => "Nothing is listed, since the limit is 0.".to_owned(),
+        Some(kind) => format!("The library has no {kind}s."),
+        None => "The library is empty.".to_owned(),
+    };
+    console.list(&items, &none, listing::item_line)
 }
 
 /// Items as a list in JSON has them: a short body is read in, and a long one is left out.

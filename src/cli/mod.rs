@@ -60,8 +60,8 @@ pub fn main() -> ExitCode {
 
 /// Exits with help, the version or a usage error, where the arguments call for one.
 fn parse_arguments() -> Cli {
-    let arguments = query::shield_exclusions(env::args_os().collect());
     let mut program = Cli::command();
+    let arguments = query::shield_dashed_words(&program, env::args_os().collect());
     if overview::may_be_asked_for(&arguments) {
         program = overview::with_groups(program);
     }
@@ -159,6 +159,7 @@ fn run(command: Command, workspace: &Workspace, console: &mut Console) -> Result
         Command::Show { id, revision } => library::show(workspace, console, id, revision),
         Command::Delete { ids } => console.report_each(&ids, &workspace.delete(&ids)?),
         Command::Search { query, limit } => {
+            query.note_unknown_flags(console);
             library::search(workspace, console, &query.for_search()?, limit)
         }
         Command::Import(arguments) => transfer::import(workspace, console, arguments),

@@ -6,12 +6,14 @@ use serde::Serialize;
 use super::console::{Console, text_argument};
 use crate::{
     base::{id::Id, text},
-    present::card::with_brackets,
+    document::Zone,
+    present::card::{field_change, label_of_change, with_brackets},
     review::{Cause, Comparison, Workspace},
 };
 
 #[derive(clap::Args)]
 pub struct Note {
+    /// The draft
     id: Id,
     /// The text in the draft that the note is about. It must stand there exactly once
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
@@ -52,26 +54,34 @@ pub fn changes(workspace: &Workspace, console: &mut Console, id: Id) -> Result<(
         if listed.is_empty() {
             return console.say(format!("{id} has no changes."));
         }
-        for change in &listed {
-            let remark = if change.not_asked_for {
-                " (not asked for)"
-            } else if change.by_you {
-                " (your own)"
-            } else {
-                ""
-            };
-            console.say(format!("Change {}{remark}", change.number))?;
-            let marked = match with_brackets(
-                change.before.trim_matches('\n'),
-                change.after.trim_matches('\n'),
-            ) {
-                marked if marked.trim().is_empty() => "Only the line breaks changed.".to_owned(),
-                marked => marked,
-            };
-            console.say(format!("  {}", marked.replace('\n', "\n  ")))?;
+        for (listed, change) in listed.iter().zip(&comparison.changes) {
+            let label = label_of_change(&comparison, change);
+            console.say(describe(listed, label, change.zone))?;
         }
         Ok(())
     })
+}
+
+/// A field's change goes beside its label, and a change of text under it.
+fn describe(change: &Listed, label: &str, zone: Zone) -> String {
+    let remark = if change.not_asked_for {
+        " (not asked for)"
+    } else if change.by_you {
+        " (your own)"
+    } else {
+        ""
+    };
+    let before = change.before.trim_matches('\n');
+    let after = change.after.trim_matches('\n');
+    let difference = match zone {
+        Zone::Title | Zone::Fields => format!(" {}", field_change(before, after)),
+        Zone::Body | Zone::Steps => match with_brackets(before, after) {
+            marked if marked.trim().is_empty() => " only the line breaks changed".to_owned(),
+            marked => format!("\n{marked}"),
+        },
+    };
+    let difference = difference.replace('\n', "\n     ");
+    format!("{}  {label}{remark}:{difference}", change.number)
 }
 
 fn list(comparison: &Comparison) -> Vec<Listed<'_>> {

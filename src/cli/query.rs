@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use anyhow::{Error, Result};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::console::Stop;
+use super::console::{Console, Stop};
 use crate::{base::text, kind::Kind, search::Query};
 
 const COMMANDS_WITH_A_QUERY: [&str; 2] = ["search", "drafts"];
@@ -107,6 +107,25 @@ impl QueryArgs {
         self.add_flags(Query::for_search(&self.words.join(" ")))
     }
 
+    /// Names the words that look like flags, since one may be a flag of ours that was mistyped.
+    pub fn note_unknown_flags(&self, console: &mut Console) {
+        let mut flags = Vec::new();
+        for word in &self.words {
+            if let Some(flag) = word.strip_prefix(' ')
+                && flag.starts_with("--")
+                && !flag.contains(char::is_whitespace)
+            {
+                flags.push(flag);
+            }
+        }
+        if !flags.is_empty() {
+            let flags = text::clip(&text::one_of(&flags), 60);
+            console.note(format!(
+                "note: this command has no flag {flags}, so that was read as text"
+            ));
+        }
+    }
+
     fn add_flags(&self, mut query: Query) -> Result<Query> {
         for FilterFlag { name, value } in &self.filters {
             query.add_filter(name, value).map_err(usage_error)?;
@@ -119,24 +138,44 @@ pub fn usage_error(error: Error) -> Error {
     Stop::Usage(format!("{error:#}")).into()
 }
 
-/// In a query `-word` is an exclusion or a pasted option. A space before it keeps it from being read as flags.
-pub fn shield_exclusions(mut arguments: Vec<OsString>) -> Vec<OsString> {
+/// In a query `-word` is an exclusion or a pasted option, and so is a `--word` that follows a word and is no flag of
+/// ours. A space before it keeps it from being read as a flag.
+pub fn shield_dashed_words(program: &Command, mut arguments: Vec<OsString>) -> Vec<OsString> {
     let is_flag = |argument: &OsString| argument.to_string_lossy().starts_with('-');
-    let Some(command) = (1..arguments.len()).find(|&index| !is_flag(&arguments[index])) else {
+    let Some(start) = (1..arguments.len()).find(|&index| !is_flag(&arguments[index])) else {
         return arguments;
     };
-    if !COMMANDS_WITH_A_QUERY.contains(&&*arguments[command].to_string_lossy()) {
-        return arguments;
-    }
-    for argument in &mut arguments[command..] {
-        let word = argument.to_string_lossy();
-        let is_short = word.len() > 1 && word.starts_with('-') && !word.starts_with("--");
-        // No flag has a space in its name.
+    let command = match program.find_subcommand(&arguments[start]) {
+        Some(command) if COMMANDS_WITH_A_QUERY.contains(&command.get_name()) => command,
+        _ => return arguments,
+    };
+    let mut has_word = false;
+    let mut is_value = false;
+    for argument in &mut arguments[start + 1..] {
+        let word = argument.to_string_lossy().into_owned();
         let name = word.split('=').next().unwrap_or_default();
-        let is_pasted = name.starts_with("--") && name.contains(char::is_whitespace);
-        if (is_short && word != "-h") || is_pasted {
+        let mut flags = command.get_arguments().chain(program.get_arguments());
+        let own_flag = name
+            .strip_prefix("--")
+            .and_then(|long| flags.find(|flag| flag.get_long() == Some(long)));
+        match word.as_str() {
+            "--" => break,
+            "-h" | "--help" => continue,
+            _ => {}
+        }
+        if let Some(flag) = own_flag {
+            is_value = flag.get_action().takes_values() && name == word;
+            continue;
+        }
+        // No flag has a space in its name.
+        if word.starts_with("--") && !has_word && !name.contains(char::is_whitespace) {
+            continue;
+        }
+        if word.len() > 1 && word.starts_with('-') {
             *argument = format!(" {word}").into();
         }
+        has_word |= !is_value;
+        is_value = false;
     }
     arguments
 }

@@ -46,7 +46,10 @@ pub enum Command {
     /// Check the store, the model, the agents and Delta, and say how to mend each
     Doctor,
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that you use
+        shell: clap_complete::Shell,
+    },
     /// The pi extension's child
     #[command(hide = true)]
     Bridge,

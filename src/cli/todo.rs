@@ -18,11 +18,13 @@ use crate::{
 pub enum Command {
     /// Add a todo
     Add {
+        /// What is to be done, or - for stdin
         #[arg(required = true)]
         title: Vec<String>,
         /// The todo that it goes under
         #[arg(long, visible_alias = "parent", value_name = "ID")]
         under: Option<Id>,
+        /// More about it, in Markdown
         #[arg(
             long,
             default_value = "",
@@ -30,6 +32,7 @@ pub enum Command {
             allow_hyphen_values = true
         )]
         description: String,
+        /// A tag; give it again for more
         #[arg(long = "tag", value_name = "TAG")]
         tags: Vec<String>,
     },
@@ -42,10 +45,11 @@ pub enum Command {
     Done(Ids),
     /// Cancel todos, with the open ones under them
     Cancel(Ids),
-    /// Make todos pending again
+    /// Open todos again
     Reopen(Ids),
     /// Move a todo under another, or to the top
     Move {
+        /// The todo to move
         id: Id,
         /// Its new parent. With none it goes to the top
         #[arg(long, visible_alias = "parent", value_name = "ID")]
@@ -64,6 +68,7 @@ pub struct List {
 
 #[derive(clap::Args)]
 pub struct Ids {
+    /// Their ids, as `list` shows them
     #[arg(required = true)]
     pub ids: Vec<Id>,
 }
@@ -77,7 +82,8 @@ pub fn quick_edit(
     ids: &[Id],
 ) -> Result<()> {
     let change = QuickChange::new(kind, edit, ids.to_vec());
-    console.report_each(ids, &workspace.quick_edit(&change)?)
+    let results = workspace.quick_edit(&change)?;
+    console.report_each_as(ids, &results, |done| done.as_quick_edit(edit))
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Result<()> {
@@ -104,7 +110,8 @@ pub fn run(workspace: &Workspace, console: &mut Console, command: Command) -> Re
         Command::Cancel(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::CANCEL, &ids),
         Command::Reopen(Ids { ids }) => quick_edit(workspace, console, KIND, &todo::REOPEN, &ids),
         Command::Move { id, under } => {
-            console.report_each(&[id], &workspace.move_under(KIND, &[id], under)?)
+            let results = workspace.move_under(KIND, &[id], under)?;
+            console.report_each_as(&[id], &results, |done| done.as_move(under))
         }
     }
 }
@@ -113,7 +120,7 @@ fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Resul
     let store = &workspace.store;
     let mut items = match arguments.id {
         Some(root) => {
-            let mut items = vec![store.existing_item(root)?];
+            let mut items = vec![workspace.item_of_kind(KIND, root)?];
             items.extend(store.descendants(root)?);
             items
         }
@@ -128,7 +135,11 @@ fn list(workspace: &Workspace, console: &mut Console, arguments: &List) -> Resul
         return console.say_json(&items);
     }
     if ordered.is_empty() {
-        return console.end_with("No todos.");
+        return console.end_with(if arguments.open {
+            "No open todos."
+        } else {
+            "No todos."
+        });
     }
     for (depth, item) in ordered {
         let mark = KIND.mark(&item.fields);

@@ -23,16 +23,23 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Set the text and switch it on, or show the text. '' unsets it
-    Prompt { text: Vec<String> },
+    Prompt {
+        /// What the agent is to keep in mind, or - for stdin
+        text: Vec<String>,
+    },
     /// Set the file and switch it on, or show its path. '' unsets it
-    File { path: Option<String> },
+    File {
+        /// A file whose text the agent is to keep in mind
+        path: Option<String>,
+    },
     /// Start sending
     Start,
     /// Stop sending
     Stop,
     /// Send on every n-th model call, or show n
     Frequency {
-        #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+        /// 1 for every call, 2 for every second one, and so on
+        #[arg(value_parser = parse_frequency)]
         n: Option<u32>,
     },
     /// Show the settings, where each comes from, and the exact text
@@ -44,11 +51,24 @@ enum Command {
     },
     /// Keep a rule of this project. Rules are sent even while the rest is stopped
     Rule {
+        /// The rule, or - for stdin
         #[arg(required = true)]
         text: Vec<String>,
     },
     /// Remove a rule, by the number that status gives
-    Forget { number: i64 },
+    Forget {
+        /// The rule's number
+        number: i64,
+    },
+}
+
+fn parse_frequency(typed: &str) -> Result<u32, &'static str> {
+    match typed.parse() {
+        Ok(0) | Err(_) => {
+            Err("write a whole number from 1 up, where 1 sends it on every model call")
+        }
+        Ok(number) => Ok(number),
+    }
 }
 
 pub fn run(workspace: &Workspace, console: &mut Console, arguments: Arguments) -> Result<()> {

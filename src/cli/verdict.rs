@@ -20,6 +20,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Accept {
+    /// The drafts to accept
     #[arg(required = true)]
     ids: Vec<Id>,
     /// Refuse any other revision

@@ -12,6 +12,7 @@ use super::{
     fields, source, to_fields,
     view::{Contents, Detail, QuickAdd},
 };
+use crate::{base::text, redact};
 
 pub static KIND: Kind = Kind(&SPEC);
 
@@ -29,7 +30,7 @@ pub(super) static SPEC: Spec = Spec {
         Field::TAGS,
         Field::prose("mediaType", "media type").filtered_by("media"),
         Field::value("inQueue", "in queue"),
-        Field::time("consumedAt", "consumed at"),
+        Field::time("consumedAt", "read at"),
     ],
     states: &[&QUEUED, &UNREAD, &READ],
     state,
@@ -156,7 +157,8 @@ fn tidy(bookmark: &mut Bookmark) -> Result<()> {
     bookmark.url = with_scheme(bookmark.url.trim());
     ensure!(
         plain_address(&bookmark.url).is_some(),
-        "url: is not a web address such as https://example.org/page"
+        "url: `{}` is not a web address; write one such as https://example.org/page",
+        text::clip(&redact::text(&bookmark.url), 60)
     );
     if let Some(path) = &mut bookmark.category {
         let mut parts: Vec<&str> = path.split('/').map(str::trim).collect();

@@ -18,6 +18,8 @@ pub struct Field {
     /// Previews leave it out.
     pub is_hidden: bool,
     pub sharing: Sharing,
+    /// A line that a blank form has under it, to show what it takes.
+    pub hint: Option<&'static str>,
 }
 
 /// How a value is written, where that matters to a reader or to a filter.
@@ -102,6 +104,7 @@ impl Field {
             format: Format::Plain,
             is_hidden: false,
             sharing: Sharing::Compared,
+            hint: None,
         }
     }
 
@@ -122,6 +125,13 @@ impl Field {
 
     pub(super) const fn shared_as(self, sharing: Sharing) -> Self {
         Self { sharing, ..self }
+    }
+
+    pub(super) const fn with_hint(self, hint: &'static str) -> Self {
+        Self {
+            hint: Some(hint),
+            ..self
+        }
     }
 
     pub(super) const fn hidden(self) -> Self {

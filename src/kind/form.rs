@@ -1,11 +1,11 @@
-//! Fields as text to edit by hand: `label: value` lines, an outline of children, `---`, then the body.
+//! Fields as text to edit by hand: `label: value` lines, an outline of steps, `---`, then the body.
 //!
 //! It is not YAML, so that `title: Fix #12: crash` means what it says.
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 
-use super::{Field, Fields, FieldsExt, Kind, Role, display};
+use super::{Field, Fields, FieldsExt, Format, Kind, Role, display};
 
 const RULE: &str = "---";
 
@@ -20,8 +20,8 @@ pub fn write_item(kind: Kind, fields: &Fields) -> String {
 pub fn write_create(kind: Kind, fields: &Fields) -> String {
     let mut writer = Writer::new(kind);
     writer.write_own_fields(fields);
-    if kind.nests {
-        writer.text.push_str("children:\n");
+    if let Some(children) = kind.field_with_role(Role::Children) {
+        writer.text.push_str(&format!("{}:\n", children.label));
         writer.write_children(fields, "  ");
     }
     writer.finish(fields)
@@ -59,6 +59,20 @@ pub fn read_value(kind: Kind, name: &str, text: &str) -> Result<Value> {
     }
 }
 
+/// A time in the form is read in the form's zone. So with a new zone it is a new moment, though its line is the same.
+pub fn add_times_if_zone_changed(kind: Kind, form: &Fields, changes: &mut Fields) {
+    let zone = kind.field_with_role(Role::Zone);
+    if !zone.is_some_and(|zone| changes.contains_key(zone.name)) {
+        return;
+    }
+    for field in kind.fields {
+        let time = form.text(field.name);
+        if matches!(field.format, Format::Time) && !time.is_empty() {
+            changes.insert(field.name.into(), time.into());
+        }
+    }
+}
+
 /// The JSON Schema of each field that can be edited.
 fn schemas(kind: Kind) -> Fields {
     match kind.input_schema()["properties"].take() {
@@ -87,6 +101,12 @@ impl Writer {
             if name != self.kind.body && name != "children" {
                 let lines = self.field_lines("", name, fields, &schema["default"]);
                 self.text.push_str(&lines);
+                let hint = self.kind.field(name).and_then(|field| field.hint);
+                if let Some(hint) = hint
+                    && fields.is_empty()
+                {
+                    self.text.push_str(&format!("  {hint}\n"));
+                }
             }
         }
     }
@@ -175,7 +195,9 @@ impl Reader {
 
     fn read_line(&mut self, line: &str) -> Result<()> {
         let content = line.trim_start();
-        if content.is_empty() {
+        // Only our own hints are passed over, since any other line may be text that the person wants kept.
+        let is_hint = |field: &Field| field.hint == Some(content.trim_end());
+        if content.is_empty() || self.kind.fields.iter().any(is_hint) {
             return Ok(());
         }
         if let Some(more) = content.strip_prefix('|') {
@@ -222,7 +244,8 @@ impl Reader {
         let name = field.name;
         if field.role == Role::Children {
             if !text.trim().is_empty() {
-                bail!("children: write each on a line of its own, as `  - title`");
+                let label = field.label;
+                bail!("{label}: write each on a line of its own, as `  - title`");
             }
             return Ok(());
         }
@@ -280,7 +303,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::kind::{bookmark, to_fields, todo};
+    use crate::kind::{bookmark, job, to_fields, todo};
 
     #[test]
     fn a_tree_survives_the_round_trip() {
@@ -295,6 +318,27 @@ mod tests {
             fields,
             "{text}"
         );
+    }
+
+    #[test]
+    fn steps_are_written_by_their_label_and_read_by_their_name_too() {
+        let blank = write_create(todo::KIND, &Fields::new());
+        assert!(blank.contains("\nsteps:\n"), "{blank}");
+        for heading in ["steps", "children"] {
+            let fields = read(todo::KIND, &format!("title: a\n{heading}:\n  - b\n")).unwrap();
+            assert_eq!(fields["children"], json!([{"title": "b"}]));
+        }
+    }
+
+    #[test]
+    fn a_blank_form_has_examples_that_can_stay_in_it() {
+        let blank = write_create(job::KIND, &Fields::new());
+        assert!(blank.contains("schedule: \n  (") && blank.contains("0 9 * * 1"));
+        let filled = blank.replace("schedule: ", "schedule: 0 8 * * *");
+        let fields = read(job::KIND, &filled).unwrap();
+        assert_eq!(fields["schedule"], "0 8 * * *");
+        assert!(!write_create(job::KIND, &fields).contains("such as"));
+        assert!(read(job::KIND, "title: a\n  (my own words)\n").is_err());
     }
 
     #[test]

@@ -30,9 +30,13 @@ pub(super) static SPEC: Spec = Spec {
     fields: &[
         Field::TITLE,
         Field::prose("prompt", "prompt"),
-        Field::value("schedule", "schedule"),
-        Field::time("runAt", "run at"),
-        Field::value("timeZone", "time zone").with_role(Role::Zone),
+        Field::value("schedule", "schedule")
+            .with_hint("(five cron fields, such as 0 9 * * 1 for Mondays at 09:00)"),
+        Field::time("runAt", "run at")
+            .with_hint("(or, for a single run, a time such as 2030-03-01 09:00)"),
+        Field::value("timeZone", "time zone")
+            .with_role(Role::Zone)
+            .with_hint("(such as Europe/Berlin; by default your own)"),
         Field::value("maxRuns", "max runs"),
         Field::value("enabled", "enabled").shared_as(Sharing::Local),
         Field::TAGS,
@@ -323,8 +327,12 @@ fn reason_to_ask(before: Option<&Fields>, fields: &Fields, now: Timestamp) -> Op
     if once > now || !job.enabled || !timing_changed(before, fields) {
         return None;
     }
+    let result = match before {
+        None => "it would run straight away",
+        Some(_) => "if it missed that run, it would make up for it straight away",
+    };
     Some(format!(
-        "its time, {}, has passed, so it runs at once unless it has run already",
+        "its time, {}, has passed, so {result}",
         job.in_zone(once)
     ))
 }

@@ -63,7 +63,7 @@ impl Kind {
         );
         ensure!(
             input.children().next().is_none(),
-            "children: only a create has them; create a {self} with a parentId"
+            "children: only a new {self} can bring them; create each as a {self} of its own, and set its `parentId`"
         );
         let updated = (self.check)(target.patched(input))?;
         let mut tidy_input = input.without_children();

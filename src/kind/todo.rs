@@ -26,7 +26,7 @@ pub(super) static SPEC: Spec = Spec {
         Field::prose("description", "description"),
         Field::TAGS,
         Field::value("status", "status").with_format(Format::Choice(&[
-            Choice::new("pending", "pending"),
+            Choice::new("pending", "to do"),
             Choice::new("in_progress", "in progress"),
             Choice::new("done", "done"),
             Choice::new("cancelled", "cancelled"),
@@ -66,7 +66,7 @@ pub(super) static SPEC: Spec = Spec {
 
 static PENDING: State = State {
     names: &["pending", "open"],
-    label: "pending",
+    label: "to do",
     mark: "☐",
     is_settled: false,
     keys: &[

@@ -1,11 +1,19 @@
 //! Fields as a person reads and types them: labels in place of stored names, and times by the clock on the wall.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, anyhow};
 use jiff::{Timestamp, tz::TimeZone};
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::{Field, Fields, Format, Kind, Role, display};
-use crate::base::time;
+use crate::base::{text, time};
+
+/// Where a check's message says that the fault lies, if that is not one of the item's own fields.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    text::pattern(r"(?<start>^|: )(?<place>target: |children: |(?:children\[\d+\]\.)+)")
+});
 
 impl Kind {
     /// The value of one of these fields, for a person.
@@ -52,7 +60,14 @@ impl Kind {
 
     /// A check's message for a person, who sees labels. Scripts and models are given the names that they wrote.
     pub fn with_labels(self, message: &str) -> String {
-        let mut message = message.to_owned();
+        let in_words = |found: &Captures| {
+            format!(
+                "{}{}",
+                &found["start"],
+                self.place_in_words(&found["place"])
+            )
+        };
+        let mut message = PLACE.replace(message, in_words).into_owned();
         for field in self.fields {
             // A name that is a plain word reads well as it is, and may stand in the message as that word.
             if field.name.contains(char::is_uppercase) {
@@ -60,5 +75,31 @@ impl Kind {
             }
         }
         message
+    }
+
+    /// As [`Self::with_labels`], where the kind is not known.
+    pub fn with_labels_of_any(message: &str) -> String {
+        Self::all().fold(message.to_owned(), |message, kind| {
+            kind.with_labels(&message)
+        })
+    }
+
+    fn place_in_words(self, place: &str) -> String {
+        // What follows names the target by its id.
+        if place == "target: " {
+            return String::new();
+        }
+        let Some(children) = self.field_with_role(Role::Children) else {
+            return place.to_owned();
+        };
+        let indexes = place.split(['[', ']']).filter_map(|part| part.parse().ok());
+        let numbers: Vec<String> = indexes
+            .map(|index: u32| (u64::from(index) + 1).to_string())
+            .collect();
+        if numbers.is_empty() {
+            format!("{}: ", children.label)
+        } else {
+            format!("step {}: ", numbers.join("."))
+        }
     }
 }

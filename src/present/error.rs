@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    base::caller::NotAllowed,
+    base::{caller::NotAllowed, text},
     redact,
     review::{Refusal, UndoRefusal},
     store::{self, Damage, Missing, MissingReason},
@@ -71,7 +71,7 @@ impl ErrorCode {
 /// An error with its causes, and with what to do about a damaged database.
 /// It is redacted, because a cause may quote a settings file or a server's reply.
 pub fn explain(error: &anyhow::Error) -> String {
-    let message = redact::text(&store::causes(error).join(": ")).into_owned();
+    let message = text::without_error_numbers(&redact::text(&store::causes(error).join(": ")));
     if !store::is_damaged(error) {
         return message;
     }

@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-pub const NO_ITEMS: &str = "The library has nothing of that kind yet.";
+pub const NO_ITEMS: &str = "The library has no sources.";
 pub const ASK_TO_COMPACT: &str =
     "Erase deleted and declined text for good? Undo cannot go back past this.";
 pub const COMPACT_UNFINISHED: &str = "an open reader kept compact from finishing, so erased text is still on disk; close it and run compact again";

@@ -27,6 +27,6 @@ pub use self::{
     import::import_notes,
     news::{news_for_agent, sent_to_author},
     plan::plan_is_queued,
-    review::{ask_consent, ask_to_undo, past_tense, undid},
+    review::{ask_consent, ask_to_undo, past_tense, purpose, undid},
     status::{capture_state, labelled_lines, pending_count},
 };

@@ -12,6 +12,7 @@ use crate::{
         process::{self, GaveUp},
         text,
     },
+    kind::Kind,
     model::{
         Failure, ModelError, NoModel,
         prompt::{MATERIAL_LIMIT, TooMuchMaterial},
@@ -177,10 +178,15 @@ impl Display for NoDrafts {
         if self.problems.is_empty() {
             return write!(out, "the model proposed no drafts; try saying more");
         }
+        let problems: Vec<String> = self
+            .problems
+            .iter()
+            .map(|problem| Kind::with_labels_of_any(problem))
+            .collect();
         write!(
             out,
-            "the model's reply was invalid, also after a repair round ({}); try again, or use another model",
-            self.problems.join("; ")
+            "the model's reply was invalid, also after a repair round: {}. Try again, or use another model",
+            problems.join("; ")
         )
     }
 }

@@ -206,14 +206,23 @@ impl Display for UndoRefusal {
                 }
                 Ok(())
             }
-            Self::NothingToUndo { id, was_compacted } => {
+            Self::NothingToUndo {
+                id,
+                has_others_work,
+                was_compacted,
+            } => {
                 write!(out, "nothing to undo")?;
                 if let Some(id) = id {
                     write!(out, " for {id}")?;
                 }
-                write!(out, ": undo covers only what you did yourself")?;
                 if *was_compacted {
-                    write!(out, ", and it stops at the last compact")?;
+                    write!(out, " since the last compact")?;
+                }
+                if *has_others_work {
+                    write!(
+                        out,
+                        ": what an agent, a script or an import wrote cannot be undone"
+                    )?;
                 }
                 Ok(())
             }

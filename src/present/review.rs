@@ -3,8 +3,8 @@
 use std::fmt::{Display, Formatter, Result};
 
 use crate::{
-    base::{origin, text},
-    kind::{self, Op},
+    base::{id::Id, origin, text},
+    kind::{self, Op, QuickEdit},
     review::{
         Bookmarked, Decided, Duplicate, Edited, Likeness, Outcome, Question, Remaining, Submitted,
         Undo, UndoSubject, Verdict,
@@ -19,6 +19,15 @@ pub fn past_tense(verdict: Verdict) -> &'static str {
     }
 }
 
+/// What a draft asks for, such as `create todo`. A gate's text creates nothing.
+pub fn purpose(op: Op, kind: &str) -> String {
+    if kind == kind::text::KIND.name {
+        "text to approve".to_owned()
+    } else {
+        format!("{op} {kind}")
+    }
+}
+
 pub fn ask_consent(question: &Question) -> String {
     format!("{}: {question}. Apply it anyway?", question.draft)
 }
@@ -27,7 +36,7 @@ pub fn ask_consent(question: &Question) -> String {
 pub fn ask_to_undo(undo: &Undo) -> Option<String> {
     let project = origin::tilde(undo.other_project.as_ref()?);
     Some(format!(
-        "The {undo} was in another project, {project}. Undo it?"
+        "You did this in another project, {project}: the {undo}. Undo it?"
     ))
 }
 
@@ -84,21 +93,54 @@ impl Display for Decided {
     }
 }
 
-impl Display for Submitted {
-    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+impl Submitted {
+    /// An update is told with `verb`, or if it changed nothing, as being `already` so.
+    fn in_words(&self, verb: &str, already: &str) -> String {
+        let record = &self.record;
+        let subject = format!("{} {}", record.id(), text::clip(record.title(), 80));
         let verb = match self.outcome {
             Outcome::Added => "Added",
             Outcome::AlreadySaved => "Already saved as",
-            Outcome::Updated => "Updated",
+            Outcome::Updated if self.is_unchanged => {
+                return format!("{subject}: already {already}");
+            }
+            Outcome::Updated => verb,
             Outcome::Deleted => "Deleted",
             Outcome::Proposed => "Proposed for review:",
         };
-        write!(
-            out,
-            "{verb} {} {}",
-            self.record.id(),
-            text::clip(self.record.title(), 80)
+        if self.followers == 0 {
+            return format!("{verb} {subject}");
+        }
+        let others = text::count(self.followers, &format!("open {}", record.kind()));
+        format!("{verb} {subject}, and the {others} under it")
+    }
+
+    pub fn as_quick_edit(&self, edit: &QuickEdit) -> String {
+        let state = (self.record.kind().state)(self.record.fields());
+        self.in_words(edit.past_tense, state.map_or("so", |state| state.label))
+    }
+
+    pub fn as_move(&self, parent: Option<Id>) -> String {
+        match parent {
+            Some(parent) => self.in_words(
+                &format!("Moved under {parent}:"),
+                &format!("under {parent}"),
+            ),
+            None => self.in_words("Moved to the top:", "at the top"),
+        }
+    }
+
+    pub fn as_restore(&self, revision: u32) -> String {
+        self.in_words(
+            &format!("Restored revision {revision} of"),
+            &format!("the same as revision {revision}"),
         )
+    }
+}
+
+impl Display for Submitted {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        out.write_str(&self.in_words("Updated", "up to date"))
     }
 }
 

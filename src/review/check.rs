@@ -49,11 +49,7 @@ impl Checked {
             None => ((kind.check)(operation.input)?, Effect::Create),
             Some(id) => {
                 let target = store.existing_item(id).context("target")?;
-                ensure!(
-                    target.kind == kind,
-                    "target: {id} is a {}, not a {kind}",
-                    target.kind
-                );
+                ensure_kind(&target, kind).context("target")?;
                 if operation.op == Op::Update {
                     let update = kind.check_update(&target.fields, &operation.input)?;
                     let updated = update.updated;
@@ -164,19 +160,26 @@ impl Checked {
     }
 }
 
+pub(super) fn ensure_kind(item: &Item, kind: Kind) -> Result<()> {
+    ensure!(
+        item.kind == kind,
+        "{} is a {}, not a {kind}",
+        item.id,
+        item.kind
+    );
+    Ok(())
+}
+
 fn check_parent(store: &Store, kind: Kind, parent: Id, child: Option<Id>) -> Result<()> {
     let Some(item) = store.item(parent, Bodies::Without)? else {
         return Err(store.why_missing(parent)?.into());
     };
-    ensure!(
-        item.kind == kind,
-        "{parent} is a {}, not a {kind}",
-        item.kind
-    );
+    ensure_kind(&item, kind)?;
     if let Some(child) = child {
+        ensure!(parent != child, "{child} cannot go under itself");
         ensure!(
-            parent != child && !store.is_under(parent, child)?,
-            "{child} cannot go under itself; that would be a cycle"
+            !store.is_under(parent, child)?,
+            "{parent} is a step of {child}, so {child} cannot go under it"
         );
     }
     Ok(())

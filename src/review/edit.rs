@@ -102,7 +102,8 @@ impl Edit {
         let Some(id) = self.id else {
             return self.save_new(workspace, fields);
         };
-        let changes = changes(&form::read(self.kind, &self.original)?, &fields);
+        let mut changes = changes(&form::read(self.kind, &self.original)?, &fields);
+        form::add_times_if_zone_changed(self.kind, &fields, &mut changes);
         // The check for other changes and the write share one transaction, so nothing can come between them.
         workspace
             .store

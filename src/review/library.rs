@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use super::{
     Caution, Checked, Record, Refusal, Workspace,
-    apply::{apply, delete_tree},
-    check::Effect,
+    apply::{apply, delete_tree, followers},
+    check::{Effect, ensure_kind},
 };
 use crate::{
     base::id::Id,
     kind::{
-        self, Fields, FieldsExt, Op, Operation, Sharing,
+        self, Fields, FieldsExt, Kind, Op, Operation, Sharing,
         bookmark::{self, Bookmark},
     },
     search::Findable,
@@ -28,6 +28,23 @@ pub struct Submitted {
     pub record: Record,
     #[serde(skip)]
     pub outcome: Outcome,
+    /// It was an update that found the item as it would have left it.
+    #[serde(skip)]
+    pub is_unchanged: bool,
+    /// How many items under it changed along with it.
+    #[serde(skip)]
+    pub followers: usize,
+}
+
+impl Submitted {
+    fn new(record: Record, outcome: Outcome) -> Self {
+        Self {
+            record,
+            outcome,
+            is_unchanged: false,
+            followers: 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,14 +96,18 @@ impl TagChange {
 }
 
 impl Workspace {
+    /// An item for a command that takes only one kind.
+    pub fn item_of_kind(&self, kind: Kind, id: Id) -> Result<Item> {
+        let item = self.store.existing_item(id)?;
+        Ok(as_refusal(ensure_kind(&item, kind).map(|()| item))??)
+    }
+
     /// Applies one operation as the action `name`, or proposes it if an agent is calling.
     pub fn submit(&self, name: &'static str, operation: Operation) -> Result<Submitted> {
         if self.caller.agent().is_some() && operation.op != Op::Delete {
             let checked = Checked::new(&self.store, operation)?;
-            return Ok(Submitted {
-                record: Record::Draft(self.propose(None, &[checked])?.remove(0)),
-                outcome: Outcome::Proposed,
-            });
+            let draft = self.propose(None, &[checked])?.remove(0);
+            return Ok(Submitted::new(Record::Draft(draft), Outcome::Proposed));
         }
         let action = self.person_action(name)?;
         self.store
@@ -100,10 +121,30 @@ impl Workspace {
         ids: &[Id],
         update: impl Fn(&Item) -> Operation,
     ) -> Result<Vec<Result<Submitted, Refusal>>> {
-        self.update_each_agreed(name, ids, &[], update)
+        self.update_all(name, ids, &[], update)
     }
 
+    /// For a quick edit. An item that is already in the state to which it leads stays as it is, with its times.
     pub(super) fn update_each_agreed(
+        &self,
+        name: &'static str,
+        ids: &[Id],
+        agreed: &[Caution],
+        update: impl Fn(&Item) -> Operation,
+    ) -> Result<Vec<Result<Submitted, Refusal>>> {
+        self.update_all(name, ids, agreed, |item| {
+            let mut operation = update(item);
+            let state = item.kind.state;
+            if state(&item.fields.patched(&operation.input)) == state(&item.fields) {
+                for (name, value) in &mut operation.input {
+                    *value = item.fields.get(name).cloned().unwrap_or_default();
+                }
+            }
+            operation
+        })
+    }
+
+    fn update_all(
         &self,
         name: &'static str,
         ids: &[Id],
@@ -256,6 +297,11 @@ impl Workspace {
             }
         }
         let newest_before = tx.newest_id()?;
+        let revision_before = checked.target().map(|target| target.revision);
+        let followers = match &checked.effect {
+            Effect::Update { target, updated } => followers(tx, target, updated)?.len(),
+            _ => 0,
+        };
         let id = apply(tx, &checked, None, &self.here)?;
         let (item, outcome) = match checked.effect {
             Effect::Create if id > newest_before => (tx.existing_item(id)?, Outcome::Added),
@@ -264,6 +310,8 @@ impl Workspace {
             Effect::Delete { target } => (target, Outcome::Deleted),
         };
         Ok(Ok(Submitted {
+            is_unchanged: outcome == Outcome::Updated && revision_before == Some(item.revision),
+            followers,
             record: Record::Item(item),
             outcome,
         }))
@@ -297,10 +345,7 @@ fn remove(tx: &Tx, item: Item) -> Result<Submitted> {
         // It went with its parent.
         _ => {}
     }
-    Ok(Submitted {
-        record: Record::Item(item),
-        outcome: Outcome::Deleted,
-    })
+    Ok(Submitted::new(Record::Item(item), Outcome::Deleted))
 }
 
 fn as_refusal<T>(result: Result<T>) -> Result<Result<T, Refusal>> {

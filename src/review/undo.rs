@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Workspace;
 use crate::{
@@ -41,7 +41,12 @@ pub enum UndoSubject {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum UndoRefusal {
-    NothingToUndo { id: Option<Id>, was_compacted: bool },
+    NothingToUndo {
+        id: Option<Id>,
+        /// An agent or an import has written what the person may have meant to undo.
+        has_others_work: bool,
+        was_compacted: bool,
+    },
     Blocked(Box<Undo>, Obstacle),
 }
 
@@ -71,8 +76,15 @@ impl Workspace {
     pub fn plan_undo(&self, id: Option<Id>) -> Result<Undo> {
         self.person("undo")?;
         let Some(event) = latest_undoable(&self.store, id)? else {
-            let was_compacted = self.store.setting("compacted")?.is_some();
-            return Err(UndoRefusal::NothingToUndo { id, was_compacted }.into());
+            let events = match id {
+                Some(id) => self.store.history(id)?,
+                None => self.store.recent_history(1)?,
+            };
+            bail!(UndoRefusal::NothingToUndo {
+                id,
+                has_others_work: events.iter().any(|event| event.actor != Actor::Person),
+                was_compacted: self.store.setting("compacted")?.is_some(),
+            });
         };
         let changes = self.store.undoable_changes(event.action_id)?;
         let mut ids: Vec<Id> = match id {
@@ -80,13 +92,21 @@ impl Workspace {
             None => changes.iter().rev().map(|change| change.subject).collect(),
         };
         ids.dedup();
-        let subject = match ids[..] {
-            [id] => UndoSubject::One {
+        // A text that is kept makes an item under another id, which is no second thing that the person acted on.
+        let mut drafts = Vec::new();
+        for change in &changes {
+            if change.is_draft && id.is_none() {
+                drafts.push(change.subject);
+            }
+        }
+        drafts.dedup();
+        let subject = match (&drafts[..], &ids[..]) {
+            (&[id], _) | ([], &[id]) => UndoSubject::One {
                 id,
                 title: self.title_of(id)?,
             },
-            _ if changes.iter().any(|change| change.is_draft) => UndoSubject::Drafts(ids.len()),
-            _ => UndoSubject::Items(ids.len()),
+            ([], _) => UndoSubject::Items(ids.len()),
+            _ => UndoSubject::Drafts(drafts.len()),
         };
         let mut stays_saved = false;
         if let UndoSubject::One { id, .. } = subject {

@@ -6,7 +6,10 @@ use serde::Serialize;
 
 use super::{admit::Outcome, read::remark::Remark};
 use crate::{
-    base::{id::Id, text::LimitPassed},
+    base::{
+        id::Id,
+        text::{self, LimitPassed},
+    },
     kind::Op,
     redact,
 };
@@ -20,7 +23,7 @@ pub struct Report {
     pub imported: usize,
     /// Items and drafts that got a new revision, or were mended.
     pub revised: usize,
-    /// Already in the library.
+    /// Items and drafts that are here already. Rules are not counted, as an export does not count them.
     pub duplicates: usize,
     /// Left out because the person deleted them earlier.
     pub deleted: usize,
@@ -109,7 +112,9 @@ impl Report {
         self.failed_count += 1;
         // The limit comes last, and is the only word that the rest was not read.
         if self.failed.len() < FAILURES_KEPT || error.is::<LimitPassed>() {
-            let line = format!("{name}: {error:#}");
+            // The line starts with the file's name, so the cause need not repeat it.
+            let cause = format!("{error:#}").replacen(&format!("cannot read {name}: "), "", 1);
+            let line = format!("{name}: {}", text::without_error_numbers(&cause));
             self.failed.push(redact::text(&line).into_owned());
         }
     }

@@ -42,7 +42,7 @@ fn a_rule_from_a_backup_is_sent_only_once_it_is_approved() {
     assert!(!refused.status.success());
     second.ok(&["top-of-mind", "approve", "1"]);
     second.ok(&["top-of-mind", "forget", "2"]);
-    assert_has!(import(&first, &second), "2 already here");
+    assert_eq!(import(&first, &second), "Imported 0\n");
     assert_eq!(sent(), "Rules of this project:\n- Use minutes");
     assert_eq!(
         second.json(&["top-of-mind", "status"])["rules"],

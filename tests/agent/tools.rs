@@ -286,7 +286,7 @@ fn search_filters_by_status_and_gives_each_hit_its_state() {
     assert_has!(
         search("status:open"),
         "1 of 1",
-        "#1 Salt the ham (todo, pending"
+        "#1 Salt the ham (todo, to do"
     );
     assert_has!(
         search("salt status:done"),

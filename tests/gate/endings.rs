@@ -16,6 +16,7 @@ fn an_accepted_text_is_printed_and_filed_only_with_keep() {
     assert_eq!(draft["kind"], "text");
     assert_eq!(draft["title"], "Fix the cache");
     assert_eq!(draft["input"]["content"], MESSAGE);
+    assert_has!(home.ok(&["show", &id]), "1/1 · #1 · text to approve");
     home.ok(&["skip", &id]);
     assert_eq!(home.approve(waiter), MESSAGE);
     assert_eq!(home.json(&["list"]), json!([]));
@@ -25,6 +26,7 @@ fn an_accepted_text_is_printed_and_filed_only_with_keep() {
     assert_eq!(home.approve(waiter), "Another\n");
     assert_eq!(home.column(&["list"], "title"), ["Commit"]);
     assert_eq!(home.column(&["list"], "kind"), ["source"]);
+    assert_has!(home.fails(&["undo"]), "the accept of #2 Commit");
 }
 
 #[test]
@@ -69,7 +71,12 @@ fn the_draft_leaves_the_queue_when_nobody_waits() {
     let mut home = Sandbox::new();
     let waiter = home.gate(&[], MESSAGE);
     waiter.signal(Signal::TERM);
-    assert_has!(waiter.ends_with(5), "no verdict");
+    assert_has!(
+        waiter.ends_with(5),
+        "no verdict",
+        "nothing was passed on",
+        "Run the command again"
+    );
     assert_eq!(home.json(&["drafts"]), json!([]));
 
     let waiter = home.gate(&[], MESSAGE);

@@ -29,7 +29,10 @@ fn a_secret_reaches_neither_the_store_nor_the_model_and_is_put_back() {
         "login\nexport TOKEN=[REDACTED-1]\ndeploy\n"
     );
     assert_eq!(home.json(&["show", &waiter.id])["redacted"], 1);
-    assert_has!(home.ok(&["show", &waiter.id]), "1 secret is masked");
+    assert_has!(
+        home.ok(&["show", &waiter.id]),
+        "1 secret is hidden behind a mask"
+    );
     home.ok(&["revise", &waiter.id, "Only try it"]);
     assert_has!(home.prompt(1), "TOKEN=[REDACTED-1]");
     assert_eq!(

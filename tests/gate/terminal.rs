@@ -53,7 +53,10 @@ fn a_markdown_file_is_rendered_and_can_be_accepted_in_part() {
     home.write("PLAN.md", "Drop this.\n\nKeep **this** part.\n");
     let mut screen = home.pipeline("~/PLAN.md", "");
     screen.sees("PLAN.md").sees("Keep this part.");
-    screen.press("FDrop\r").press("x").sees("text · revision 2");
+    screen
+        .press("FDrop\r")
+        .press("x")
+        .sees("text to approve · revision 2");
     screen.press("a");
     home.assert_ending(&mut screen, "0", "Keep **this** part.\n");
 }

@@ -135,7 +135,10 @@ fn a_passed_time_is_asked_about_and_then_runs_once_under_two_runners() {
         json!([]),
         "a draft never runs"
     );
-    assert_has!(home.fails(&["accept", "1"]), "has passed");
+    assert_has!(
+        home.fails(&["accept", "1"]),
+        "has passed, so it would run straight away"
+    );
     home.ok(&["accept", "1", "--yes"]);
     assert_has!(
         home.run(&["job", "list"]).stderr,

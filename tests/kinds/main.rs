@@ -9,6 +9,7 @@ mod filters;
 mod jobs;
 mod labels;
 mod scheduler;
+mod verbs;
 
 use serde_json::json;
 use support::{Sandbox, todo};
@@ -70,7 +71,7 @@ fn finishing_a_todo_finishes_what_is_under_it_by_draft_and_by_command() {
         "",
         &[json!({"kind": "todo", "op": "update", "target": 1, "input": {"status": "done"}})],
     );
-    assert_has!(home.ok(&["show", "4"]), "pending → done", "☑ #2 open");
+    assert_has!(home.ok(&["show", "4"]), "to do → done", "☑ #2 open");
     for finish in [&["accept", "4"][..], &["todo", "done", "1"]] {
         home.ok(finish);
         assert_eq!(
@@ -91,7 +92,14 @@ fn a_todo_moves_but_never_under_itself() {
     home.ok(&["todo", "add", "b"]);
     home.ok(&["todo", "move", "1", "--under", "2"]);
     assert_eq!(home.ok(&["todo", "list"]), "☐ #2 b\n  ☐ #1 a\n");
-    assert_has!(home.fails(&["todo", "move", "2", "--under", "1"]), "cycle");
+    assert_has!(
+        home.fails(&["todo", "move", "2", "--under", "1"]),
+        "#1 is a step of #2, so #2 cannot go under it"
+    );
+    assert_has!(
+        home.fails(&["todo", "move", "2", "--under", "2"]),
+        "#2 cannot go under itself"
+    );
     assert!(home.json(&["todo", "move", "1"])[0]["parentId"].is_null());
 }
 
@@ -118,7 +126,7 @@ fn a_known_address_is_flagged_and_accepting_loses_neither() {
     );
     assert_has!(
         home.fails(&["bookmark", "add", "javascript:alert(1)"]),
-        "url: is not a web address"
+        "`javascript:alert(1)` is not a web address"
     );
 }
 

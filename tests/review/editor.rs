@@ -78,7 +78,7 @@ fn a_swap_file_is_left_in_place_and_named() {
 fn a_field_that_changed_during_the_edit_is_refused_as_stale() {
     let mut home = Sandbox::new();
     home.ok(&["todo", "add", "one"]);
-    let script = format!("sed -i s/pending/done/ \"$1\"; {PROGRAM} todo start 1");
+    let script = format!("sed -i s/to.do/done/ \"$1\"; {PROGRAM} todo start 1");
     home.set(
         "EDITOR",
         &format!("sh {}", home.write("editor", script).display()),
@@ -106,13 +106,13 @@ fn each_field_that_changed_meanwhile_is_named_before_it_is_replaced() {
         caller: Caller::of_environment(|_| None),
     };
     let mut edit = Edit::open(&workspace.store, Id(1)).unwrap();
-    home.set("EDITOR", "sed -i -e s/one/theirs/ -e s/pending/cancelled/");
+    home.set("EDITOR", "sed -i -e s/one/theirs/ -e s/to.do/cancelled/");
     home.ok(&["edit", "1"]);
 
     let mine = edit
         .original
         .replace("one", "mine")
-        .replace("pending", "done");
+        .replace("to do", "done");
     let mut refusal = || edit.save(&workspace, &mine).unwrap_err().to_string();
     assert_has!(refusal(), "the title of #1");
     assert_has!(refusal(), "the status of #1");

@@ -8,6 +8,7 @@ mod support;
 mod conflicts;
 mod consistency;
 mod editor;
+mod messages;
 mod model;
 mod pointing;
 mod undo;

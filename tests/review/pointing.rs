@@ -59,7 +59,7 @@ fn notes_alone_are_a_correction_and_a_change_outside_them_can_be_taken_back() {
     assert_eq!(changes[1]["notAskedFor"], true);
     assert!(
         home.ok(&["changes", "1"])
-            .contains("Change 2 (not asked for)")
+            .contains("2  text (not asked for):\n     Tell")
     );
 
     assert!(
@@ -153,4 +153,28 @@ fn a_backup_holds_the_notes_sent_and_unsent() {
         home.json(&["show", "1"])["notes"]
     );
     assert_eq!(other.json(&["changes", "1"]), home.json(&["changes", "1"]));
+}
+
+#[test]
+fn a_change_names_its_field_and_reads_as_it_does_in_show() {
+    let home = Sandbox::new();
+    home.ok(&[
+        "bookmark",
+        "add",
+        "example.org",
+        "--title",
+        "Old",
+        "--queue",
+    ]);
+    let input =
+        json!({"title": "New", "summary": "Two words", "mediaType": "watch", "inQueue": false});
+    home.propose(
+        "",
+        &[json!({"kind": "bookmark", "op": "update", "target": 1, "input": input})],
+    );
+    assert_eq!(
+        home.ok(&["changes", "2"]),
+        "1  title: Old → New\n2  summary: (none) → Two words\n3  media type: (none) → watch\n4  in queue: yes → no\n"
+    );
+    assert!(home.ok(&["show", "2"]).contains("(none) → Two words"));
 }

@@ -25,6 +25,10 @@ fn what_an_agent_or_an_import_wrote_is_never_undone() {
         .ok();
     assert_has!(home.ok(&["undo"]), "add of #1 mine");
     assert_has!(home.fails(&["undo"]), "nothing to undo");
+    assert_has!(
+        home.fails(&["undo", "3"]),
+        "an import wrote cannot be undone"
+    );
     assert_eq!(
         (home.column(&["list"], "id"), home.column(&["drafts"], "id")),
         (vec![json!(3)], vec![json!(2)])
@@ -56,7 +60,12 @@ fn reaching_into_another_project_is_asked_about() {
     let mut home = Sandbox::new();
     home.ok(&["add", "note"]);
     home.project = home.write("other/file", "").parent().unwrap().into();
-    assert_has!(home.fails(&["undo"]), "another project, ~/larder", "--yes");
+    assert_has!(
+        home.fails(&["undo"]),
+        "error: nothing was changed",
+        "Add --yes",
+        "another project, ~/larder: the add of #1"
+    );
     home.ok(&["undo", "--yes"]);
     assert_eq!(home.json(&["list"]), json!([]));
 }

@@ -122,11 +122,11 @@ fn an_invalid_edit_is_explained_and_kept() {
     home.propose("", &[todo("first")]);
     home.set(
         "VISUAL",
-        "sed -i -e s/pending/soon/ -e 's/first/Fix #12: crash/'",
+        "sed -i -e s/to.do/soon/ -e 's/first/Fix #12: crash/'",
     );
     assert_has!(
         home.fails(&["edit", "1"]),
-        "status: write pending, in-progress, done or cancelled"
+        "status: write to-do, in-progress, done or cancelled"
     );
     home.set("VISUAL", "sed -i s/soon/done/");
     let input = &home.json(&["edit", "1", "--resume"])["input"];

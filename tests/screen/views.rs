@@ -128,7 +128,7 @@ fn todos_are_added_and_moved() {
     assert_eq!(field(&home, "7", "parentId"), 4);
     story.press("M#2\r");
     assert_eq!(field(&home, "7", "parentId"), 2);
-    story.press("<M7\r").sees("cannot go under itself");
+    story.press("<M7\r").sees("#1 cannot go under it");
     story.press("Mup\r").sees("“up” is not an id").press("u");
     assert_eq!(field(&home, "7", "parentId"), 4);
 }
@@ -223,7 +223,7 @@ fn a_hit_shows_its_state_and_stays_when_a_tick_makes_it_miss_the_filter() {
         .sees("4 hits")
         .sees("▸ ☐ #4 Rest");
     story.press(" ").sees("▸ ☐ #4 Rest").sees("X finish");
-    story.sees("#4 is pending; press X");
+    story.sees("#4 is to do; press X");
     story.press("X").sees("3 hits").sees("▸ ☑ #4 Rest");
     story.press("X").sees("Reopened #4").sees("4 hits");
     assert_eq!(field(&home, "3", "status"), "pending");

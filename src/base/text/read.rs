@@ -4,12 +4,14 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, Read},
     path::Path,
+    sync::LazyLock,
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use regex::Regex;
 
-use super::{MIB, size};
+use super::{MIB, pattern, size};
 
 /// A line of JSON may hold a whole item, and escapes make text longer.
 const LINE_LIMIT: usize = 100 * MIB;
@@ -40,6 +42,12 @@ pub fn name_of(path: &Path) -> String {
     } else {
         path.display().to_string()
     }
+}
+
+/// An error's message without the `(os error 2)` that follows the system's own words.
+pub fn without_error_numbers(message: &str) -> String {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r" \(os error [0-9]+\)"));
+    NUMBER.replace_all(message, "").into_owned()
 }
 
 /// Whether the path is a pipe or a device, which unlike a file may never end.

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 
-use super::{Card, Part, Row, fields, made_by};
+use super::{Card, Part, Row, fields, label_of_change, made_by};
 use crate::{
     base::{text, time},
-    document::{Shape, Zone},
     kind::{Fields, FieldsExt, Op},
+    present::purpose,
     redact,
     review::{Comparison, ReachableAuthor, Version, Workspace, followers, typed_part},
     store::{Author, Bodies, Draft, Item, Note, Progress, Revision},
@@ -100,7 +100,7 @@ fn header(workspace: &Workspace, draft: &Draft) -> Result<String> {
     let mut header = format!("{}/{} · {} · ", place.number, place.total, draft.id);
     match workspace.store.plan(draft.id)? {
         Some(_) => header.push_str("plan"),
-        None => header.push_str(&format!("{} {}", operation.op, operation.kind)),
+        None => header.push_str(&purpose(operation.op, operation.kind.name)),
     }
     if let Some(target) = operation.target {
         header.push_str(&format!(" {target}"));
@@ -156,11 +156,11 @@ impl Builder<'_> {
         let body = self.input.text(self.draft.operation.kind.body);
         match redact::masks(body).count() {
             0 => {}
-            1 => self
-                .card
-                .warn(format!("1 secret is masked here, and {owner} gets it back")),
+            1 => self.card.warn(format!(
+                "1 secret is hidden behind a mask; accepting gives {owner} its real value"
+            )),
             many => self.card.warn(format!(
-                "{many} secrets are masked here, and {owner} gets them back"
+                "{many} secrets are hidden behind masks; accepting gives {owner} their real values"
             )),
         }
     }
@@ -350,16 +350,7 @@ impl Builder<'_> {
 fn summary(comparison: &Comparison) -> Vec<Row> {
     let mut rows = Vec::new();
     for change in comparison.changes.iter().take(MOST_RECENT_CHANGES) {
-        let block = if change.new_blocks.is_empty() {
-            comparison.old.blocks().get(change.old_blocks.start)
-        } else {
-            comparison.new.blocks().get(change.new_blocks.start)
-        };
-        let label = match (change.zone, block.map(|block| &block.shape)) {
-            (Zone::Fields, Some(Shape::Field { label, .. })) => label,
-            (Zone::Title, _) => "title",
-            _ => "text",
-        };
+        let label = label_of_change(comparison, change);
         let old = text::clip(&comparison.old.text()[change.old.clone()], 120);
         let new = text::clip(&comparison.new.text()[change.new.clone()], 120);
         rows.push(Row::new(label, super::plain::with_arrow(&old, &new)));

@@ -8,7 +8,10 @@ mod plain;
 
 use anyhow::Result;
 
-pub use self::{fields::indent, plain::with_brackets};
+pub use self::{
+    fields::indent,
+    plain::{field_change, label_of_change, with_brackets},
+};
 use crate::{
     base::{
         origin::{self, Origin},

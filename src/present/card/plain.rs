@@ -5,10 +5,12 @@ use std::fmt::{Display, Formatter, Result};
 use super::{Card, Part, Row, indent};
 use crate::{
     base::text,
-    document::{Document, Shape, Zone},
+    document::{Change, Document, Shape, Zone},
     present::diff::{self, Side},
     review::Comparison,
 };
+
+const SHORT_VALUE: usize = 60;
 
 impl Display for Card {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
@@ -96,12 +98,7 @@ fn field_rows(old: &Document, new: &Document) -> Vec<Row> {
         }
         let before = value_in(&old_fields, &field.label);
         let after = value_in(&new_fields, &field.label);
-        let value = if before != after && is_short_word(&before) && is_short_word(&after) {
-            with_arrow(&before, &after)
-        } else {
-            with_brackets(&before, &after)
-        };
-        rows.push(Row::new(&field.label, value));
+        rows.push(Row::new(&field.label, field_change(&before, &after)));
     }
     rows
 }
@@ -129,8 +126,29 @@ fn numbered_steps(document: &Document) -> String {
     steps
 }
 
-fn is_short_word(text: &str) -> bool {
-    text.len() <= 40 && !text.contains([' ', '\n'])
+/// `old → new`. Only an edit within a long value is in brackets, since it would be hard to find otherwise.
+pub fn field_change(old: &str, new: &str) -> String {
+    let is_long = |value: &str| value.chars().count() > SHORT_VALUE;
+    if old == new || (is_long(old) && is_long(new)) {
+        with_brackets(old, new)
+    } else {
+        with_arrow(old, new)
+    }
+}
+
+/// The field or the part that a change is in.
+pub fn label_of_change(comparison: &Comparison, change: &Change) -> &'static str {
+    let block = if change.new_blocks.is_empty() {
+        comparison.old.blocks().get(change.old_blocks.start)
+    } else {
+        comparison.new.blocks().get(change.new_blocks.start)
+    };
+    match (change.zone, block.map(|block| &block.shape)) {
+        (Zone::Fields, Some(Shape::Field { label, .. })) => label,
+        (Zone::Title, _) => "title",
+        (Zone::Steps, _) => "steps",
+        _ => "text",
+    }
 }
 
 pub(super) fn with_arrow(old: &str, new: &str) -> String {

@@ -27,8 +27,6 @@ pub fn offer_rule(tx: &Tx, rule: &ProjectRule, report: &mut Report) -> Result<()
             .unapproved_rules
             .entry(project.into_owned())
             .or_default() += 1;
-    } else {
-        report.duplicates += 1;
     }
     // A rule is neither an item nor a draft, and no record has this id.
     tx.note_imported(fingerprint, Id(0))
