@@ -191,7 +191,7 @@ impl Story {
     /// Lets the model, and any other task, finish.
     pub fn finish_tasks(&mut self) -> &mut Self {
         for (id, task) in std::mem::take(&mut self.tasks) {
-            let reply = tasks::run(&self.workspace, id, task, &Cancel::default());
+            let reply = tasks::run(&self.workspace, id, task, &Cancel::default(), &|_| {});
             self.reply(reply);
         }
         self.settle()

@@ -45,7 +45,7 @@ impl Tasks {
         let opener = self.opener.clone();
         threads::spawn(self.sender.clone(), move |replies| {
             replies.send(match in_words(opener.open()) {
-                Ok(workspace) => run_reporting(&workspace, id, task, &cancel, &|progress| {
+                Ok(workspace) => run(&workspace, id, task, &cancel, &|progress| {
                     replies.send(Reply::TaskProgress(id, progress));
                 }),
                 Err(failure) => Reply::Task(id, Err(failure)),
@@ -60,11 +60,7 @@ impl Tasks {
     }
 }
 
-pub fn run(workspace: &Workspace, id: TaskId, task: Task, cancel: &Cancel) -> Reply {
-    run_reporting(workspace, id, task, cancel, &|_| {})
-}
-
-fn run_reporting(
+pub fn run(
     workspace: &Workspace,
     id: TaskId,
     task: Task,
