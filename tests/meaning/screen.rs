@@ -1,9 +1,12 @@
 //! Meaning in the search pane.
 
 use crossterm::event::{Event, KeyCode};
-use drafts_tui::tui::{
-    message::{Lookup, Message, Read, Reply, Request},
-    runtime::readers::Reader,
+use drafts_tui::{
+    search::meaning::{Progress, State},
+    tui::{
+        message::{Lookup, Message, Read, Reply, Request, Surroundings},
+        runtime::readers::Reader,
+    },
 };
 
 use crate::{
@@ -118,6 +121,31 @@ fn related_items_wait_for_meaning_off_the_thread_of_the_keys() {
     story.reads_are_slow = true;
     story.update(Message::Reply(Box::new(reply)));
     story.settle().sees("Garage").lacks("nothing related");
+}
+
+#[test]
+fn hits_come_while_the_rest_is_still_being_embedded() {
+    let home = toy::home();
+    home.ok(&["meaning", "on", "--wait"]);
+    let held = hold_up_embedding(&home);
+    add(&home, "Garage", "Automobile.");
+    let mut story = home.story(140, 36);
+    story.press("/vehicle").sees("No hits.");
+
+    drop(held);
+    home.ok(&["meaning", "on", "--wait"]);
+    let surroundings = Surroundings {
+        meaning: Some(State::On(Progress {
+            embedded: 1,
+            total: 9,
+        })),
+        ..Surroundings::default()
+    };
+    story.update(Message::Reply(Box::new(Reply::Surroundings(surroundings))));
+    story
+        .settle()
+        .sees("by meaning Garage")
+        .sees("1 of 9 embedded");
 }
 
 #[test]

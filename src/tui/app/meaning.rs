@@ -32,10 +32,12 @@ impl App {
         self.search.take_refined_results(lookup, results, stage);
     }
 
-    /// The hits are looked for again once all is embedded, and not at each step, which would keep them moving.
+    /// A query's hits are looked for again as more is embedded. Related items wait for the end, since nobody asked for
+    /// them and they would keep moving beside the draft.
     pub(super) fn take_meaning(&mut self, state: Option<State>) {
         let is_embedding = matches!(state, Some(State::On(progress)) if !progress.is_complete());
-        if self.search.set_meaning(state, self.keys.key_of(TURN_ON)) && !is_embedding {
+        let is_news = self.search.set_meaning(state, self.keys.key_of(TURN_ON));
+        if is_news && (!is_embedding || self.search.has_query()) {
             self.requested_lookup = None;
         }
     }
