@@ -1,7 +1,7 @@
 //! Decides what in a query only looks like syntax. Pasted commands, errors and questions are full of dashes, quotes and
 //! colons, and the library shows which of them are text.
 
-use std::mem;
+use std::{collections::HashSet, mem};
 
 use anyhow::Result;
 
@@ -10,6 +10,7 @@ use super::{
     meaning::Problem,
     options, phrases,
     query::{Clause, Query, SHORT_QUERY, WrongFilter},
+    rank,
 };
 
 /// How a query was read, where that is not what its syntax says. All of it is as it was typed.
@@ -114,12 +115,33 @@ fn is_option(corpus: &Corpus, query: &Query, dashed: &Clause) -> Result<bool> {
         .iter()
         .filter(|clause| clause.position < dashed.position);
     let previous = earlier.max_by_key(|clause| clause.position);
-    let label = match previous.and_then(|clause| options::last_word(&clause.typed)) {
+    let label = options::label(&option);
+    match previous.and_then(|clause| options::last_word(&clause.typed)) {
+        Some(command) if corpus.has_any_label(&[options::label_after(&command, &option)])? => {
+            Ok(true)
+        }
+        Some(_) if !is_long(query) => some_text_has_all(corpus, query, &label),
         // A long paste may have had a line break before the dash.
-        Some(command) if !is_long(query) => options::label_after(&command, &option),
-        _ => options::label(&option),
-    };
-    corpus.has_any_label(&[label])
+        _ => corpus.has_any_label(&[label]),
+    }
+}
+
+/// Whether some text has the label, and every word of the query too.
+fn some_text_has_all(corpus: &Corpus, query: &Query, label: &str) -> Result<bool> {
+    let mut holders = HashSet::new();
+    corpus.for_each_with_label(label, |document| {
+        holders.insert(document);
+    })?;
+    for clause in query.clauses.iter().filter(|it| !it.words.is_empty()) {
+        if holders.is_empty() {
+            break;
+        }
+        let earlier = mem::take(&mut holders);
+        rank::for_each_with_clause(corpus, clause, |document| {
+            holders.extend(earlier.get(&document));
+        })?;
+    }
+    Ok(!holders.is_empty())
 }
 
 /// A query of nothing but phrases is taken at its word.

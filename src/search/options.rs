@@ -14,6 +14,8 @@ pub fn labels_in(text: &str) -> Vec<String> {
     let mut labels = Vec::new();
     for dash in memchr::memchr_iter(b'-', text.as_bytes()) {
         let (before, after) = (&text[..dash], &text[dash + 1..]);
+        let is_long_option = before.ends_with('-');
+        let before = before.strip_suffix('-').unwrap_or(before);
         let starts_word = before.is_empty() || before.ends_with(may_precede_option);
         if !starts_word || !after.starts_with(char::is_alphanumeric) {
             continue;
@@ -23,10 +25,15 @@ pub fn labels_in(text: &str) -> Vec<String> {
         };
         let near = &before[text::head(before, dash.saturating_sub(REACH_BYTES)).len()..];
         let line = near.rsplit('\n').next().unwrap_or(near);
-        for command in words::parts_by_word(line).iter().rev().take(COMMAND_WORDS) {
+        let commands = words::parts_by_word(line);
+        // `push -force` may be `push --force` mistyped, but `cargo -release` is no slip for `cargo build --release`.
+        let reach = if is_long_option { 1 } else { COMMAND_WORDS };
+        for command in commands.iter().rev().take(reach) {
             labels.push(label_after(&command.concat(), &option));
         }
-        labels.push(label(&option));
+        if !is_long_option {
+            labels.push(label(&option));
+        }
     }
     labels
 }

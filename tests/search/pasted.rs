@@ -12,6 +12,11 @@ fn a_pasted_command_finds_the_text_that_holds_it() {
         ("rm -rf", "Run rm -rf build first."),
         ("->poll", "It calls file->poll at once."),
         ("rsync -avz", "Copy with `rsync --delete -avz here there`."),
+        (
+            "curl -fsSL",
+            "Fetch it with curl and pipe it to sh.\nUse -fsSL.",
+        ),
+        ("git push -force", "Never git push --force."),
         ("kill -9", "Then kill -9 it."),
         ("ls -a", "See all with ls -a."),
         ("-Werror", "Build with -Werror on."),
@@ -40,15 +45,17 @@ fn a_pasted_command_finds_the_text_that_holds_it() {
 }
 
 #[test]
-fn an_exclusion_holds_where_no_text_has_it_as_that_command_s_option() {
+fn an_exclusion_holds_where_no_text_has_it_as_an_option_with_the_other_words() {
     let sandbox = library(&[
         ("A", "dead letter, dead-letter, dead - letter"),
         ("B", "dead files"),
-        ("C", "dead files:\nfind . -name x"),
+        ("C", "dead files by name"),
+        ("D", "find . -name x, or files in it --deep"),
     ]);
     assert_eq!(sorted(&sandbox, "dead -letter"), ["B", "C"]);
-    assert_eq!(sorted(&sandbox, "files -name"), ["B"]);
-    assert_eq!(note(&sandbox, "files -name"), "");
+    assert_eq!(note(&sandbox, "dead -letter"), "");
+    assert_eq!(sorted(&sandbox, "dead -name"), ["A", "B"]);
+    assert_eq!(sorted(&sandbox, "files -deep"), ["B", "C"]);
 }
 
 #[test]
