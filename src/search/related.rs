@@ -10,7 +10,7 @@ use super::{
     filter::Filter,
     meaning::{Meaning, Problem},
     rank::{self, Mode, Ranking, Scored},
-    subject, words,
+    subject, variants, words,
 };
 use crate::{
     base::{id::Id, text},
@@ -191,8 +191,23 @@ fn find_duplicate(
 }
 
 fn are_alike(one: &Findable, other: &Findable) -> bool {
-    titles_are_alike(one.fields.title(), other.fields.title())
+    let (title, other_title) = (one.fields.title(), other.fields.title());
+    (titles_are_alike(title, other_title) && !differ_in_one_word(title, other_title))
         || bodies_are_alike(one.body(), other.body())
+}
+
+/// Whether one word stands in the place of another, as in `Enable caching` and `Disable caching`. That word is then the
+/// point of each title, however alike the rest makes them.
+pub(super) fn differ_in_one_word(title: &str, other_title: &str) -> bool {
+    let stems = |title: &str| -> HashSet<String> {
+        let mut words = words::parts(title);
+        // Other stop words may be the point, as `on` is against `off`.
+        words.retain(|word| !["a", "an", "the"].contains(&word.as_str()));
+        words.iter().map(|word| variants::stem(word)).collect()
+    };
+    let (one, other) = (stems(title), stems(other_title));
+    let shared = one.intersection(&other).count();
+    shared > 0 && one.len() == shared + 1 && other.len() == shared + 1
 }
 
 pub fn titles_are_alike(one: &str, other: &str) -> bool {

@@ -7,7 +7,7 @@ use super::{
     Engine, Findable, Hit, Results,
     meaning::{Gist, Meaning, Nearness, Space},
     rank::Found,
-    related::{ByWords, CANDIDATES, RELATED_LIMIT},
+    related::{ByWords, CANDIDATES, RELATED_LIMIT, differ_in_one_word},
     subject, words,
 };
 use crate::{base::id::Id, kind::FieldsExt, store::Bodies};
@@ -164,6 +164,7 @@ fn find_duplicate(
             && let Some(item) = space.store.item(one.id, Bodies::Without)?
             && item.kind == subject.kind
             && !differ_in_numbers(item.fields.title(), subject.fields.title())
+            && !differ_in_one_word(item.fields.title(), subject.fields.title())
         {
             return Ok(Some((item.id, item.fields.title().to_owned())));
         }

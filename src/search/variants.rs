@@ -261,6 +261,13 @@ fn inflections(corpus: &Corpus, word: &str) -> Result<Vec<IndexedWord>> {
     })
 }
 
+pub fn stem(word: &str) -> String {
+    match stemmer_for(word) {
+        Some(stemmer) => stemmer.stem(word).to_string(),
+        None => word.to_owned(),
+    }
+}
+
 /// Words of three letters or more are stemmed, if they look English or Russian.
 fn stemmer_for(word: &str) -> Option<Stemmer> {
     if word.chars().count() < 3 {

@@ -1,5 +1,7 @@
 //! A draft's related items, with meaning on and off.
 
+use serde_json::json;
+
 use crate::{
     add, assert_has, draft_with_a_rare_word, hold_up_embedding,
     peer::{Peer, fetched},
@@ -57,4 +59,27 @@ fn text_that_the_model_cannot_read_goes_by_its_words() {
     drop(held);
     assert_has!(home.ok(&["meaning", "on", "--wait"]), "4 of 4 embedded");
     check();
+}
+
+#[test]
+fn a_title_with_one_word_replaced_is_no_duplicate() {
+    let home = toy::home();
+    let long = "caching for the product page, basket, checkout and search results";
+    for title in ["Turn on the car password", &format!("Enable {long}")] {
+        home.ok(&["todo", "add", title]);
+    }
+    let todo = |title: &str| json!({"kind": "todo", "input": {"title": title}});
+    let drafts = home.propose(
+        "work",
+        &[
+            todo("Turn off the car password"),
+            todo(&format!("Disable {long}")),
+            todo("Turn on a vehicle credential"),
+        ],
+    );
+    home.ok(&["meaning", "on", "--wait"]);
+    let flagged = drafts
+        .iter()
+        .map(|id| home.ok(&["show", id]).contains("duplicate"));
+    assert_eq!(Vec::from_iter(flagged), [false, false, true]);
 }
