@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use crate::{
     base::{id::Id, origin::Origin},
-    kind::{Fields, FieldsExt, Kind},
+    kind::{self, Fields, FieldsExt, Kind},
     store::{Bodies, Store},
 };
 
@@ -63,6 +63,17 @@ impl Findable {
 
     pub fn body(&self) -> &str {
         self.fields.text(self.kind.body)
+    }
+
+    /// Its title, its body and then its other fields.
+    pub(super) fn whole_text(&self) -> String {
+        let mut texts = vec![self.fields.title().to_owned(), self.body().to_owned()];
+        let others = self
+            .fields
+            .iter()
+            .filter(|(name, _)| *name != self.kind.body);
+        texts.extend(others.map(|(_, value)| kind::display(value)));
+        texts.join("\n")
     }
 
     /// A bookmark or a tree of todos may have little body, so its summary and its children's titles stand in.

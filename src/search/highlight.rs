@@ -1,7 +1,7 @@
 //! Finds a query's terms in a text.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     ops::Range,
 };
 
@@ -11,6 +11,8 @@ use super::{prefilter::Prefilter, words::Words};
 const FEW_MATCHES: usize = 20;
 /// A passage reaches this far on either side of a scarce term, within its line.
 const NEAR_BYTES: usize = 80;
+/// Words are together if they start within this of each other, which is a sentence or two.
+const TOGETHER_BYTES: usize = 200;
 /// Bounds the work of finding which terms a huge text has.
 const COVERAGE_MATCHES: usize = 5000;
 
@@ -176,6 +178,18 @@ impl Highlighter {
             }
         }
         held.iter().sum::<f32>() / worths.iter().sum::<f32>().max(f32::EPSILON)
+    }
+
+    /// Whether one short stretch of the text has all the terms that the whole of it has.
+    pub(super) fn has_all_together(&self, text: &str) -> bool {
+        let matches = self.find_matches(text, COVERAGE_MATCHES);
+        let terms: HashSet<usize> = matches.iter().map(|found| found.term).collect();
+        let mut last_starts = HashMap::new();
+        matches.iter().any(|found| {
+            last_starts.insert(found.term, found.range.start);
+            let is_near = |start: &usize| found.range.start - start <= TOGETHER_BYTES;
+            last_starts.len() == terms.len() && last_starts.values().all(is_near)
+        })
     }
 
     /// How well these matches show the query. Each term counts once by its rarity, and repeats add a little.

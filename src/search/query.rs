@@ -253,9 +253,14 @@ impl Clause {
         }
     }
 
+    /// As it was typed, without the punctuation around it.
+    pub(super) fn core(&self) -> &str {
+        self.typed.trim_matches(|it: char| !it.is_alphanumeric())
+    }
+
     /// It looks like `E0502`, `read_to_string`, `std::fs` or `v1.2`, and not like prose.
     pub(super) fn is_identifier(&self) -> bool {
-        let core = self.typed.trim_matches(|it: char| !it.is_alphanumeric());
+        let core = self.core();
         let has_digit = core.contains(|it: char| it.is_ascii_digit());
         let has_letter = core.contains(|it: char| it.is_ascii_alphabetic());
         let has_inner_capital = core.chars().skip(1).any(|it| it.is_ascii_uppercase());

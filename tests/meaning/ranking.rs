@@ -218,3 +218,40 @@ fn a_panic_in_the_model_leaves_search_by_words() {
     assert!(!ran.stderr.contains("panicked"), "{}", ran.stderr);
     assert_has!(ran.ok(), "Garage");
 }
+
+#[test]
+fn a_guess_at_an_everyday_word_follows_what_is_near_in_meaning() {
+    let home = embedded(&[
+        ("Leave", "Holiday."),
+        ("Map", "The location of the east wing."),
+        ("Garage", "Automobile."),
+        ("Thanks", "To Carlos, for lunch in the east wing."),
+    ]);
+    assert_eq!(titles(&home, "vacation"), ["Leave", "Map"]);
+    assert_eq!(titles(&home, "car"), ["Garage", "Thanks"]);
+    assert_eq!(titles(&home, "locaton"), ["Map"]);
+
+    add(&home, "Cartography", "Of the east wing.");
+    home.ok(&["meaning", "on", "--wait"]);
+    assert_eq!(titles(&home, "car"), ["Cartography", "Garage", "Thanks"]);
+}
+
+#[test]
+fn a_short_query_goes_by_meaning_too_unless_a_hit_has_its_words_together() {
+    let filler = "Lunch is served in the east wing. ".repeat(20);
+    let home = embedded(&[
+        ("Handbook", &format!("A car. {filler} A repair. {filler}")),
+        ("Garage", "Mend the automobile."),
+    ]);
+    assert_eq!(titles(&home, "car repair"), ["Garage", "Handbook"]);
+
+    home.ok(&["todo", "add", "Repair the old car"]);
+    home.ok(&["meaning", "on", "--wait"]);
+    assert_eq!(titles(&home, "car repair kind:source")[0], "Garage");
+    std::fs::remove_file(home.home.join("toy/model.onnx")).unwrap();
+    assert_eq!(home.run(&["search", "car repair"]).stderr, "");
+    assert_eq!(
+        titles(&home, "car repair"),
+        ["Repair the old car", "Handbook"]
+    );
+}

@@ -83,6 +83,7 @@ fn paraphrases_are_found_on_the_command_line_over_mcp_and_on_the_screen() {
         "xqzt vbnm",
         "asdfghjkl",
         "3b7e91acd04f5a62",
+        "wibble",
         "purple monkey dishwasher",
     ] {
         assert_eq!(titles(&home, nonsense), [""; 0], "{nonsense}");
@@ -245,4 +246,42 @@ fn scripts_that_the_model_cannot_read_go_by_words() {
         );
         assert_eq!(with_meaning, by_words);
     }
+}
+
+#[test]
+#[ignore = "downloads the model"]
+fn a_stray_word_does_not_beat_a_note_that_is_near_in_meaning() {
+    let home = library();
+    add(
+        &home,
+        "Cache policy",
+        "Redis keeps product pages for 5 minutes.",
+    );
+    add(
+        &home,
+        "Undefined",
+        "TypeError in ProductList when the fetch is slow.",
+    );
+    add(
+        &home,
+        "Parser",
+        "![build](https://badges.test/ci?style=flat) It reports the location of an error, like a compiler.",
+    );
+    add(&home, "Leave", "Everyone gets 28 days of paid holiday.");
+    add(&home, "Puncture", "The bicycle has a puncture.");
+    add(
+        &home,
+        "Fix the flaky checkout test",
+        "It fails one run in ten.",
+    );
+    home.ok(&["meaning", "on", "--wait"]);
+    for (query, first) in [
+        (QUESTION, "Shipping"),
+        ("vacation", "Leave"),
+        ("bike", "Puncture"),
+        ("flat tyre bike", "Puncture"),
+    ] {
+        assert_eq!(titles(&home, query)[0], first, "{query}");
+    }
+    assert_eq!(titles(&home, "flurble wibble"), [""; 0]);
 }

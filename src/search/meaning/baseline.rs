@@ -82,6 +82,11 @@ impl Baseline {
         self.mean + deviations * self.deviation
     }
 
+    /// About how far the nearest of this many unrelated passages lies above their mean.
+    pub fn luck_of(&self, passages: u32) -> f32 {
+        (passages.max(1) as f32).ln().sqrt() * self.deviation
+    }
+
     /// The similarity that all but a few unrelated texts stay below.
     pub fn unremarkable(&self) -> f32 {
         self.mean + 2.0 * self.deviation

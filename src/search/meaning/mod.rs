@@ -29,6 +29,7 @@ pub use self::{
 pub(super) use self::{
     passages::Place,
     space::{Gist, Meaning, Nearness, Space, VectorCache},
+    tokenizer::Familiarity,
     vector::Vector,
 };
 

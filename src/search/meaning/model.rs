@@ -11,7 +11,7 @@ use rten::{ModelOptions, RunOptions, ThreadPool, Value};
 use super::{
     Installed, Problem, Vector,
     installed::{ModelFiles, Stamp},
-    tokenizer::{QueryTokenizer, Tokenizer},
+    tokenizer::{Familiarity, QueryTokenizer, Tokenizer},
 };
 use crate::search::index::upkeep::catch_panic;
 
@@ -100,16 +100,12 @@ impl QueryModel {
         self.with_tokenizer_for(text, |tokenizer| tokenizer.can_read(text))
     }
 
-    /// How many of these words mean nothing to the model.
-    pub fn count_unknown(&self, words: &[&str]) -> Result<usize, Problem> {
+    pub fn familiarities(&self, words: &[&str]) -> Result<Vec<Familiarity>, Problem> {
         self.with_tokenizer_for(&words.join(" "), |tokenizer| {
-            let mut unknown = 0;
-            for word in words {
-                if !tokenizer.knows(word)? {
-                    unknown += 1;
-                }
-            }
-            Ok(unknown)
+            words
+                .iter()
+                .map(|word| tokenizer.familiarity(word))
+                .collect()
         })
     }
 

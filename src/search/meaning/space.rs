@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 
 use super::{
-    Installed, Problem, Vector,
+    Familiarity, Installed, Problem, Vector,
     baseline::Baseline,
     model::QueryModel,
     passages::{self, Place},
@@ -34,7 +34,7 @@ struct CachedVectors {
 
 /// Meaning is on. Nothing is read or loaded until it is asked for.
 pub struct Meaning<'a> {
-    store: &'a Store,
+    pub store: &'a Store,
     installed: Installed,
     cache: VectorCache,
 }
@@ -137,9 +137,17 @@ impl Space<'_> {
         self.embed(text::head(query, QUERY_BYTES))
     }
 
-    /// How many of these words mean nothing to the model.
-    pub fn count_unknown(&self, words: &[&str]) -> Result<usize, Problem> {
-        self.model.count_unknown(words)
+    pub fn familiarities(&self, words: &[&str]) -> Result<Vec<Familiarity>, Problem> {
+        self.model.familiarities(words)
+    }
+
+    /// What a text gains in similarity just by having many passages to be near with.
+    pub fn luck_of_length(&self, id: Id) -> f32 {
+        let passages = self
+            .vectors
+            .entry(id)
+            .map_or(1, |entry| entry.passage_count);
+        self.baseline.luck_of(passages)
     }
 
     /// The similarity that a text must have to a query to be a hit by meaning alone.

@@ -18,6 +18,17 @@ const BYTES_PER_KNOWN_PIECE: usize = 3;
 
 pub struct Tokenizer(tokenizers::Tokenizer);
 
+/// How well a model knows a word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Familiarity {
+    /// Keyboard noise, a hash, or a word in a script that it has not learnt.
+    Unknown,
+    /// A rarer word or a name, but also a typo or a word that is made up.
+    InPieces,
+    /// An everyday word, which is spelled right.
+    Whole,
+}
+
 /// What gives a tokenizer for each query.
 pub enum QueryTokenizer {
     WordPiece(WordPiece),
@@ -50,19 +61,24 @@ impl Tokenizer {
         self.encode(text, EncodeOptions::default())
     }
 
-    /// False for keyboard noise, a hash, or a word in a script that the model has not learnt.
-    pub fn knows(&self, word: &str) -> Result<bool, Problem> {
+    pub fn familiarity(&self, word: &str) -> Result<Familiarity, Problem> {
         let mut pieces = 0;
         for token in self.encode(word, EncodeOptions::no_specials())? {
             match self.0.id_to_token(token).as_deref() {
-                Some("[UNK]" | "<unk>") => return Ok(false),
+                Some("[UNK]" | "<unk>") => return Ok(Familiarity::Unknown),
                 // SentencePiece's mark for the start of a word.
                 Some("▁") => {}
                 _ => pieces += 1,
             }
         }
         let has_long_pieces = word.len() >= pieces * BYTES_PER_KNOWN_PIECE;
-        Ok(pieces == 1 || (has_long_pieces && !is_spelled_out(word, pieces)))
+        Ok(if pieces == 1 {
+            Familiarity::Whole
+        } else if has_long_pieces && !is_spelled_out(word, pieces) {
+            Familiarity::InPieces
+        } else {
+            Familiarity::Unknown
+        })
     }
 
     /// False if most of the text is in a script that the model has not learnt. It gives all such texts much the same vector.
@@ -71,7 +87,7 @@ impl Tokenizer {
         let mut unknown_bytes = 0;
         for word in text.split(|it: char| !it.is_alphanumeric() && !is_combining_mark(it)) {
             all_bytes += word.len();
-            if !word.is_ascii() && !self.knows(word)? {
+            if !word.is_ascii() && self.familiarity(word)? == Familiarity::Unknown {
                 unknown_bytes += word.len();
             }
         }
@@ -177,7 +193,10 @@ fn added_id(description: &Value, name: &str) -> Option<Value> {
 mod tests {
     use serde_json::{Map, Value, json};
 
-    use super::{Tokenizer, WordPiece};
+    use super::{
+        Familiarity::{InPieces, Unknown, Whole},
+        Tokenizer, WordPiece,
+    };
 
     #[test]
     fn the_pieces_in_a_text_cut_it_as_the_whole_vocabulary_does() {
@@ -203,8 +222,8 @@ mod tests {
             .unwrap();
         assert_eq!(few.tokens(text).unwrap(), [1, 2, 5, 9, 6, 7, 8, 10, 0, 1]);
         assert_eq!(few.tokens(text), whole.tokens(text));
-        let known = ["SHIPPING", "xqz", "京"].map(|word| few.knows(word).unwrap());
-        assert_eq!(known, [true, false, false]);
+        let known = ["ship", "SHIPPING", "xqz", "京"].map(|word| few.familiarity(word).unwrap());
+        assert_eq!(known, [Whole, InPieces, Unknown, Unknown]);
         let readable = ["あめあ", "あめんあ", "東東", "xqz", "京京 ship"]
             .map(|text| whole.can_read(text).unwrap());
         assert_eq!(readable, [false, true, true, true, false]);

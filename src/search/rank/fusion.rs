@@ -3,6 +3,8 @@
 //! The best hits by each are pooled. Both scores are scaled, from 0 at the pool's depth to 1 at the best, and added. Ranks
 //! would not do, since they forget how far ahead a clear winner is. Words weigh more the more of the query their best hit
 //! has. The first few hits are then fed back into both queries, and the pool is scored once more.
+//!
+//! A hit with only [stray words](strays) goes by its meaning, and if it is not near it follows all that are.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,14 +13,16 @@ use anyhow::Result;
 use super::{
     Found, Scored, Scoring, boosts, feedback,
     order::{self, BestHits, Order},
+    strays,
 };
 use crate::{
     base::id::Id,
     kind,
     search::{
         Findable,
-        meaning::{Meaning, Nearness, Space, Vector},
+        meaning::{Familiarity, Meaning, Nearness, Space, Vector},
         query::{Clause, Query},
+        variants,
     },
 };
 
@@ -26,6 +30,29 @@ use crate::{
 const DEPTH: usize = 100;
 /// Words and meaning weigh the same when the best hit by words has this share of the query.
 const EVEN_COVERAGE: f32 = 0.5;
+/// Stray words only settle close calls.
+const WEIGHT_OF_STRAY_WORDS: f32 = 0.1;
+/// By how many deviations some text must be nearer than chance, to show that a doubtful query means something.
+const MARGIN_FOR_DOUBT: f32 = 1.5;
+
+/// Whether a query is likely to mean anything.
+#[derive(Clone, Copy, PartialEq)]
+enum Sense {
+    Nonsense,
+    /// It is mostly of words that the model pieces together, as it does both `refund` and `wibble`.
+    Doubtful,
+    Plain,
+}
+
+/// What a document is ranked by.
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    WordsAndMeaning,
+    /// It is near in meaning, and any words that it has are stray.
+    Meaning,
+    /// It has only stray words, and is not near.
+    StrayWords,
+}
 
 /// A document in the pool.
 pub struct Pooled {
@@ -35,6 +62,7 @@ pub struct Pooled {
     pub nearness: Option<Nearness>,
     /// The others only set the scale.
     is_hit: bool,
+    standing: Standing,
     /// For the current session and project. Its score by words has this already.
     boost: f32,
     score: f32,
@@ -50,7 +78,8 @@ pub fn best_hits(
     let Some(space) = &meaning.space()? else {
         return Ok(None);
     };
-    if is_nonsense(scoring, query, space)? {
+    let sense = sense_of(scoring, query, space)?;
+    if sense == Sense::Nonsense {
         return Ok(None);
     }
     let Some(target) = space.embed_query(&query.text_for_model())? else {
@@ -58,6 +87,18 @@ pub fn best_hits(
     };
     let by_words = order::best_hits(&scoring.scorer, query, scoring.order, limit.max(DEPTH));
     let mut pool = pool(scoring, query, space, &target, &by_words.top)?;
+    let beyond_doubt = space.beyond_chance() + MARGIN_FOR_DOUBT * space.baseline.deviation;
+    if sense == Sense::Doubtful && !pool.iter().any(|one| one.is_as_near_as(beyond_doubt)) {
+        return Ok(None);
+    }
+    let strays = strays::among(&pool, scoring, query, space)?;
+    for one in pool.iter_mut().filter(|one| strays.contains(&one.document)) {
+        one.standing = if one.is_as_near_as(space.beyond_chance()) {
+            Standing::Meaning
+        } else {
+            Standing::StrayWords
+        };
+    }
     let scale = Scale {
         weight_of_words: coverage(scoring, space, by_words.top.first())? / EVEN_COVERAGE,
         space,
@@ -69,7 +110,8 @@ pub fn best_hits(
     let similarities: Vec<Option<f32>> = similarities.collect();
     scale.score(&mut pool, scoring, &similarities);
 
-    let examples: Vec<&Pooled> = pool.iter().filter(|one| one.is_hit).collect();
+    let is_example = |one: &&Pooled| one.is_hit && one.standing != Standing::StrayWords;
+    let examples: Vec<&Pooled> = pool.iter().filter(is_example).collect();
     let target = feedback::apply(scoring, space, &target, &examples)?;
     let similarities = pool
         .iter()
@@ -92,7 +134,7 @@ pub fn best_hits(
 
 /// A model gives a vector for anything, and noise lies near other noise, such as hashes. So a query must be mostly of
 /// words that the library or the model knows.
-fn is_nonsense(scoring: &Scoring, query: &Query, space: &Space) -> Result<bool> {
+fn sense_of(scoring: &Scoring, query: &Query, space: &Space) -> Result<Sense> {
     let mut telling = 0;
     let mut not_in_library = Vec::new();
     for clause in &query.clauses {
@@ -101,15 +143,38 @@ fn is_nonsense(scoring: &Scoring, query: &Query, space: &Space) -> Result<bool> 
         }
         telling += 1;
         if !is_in_library(scoring, clause)? {
-            not_in_library.push(clause.typed.trim_matches(|it: char| !it.is_alphanumeric()));
+            not_in_library.push(clause.core());
         }
     }
     if telling == 0 {
-        return Ok(true);
+        return Ok(Sense::Nonsense);
     }
     let is_most = |count: usize| 2 * count > telling;
     // Asking the model takes longer.
-    Ok(is_most(not_in_library.len()) && is_most(space.count_unknown(&not_in_library)?))
+    if !is_most(not_in_library.len()) {
+        return Ok(Sense::Plain);
+    }
+    // The model knows `kittens` as well as it knows `kitten`.
+    let stems: Vec<String> = not_in_library
+        .iter()
+        .map(|word| variants::stem(&word.to_lowercase()))
+        .collect();
+    let mut words = not_in_library;
+    words.extend(stems.iter().map(String::as_str));
+    let familiarities = space.familiarities(&words)?;
+    let (of_words, of_stems) = familiarities.split_at(stems.len());
+    let (mut unknown, mut not_whole) = (0, 0);
+    for (word, stem) in of_words.iter().zip(of_stems) {
+        unknown += usize::from(*word == Familiarity::Unknown);
+        not_whole += usize::from(*word != Familiarity::Whole && *stem != Familiarity::Whole);
+    }
+    Ok(if is_most(unknown) {
+        Sense::Nonsense
+    } else if is_most(not_whole) {
+        Sense::Doubtful
+    } else {
+        Sense::Plain
+    })
 }
 
 fn is_in_library(scoring: &Scoring, clause: &Clause) -> Result<bool> {
@@ -147,6 +212,7 @@ fn pool(
             id: hit.id,
             nearness: space.nearness(hit.id, target),
             is_hit: true,
+            standing: Standing::WordsAndMeaning,
             boost: 1.0,
             score: 0.0,
         });
@@ -161,6 +227,7 @@ fn pool(
                 id: corpus.id(document),
                 nearness: Some(neighbour.nearness),
                 is_hit: is_near || scoring.is_hit(document),
+                standing: Standing::WordsAndMeaning,
                 boost: 1.0,
                 score: 0.0,
             });
@@ -174,6 +241,14 @@ fn pool(
         }
     }
     Ok(pool)
+}
+
+impl Pooled {
+    pub fn is_as_near_as(&self, similarity: f32) -> bool {
+        self.nearness
+            .as_ref()
+            .is_some_and(|near| near.similarity >= similarity)
+    }
 }
 
 struct Scale<'a> {
@@ -200,13 +275,23 @@ impl Scale<'_> {
 
         for (one, similarity) in pool.iter_mut().zip(similarities) {
             let by_words = words.scale(word_score(one));
+            let (weight_of_words, luck) = match one.standing {
+                Standing::Meaning => (WEIGHT_OF_STRAY_WORDS, self.space.luck_of_length(one.id)),
+                Standing::WordsAndMeaning | Standing::StrayWords => (self.weight_of_words, 0.0),
+            };
             let by_meaning = match similarity {
-                Some(similarity) => meaning.scale(*similarity) * one.boost,
+                Some(similarity) => meaning.scale(similarity - luck) * one.boost,
                 None => by_words,
             };
-            one.score = self.weight_of_words * by_words + by_meaning;
+            one.score = weight_of_words * by_words + by_meaning;
         }
         pool.sort_by(|a, b| b.score.total_cmp(&a.score).then(b.id.cmp(&a.id)));
+        if let Some(first) = pool
+            .iter()
+            .position(|one| one.standing == Standing::StrayWords)
+        {
+            pool[first..].sort_by_key(|one| !one.is_as_near_as(self.space.beyond_chance()));
+        }
     }
 }
 
@@ -229,7 +314,9 @@ fn merge(scoring: &Scoring, space: &Space, by_words: &[Scored], pool: &[Pooled])
     let pooled: HashMap<usize, &Pooled> = pool.iter().map(|one| (one.document, one)).collect();
     let keeps_its_place = |document: usize| {
         let is_embedded = space.is_embedded(scoring.scorer.corpus.id(document));
-        !is_embedded || scoring.is_exact(document)
+        let by_meaning = |one: &&Pooled| one.standing != Standing::WordsAndMeaning;
+        let is_stray = pooled.get(&document).is_some_and(by_meaning);
+        !is_embedded || (scoring.is_exact(document) && !is_stray)
     };
     let in_pool = pool.iter().map(|one| one.document);
     let mut others = in_pool.chain(by_words.iter().map(|hit| hit.document));
@@ -267,7 +354,8 @@ fn merge(scoring: &Scoring, space: &Space, by_words: &[Scored], pool: &[Pooled])
 /// A hit with most of the query's words is best shown by those.
 fn how_found(scoring: &Scoring, space: &Space, hit: &Pooled) -> Found {
     let clauses = scoring.scorer.tallies[hit.document].clauses;
-    let has_most_words = 2 * clauses > scoring.wanted || scoring.is_exact(hit.document);
+    let has_most_words = hit.standing == Standing::WordsAndMeaning
+        && (2 * clauses > scoring.wanted || scoring.is_exact(hit.document));
     match &hit.nearness {
         Some(near) if near.similarity >= space.beyond_chance() && !has_most_words => {
             Found::ByPassage(near.place.clone())

@@ -16,11 +16,13 @@ mod feedback;
 mod fusion;
 mod order;
 mod score;
+mod strays;
 
 use anyhow::Result;
 
 use self::{order::Order, score::Scorer};
 use super::{
+    Findable,
     corpus::Corpus,
     filter::{self, Polarity},
     highlight::Highlighter,
@@ -29,11 +31,16 @@ use super::{
     query::{Clause, Query, SHORT_QUERY},
     variants::{self, Expansion},
 };
-use crate::base::{id::Id, origin::Origin};
+use crate::{
+    base::{id::Id, origin::Origin},
+    store::Store,
+};
 
 /// Factors, so that they settle close calls and cannot bury a clearly better hit.
 const SESSION_BOOST: f32 = 1.12;
 const PROJECT_BOOST: f32 = 1.06;
+/// This many of the best hits are read, to see if one has the words of a short query together.
+const HITS_TO_READ: usize = 32;
 
 /// Where a query comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,13 +57,22 @@ enum QueryLength {
     Long,
 }
 
+/// Whether a query needs meaning.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    No,
+    /// Only the texts can show that, and a keystroke does not wait for them to be read.
+    IfWordsAreApart,
+    Yes,
+}
+
 pub struct Ranking {
     pub top: Vec<Scored>,
     pub total: usize,
     pub highlighter: Highlighter,
     /// The first label that a filter asks for and nothing has.
     pub unknown_label: Option<String>,
-    /// Meaning could add to what the words find.
+    /// Meaning may add to what the words find.
     pub wants_meaning: bool,
     pub meaning_problem: Option<Problem>,
 }
@@ -86,6 +102,8 @@ struct Scoring<'a> {
     order: Order,
     /// How many clauses there are to have.
     wanted: u8,
+    /// Those clauses, in order.
+    clauses: Vec<&'a Clause>,
     here: &'a Origin,
 }
 
@@ -108,9 +126,11 @@ pub fn rank(
         scoring.scorer.boost(&boost.label, boost.factor)?;
     }
     let mut best = order::best_hits(&scoring.scorer, query, scoring.order, limit);
-    let wants_meaning = wants_meaning(&scoring, query, best.top.first());
+    let need = need_for_meaning(&scoring, query, best.top.first());
     let mut meaning_problem = None;
-    if wants_meaning && let Some(meaning) = meaning {
+    if let Some(meaning) = meaning
+        && need.is_real(&scoring, query, meaning.store)?
+    {
         match fusion::best_hits(&mut scoring, query, meaning, limit) {
             Ok(fused) => best = fused.unwrap_or(best),
             Err(error) => meaning_problem = Some(error.downcast()?),
@@ -121,7 +141,7 @@ pub fn rank(
         total: best.total,
         highlighter: scoring.scorer.highlighter,
         unknown_label,
-        wants_meaning,
+        wants_meaning: need != Need::No,
         meaning_problem,
     })
 }
@@ -141,18 +161,60 @@ fn boosts(here: &Origin) -> Vec<Boost> {
     boosts
 }
 
-/// Phrases are taken at their word, and so is a short query that some text has all of.
-fn wants_meaning(scoring: &Scoring, query: &Query, best: Option<&Scored>) -> bool {
+/// Phrases are taken at their word, and so is a short query that some text has all of, close together.
+fn need_for_meaning(scoring: &Scoring, query: &Query, best: Option<&Scored>) -> Need {
     let is_loose =
         |clause: &Clause| !clause.quoted && !clause.words.is_empty() && !clause.is_stop_word();
     if !query.clauses.iter().any(is_loose) {
-        return false;
+        return Need::No;
     }
-    match (scoring.order, best) {
-        (Order::TierThenScore { wanted }, Some(best)) => {
-            scoring.scorer.tallies[best.document].exact_clauses < wanted
+    if !best.is_some_and(|best| scoring.has_all_of_short_query(best.document)) {
+        Need::Yes
+    } else if scoring.wanted > 1 {
+        Need::IfWordsAreApart
+    } else {
+        Need::No
+    }
+}
+
+impl Need {
+    fn is_real(self, scoring: &Scoring, query: &Query, store: &Store) -> Result<bool> {
+        if self != Self::IfWordsAreApart {
+            return Ok(self == Self::Yes);
         }
-        _ => true,
+        let best = order::best_hits(&scoring.scorer, query, scoring.order, HITS_TO_READ);
+        for hit in best.top {
+            if scoring.has_all_of_short_query(hit.document)
+                && let Some(found) = Findable::load(store, hit.id)?
+                && scoring
+                    .scorer
+                    .highlighter
+                    .has_all_together(&found.whole_text())
+            {
+                return Ok(false);
+            }
+        }
+        // In a large library, the text that the words were copied from may rank lower.
+        let words: Vec<String> = query
+            .clauses
+            .iter()
+            .flat_map(|it| it.words.clone())
+            .collect();
+        let mut is_in_a_hit = false;
+        scoring
+            .scorer
+            .corpus
+            .for_each_with_phrase(&words, |document| {
+                is_in_a_hit |= order::is_admitted(&scoring.scorer, query, document);
+            })?;
+        Ok(!is_in_a_hit)
+    }
+}
+
+impl Scoring<'_> {
+    fn has_all_of_short_query(&self, document: usize) -> bool {
+        matches!(self.order, Order::TierThenScore { .. })
+            && self.scorer.tallies[document].exact_clauses == self.wanted
     }
 }
 
@@ -215,7 +277,7 @@ pub fn for_each_with_clause(
 /// Scores every clause, and says how the hits are to be ordered.
 fn score_clauses<'a>(
     mut scorer: Scorer<'a>,
-    query: &Query,
+    query: &'a Query,
     here: &'a Origin,
     mode: Mode,
 ) -> Result<Scoring<'a>> {
@@ -230,7 +292,7 @@ fn score_clauses<'a>(
         QueryLength::Long
     };
     let has_only_stop_words = clauses.iter().all(|clause| clause.is_stop_word());
-    let mut wanted = 0;
+    let mut scored = Vec::new();
     for (index, clause) in clauses.iter().enumerate() {
         if clause.is_stop_word() && !has_only_stop_words {
             // It cannot make a hit, but `impl Into` should still prefer `Into`.
@@ -246,9 +308,15 @@ fn score_clauses<'a>(
             Mode::Typed if length == QueryLength::Short => Expansion::Spellings,
             Mode::Typed => Expansion::Typos,
         };
-        scorer.score_clause(clause, expansion, length)?;
-        wanted += 1;
+        scorer.score_clause(
+            clause,
+            score::bit_of_clause(scored.len()),
+            expansion,
+            length,
+        )?;
+        scored.push(*clause);
     }
+    let wanted = scored.len() as u8;
     if mode == Mode::Typed && length == QueryLength::Long {
         scorer.score_whole_query(&clauses)?;
     }
@@ -261,6 +329,7 @@ fn score_clauses<'a>(
         scorer,
         order,
         wanted,
+        clauses: scored,
         here,
     })
 }

@@ -34,6 +34,8 @@ pub struct Tally {
     /// How many clauses it has, and how many of those exactly.
     pub clauses: u8,
     pub exact_clauses: u8,
+    /// Which clauses it has. See [`bit_of_clause`].
+    pub clause_bits: u16,
     current_clause: ClauseTally,
 }
 
@@ -134,6 +136,7 @@ impl<'a> Scorer<'a> {
     pub fn score_clause(
         &mut self,
         clause: &Clause,
+        bit: u16,
         expansion: Expansion,
         length: QueryLength,
     ) -> Result<()> {
@@ -163,7 +166,7 @@ impl<'a> Scorer<'a> {
         } else {
             1
         };
-        self.finish_clause(clause, needed_words);
+        self.finish_clause(clause, bit, needed_words);
         Ok(())
     }
 
@@ -233,7 +236,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// Counts the clause for the documents that have enough of it.
-    fn finish_clause(&mut self, clause: &Clause, needed_words: u8) {
+    fn finish_clause(&mut self, clause: &Clause, bit: u16, needed_words: u8) {
         let is_bare_word = clause.bare_word().is_some();
         let is_identifier = clause.is_identifier();
         let mut holders = Vec::new();
@@ -246,7 +249,9 @@ impl<'a> Scorer<'a> {
             } else {
                 found.has_sequence
             };
-            tally.clauses += u8::from(is_exact || found.words >= needed_words);
+            let has_clause = is_exact || found.words >= needed_words;
+            tally.clauses += u8::from(has_clause);
+            tally.clause_bits |= bit * u16::from(has_clause);
             tally.exact_clauses += u8::from(is_exact);
             if is_identifier && is_exact && holders.len() <= RARE_IDENTIFIER {
                 holders.push(document as usize);
@@ -390,6 +395,11 @@ impl<'a> Scorer<'a> {
         let others = self.corpus.alive_count - documents;
         (1.0 + (others as f32 + 0.5) / (documents as f32 + 0.5)).ln()
     }
+}
+
+/// The bit for the clause that is scored after this many others. Late clauses share the last one.
+pub fn bit_of_clause(earlier: usize) -> u16 {
+    1 << earlier.min(u16::BITS as usize - 1)
 }
 
 /// Each further occurrence of a term adds less than the one before.
