@@ -10,9 +10,11 @@ use url::Url;
 use super::{
     Field, Fields, FieldsExt, Format, Kind, QuickEdit, QuickKey, Role, Spec, State, View, display,
     fields, source, to_fields,
-    view::{Contents, Detail, QuickAdd},
+    view::{Contents, Detail, QuickAdd, Test},
 };
 use crate::{base::text, redact};
+
+const IN_QUEUE: Test = Test::IsTrue("inQueue");
 
 pub static KIND: Kind = Kind(&SPEC);
 
@@ -39,7 +41,7 @@ pub(super) static SPEC: Spec = Spec {
         title: "reading queue",
         rank: 2,
         when_empty: "Nothing is queued for reading.",
-        contents: Contents::Matching(is_queued),
+        contents: Contents::Matching(IN_QUEUE),
         detail: Detail::Site,
         quick_add: Some(QuickAdd {
             asks_for: "address",
@@ -119,7 +121,7 @@ pub struct Bookmark {
 }
 
 pub fn is_queued(fields: &Fields) -> bool {
-    fields.get("inQueue") == Some(&Value::Bool(true))
+    IN_QUEUE.passes(fields)
 }
 
 pub fn was_read(fields: &Fields) -> bool {

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::{
     Field, Fields, FieldsExt, Kind, QuickEdit, QuickKey, Role, Sharing, Spec, State, View, fields,
     from_value, to_fields,
-    view::{Contents, Detail},
+    view::{Contents, Detail, Test},
 };
 use crate::base::time;
 
@@ -51,7 +51,7 @@ pub(super) static SPEC: Spec = Spec {
         title: "jobs",
         rank: 3,
         when_empty: "There are no jobs.",
-        contents: Contents::Matching(|_| true),
+        contents: Contents::Matching(Test::Any),
         detail: Detail::Runs,
         quick_add: None,
     }),

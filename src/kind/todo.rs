@@ -9,12 +9,14 @@ use serde_json::json;
 use super::{
     Choice, Field, Fields, FieldsExt, Format, Kind, QuickEdit, QuickKey, Role, Sharing, Spec,
     State, View, fields, to_fields,
-    view::{Contents, Detail, QuickAdd},
+    view::{Contents, Detail, QuickAdd, Test},
 };
 use crate::base::id::Id;
 
 /// How deep the `children` of one create may nest.
 const DEPTH_LIMIT: usize = 32;
+
+const OPEN: Test = Test::NoneOf("status", &["done", "cancelled"]);
 
 pub static KIND: Kind = Kind(&SPEC);
 
@@ -48,7 +50,7 @@ pub(super) static SPEC: Spec = Spec {
         title: "open todos",
         rank: 1,
         when_empty: "No todo is open.",
-        contents: Contents::Matching(is_open),
+        contents: Contents::Matching(OPEN),
         detail: Detail::Project,
         quick_add: Some(QuickAdd {
             asks_for: "title",
@@ -206,7 +208,7 @@ fn tidy(todo: &mut Todo, depth: usize) -> Result<()> {
 }
 
 fn is_open(fields: &Fields) -> bool {
-    !matches!(fields.text("status"), "done" | "cancelled")
+    OPEN.passes(fields)
 }
 
 fn set_completed_at(_: Option<&Fields>, todo: &mut Fields, now: Timestamp) {

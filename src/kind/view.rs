@@ -1,6 +1,6 @@
 //! How a kind's items are listed on the screen while there is no query.
 
-use super::Fields;
+use super::{Fields, FieldsExt};
 
 pub struct View {
     /// One word for its tab.
@@ -18,10 +18,30 @@ pub struct View {
 }
 
 pub enum Contents {
-    /// All that pass this test, oldest first, and as a tree if the kind nests. The test is not given the body.
-    Matching(fn(&Fields) -> bool),
+    /// Those that pass this test, oldest first, and as a tree if the kind nests.
+    Matching(Test),
     /// All of them, the last to arrive first. Only as many are read as are looked at.
     Newest,
+}
+
+/// It is data and not a function, so that the store can pass over the other items without reading them.
+#[derive(Clone, Copy)]
+pub enum Test {
+    Any,
+    /// The field of this name is true.
+    IsTrue(&'static str),
+    /// The field of this name has none of these values.
+    NoneOf(&'static str, &'static [&'static str]),
+}
+
+impl Test {
+    pub fn passes(self, fields: &Fields) -> bool {
+        match self {
+            Self::Any => true,
+            Self::IsTrue(name) => fields.get(name).is_some_and(|value| *value == true),
+            Self::NoneOf(name, values) => !values.contains(&fields.text(name)),
+        }
+    }
 }
 
 /// What a row says beside its title.

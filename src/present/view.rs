@@ -13,7 +13,7 @@ use crate::{
         view::{Contents, Detail},
     },
     review::{Caution, Passage, QuickChange, Workspace, tree},
-    store::{Bodies, Item},
+    store::Item,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -74,13 +74,16 @@ impl Listing {
         request: &ViewRequest,
     ) -> Result<Self> {
         let store = &workspace.store;
-        let mut items;
+        let items;
         let total;
         match view.contents {
-            Contents::Matching(belongs) => {
-                items = store.items(kind, Bodies::Without)?;
-                total = items.iter().filter(|item| belongs(&item.fields)).count();
-                items.retain(|item| belongs(&item.fields) || request.shown.contains(&item.id));
+            Contents::Matching(test) => {
+                let shown = Vec::from_iter(request.shown.iter().copied());
+                items = store.items_passing(kind, test, &shown)?;
+                total = items
+                    .iter()
+                    .filter(|item| test.passes(&item.fields))
+                    .count();
             }
             Contents::Newest => {
                 items = store.newest_items(kind, request.limit)?;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Digest, Store, content, rows};
 use crate::{
     base::{id::Id, origin::Origin},
-    kind::{Fields, FieldsExt, Kind, Op, source},
+    kind::{Fields, FieldsExt, Kind, Op, source, view::Test},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -165,6 +165,31 @@ impl Store {
 
     pub fn items(&self, kind: Kind, bodies: Bodies) -> Result<Vec<Item>> {
         self.items_after(Some(kind), Id(0), usize::MAX, bodies)
+    }
+
+    /// The items of a kind that pass a test, and those that are `also` wanted: oldest first, without their bodies.
+    pub fn items_passing(&self, kind: Kind, test: Test, also: &[Id]) -> Result<Vec<Item>> {
+        let (passes, field, values) = match test {
+            Test::Any => return self.items(kind, Bodies::Without),
+            Test::IsTrue(field) => ("fields ->> ?2 IS 1", field, &[][..]),
+            Test::NoneOf(field, values) => (
+                "coalesce(fields ->> ?2, '') NOT IN (SELECT value FROM json_each(?3))",
+                field,
+                values,
+            ),
+        };
+        // A damaged row would fail the whole query here. Let through, it is noted and left out.
+        let condition = format!(
+            "kind = ?1 AND (iif(json_valid(fields), {passes}, 1) OR items.id IN (SELECT value FROM json_each(?4)))
+             ORDER BY items.id"
+        );
+        let values = serde_json::to_string(values)?;
+        let also = serde_json::to_string(also)?;
+        self.select_items(
+            Bodies::Without,
+            &condition,
+            params![kind, field, values, also],
+        )
     }
 
     /// The last `limit` items to arrive, the last first, without their bodies.

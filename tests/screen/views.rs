@@ -383,3 +383,16 @@ fn a_key_that_does_not_suit_the_item_or_the_list_names_one_that_does() {
         "{text}"
     );
 }
+
+#[test]
+fn a_damaged_row_does_not_empty_its_view() {
+    let home = home_with_todos();
+    let database = rusqlite::Connection::open(home.data.join("drafts.db")).unwrap();
+    database
+        .execute("UPDATE items SET fields = '{' WHERE id = 4", [])
+        .unwrap();
+    home.story(80, 24)
+        .press("L")
+        .sees("open todos · 3")
+        .sees("☐ #3 Test");
+}
