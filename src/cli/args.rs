@@ -46,7 +46,9 @@ pub enum AnyCommand {
     Setup(setup::Command),
 }
 
+// Only the command that is run has its arguments built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Review the pending drafts on the full screen (the default)
     Review {
@@ -255,7 +257,9 @@ mod tests {
     #[test]
     fn every_visible_argument_has_a_description() {
         let mut undescribed = Vec::new();
-        collect_undescribed(&Cli::command(), &mut undescribed);
+        let mut program = Cli::command();
+        program.build();
+        collect_undescribed(&program, &mut undescribed);
         assert!(undescribed.is_empty(), "{undescribed:?}");
     }
 }

@@ -145,10 +145,11 @@ pub fn shield_dashed_words(program: &Command, mut arguments: Vec<OsString>) -> V
     let Some(start) = (1..arguments.len()).find(|&index| !is_flag(&arguments[index])) else {
         return arguments;
     };
-    let command = match program.find_subcommand(&arguments[start]) {
-        Some(command) if COMMANDS_WITH_A_QUERY.contains(&command.get_name()) => command,
+    let mut command = match program.find_subcommand(&arguments[start]) {
+        Some(command) if COMMANDS_WITH_A_QUERY.contains(&command.get_name()) => command.clone(),
         _ => return arguments,
     };
+    command.build();
     let mut has_word = false;
     let mut is_value = false;
     for argument in &mut arguments[start + 1..] {

@@ -19,6 +19,7 @@ use crate::{
 };
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Install or remove the pi extension
     #[command(subcommand)]
