@@ -1,6 +1,10 @@
 //! Writing a settings file safely.
 
-use std::{fs, io::Write, path::Path};
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
 
 use anyhow::{Context, Result};
 
@@ -13,7 +17,9 @@ pub fn replace(file: &Path, content: &str) -> Result<()> {
 fn write_and_rename(file: &Path, content: &str) -> Result<()> {
     let folder = file.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
-    let mut temporary = tempfile::NamedTempFile::new_in(folder)?;
+    // Its own error names the temporary file, which means nothing to the reader.
+    let mut temporary =
+        tempfile::NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
     temporary.write_all(content.as_bytes())?;
     if let Ok(old) = fs::metadata(file) {
         temporary.as_file().set_permissions(old.permissions())?;

@@ -67,7 +67,7 @@ pub(super) static SPEC: Spec = Spec {
 };
 
 static PENDING: State = State {
-    names: &["pending", "open"],
+    names: &["to-do", "pending", "open"],
     label: "to do",
     mark: "☐",
     is_settled: false,

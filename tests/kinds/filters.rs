@@ -20,6 +20,7 @@ fn status_finds_items_of_any_kind_and_follows_their_changes() {
     home.ok(&["bookmark", "add", "example.org/a", "--queue"]);
     home.ok(&["bookmark", "add", "example.org/b"]);
     assert_eq!(ids(&home, &["search", "status:pending"]), [1, 2, 3]);
+    assert_eq!(ids(&home, &["search", "status:to-do"]), [1, 2, 3]);
     home.ok(&["todo", "start", "1"]);
     home.ok(&["todo", "done", "2"]);
 

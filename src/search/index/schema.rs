@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Raise it whenever the fields or the cutting of words change: an index of another format is rebuilt.
-pub const FORMAT: u32 = 4;
+pub const FORMAT: u32 = 5;
 
 // These are numbered in the order in which `SCHEMA` adds them.
 pub const ID: Field = Field::from_field_id(0);

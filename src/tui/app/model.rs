@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::{App, notice::Until};
 use crate::{
     base::{id::Id, text},
+    kind::Kind,
     present::card::Card,
     review::{Asked, DraftRequest, Recipient, Seen},
     store::Progress,
@@ -119,7 +120,7 @@ impl App {
         if !asked.rejected.is_empty() {
             self.refuse(format!(
                 "{made}. Left out as invalid: {}",
-                asked.rejected.join("; ")
+                Kind::with_labels_of_any(&asked.rejected.join("; "))
             ));
         } else if self.focus == PaneId::Drafts {
             self.say(made);
