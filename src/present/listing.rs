@@ -87,6 +87,12 @@ impl Display for Note {
                 "-{options} was read as text (-\"{first}\" leaves it out)"
             ));
         }
+        for word in &self.doubtful_exclusions {
+            let word = short(word);
+            parts.push(format!(
+                "-{word} left out the texts that have it (without the dash it finds them)"
+            ));
+        }
         for phrase in &self.missing_phrases {
             let phrase = short(phrase);
             parts.push(format!(

@@ -18,6 +18,8 @@ use super::{
 pub struct Note {
     /// Words after a dash that were looked for, and not left out.
     pub options: Vec<String>,
+    /// Words after a dash that left out hits, though they look like options.
+    pub doubtful_exclusions: Vec<String>,
     /// Phrases that no text has, whose words were looked for.
     pub missing_phrases: Vec<String>,
     /// Phrases in a sentence, which a hit need not have.
@@ -93,10 +95,35 @@ fn read_options(corpus: &Corpus, query: &mut Query, note: &mut Note) -> Result<(
             note.options.push(clause.typed.clone());
             query.clauses.push(clause);
         } else {
+            if looks_like_an_option(corpus, &clause)? && leaves_out_hits(corpus, query, &clause)? {
+                note.doubtful_exclusions.push(clause.typed.clone());
+            }
             query.excluded.push(clause);
         }
     }
     Ok(())
+}
+
+/// It is written like `-fsSL`, or some text has it after a dash or two.
+fn looks_like_an_option(corpus: &Corpus, dashed: &Clause) -> Result<bool> {
+    match options::first_word(&dashed.typed) {
+        Some(option) if !dashed.quoted => {
+            let labels = [options::label(&option), options::long_label(&option)];
+            Ok(dashed.is_identifier() || corpus.has_any_label(&labels)?)
+        }
+        _ => Ok(false),
+    }
+}
+
+/// Whether some text has it along with another word of the query.
+fn leaves_out_hits(corpus: &Corpus, query: &Query, dashed: &Clause) -> Result<bool> {
+    let mut has_it = vec![false; corpus.alive.len()];
+    rank::for_each_with_clause(corpus, dashed, |document| has_it[document] = true)?;
+    let mut leaves_out = false;
+    for clause in &query.clauses {
+        rank::for_each_with_clause(corpus, clause, |document| leaves_out |= has_it[document])?;
+    }
+    Ok(leaves_out)
 }
 
 fn is_option(corpus: &Corpus, query: &Query, dashed: &Clause) -> Result<bool> {

@@ -31,7 +31,9 @@ pub fn labels_in(text: &str) -> Vec<String> {
         for command in commands.iter().rev().take(reach) {
             labels.push(label_after(&command.concat(), &option));
         }
-        if !is_long_option {
+        if is_long_option {
+            labels.push(long_label(&option));
+        } else {
             labels.push(label(&option));
         }
     }
@@ -56,6 +58,10 @@ pub fn last_word(text: &str) -> Option<String> {
 
 pub fn label(option: &str) -> String {
     format!("option:{option}")
+}
+
+pub fn long_label(option: &str) -> String {
+    format!("option:-{option}")
 }
 
 pub fn label_after(command: &str, option: &str) -> String {

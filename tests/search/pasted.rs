@@ -56,6 +56,9 @@ fn an_exclusion_holds_where_no_text_has_it_as_an_option_with_the_other_words() {
     assert_eq!(note(&sandbox, "dead -letter"), "");
     assert_eq!(sorted(&sandbox, "dead -name"), ["A", "B"]);
     assert_eq!(sorted(&sandbox, "files -deep"), ["B", "C"]);
+    assert_has!(note(&sandbox, "files -deep"), "-deep left out");
+    assert_has!(note(&sandbox, "dead -name"), "-name left out");
+    assert_eq!(note(&sandbox, "letter -name"), "");
 }
 
 #[test]

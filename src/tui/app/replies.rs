@@ -291,9 +291,7 @@ impl App {
             Ok(TaskOutput::Proposal(proposal)) => self.write(Write::SaveProposal(proposal)),
             Ok(TaskOutput::MeaningIsOn(state)) => {
                 self.take_meaning(Some(state));
-                self.say(
-                    "Search by meaning is on, and the library is being embedded in the background",
-                );
+                self.say("Search by meaning is on");
             }
             Ok(TaskOutput::Exported(report)) => self.say(report),
             Ok(TaskOutput::Imported {
