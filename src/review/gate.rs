@@ -146,7 +146,7 @@ impl Workspace {
             let state = self.store.draft_state(gate.draft);
             matches!(state, Ok(Some(state)) if state.status == Status::Pending)
         };
-        wait_until_settled(limit, cancel, is_pending)
+        cancel.wait_for(limit, || has_settled_verdict(is_pending))
     }
 
     /// Takes the verdict as it stands. With none, the draft leaves the queue.
@@ -202,19 +202,13 @@ impl Workspace {
     }
 }
 
-/// Waits until there is no need to any longer, and has been none for a moment.
-pub(super) fn wait_until_settled(
-    limit: Duration,
-    cancel: &Cancel,
-    must_wait: impl Fn() -> bool,
-) -> Result<(), GaveUp> {
-    cancel.wait_for(limit, || {
-        if must_wait() {
-            return false;
-        }
-        thread::sleep(TIME_TO_SETTLE);
-        !must_wait()
-    })
+/// Whether there is a verdict, and it still stands a moment later.
+pub(super) fn has_settled_verdict(is_undecided: impl Fn() -> bool) -> bool {
+    if is_undecided() {
+        return false;
+    }
+    thread::sleep(TIME_TO_SETTLE);
+    !is_undecided()
 }
 
 /// The fields, with the title and the way of showing them that the caller wants.

@@ -21,7 +21,7 @@ use anyhow::Result;
 pub use self::submit::PlanRequest;
 use super::{
     Receipt, Workspace, correction_of, correction_with_notes,
-    gate::{MaskedText, wait_until_settled},
+    gate::{MaskedText, has_settled_verdict},
     unsent_notes,
 };
 use crate::{
@@ -118,8 +118,11 @@ impl Workspace {
             return Ok(outcome.clone());
         }
         // If the store fails, reading the outcome says how.
-        let must_wait = || self.must_wait(plan, without_screen).unwrap_or(false);
-        let if_undecided = match wait_until_settled(limit, cancel, must_wait) {
+        let is_undecided = || self.is_undecided(plan).unwrap_or(false);
+        let has_screen = || self.store.attendance().is_ok_and(|all| all.has_screen);
+        let may_wait = || without_screen == WithoutScreen::KeepWaiting || has_screen();
+        let is_over = || has_settled_verdict(is_undecided) || !may_wait();
+        let if_undecided = match cancel.wait_for(limit, is_over) {
             Ok(()) => NoVerdict::NoScreen,
             Err(GaveUp::Cancelled) => NoVerdict::Cancelled,
             Err(_) => NoVerdict::TimedOut,
@@ -127,12 +130,11 @@ impl Workspace {
         self.store.read(|| self.outcome_of(plan, if_undecided))
     }
 
-    fn must_wait(&self, plan: &SubmittedPlan, without_screen: WithoutScreen) -> Result<bool> {
+    fn is_undecided(&self, plan: &SubmittedPlan) -> Result<bool> {
         let state = self.store.review_state(plan.draft)?;
-        if state.status != Status::Pending || state.send_back.is_some() || self.is_replaced(plan)? {
-            return Ok(false);
-        }
-        Ok(without_screen == WithoutScreen::KeepWaiting || self.store.attendance()?.has_screen)
+        Ok(state.status == Status::Pending
+            && state.send_back.is_none()
+            && !self.is_replaced(plan)?)
     }
 
     fn is_replaced(&self, plan: &SubmittedPlan) -> Result<bool> {
