@@ -118,8 +118,20 @@ impl Workspace {
         revision: u32,
         against: Option<Version>,
     ) -> Result<Comparison> {
-        self.store
-            .read(|| Versions::of(self, draft)?.compare(revision, against))
+        Ok(self.compare_with_target(draft, revision, against)?.0)
+    }
+
+    /// The same, with the item that the draft would change, since that has been read anyway.
+    pub fn compare_with_target(
+        &self,
+        draft: &Draft,
+        revision: u32,
+        against: Option<Version>,
+    ) -> Result<(Comparison, Option<Item>)> {
+        self.store.read(|| {
+            let mut versions = Versions::of(self, draft)?;
+            Ok((versions.compare(revision, against)?, versions.target))
+        })
     }
 }
 

@@ -58,7 +58,7 @@ pub(super) fn card(
             (earlier, Cow::Owned(input))
         }
     };
-    let comparison = workspace.compare(draft, number, against)?;
+    let (comparison, target) = workspace.compare_with_target(draft, number, against)?;
     // The usual comparison is with the revision before, which needs no mention.
     if let Some(Version::Revision(baseline)) = comparison.against
         && (against.is_some() || shown.previous != Some(baseline))
@@ -88,7 +88,7 @@ pub(super) fn card(
     };
     builder.add_who_waits()?;
     builder.add_cause()?;
-    builder.add_operation()?;
+    builder.add_operation(target)?;
     builder.add_history()?;
     builder.add_warnings()?;
     Ok(builder.card)
@@ -181,11 +181,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn add_operation(&mut self) -> Result<()> {
-        let target = match self.draft.operation.target {
-            Some(target) => self.workspace.store.item(target, Bodies::With)?,
-            None => None,
-        };
+    fn add_operation(&mut self, target: Option<Item>) -> Result<()> {
         match target {
             Some(item) if self.draft.operation.op == Op::Delete => self.add_delete(&item),
             Some(item) => self.add_update(&item),

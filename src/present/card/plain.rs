@@ -69,7 +69,7 @@ fn write_body(out: &mut Formatter<'_>, comparison: &Comparison) -> Result {
         ));
     }
     let mut sections = vec![
-        with_brackets(&old.text()[old.body()], &new.text()[new.body()]),
+        body_with_brackets(comparison),
         with_brackets(&numbered_steps(old), &numbered_steps(new)),
         notes,
     ];
@@ -82,6 +82,25 @@ fn write_body(out: &mut Formatter<'_>, comparison: &Comparison) -> Result {
     } else {
         writeln!(out)
     }
+}
+
+/// Only the places that have changed are compared word by word.
+fn body_with_brackets(comparison: &Comparison) -> String {
+    let (old, new) = (comparison.old.text(), comparison.new.text());
+    let body = comparison.new.body();
+    let mut marked = String::with_capacity(body.len());
+    let mut copied = body.start;
+    for change in &comparison.changes {
+        if change.zone == Zone::Body {
+            marked.push_str(&new[copied..change.new.start]);
+            marked.push_str(&with_brackets(
+                &old[change.old.clone()],
+                &new[change.new.clone()],
+            ));
+            copied = change.new.end;
+        }
+    }
+    marked + &new[copied..body.end]
 }
 
 fn field_rows(old: &Document, new: &Document) -> Vec<Row> {
