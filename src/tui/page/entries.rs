@@ -53,6 +53,11 @@ pub(super) fn list(card: &Card, options: &Options) -> (Vec<Entry>, Vec<usize>) {
         entries: Vec::new(),
         anchors: Vec::new(),
         wants_gap: false,
+        noted_blocks: options
+            .notes
+            .iter()
+            .map(|note| comparison.new.blocks_of(&note.place))
+            .collect(),
         notes_by_end: (0..options.notes.len()).collect(),
     };
     lister
@@ -74,6 +79,8 @@ struct Lister<'a> {
     anchors: Vec<usize>,
     /// A gap comes before the next entry, if there is one.
     wants_gap: bool,
+    /// The blocks of each note, which no fold may hide.
+    noted_blocks: Vec<Range<usize>>,
     /// The notes that are still to be placed, the last first.
     notes_by_end: Vec<usize>,
 }
@@ -131,27 +138,23 @@ impl Lister<'_> {
         let mut next = blocks.start;
         for (index, change) in self.comparison.changes.iter().enumerate() {
             if self.shows_changes && change.zone == zone {
-                self.add_unchanged(next..change.new_blocks.start, zone);
+                self.add_unchanged(next..change.new_blocks.start, zone, &blocks);
                 self.add_change(index);
                 next = change.new_blocks.end;
             }
         }
-        self.add_unchanged(next..blocks.end, zone);
+        self.add_unchanged(next..blocks.end, zone, &blocks);
     }
 
     /// Adds the blocks, with what lies far from any change or note folded.
-    fn add_unchanged(&mut self, blocks: Range<usize>, zone: Zone) {
-        let document = &*self.comparison.new;
+    /// `all` are the blocks of their zone.
+    fn add_unchanged(&mut self, blocks: Range<usize>, zone: Zone, all: &Range<usize>) {
         let mut next = blocks.start;
         if self.folds && zone >= Zone::Body {
-            let all = document.blocks_in(zone);
-            let mut kept: Vec<Range<usize>> = self
-                .options
-                .notes
-                .iter()
-                .map(|note| document.blocks_of(&note.place))
-                .collect();
-            kept.retain(|noted| noted.start < blocks.end && blocks.start < noted.end);
+            let is_here =
+                |noted: &&Range<usize>| noted.start < blocks.end && blocks.start < noted.end;
+            let mut kept: Vec<Range<usize>> =
+                self.noted_blocks.iter().filter(is_here).cloned().collect();
             kept.push(blocks.end..blocks.end);
             for wanted in kept {
                 let start = if next == all.start {

@@ -105,7 +105,7 @@ pub fn run(workspace: &Workspace, start: Start) -> Result<String> {
     }
     // The first card is made while this thread loads the time zone for it, and sets up the terminal.
     for read in app.take_first_reads() {
-        readers.send(read);
+        readers.send(read, app.waits_for_card());
     }
     time::load_local_zone();
     let _listening = listen_for_signals(sender.clone());
@@ -157,7 +157,12 @@ impl Runtime {
                         self.update(Message::Input(event), at)?;
                     }
                 }
-                Incoming::Reply(reply) => self.update(Message::Reply(reply), Instant::now())?,
+                Incoming::Reply(reply) => {
+                    if matches!(*reply, Reply::Written(..)) {
+                        self.readers.hold_back();
+                    }
+                    self.update(Message::Reply(reply), Instant::now())?;
+                }
                 Incoming::Signal(SIGTSTP) => self.perform(Request::Suspend)?,
                 Incoming::Signal(SIGHUP) | Incoming::TerminalClosed => self.lose_terminal()?,
                 // Being told twice means now.
@@ -228,7 +233,7 @@ impl Runtime {
                     );
                 }
             }
-            Request::Read(read) => self.readers.send(read),
+            Request::Read(read) => self.readers.send(read, self.app.waits_for_card()),
             Request::Start(id, task) => self.tasks.start(id, task),
             Request::Cancel(id) => self.tasks.cancel(id),
             _ if !self.has_terminal => {}

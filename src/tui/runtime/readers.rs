@@ -164,7 +164,7 @@ pub(super) struct Readers {
     replies: Sender<Incoming>,
     /// A thread starts when it first has work.
     queues: HashMap<Thread, Sender<Read>>,
-    /// Until the first draft is drawn, the reads that would compete with its card wait here.
+    /// Reads wait here while they would compete with a frame for the processor: the first, or the one after a write.
     held_back: Option<Vec<Read>>,
 }
 
@@ -181,20 +181,27 @@ impl Readers {
         readers
     }
 
-    pub fn send(&mut self, read: Read) {
-        let thread = Thread::of(&read);
+    /// A card that the next frame waits for is never held back.
+    pub fn send(&mut self, read: Read, waits_for_card: bool) {
+        let is_awaited = waits_for_card && matches!(read, Read::Card(_));
         match &mut self.held_back {
-            Some(held_back) if thread != Thread::Records => held_back.push(read),
-            _ => {
-                let _ = self.queue_of(thread).send(read);
-            }
+            Some(held_back) if !is_awaited => held_back.push(read),
+            _ => self.send_now(read),
         }
+    }
+
+    pub fn hold_back(&mut self) {
+        self.held_back.get_or_insert_default();
     }
 
     pub fn stop_holding_back(&mut self) {
         for read in self.held_back.take().unwrap_or_default() {
-            self.send(read);
+            self.send_now(read);
         }
+    }
+
+    fn send_now(&mut self, read: Read) {
+        let _ = self.queue_of(Thread::of(&read)).send(read);
     }
 
     fn queue_of(&mut self, thread: Thread) -> &Sender<Read> {
