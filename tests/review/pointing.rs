@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, source};
+use crate::{
+    assert_has,
+    support::{Sandbox, source},
+};
 
 const PLAN: &str =
     "Drop the old table.\n\nDeploy on Friday.\n\nTell the team.\n\nTell the\nusers.\n";
@@ -177,4 +180,18 @@ fn a_change_names_its_field_and_reads_as_it_does_in_show() {
         "1  title: Old → New\n2  summary: (none) → Two words\n3  media type: (none) → watch\n4  in queue: yes → no\n"
     );
     assert!(home.ok(&["show", "2"]).contains("(none) → Two words"));
+}
+
+#[test]
+fn show_marks_the_same_changes_as_the_screen() {
+    let home = Sandbox::new();
+    let old = "One para.\n\nTwo para goes.\n\nEnd here";
+    home.run_with(&["add", "--title", "t"], old).ok();
+    let input = json!({"content": "One long para.\n\nEnd here"});
+    let update = json!({"kind": "source", "op": "update", "target": 1, "input": input});
+    let id = &home.propose("", &[update])[0];
+    assert_has!(
+        home.ok(&["show", id]),
+        "One {+long +}para.\n\n[-Two para goes.\n\n-]End here"
+    );
 }
