@@ -27,6 +27,8 @@ pub struct Change {
     pub other_end: Option<usize>,
     /// Tells it from other changes for as long as the old document stays the same.
     pub fingerprint: u64,
+    /// It is an edit of one block, in which only white space has changed.
+    pub keeps_its_words: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +62,16 @@ pub fn changes(old: &Document, new: &Document) -> Vec<Change> {
         )
             .hash(&mut hasher);
         change.fingerprint = hasher.finish();
+        if let [
+            Pair::Edited {
+                old: before,
+                new: after,
+            },
+        ] = change.pairs[..]
+        {
+            let old_words = old.text_of(before).split_whitespace();
+            change.keeps_its_words = old_words.eq(new.text_of(after).split_whitespace());
+        }
     }
     link_moves(&mut finder.changes, old, new);
     finder.changes
@@ -162,6 +174,7 @@ impl Finder<'_> {
                 pairs: vec![pair],
                 other_end: None,
                 fingerprint: 0,
+                keeps_its_words: false,
             });
         }
     }
@@ -181,6 +194,7 @@ impl Finder<'_> {
             pairs: Vec::new(),
             other_end: None,
             fingerprint: 0,
+            keeps_its_words: false,
         };
         for (old, new) in align(self.old, old_blocks.clone(), self.new, new_blocks.clone()) {
             let old_range = self.old.blocks[old].range.clone();

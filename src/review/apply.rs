@@ -20,11 +20,7 @@ pub(super) fn apply(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Orig
     match &checked.effect {
         Effect::Create => create(tx, checked, draft, origin),
         Effect::Update { target, updated } => {
-            tx.set_subject(draft.unwrap_or(target.id));
-            for follower in followers(tx, target, updated)? {
-                update(tx, &follower.item, follower.updated)?;
-            }
-            update(tx, target, updated.clone())?;
+            update_with_followers(tx, target, updated, draft)?;
             Ok(target.id)
         }
         Effect::Delete { target } => {
@@ -33,6 +29,23 @@ pub(super) fn apply(tx: &Tx, checked: &Checked, draft: Option<Id>, origin: &Orig
             Ok(target.id)
         }
     }
+}
+
+/// Gives the number of items under it that changed too.
+pub(super) fn update_with_followers(
+    tx: &Tx,
+    target: &Item,
+    updated: &Fields,
+    draft: Option<Id>,
+) -> Result<usize> {
+    tx.set_subject(draft.unwrap_or(target.id));
+    let followers = followers(tx, target, updated)?;
+    let count = followers.len();
+    for follower in followers {
+        update(tx, &follower.item, follower.updated)?;
+    }
+    update(tx, target, updated.clone())?;
+    Ok(count)
 }
 
 pub(super) fn delete_tree(tx: &Tx, id: Id) -> Result<()> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     Caution, Checked, Record, Refusal, Workspace,
-    apply::{apply, delete_tree, followers},
+    apply::{apply, delete_tree, update_with_followers},
     check::{Effect, ensure_kind},
 };
 use crate::{
@@ -298,11 +298,12 @@ impl Workspace {
         }
         let newest_before = tx.newest_id()?;
         let revision_before = checked.target().map(|target| target.revision);
-        let followers = match &checked.effect {
-            Effect::Update { target, updated } => followers(tx, target, updated)?.len(),
-            _ => 0,
+        let (id, followers) = match &checked.effect {
+            Effect::Update { target, updated } => {
+                (target.id, update_with_followers(tx, target, updated, None)?)
+            }
+            _ => (apply(tx, &checked, None, &self.here)?, 0),
         };
-        let id = apply(tx, &checked, None, &self.here)?;
         let (item, outcome) = match checked.effect {
             Effect::Create if id > newest_before => (tx.existing_item(id)?, Outcome::Added),
             Effect::Create => (tx.existing_item(id)?, Outcome::AlreadySaved),

@@ -81,13 +81,7 @@ pub fn remark(comparison: &Comparison, index: usize) -> Option<Styled> {
         }
         (Some(_), _) => Some("moved here"),
         (None, []) => Some("only the line breaks here changed"),
-        (None, [Pair::Edited { old, new }]) => {
-            let old_words = comparison.old.text_of(*old).split_whitespace();
-            old_words
-                .eq(comparison.new.text_of(*new).split_whitespace())
-                .then_some("only white space changed")
-        }
-        (None, _) => None,
+        (None, _) => change.keeps_its_words.then_some("only white space changed"),
     };
     let mut remark = Styled::default();
     for (words, style) in cause

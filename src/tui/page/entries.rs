@@ -291,9 +291,11 @@ fn follows_blank_line(document: &Document, block: usize) -> bool {
     };
     let between =
         &document.text().as_bytes()[blocks[previous].range.end..blocks[block].range.start];
-    between
-        .iter()
-        .filter(|byte| **byte == b'\n')
-        .nth(1)
-        .is_some()
+    // Most blocks follow one line break, and then a long text need not be read.
+    between.len() > 1
+        && between
+            .iter()
+            .filter(|byte| **byte == b'\n')
+            .nth(1)
+            .is_some()
 }
